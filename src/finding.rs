@@ -53,7 +53,7 @@ macro_rules! rules {
 rules! {
     Leak "leak" Error "A broadcast is never released",
     LeakOnPath "leak-on-path" Error "A broadcast is released on some paths only",
-    LeakOnOverwrite "leak-on-overwrite" Error "A variable is assigned while it holds an unreleased broadcast",
+    LeakOnOverwrite "leak-on-overwrite" Error "A variable is assigned while it aliases an unreleased broadcast",
     LeakOnException "leak-on-exception" Warning "A failure skips the release of a broadcast",
     UseAfterDestroy "use-after-destroy" Error "A broadcast is needed after it was destroyed",
     DoubleDestroy "double-destroy" Error "A broadcast is released after it was destroyed",

@@ -5,16 +5,17 @@ mod check;
 mod cli;
 mod finding;
 mod fix;
-mod flow;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod index;
+mod ir;
+mod model;
 mod project;
 mod report;
 mod rules;
+mod semantic;
 mod server;
 mod source;
-mod spark;
-mod symbols;
 mod syntax;
 
 pub use cli::run;

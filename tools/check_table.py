@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check the method table in src/spark against real Spark and Scala.
+"""Check the method table in src/model against real Spark and Scala.
 
 Fails if a public method of a class in table_classes.txt has no row, or if its row contradicts its return type.
 Each JARS is the `jars` folder of an installed `pyspark` package.
@@ -16,7 +16,7 @@ from typing import NamedTuple
 import jvm
 
 TOOLS = Path(__file__).resolve().parent
-TABLE = TOOLS.parent / "src" / "spark"
+TABLE = TOOLS.parent / "src" / "model"
 
 # The families whose values can hold work that has not run.
 WORK = {"rdd", "dataset", "grouped", "writer", "streamwriter", "dstream", "graph", "column", "udf", "iterator"}

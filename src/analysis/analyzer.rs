@@ -8,13 +8,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::fact::{Fact, Hold, State};
-use super::givers::{self, Givers};
+use super::fact::{Alias, Fact, State};
+use super::factories::{self, Factories};
 use super::outcome::{Limit, Outcome};
 use super::solver::{Followed, Solver};
-use crate::flow::{self, Body, Callee, Callees, Calls, Gift, Graph, Invoke, Jump, Node, Op, Throws, Unit};
-use crate::spark::Ty;
-use crate::symbols::{Definition, Member, Owner, Symbols};
+use crate::ir::{
+    self, Body, Callee, Callees, Calls, Graph, Invoke, Jump, Node, Op, ReturnEffect, Throws, Unit,
+};
+use crate::model::Ty;
+use crate::semantic::{Definition, Member, Owner, Symbols};
 use crate::syntax::tree::{Function, Let};
 use crate::syntax::with_stack;
 
@@ -51,11 +53,11 @@ type Summary<'p> = Result<Rc<Outcome<'p>>, Limit>;
 pub struct Analyzer<'p> {
     symbols: Symbols<'p>,
     calls: &'p Calls,
-    givers: &'p Givers,
+    factories: &'p Factories,
     units: Memo<*const Function, Rc<Unit<'p>>>,
-    summaries: Memo<(*const Graph<'p>, State, Vec<Hold<'p>>), Summary<'p>>,
+    summaries: Memo<(*const Graph<'p>, State, Vec<Alias<'p>>), Summary<'p>>,
     throwing: Memo<(*const Graph<'p>, bool), bool>,
-    gifts: Memo<*const Graph<'p>, Vec<Gift<'p>>>,
+    return_effects: Memo<*const Graph<'p>, Vec<ReturnEffect<'p>>>,
     field_types: Memo<*const Let, Ty<'p>>,
     /// Keeps alive every graph whose address is a key.
     graphs: RefCell<Vec<Rc<Graph<'p>>>>,
@@ -75,15 +77,15 @@ fn deeper<T>(depth: &Cell<usize>, limit: usize, inner: impl FnOnce() -> T) -> Op
 }
 
 impl<'p> Analyzer<'p> {
-    pub fn new(symbols: Symbols<'p>, calls: &'p Calls, givers: &'p Givers) -> Self {
+    pub fn new(symbols: Symbols<'p>, calls: &'p Calls, factories: &'p Factories) -> Self {
         Analyzer {
             symbols,
             calls,
-            givers,
+            factories,
             units: Memo::default(),
             summaries: Memo::default(),
             throwing: Memo::default(),
-            gifts: Memo::default(),
+            return_effects: Memo::default(),
             field_types: Memo::default(),
             graphs: RefCell::default(),
             call_depth: Cell::new(0),
@@ -99,7 +101,7 @@ impl<'p> Analyzer<'p> {
     }
 
     fn build(&self, owner: Owner<'p>, body: Body<'p>) -> Rc<Unit<'p>> {
-        let unit = flow::build(self, owner, body);
+        let unit = ir::build(self, owner, body);
         self.graphs.borrow_mut().extend(unit.nested.iter().chain([&unit.graph]).cloned());
         Rc::new(unit)
     }
@@ -124,7 +126,7 @@ impl<'p> Analyzer<'p> {
 
     /// What `callee` does with a broadcast that enters it as `entry`; `None` for a recursive call.
     pub(super) fn summary(&self, callee: &Rc<Graph<'p>>, entry: &Fact<'p>) -> Option<Summary<'p>> {
-        let key = (Rc::as_ptr(callee), entry.state, entry.holds.to_vec());
+        let key = (Rc::as_ptr(callee), entry.state, entry.aliases.to_vec());
         let solve = || Solver::new(self, callee, Followed::Given).solve(0, entry.clone()).map(Rc::new);
         deeper(&self.call_depth, MAX_CALL_DEPTH, || self.summaries.get(key, solve))
             .unwrap_or(Some(Err(Limit::CallDepth)))
@@ -166,20 +168,20 @@ impl<'p> Callees<'p> for Analyzer<'p> {
         self.calls
     }
 
-    fn is_giver(&self, name: &str) -> bool {
-        self.givers.contains(name)
+    fn is_factory(&self, name: &str) -> bool {
+        self.factories.contains(name)
     }
 
-    fn gifts(&self, callee: &Callee<'p>) -> Vec<Gift<'p>> {
-        if matches!(callee, Callee::Member(member) if !self.givers.may_be(*member)) {
+    fn return_effects(&self, callee: &Callee<'p>) -> Vec<ReturnEffect<'p>> {
+        if matches!(callee, Callee::Member(member) if !self.factories.may_be(*member)) {
             return Vec::new();
         }
-        let gifts = || {
+        let return_effects = || {
             let graph = self.graph_of(callee)?;
             self.graphs.borrow_mut().push(Rc::clone(&graph));
-            self.gifts.get(Rc::as_ptr(&graph), || givers::gifts_of(self, &graph))
+            self.return_effects.get(Rc::as_ptr(&graph), || factories::return_effects_of(self, &graph))
         };
-        deeper(&self.call_depth, MAX_CALL_DEPTH, gifts).flatten().unwrap_or_default()
+        deeper(&self.call_depth, MAX_CALL_DEPTH, return_effects).flatten().unwrap_or_default()
     }
 
     fn type_of(&self, member: Member<'p>) -> Ty<'p> {
@@ -193,7 +195,7 @@ impl<'p> Callees<'p> for Analyzer<'p> {
             Definition::Def(..) => Some(self.graph_of(&Callee::Member(member))?.result.clone()),
             Definition::Let(binding) => {
                 let value = binding.value.as_ref()?;
-                self.field_types.get(binding, || flow::type_of(self, member.owner, value))
+                self.field_types.get(binding, || ir::type_of(self, member.owner, value))
             }
             Definition::Parameter(_) => None,
         };

@@ -1,9 +1,9 @@
 //! Takes a fact through a call: by the callee's summary, or as through a function that is not known.
 
-use super::fact::{Fact, Hold, State, Status};
+use super::fact::{Alias, Fact, State, Status};
 use super::outcome::{MisuseKind, Outcome};
 use super::solver::{Followed, Solver};
-use crate::flow::{Callee, Graph, Grip, Input, Invoke, NodeId, Throws, Var, Via};
+use crate::ir::{AliasKind, Callee, Graph, Input, Invoke, NodeId, Throws, Var, Via};
 use crate::syntax::tree::Verb;
 
 /// The values of a call, each with the variable that has it in the callee.
@@ -25,7 +25,7 @@ impl<'p> Solver<'_, 'p> {
         }
         if self.failure_matters(node.frame, &fact) && self.analyzer.may_throw(node) {
             let mut failed = fact.clone();
-            failed.holds.retain(|hold| Some(hold.var) != invoke.to);
+            failed.aliases.retain(|alias| Some(alias.var) != invoke.to);
             self.fail(id, node.frame, failed);
         }
         self.go_on(id, fact);
@@ -40,16 +40,16 @@ impl<'p> Solver<'_, 'p> {
         self.outcome.lent = self.outcome.lent.or(function.zip(lent.map(|&(_, position)| position)));
         // An abstract method of a long-lived object, given something that wraps the handle, may well keep it.
         let is_long_lived = invoke.receiver.is_some_and(|input| invoke.outliving.contains(&input.var));
-        let wraps = |hold: &Hold| hold.grip.is_handle() && !hold.is_the_handle();
+        let wraps = |alias: &Alias| alias.kind.is_handle() && !alias.is_the_handle();
         if is_long_lived && matches!(invoke.callee, Callee::Member(_)) {
             fact.state.handed_on |=
                 invoke.arguments.iter().any(|(input, _)| fact.held_by(input.var).any(wraps));
         }
         // It may be what assigns the field anew.
         if fact.is_destroyed() && invoke.receiver.is_some_and(|input| input.var == Var::THIS) {
-            fact.holds.retain(|hold| hold.var != Var::THIS);
+            fact.aliases.retain(|alias| alias.var != Var::THIS);
         }
-        let result = invoke.to.map(|to| Hold::new(to, Default::default(), Grip::Perhaps));
+        let result = invoke.to.map(|to| Alias::new(to, Default::default(), AliasKind::Perhaps));
         self.gain(id, result.into_iter().collect(), fact);
     }
 
@@ -63,8 +63,8 @@ impl<'p> Solver<'_, 'p> {
         };
         let mut entry = Fact { state, ..Fact::default() };
         for &(input, inner) in &bindings {
-            for hold in fact.held_by(input.var).filter_map(|hold| hold.pass(input.via, inner, id)) {
-                entry.add(Hold { captured: None, ..hold });
+            for alias in fact.held_by(input.var).filter_map(|alias| alias.pass(input.via, inner, id)) {
+                entry.add(Alias { captured: None, ..alias });
             }
         }
         let summary = match self.analyzer.summary(&callee, &entry)? {
@@ -83,8 +83,10 @@ impl<'p> Solver<'_, 'p> {
             .values()
             .find(|misuse| misuse.after.is_none() && misuse.kind != MisuseKind::Leaves);
         if let Some(misuse) = misuse {
-            let captured =
-                bindings.iter().flat_map(|(input, _)| fact.held_by(input.var)).find_map(|hold| hold.captured);
+            let captured = bindings
+                .iter()
+                .flat_map(|(input, _)| fact.held_by(input.var))
+                .find_map(|alias| alias.captured);
             self.misuse(id, misuse.kind, fact, captured);
         }
         let is_unsure = self.is_unsure(invoke, fact, &summary);
@@ -134,30 +136,30 @@ impl<'p> Solver<'_, 'p> {
         fact: &mut Fact<'p>,
     ) {
         let captured =
-            bindings.iter().flat_map(|(input, _)| fact.held_by(input.var)).find_map(|hold| hold.captured);
-        let is_given = |hold: &Hold<'p>| {
-            entry.held_by(hold.var).any(|given| (&given.path, given.grip) == (&hold.path, hold.grip))
+            bindings.iter().flat_map(|(input, _)| fact.held_by(input.var)).find_map(|alias| alias.captured);
+        let is_given = |alias: &Alias<'p>| {
+            entry.held_by(alias.var).any(|given| (&given.path, given.kind) == (&alias.path, alias.kind))
         };
         // The callee may assign the receiver's fields, and the variables that it captures.
         for &(input, inner) in bindings.iter().filter(|(input, inner)| {
             input.via == Via::Copy
                 && (*inner == Var::THIS || matches!(invoke.callee, Callee::Local(_)) && input.var == *inner)
         }) {
-            fact.holds.retain(|hold| {
-                hold.var != input.var || exit.held_by(inner).any(|kept| kept.path == hold.path)
+            fact.aliases.retain(|alias| {
+                alias.var != input.var || exit.held_by(inner).any(|kept| kept.path == alias.path)
             });
         }
         let mut gained = Vec::new();
-        for hold in exit.holds.iter().filter(|hold| !is_given(hold)) {
+        for alias in exit.aliases.iter().filter(|alias| !is_given(alias)) {
             let outer = bindings
                 .iter()
-                .find(|(input, inner)| *inner == hold.var && input.via == Via::Copy)
+                .find(|(input, inner)| *inner == alias.var && input.via == Via::Copy)
                 .map(|(input, _)| input.var);
-            let var = if hold.var == Var::RESULT { invoke.to } else { outer };
-            let captured = captured.or((!hold.grip.is_handle()).then_some(id));
-            gained.extend(var.map(|var| Hold { var, captured, ..hold.clone() }));
-            if hold.var != Var::RESULT && var.is_none_or(|var| invoke.outliving.contains(&var)) {
-                self.let_go(id, hold.grip, fact);
+            let var = if alias.var == Var::RESULT { invoke.to } else { outer };
+            let captured = captured.or((!alias.kind.is_handle()).then_some(id));
+            gained.extend(var.map(|var| Alias { var, captured, ..alias.clone() }));
+            if alias.var != Var::RESULT && var.is_none_or(|var| invoke.outliving.contains(&var)) {
+                self.let_go(id, alias.kind, fact);
             }
         }
         self.gain(id, gained, fact);
@@ -165,13 +167,14 @@ impl<'p> Solver<'_, 'p> {
             self.expose(id, fact);
         }
         if exit.state.escaped {
-            self.let_go(id, Grip::Perhaps, fact);
+            self.let_go(id, AliasKind::Perhaps, fact);
             fact.running = exit.running.map(|_| id);
         }
         if exit.has_run {
             fact.has_run = true;
-            fact.regrip(|hold| {
-                (hold.grip == Grip::Shuffled && Some(hold.var) != invoke.to).then_some(Grip::Perhaps)
+            fact.reclassify(|alias| {
+                (alias.kind == AliasKind::Shuffled && Some(alias.var) != invoke.to)
+                    .then_some(AliasKind::Perhaps)
             });
         }
     }

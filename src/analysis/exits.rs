@@ -1,9 +1,9 @@
 //! Judges a fact where its path leaves the function.
 
-use super::fact::{Fact, Hold, Status};
+use super::fact::{Alias, Fact, Status};
 use super::outcome::MisuseKind;
 use super::solver::{Followed, Solver};
-use crate::flow::{Grip, NodeId, Step, Var};
+use crate::ir::{AliasKind, NodeId, Step, Var};
 
 impl<'g, 'p> Solver<'g, 'p> {
     /// An ordinary path leaves the broadcast unreleased.
@@ -19,10 +19,10 @@ impl<'g, 'p> Solver<'g, 'p> {
     /// Judges a fact at the function's exit.
     pub(super) fn leave(&mut self, mut fact: Fact<'p>) {
         let throws = fact.state.leaving.is_some();
-        let is_handed_on = fact.state.handed_on || fact.holds.iter().any(|hold| hold.grip.is_handle());
-        let escapes = fact.state.escaped || fact.holds.iter().any(|hold| !hold.grip.is_handle());
+        let is_handed_on = fact.state.handed_on || fact.aliases.iter().any(|alias| alias.kind.is_handle());
+        let escapes = fact.state.escaped || fact.aliases.iter().any(|alias| !alias.kind.is_handle());
         self.outcome.outlived |= escapes;
-        self.outcome.in_field |= fact.held_by(Var::THIS).any(|hold| hold.grip.is_handle());
+        self.outcome.in_field |= fact.held_by(Var::THIS).any(|alias| alias.kind.is_handle());
         let ends_jvm = self.graph.entry_point
             && throws
             && matches!(self.followed, Followed::Made(site) if site.in_loop.is_none() || self.outcome.stop.is_some());
@@ -45,19 +45,20 @@ impl<'g, 'p> Solver<'g, 'p> {
     }
 
     fn leave_destroyed(&mut self, fact: &Fact<'p>) {
-        self.outcome.outlived |= !fact.holds.is_empty();
-        let is_needed = |hold: &&Hold| match hold.var {
+        self.outcome.outlived |= !fact.aliases.is_empty();
+        let is_needed = |alias: &&Alias| match alias.var {
             Var::RESULT => {
-                hold.grip.is_work() || (hold.grip == Grip::Handle && !hold.path.contains(&Step::Element))
+                alias.kind.is_work()
+                    || (alias.kind == AliasKind::Handle && !alias.path.contains(&Step::Element))
             }
             // The values of a script stay in their fields whether or not anyone wants them again.
-            Var::THIS => hold.grip.is_work() && !self.graph.initializer,
+            Var::THIS => alias.kind.is_work() && !self.graph.initializer,
             // A view that a job has used may well not be used again.
-            _ => hold.grip.is_work() && !fact.has_run,
+            _ => alias.kind.is_work() && !fact.has_run,
         };
-        let needed = fact.holds.iter().find(is_needed);
+        let needed = fact.aliases.iter().find(is_needed);
         if let Some(node) = fact.running.or(needed.and(fact.left_at)) {
-            self.misuse(node, MisuseKind::Leaves, fact, needed.and_then(|hold| hold.captured));
+            self.misuse(node, MisuseKind::Leaves, fact, needed.and_then(|alias| alias.captured));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::flow::{FrameId, Grip, Jump, NodeId, Path, Step, Var, Via};
+use crate::ir::{AliasKind, FrameId, Jump, NodeId, Path, Step, Var, Via};
 use crate::source::Span;
 
 /// Parts of parts deeper than this are not told apart.
@@ -22,10 +22,10 @@ pub enum Status {
 
 /// A part of a variable that holds the broadcast.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Hold<'p> {
+pub struct Alias<'p> {
     pub var: Var,
     pub path: Path<'p>,
-    pub grip: Grip,
+    pub kind: AliasKind,
     /// The node at which a closure took the handle.
     pub captured: Option<NodeId>,
 }
@@ -51,7 +51,7 @@ pub struct State {
 pub struct Fact<'p> {
     pub state: State,
     /// Sorted.
-    pub holds: SmallVec<[Hold<'p>; 2]>,
+    pub aliases: SmallVec<[Alias<'p>; 2]>,
     /// Code that is not followed has seen it.
     pub exposed: bool,
     /// A job has used it.
@@ -69,26 +69,26 @@ pub struct Fact<'p> {
     pub rounds: Option<Span>,
 }
 
-impl<'p> Hold<'p> {
-    pub fn new(var: Var, path: Path<'p>, grip: Grip) -> Self {
-        Hold { var, path, grip, captured: None }
+impl<'p> Alias<'p> {
+    pub fn new(var: Var, path: Path<'p>, kind: AliasKind) -> Self {
+        Alias { var, path, kind, captured: None }
     }
 
     pub fn is_the_handle(&self) -> bool {
-        self.grip == Grip::Handle && self.path.is_empty()
+        self.kind == AliasKind::Handle && self.path.is_empty()
     }
 
-    fn vague(&self) -> Grip {
-        if self.grip.is_handle() { Grip::Inside } else { Grip::Perhaps }
+    fn vague(&self) -> AliasKind {
+        if self.kind.is_handle() { AliasKind::Inside } else { AliasKind::Perhaps }
     }
 
     /// The hold that `to` gets when the value goes into it by `via` at `node`.
-    pub fn pass(&self, via: Via<'p>, to: Var, node: NodeId) -> Option<Hold<'p>> {
-        let whole = |grip| Some(Hold { var: to, path: Path::new(), grip, captured: self.captured });
-        let at = |path| Some(Hold { var: to, path, ..self.clone() });
-        let is_certain = !matches!(self.grip, Grip::Inside | Grip::Perhaps);
+    pub fn pass(&self, via: Via<'p>, to: Var, node: NodeId) -> Option<Alias<'p>> {
+        let whole = |kind| Some(Alias { var: to, path: Path::new(), kind, captured: self.captured });
+        let at = |path| Some(Alias { var: to, path, ..self.clone() });
+        let is_certain = !matches!(self.kind, AliasKind::Inside | AliasKind::Perhaps);
         match (via, self.path.first()) {
-            (Via::Code, Some(Step::Thunk)) => whole(self.grip),
+            (Via::Code, Some(Step::Thunk)) => whole(self.kind),
             (Via::Force, Some(Step::Thunk)) | (Via::Code, _) => None,
             (Via::Copy | Via::Force, _) => at(self.path.clone()),
             (Via::Wrap(_), _) if self.path.len() >= MAX_PATH => whole(self.vague()),
@@ -97,48 +97,48 @@ impl<'p> Hold<'p> {
             (Via::Unwrap(Step::Field(_)), Some(Step::Field(_)))
             | (Via::Unwrap(Step::Index(_)), Some(Step::Index(_))) => None,
             // No member of a broadcast holds it.
-            (Via::Unwrap(_) | Via::Contents, None) if self.grip == Grip::Handle => None,
-            (Via::Contents, None) if self.grip != Grip::Inside => None,
-            (Via::Elements, None) if self.grip.is_work() => at(Path::new()),
+            (Via::Unwrap(_) | Via::Contents, None) if self.kind == AliasKind::Handle => None,
+            (Via::Contents, None) if self.kind != AliasKind::Inside => None,
+            (Via::Elements, None) if self.kind.is_work() => at(Path::new()),
             // Elements that perhaps hold it still do after more work.
-            (Via::Build(_) | Via::Elements, Some(Step::Element)) if self.grip == Grip::Perhaps => {
+            (Via::Build(_) | Via::Elements, Some(Step::Element)) if self.kind == AliasKind::Perhaps => {
                 at(self.path.clone())
             }
             (Via::Unwrap(_) | Via::Vague | Via::Contents | Via::Elements, _) => whole(self.vague()),
             (Via::CaptureField(name), Some(&first)) if first != Step::Field(name) => None,
             (Via::Capture | Via::CaptureField(_), _) if is_certain => {
-                Some(Hold { captured: self.captured.or(Some(node)), ..whole(Grip::Closure)? })
+                Some(Alias { captured: self.captured.or(Some(node)), ..whole(AliasKind::Closure)? })
             }
-            (Via::Build(grip), _) if self.grip == Grip::Shuffled && grip != Grip::Perhaps => {
-                whole(Grip::Shuffled)
+            (Via::Build(kind), _) if self.kind == AliasKind::Shuffled && kind != AliasKind::Perhaps => {
+                whole(AliasKind::Shuffled)
             }
-            (Via::Build(grip), _) if is_certain => whole(grip),
-            _ => whole(Grip::Perhaps),
+            (Via::Build(kind), _) if is_certain => whole(kind),
+            _ => whole(AliasKind::Perhaps),
         }
     }
 }
 
 impl<'p> Fact<'p> {
-    pub fn held_by(&self, var: Var) -> impl Iterator<Item = &Hold<'p>> {
-        self.holds.iter().filter(move |hold| hold.var == var)
+    pub fn held_by(&self, var: Var) -> impl Iterator<Item = &Alias<'p>> {
+        self.aliases.iter().filter(move |alias| alias.var == var)
     }
 
     pub fn is_handle(&self, var: Var) -> bool {
-        self.held_by(var).any(Hold::is_the_handle)
+        self.held_by(var).any(Alias::is_the_handle)
     }
 
     /// Adds a hold, and says whether it is new.
-    pub fn add(&mut self, hold: Hold<'p>) -> bool {
-        let key = |hold: &Hold<'p>| (hold.var, hold.path.clone(), hold.grip);
-        let place = self.holds.binary_search_by_key(&key(&hold), key);
-        place.map_err(|at| self.holds.insert(at, hold)).is_err()
+    pub fn add(&mut self, alias: Alias<'p>) -> bool {
+        let key = |alias: &Alias<'p>| (alias.var, alias.path.clone(), alias.kind);
+        let place = self.aliases.binary_search_by_key(&key(&alias), key);
+        place.map_err(|at| self.aliases.insert(at, alias)).is_err()
     }
 
-    /// Changes the grip of some holds.
-    pub fn regrip(&mut self, change: impl Fn(&Hold<'p>) -> Option<Grip>) {
-        if self.holds.iter().any(|hold| change(hold).is_some()) {
-            for hold in std::mem::take(&mut self.holds) {
-                self.add(Hold { grip: change(&hold).unwrap_or(hold.grip), ..hold });
+    /// Changes the kind of some holds.
+    pub fn reclassify(&mut self, change: impl Fn(&Alias<'p>) -> Option<AliasKind>) {
+        if self.aliases.iter().any(|alias| change(alias).is_some()) {
+            for alias in std::mem::take(&mut self.aliases) {
+                self.add(Alias { kind: change(&alias).unwrap_or(alias.kind), ..alias });
             }
         }
     }
@@ -155,7 +155,10 @@ impl<'p> Fact<'p> {
     /// result holds it.
     pub fn is_like(&self, other: &Fact<'p>) -> bool {
         fn handles<'f, 'p>(fact: &'f Fact<'p>) -> impl Iterator<Item = (Var, &'f Path<'p>)> {
-            fact.holds.iter().filter(|hold| hold.grip == Grip::Handle).map(|hold| (hold.var, &hold.path))
+            fact.aliases
+                .iter()
+                .filter(|alias| alias.kind == AliasKind::Handle)
+                .map(|alias| (alias.var, &alias.path))
         }
         let is_returned = |fact: &Fact<'p>| fact.held_by(Var::RESULT).next().is_some();
         self.state == other.state
@@ -166,7 +169,7 @@ impl<'p> Fact<'p> {
     /// Makes this fact stand for the paths of `other` too, and says whether it changed.
     pub fn absorb(&mut self, other: Fact<'p>) -> bool {
         let before = self.clone();
-        other.holds.into_iter().for_each(|hold| _ = self.add(hold));
+        other.aliases.into_iter().for_each(|alias| _ = self.add(alias));
         self.exposed |= other.exposed;
         self.has_run |= other.has_run;
         self.known.retain(|known| other.known.contains(known));

@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 
 use super::analyzer::Analyzer;
 use super::verdict::Subject;
-use crate::flow::{Callees, Graph};
+use crate::index::mentions;
+use crate::ir::{Callees, Graph};
+use crate::semantic::{Definition, Owner};
 use crate::source::Span;
-use crate::symbols::{Definition, Owner, mentions};
 use crate::syntax::tree::{Call, Expr, Function, Kind, Literal};
 
 pub fn is_assigned_again<'p>(
@@ -59,9 +60,9 @@ pub fn is_assigned_again<'p>(
 fn is_meant_to_repeat(owner: Owner, function: &Function, field: &str) -> bool {
     let file = owner.file;
     let is_volatile = file
-        .pieces_defining(field)
+        .items_defining(field)
         .iter()
-        .any(|&piece| file.slice(file.pieces()[piece].span).starts_with("@volatile"));
+        .any(|&item| file.slice(file.items()[item].span).starts_with("@volatile"));
     let verbs = ["refresh", "reload", "renew", "rebroadcast", "replace"];
     is_volatile
         || file.slice(function.span).contains("synchronized")
@@ -109,7 +110,7 @@ fn is_latch(condition: &Expr, assigned: &[&str]) -> bool {
 /// How often the file calls `name`; a call in a loop or in a lambda counts twice.
 fn times_called(owner: Owner, name: &str) -> usize {
     let file = owner.file;
-    let pieces: BTreeSet<_> = mentions(file.text(), name).filter_map(|at| file.piece_at(at)).collect();
+    let items: BTreeSet<_> = mentions(file.text(), name).filter_map(|at| file.item_at(at)).collect();
     // A receiver is one of `owner` if some line names both, as `val cache = new Cache` does.
     let is_instance = |receiver: &str| {
         let names_class = |line: &&str| mentions(line, owner.name()).next().is_some();
@@ -126,7 +127,7 @@ fn times_called(owner: Owner, name: &str) -> usize {
             || matches!(&expr.kind, Kind::Name(word) if word == name)
     };
     let mut times = 0;
-    for statement in pieces.into_iter().flat_map(|piece| file.statements(piece)) {
+    for statement in items.into_iter().flat_map(|item| file.statements(item)) {
         statement.walk(&mut |expr| {
             let repeats = matches!(expr.kind, Kind::While { .. } | Kind::Lambda(_));
             times += if repeats {

@@ -8,8 +8,8 @@ mod analyzer;
 mod calls;
 mod exits;
 mod fact;
+mod factories;
 mod fields;
-mod givers;
 mod outcome;
 mod ownership;
 mod solver;
@@ -18,7 +18,7 @@ mod verdict;
 
 pub use analyzer::{Analyzer, MAX_CALL_DEPTH};
 pub use fact::MAX_EXITS;
-pub use givers::{Givers, project_givers};
+pub use factories::{Factories, project_factories};
 pub use outcome::{Limit, Misuse, MisuseKind, Outcome};
 pub use ownership::{Owned, Ownership};
 pub use verdict::{Analysed, Subject, Verdict};

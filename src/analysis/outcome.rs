@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::fact::Fact;
-use crate::flow::{NodeId, Path, Var};
+use crate::ir::{NodeId, Path, Var};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 

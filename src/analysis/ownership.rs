@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::flow::{Graph, Step};
+use crate::ir::{Graph, Step};
 use crate::syntax::tree::{Expr, Kind, Literal, Pattern};
 
 const MAX_DEPTH: usize = 64;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::analyzer::Analyzer;
 use super::fact::{Fact, MAX_EXITS, State};
 use super::outcome::{Limit, Outcome};
-use crate::flow::{FrameId, FrameKind, Graph, Grip, Jump, NodeId, Op, Site, Step, Var};
+use crate::ir::{AliasKind, FrameId, FrameKind, Graph, Jump, NodeId, Op, Site, Step, Var};
 use crate::source::Span;
 
 /// Besides those that wait for a `finally`.
@@ -71,7 +71,7 @@ impl<'g, 'p> Solver<'g, 'p> {
             let waiting = self.facts.get_mut(&node).into_iter().flatten().filter(|(_, fresh)| *fresh);
             let waiting: Vec<_> = waiting.map(|(fact, fresh)| (*fresh = false, fact.clone()).1).collect();
             for fact in waiting {
-                if !self.analyzer.spend(1 + fact.holds.len()) {
+                if !self.analyzer.spend(1 + fact.aliases.len()) {
                     return Err(Limit::Steps);
                 }
                 match self.landing(node, &fact) {
@@ -98,10 +98,10 @@ impl<'g, 'p> Solver<'g, 'p> {
     }
 
     fn arrive(&mut self, node: NodeId, mut fact: Fact<'p>) {
-        fact.holds.retain(|hold| self.is_used_from(hold.var, node));
+        fact.aliases.retain(|alias| self.is_used_from(alias.var, node));
         fact.known.retain(|(var, _)| self.is_used_from(*var, node));
         if let Some(assignment) = fact.state.overwritten
-            && !fact.holds.iter().any(|hold| hold.grip.is_handle())
+            && !fact.aliases.iter().any(|alias| alias.kind.is_handle())
             && !fact.state.failing
         {
             self.lose(assignment, &mut fact);
@@ -136,7 +136,7 @@ impl<'g, 'p> Solver<'g, 'p> {
     fn landing(&self, node: NodeId, fact: &Fact<'p>) -> Option<NodeId> {
         let starts = &self.graph.blocks[self.graph.nodes[node].starts_in?];
         let next_in = |nodes: &[NodeId]| nodes.get(nodes.partition_point(|&other| other < node)).copied();
-        let vars = fact.holds.iter().map(|hold| hold.var).chain(fact.known.iter().map(|&(var, _)| var));
+        let vars = fact.aliases.iter().map(|alias| alias.var).chain(fact.known.iter().map(|&(var, _)| var));
         let reads = vars.filter_map(|var| next_in(&self.graph.usages.get(&var)?.reads));
         let concern = reads.chain(next_in(&self.graph.barriers)).min().unwrap_or(NodeId::MAX);
         Some(starts[starts.partition_point(|&start| start <= concern) - 1]).filter(|&landing| landing > node)
@@ -197,7 +197,7 @@ impl<'g, 'p> Solver<'g, 'p> {
     pub fn fail(&mut self, node: NodeId, frame: FrameId, mut fact: Fact<'p>) {
         let is_kept = fact.state.handed_on
             || fact.state.escaped
-            || fact.holds.iter().any(|hold| self.graph.is_input(hold.var));
+            || fact.aliases.iter().any(|alias| self.graph.is_input(alias.var));
         self.has_failed |= frame == 0 && fact.is_live() && !is_kept;
         self.depart(node, frame, Jump::Throw, true, &mut fact);
         self.route(frame, Jump::Throw, fact);
@@ -214,7 +214,7 @@ impl<'g, 'p> Solver<'g, 'p> {
     /// Takes a jump outwards from `frame`, to the frames that intercept it.
     pub fn route(&mut self, frame: FrameId, jump: Jump, mut fact: Fact<'p>) {
         if jump != Jump::Return {
-            fact.holds.retain(|hold| hold.var != Var::RESULT);
+            fact.aliases.retain(|alias| alias.var != Var::RESULT);
         }
         for id in self.graph.frames_from(frame) {
             let frame = &self.graph.frames[id];
@@ -243,20 +243,20 @@ impl<'g, 'p> Solver<'g, 'p> {
     pub fn next_element(&mut self, node: NodeId, cursor: Var, element: Var, single: bool, fact: Fact<'p>) {
         let taken: Vec<_> = fact
             .held_by(cursor)
-            .filter_map(|hold| hold.pass(crate::flow::Via::Unwrap(Step::Element), element, node))
+            .filter_map(|alias| alias.pass(crate::ir::Via::Unwrap(Step::Element), element, node))
             .collect();
-        let is_handle = taken.iter().any(|hold| hold.grip.is_handle());
+        let is_handle = taken.iter().any(|alias| alias.kind.is_handle());
         let mut visited = fact.clone();
         if is_handle {
-            visited.holds.retain(|hold| hold.var != cursor || !hold.grip.is_handle());
+            visited.aliases.retain(|alias| alias.var != cursor || !alias.kind.is_handle());
             if !single {
                 self.go_on(node, fact);
             }
         }
-        if taken.iter().any(|hold| hold.grip != Grip::Handle) {
+        if taken.iter().any(|alias| alias.kind != AliasKind::Handle) {
             self.touch(node, &visited);
         }
-        taken.into_iter().for_each(|hold| _ = visited.add(hold));
+        taken.into_iter().for_each(|alias| _ = visited.add(alias));
         self.go_on(node, visited);
     }
 }

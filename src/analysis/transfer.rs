@@ -1,17 +1,17 @@
 //! What each node does to a fact.
 
-use super::fact::{Fact, Hold, Status};
+use super::fact::{Alias, Fact, Status};
 use super::outcome::{Misuse, MisuseKind};
 use super::solver::{Followed, Solver};
-use crate::flow::{Assumption, Fork, Grip, Input, Job, NodeId, Op, Place, Step, Throws, Var, Via};
+use crate::ir::{AliasKind, Assumption, Fork, Input, Job, NodeId, Op, Place, Step, Throws, Var, Via};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
 /// Whether a fact goes on past a node. It ends where its path is impossible, or throws.
 type Continues = bool;
 
-fn within<'f, 'p>(fact: &'f Fact<'p>, place: &'f Place<'p>) -> impl Iterator<Item = &'f Hold<'p>> {
-    fact.held_by(place.var).filter(|hold| hold.path.starts_with(&place.path))
+fn within<'f, 'p>(fact: &'f Fact<'p>, place: &'f Place<'p>) -> impl Iterator<Item = &'f Alias<'p>> {
+    fact.held_by(place.var).filter(|alias| alias.path.starts_with(&place.path))
 }
 
 impl<'p> Solver<'_, 'p> {
@@ -63,18 +63,18 @@ impl<'p> Solver<'_, 'p> {
             Op::Flow { to, from } => self.flow(id, *to, from, fact),
             Op::Assign { to, from } => self.assign(id, to, *from, fact),
             Op::Yield(from) => {
-                fact.holds.retain(|hold| hold.var != Var::RESULT);
+                fact.aliases.retain(|alias| alias.var != Var::RESULT);
                 self.flow(id, Var::RESULT, from.map(|var| Input { var, via: Via::Copy }).as_slice(), fact);
             }
             Op::Checkpoint(var) => {
-                fact.regrip(|hold| {
-                    (hold.var == *var && hold.grip == Grip::Lineage).then_some(Grip::Shuffled)
+                fact.reclassify(|alias| {
+                    (alias.var == *var && alias.kind == AliasKind::Lineage).then_some(AliasKind::Shuffled)
                 });
             }
             Op::HandOn(vars) => {
-                let grips: Vec<_> =
-                    vars.iter().flat_map(|&var| fact.held_by(var)).map(|hold| hold.grip).collect();
-                grips.into_iter().for_each(|grip| self.let_go(id, grip, fact));
+                let kinds: Vec<_> =
+                    vars.iter().flat_map(|&var| fact.held_by(var)).map(|alias| alias.kind).collect();
+                kinds.into_iter().for_each(|kind| self.let_go(id, kind, fact));
             }
             Op::Expose(vars) if vars.iter().any(|&var| fact.held_by(var).next().is_some()) => {
                 self.expose(id, fact)
@@ -84,12 +84,14 @@ impl<'p> Solver<'_, 'p> {
                 fact.known.extend(value.map(|value| (*flag, value)));
             }
             Op::Clear(place) => {
-                fact.holds.retain(|hold| hold.var != place.var || !hold.path.starts_with(&place.path))
+                fact.aliases.retain(|alias| alias.var != place.var || !alias.path.starts_with(&place.path))
             }
             Op::Loosen(place) => {
-                fact.regrip(|hold| {
-                    (hold.var == place.var && hold.path.starts_with(&place.path) && hold.grip == Grip::Handle)
-                        .then_some(Grip::Inside)
+                fact.reclassify(|alias| {
+                    (alias.var == place.var
+                        && alias.path.starts_with(&place.path)
+                        && alias.kind == AliasKind::Handle)
+                        .then_some(AliasKind::Inside)
                 });
             }
             Op::Wait => fact.running = None,
@@ -121,10 +123,10 @@ impl<'p> Solver<'_, 'p> {
         (fact.exposed, fact.running, self.outcome.exposed) = (true, None, true);
     }
 
-    /// Something that outlives the function gets a value that holds the broadcast by `grip`.
-    pub fn let_go(&mut self, node: NodeId, grip: Grip, fact: &mut Fact<'p>) {
+    /// Something that outlives the function gets a value that holds the broadcast by `kind`.
+    pub fn let_go(&mut self, node: NodeId, kind: AliasKind, fact: &mut Fact<'p>) {
         self.expose(node, fact);
-        if grip.is_handle() {
+        if kind.is_handle() {
             fact.state.handed_on = true;
         } else {
             (fact.state.escaped, fact.left_at, self.outcome.outlived) = (true, Some(node), true);
@@ -154,37 +156,37 @@ impl<'p> Solver<'_, 'p> {
     fn flow(&mut self, id: NodeId, to: Var, from: &[Input<'p>], fact: &mut Fact<'p>) {
         let mut gained = Vec::new();
         for input in from {
-            for hold in fact.held_by(input.var) {
-                let is_new_closure = hold.grip == Grip::Closure
-                    && (hold.captured > fact.released_at || hold.captured == Some(id - 1));
-                if fact.is_destroyed() && is_new_closure && input.via == Via::Build(Grip::Closure) {
-                    self.misuse(id, MisuseKind::Capture, fact, hold.captured);
+            for alias in fact.held_by(input.var) {
+                let is_new_closure = alias.kind == AliasKind::Closure
+                    && (alias.captured > fact.released_at || alias.captured == Some(id - 1));
+                if fact.is_destroyed() && is_new_closure && input.via == Via::Build(AliasKind::Closure) {
+                    self.misuse(id, MisuseKind::Capture, fact, alias.captured);
                 }
-                gained.extend(hold.pass(input.via, to, id));
+                gained.extend(alias.pass(input.via, to, id));
             }
         }
         self.gain(id, gained, fact);
     }
 
-    pub fn gain(&mut self, id: NodeId, gained: Vec<Hold<'p>>, fact: &mut Fact<'p>) {
-        for hold in gained {
+    pub fn gain(&mut self, id: NodeId, gained: Vec<Alias<'p>>, fact: &mut Fact<'p>) {
+        for alias in gained {
             // To pass the handle about is no use of it: `Seq(a, b).foreach(_.destroy())`.
-            if hold.grip != Grip::Handle || self.graph.declaration(hold.var).is_some() {
+            if alias.kind != AliasKind::Handle || self.graph.declaration(alias.var).is_some() {
                 self.touch(id, fact);
             }
-            if self.graph.is_input(hold.var) || hold.var == Var::RESULT {
+            if self.graph.is_input(alias.var) || alias.var == Var::RESULT {
                 fact.left_at = Some(id);
             }
-            let named = (hold.var, hold.path.clone());
-            if hold.grip == Grip::Handle
-                && !hold.path.iter().any(|step| matches!(step, Step::Field(_)))
-                && self.graph.declaration(hold.var).is_some()
+            let named = (alias.var, alias.path.clone());
+            if alias.kind == AliasKind::Handle
+                && !alias.path.iter().any(|step| matches!(step, Step::Field(_)))
+                && self.graph.declaration(alias.var).is_some()
                 && self.outcome.names.len() < 8
                 && !self.outcome.names.contains(&named)
             {
                 self.outcome.names.push(named);
             }
-            fact.add(hold);
+            fact.add(alias);
         }
     }
 
@@ -192,15 +194,15 @@ impl<'p> Solver<'_, 'p> {
         if matches!(self.followed, Followed::Contents(var) if var == to.var) {
             return;
         }
-        let into_place = |hold: &Hold<'p>| {
-            to.path.iter().rev().try_fold(hold.pass(Via::Copy, to.var, id)?, |hold, &step| {
-                hold.pass(Via::Wrap(step), to.var, id)
+        let into_place = |alias: &Alias<'p>| {
+            to.path.iter().rev().try_fold(alias.pass(Via::Copy, to.var, id)?, |alias, &step| {
+                alias.pass(Via::Wrap(step), to.var, id)
             })
         };
         let gained: Vec<_> = from.iter().flat_map(|&var| fact.held_by(var)).filter_map(into_place).collect();
-        let is_stored = gained.iter().any(|hold| hold.grip.is_handle());
-        let is_replaced = !is_stored && within(fact, to).any(|hold| hold.grip == Grip::Handle);
-        fact.holds.retain(|hold| hold.var != to.var || !hold.path.starts_with(&to.path));
+        let is_stored = gained.iter().any(|alias| alias.kind.is_handle());
+        let is_replaced = !is_stored && within(fact, to).any(|alias| alias.kind == AliasKind::Handle);
+        fact.aliases.retain(|alias| alias.var != to.var || !alias.path.starts_with(&to.path));
         self.gain(id, gained, fact);
         self.outcome.stores.extend(is_stored.then_some(id));
         if !is_replaced {
@@ -208,8 +210,8 @@ impl<'p> Solver<'_, 'p> {
         }
         // A closure that named the variable reads its new value.
         let names_variable = |node: NodeId| self.graph.nodes[node].op.captures(to.var);
-        fact.regrip(|hold| hold.captured.is_some_and(names_variable).then_some(Grip::Perhaps));
-        let is_held = fact.holds.iter().any(|hold| self.is_used_from(hold.var, id + 1));
+        fact.reclassify(|alias| alias.captured.is_some_and(names_variable).then_some(AliasKind::Perhaps));
+        let is_held = fact.aliases.iter().any(|alias| self.is_used_from(alias.var, id + 1));
         let replaced = self.outcome.replaced.entry(id).or_default();
         replaced.needed |= is_held || fact.exposed || fact.state.escaped;
         replaced.destroyed |= fact.is_destroyed() || fact.state.context_stopped;
@@ -219,28 +221,30 @@ impl<'p> Solver<'_, 'p> {
     }
 
     fn run(&mut self, id: NodeId, vars: &[Var], job: Job, fact: &mut Fact<'p>) -> Continues {
-        let holds: Vec<_> = vars.iter().flat_map(|&var| fact.held_by(var)).cloned().collect();
-        if holds.is_empty() {
+        let aliases: Vec<_> = vars.iter().flat_map(|&var| fact.held_by(var)).cloned().collect();
+        if aliases.is_empty() {
             return true;
         }
         self.touch(id, fact);
-        let needed = holds
+        let needed = aliases
             .iter()
-            .find(|hold| hold.grip.is_work() && !(hold.grip == Grip::Column && job == Job::Count));
-        if needed.is_some_and(|hold| !self.need(id, MisuseKind::Job, fact, hold.captured)) {
+            .find(|alias| alias.kind.is_work() && !(alias.kind == AliasKind::Column && job == Job::Count));
+        if needed.is_some_and(|alias| !self.need(id, MisuseKind::Job, fact, alias.captured)) {
             return false;
         }
         if job == Job::Start {
-            self.let_go(id, Grip::Perhaps, fact);
+            self.let_go(id, AliasKind::Perhaps, fact);
             fact.running = needed.map(|_| id);
         } else {
-            if job == Job::Guessed && holds.iter().any(|hold| !hold.grip.is_work() || !hold.path.is_empty()) {
+            if job == Job::Guessed
+                && aliases.iter().any(|alias| !alias.kind.is_work() || !alias.path.is_empty())
+            {
                 self.expose(id, fact);
             }
             fact.has_run = true;
             // A later job may read the shuffle's output, or may not.
-            if holds.iter().any(|hold| hold.grip == Grip::Shuffled) {
-                fact.regrip(|hold| (hold.grip == Grip::Shuffled).then_some(Grip::Perhaps));
+            if aliases.iter().any(|alias| alias.kind == AliasKind::Shuffled) {
+                fact.reclassify(|alias| (alias.kind == AliasKind::Shuffled).then_some(AliasKind::Perhaps));
             }
         }
         true
@@ -253,10 +257,9 @@ impl<'p> Solver<'_, 'p> {
             return self.released(id, verb, fact);
         }
         // `unpersist` on something that perhaps holds it is more likely an RDD's.
-        if fact
-            .held_by(var)
-            .any(|hold| hold.grip.is_handle() || (hold.grip == Grip::Perhaps && verb == Verb::Destroy))
-        {
+        if fact.held_by(var).any(|alias| {
+            alias.kind.is_handle() || (alias.kind == AliasKind::Perhaps && verb == Verb::Destroy)
+        }) {
             (self.outcome.unsure, fact.state.handed_on) = (true, true);
         }
         true
@@ -287,7 +290,9 @@ impl<'p> Solver<'_, 'p> {
                 known.is_none_or(|known| known == value)
             }
             _ if matches!(self.followed, Followed::Contents(_)) => true,
-            Assumption::Absent(ref place) => !within(fact, place).any(|hold| hold.grip == Grip::Handle),
+            Assumption::Absent(ref place) => {
+                !within(fact, place).any(|alias| alias.kind == AliasKind::Handle)
+            }
             Assumption::Valid(ref place, valid) => {
                 within(fact, place).next().is_none() || valid != fact.is_destroyed()
             }
@@ -309,10 +314,10 @@ impl<'p> Solver<'_, 'p> {
         if is_made_inside
             && fact.is_live()
             && !is_settled
-            && !fact.holds.iter().any(|hold| hold.grip.is_handle())
+            && !fact.aliases.iter().any(|alias| alias.kind.is_handle())
         {
             // Lineage may yet carry it out of the function; but if the loop never ends, this is its only exit.
-            if fact.holds.is_empty() {
+            if fact.aliases.is_empty() {
                 self.skip_release(fact, id);
                 return false;
             }

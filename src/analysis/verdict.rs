@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::analyzer::Analyzer;
-use super::fact::{Fact, Hold};
+use super::fact::{Alias, Fact};
 use super::fields;
 use super::outcome::{Limit, Outcome};
 use super::solver::{Followed, Solver};
-use crate::flow::{Graph, Grip, NodeId, Op, Site, SiteKind, Var};
+use crate::ir::{AliasKind, Graph, NodeId, Op, Site, SiteKind, Var};
+use crate::semantic::Owner;
 use crate::source::Span;
-use crate::symbols::Owner;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -76,7 +76,7 @@ impl<'p> Analyzer<'p> {
     ) -> Result<Outcome<'p>, Limit> {
         let mut fact = Fact { known: site.known.clone(), ..Fact::default() };
         if let Op::Create { to, .. } = graph.nodes[site.node].op {
-            site.holds.iter().for_each(|(path, grip)| _ = fact.add(Hold::new(to, path.clone(), *grip)));
+            site.aliases.iter().for_each(|(path, kind)| _ = fact.add(Alias::new(to, path.clone(), *kind)));
         }
         let mut solver = Solver::new(self, graph, Followed::Made(site));
         solver.releases = releases;
@@ -113,7 +113,7 @@ impl<'p> Analyzer<'p> {
         }
         for (place, name) in &graph.borrowed {
             let mut fact = Fact::default();
-            fact.add(Hold::new(place.var, place.path.clone(), Grip::Handle));
+            fact.add(Alias::new(place.var, place.path.clone(), AliasKind::Handle));
             let mut outcome = Solver::new(self, graph, Followed::Given).solve(0, fact)?;
             for (node, replaced) in &mut outcome.replaced {
                 let is_lost = replaced.lost && !outcome.unsure;
@@ -133,9 +133,9 @@ impl<'p> Analyzer<'p> {
     fn follow_contents(&self, graph: &Graph<'p>, var: Var, capture: NodeId) -> Result<Outcome<'p>, Limit> {
         let mut fact = Fact::default();
         if let Op::Flow { to, .. } = graph.nodes[capture].op {
-            fact.add(Hold::new(to, Default::default(), Grip::Perhaps));
+            fact.add(Alias::new(to, Default::default(), AliasKind::Perhaps));
         }
-        fact.add(Hold::new(var, Default::default(), Grip::Handle));
+        fact.add(Alias::new(var, Default::default(), AliasKind::Handle));
         Solver::new(self, graph, Followed::Contents(var)).solve(capture, fact)
     }
 }

@@ -5,14 +5,15 @@ mod rounds;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Analyzer, Givers, project_givers};
+use crate::analysis::{Analyzer, Factories, project_factories};
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::Planner;
-pub use crate::flow::Calls;
+use crate::index::Project;
+pub use crate::index::{Digest, Files};
+pub use crate::ir::Calls;
 use crate::rules::{self, not_analysed};
+use crate::semantic::Symbols;
 use crate::source::Source;
-pub use crate::symbols::{Digest, Files};
-use crate::symbols::{Project, Symbols};
 use crate::syntax::File;
 pub use crate::syntax::{comments, warm_up};
 
@@ -20,20 +21,20 @@ pub use crate::syntax::{comments, warm_up};
 pub struct Checker<F> {
     project: Project<F>,
     calls: Calls,
-    givers: Givers,
+    factories: Factories,
     /// The functions that may destroy a broadcast that they are given.
     destroyers: FxHashSet<String>,
-    /// The files that name a giver.
+    /// The files that name a factory.
     callers: FxHashSet<usize>,
 }
 
 impl<F: Files> Checker<F> {
     pub fn new(files: F, calls: Calls) -> Self {
         let project = Project::new(files);
-        let (givers, callers) = project_givers(&project, &calls);
+        let (factories, callers) = project_factories(&project, &calls);
         let destroyers =
             project.files().digests().iter().flat_map(|digest| digest.destroyers.iter().cloned()).collect();
-        Checker { project, calls, givers, destroyers, callers }
+        Checker { project, calls, factories, destroyers, callers }
     }
 
     pub fn files(&self) -> &F {
@@ -49,10 +50,10 @@ impl<F: Files> Checker<F> {
     /// `id` is the file of the project that this text stands in for, if any.
     pub fn check(&self, source: &Source, id: Option<usize>) -> Findings {
         let file = File::new(source.text().to_owned());
-        let givers = self.givers.with_those_of(&file);
-        let analyzer = Analyzer::new(Symbols::new(&self.project, &file, id), &self.calls, &givers);
+        let factories = self.factories.with_those_of(&file);
+        let analyzer = Analyzer::new(Symbols::new(&self.project, &file, id), &self.calls, &factories);
         let mut findings = Findings::default();
-        for root in roots::roots(&file, &givers, &self.destroyers) {
+        for root in roots::roots(&file, &factories, &self.destroyers) {
             let unit = match root.body {
                 Ok(body) => analyzer.unit(root.owner, body),
                 Err(unparsed) => {

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Givers;
-use crate::flow::Body;
+use crate::analysis::Factories;
+use crate::index::{broadcast_calls, mentions};
+use crate::ir::Body;
+use crate::semantic::Owner;
 use crate::source::Span;
-use crate::symbols::{Owner, broadcast_calls, mentions};
 use crate::syntax::tree::{Broken, Expr, Kind};
-use crate::syntax::{File, PieceId, PieceKind, TemplateId, words};
+use crate::syntax::{File, ItemId, ItemKind, TemplateId, words};
 
 pub struct Root<'p> {
     pub owner: Owner<'p>,
@@ -23,29 +24,29 @@ pub struct Unparsed {
     pub why: Broken,
 }
 
-/// The first call of `broadcast` or of a giver in the code of `span`, comments and strings aside.
-fn first_call(file: &File, givers: &Givers, span: Span) -> Option<Span> {
+/// The first call of `broadcast` or of a factory in the code of `span`, comments and strings aside.
+fn first_call(file: &File, factories: &Factories, span: Span) -> Option<Span> {
     let text = file.slice(span);
     let calls: BTreeSet<_> = broadcast_calls(text)
         .filter(|&at| text[..at].trim_end().ends_with('.'))
-        .chain(givers.mentions(text).filter(|&at| !text[..at].trim_end().ends_with("def")))
+        .chain(factories.mentions(text).filter(|&at| !text[..at].trim_end().ends_with("def")))
         .collect();
     words(text)
         .find(|word| calls.contains(&word.start))
         .map(|word| Span::new(span.start + word.start, span.start + word.end))
 }
 
-fn unparsed(owner: Owner, givers: &Givers, pieces: &[PieceId]) -> Option<Unparsed> {
+fn unparsed(owner: Owner, factories: &Factories, items: &[ItemId]) -> Option<Unparsed> {
     let file = owner.file;
-    let (piece, why) = pieces.iter().find_map(|&piece| match file.statements(piece) {
-        [Expr { kind: Kind::Broken(why), .. }] => Some((&file.pieces()[piece], *why)),
+    let (item, why) = items.iter().find_map(|&item| match file.statements(item) {
+        [Expr { kind: Kind::Broken(why), .. }] => Some((&file.items()[item], *why)),
         _ => None,
     })?;
-    let call = pieces.iter().find_map(|&piece| first_call(file, givers, file.pieces()[piece].span))?;
-    let own = piece
+    let call = items.iter().find_map(|&item| first_call(file, factories, file.items()[item].span))?;
+    let own = item
         .names
         .first()
-        .filter(|_| piece.kind == PieceKind::Def && pieces.len() == 1)
+        .filter(|_| item.kind == ItemKind::Def && items.len() == 1)
         .map(|&name| file.slice(name));
     let names: Vec<_> = [owner.name()].into_iter().chain(own).filter(|name| !name.is_empty()).collect();
     let why = match why {
@@ -61,30 +62,29 @@ fn unparsed(owner: Owner, givers: &Givers, pieces: &[PieceId]) -> Option<Unparse
     })
 }
 
-/// The pieces that may make, release or be given a broadcast, by their class.
-fn pieces_that_matter(
+/// The items that may make, release or be given a broadcast, by their class.
+fn items_that_matter(
     file: &File,
-    givers: &Givers,
+    factories: &Factories,
     others: &FxHashSet<String>,
-) -> BTreeMap<TemplateId, BTreeSet<PieceId>> {
+) -> BTreeMap<TemplateId, BTreeSet<ItemId>> {
     let text = file.text();
     // A broadcast that a function is given can only be misused after a helper destroys it, or the context stops.
-    let destroying: BTreeSet<_> = mentions(text, "destroy").filter_map(|at| file.piece_at(at)).collect();
+    let destroying: BTreeSet<_> = mentions(text, "destroy").filter_map(|at| file.item_at(at)).collect();
     let functions =
-        destroying.iter().map(|&piece| &file.pieces()[piece]).filter(|piece| piece.kind == PieceKind::Def);
-    let own: FxHashSet<_> = functions.flat_map(|piece| &piece.names).map(|&name| file.slice(name)).collect();
-    let may_misuse = |&piece: &PieceId| {
-        let text = file.slice(file.pieces()[piece].span);
+        destroying.iter().map(|&item| &file.items()[item]).filter(|item| item.kind == ItemKind::Def);
+    let own: FxHashSet<_> = functions.flat_map(|item| &item.names).map(|&name| file.slice(name)).collect();
+    let may_misuse = |&item: &ItemId| {
+        let text = file.slice(file.items()[item].span);
         words(text)
             .map(|word| &text[word.range()])
             .any(|word| word == "stop" || own.contains(word) || others.contains(word))
     };
-    let mut given: BTreeSet<_> = mentions(text, "Broadcast").filter_map(|at| file.piece_at(at)).collect();
+    let mut given: BTreeSet<_> = mentions(text, "Broadcast").filter_map(|at| file.item_at(at)).collect();
     // A broadcast in a field is given to every method.
-    let is_field =
-        |at: usize| file.piece_at(at).is_none_or(|piece| file.pieces()[piece].kind == PieceKind::Value);
+    let is_field = |at: usize| file.item_at(at).is_none_or(|item| file.items()[item].kind == ItemKind::Value);
     if !own.is_empty() && broadcast_calls(text).chain(mentions(text, "Broadcast")).any(is_field) {
-        given.extend((0..file.pieces().len()).filter(|&piece| file.pieces()[piece].kind == PieceKind::Def));
+        given.extend((0..file.items().len()).filter(|&item| file.items()[item].kind == ItemKind::Def));
     }
     // Without a receiver it is the join hint, unless this file extends a context or imports from one.
     let has_context = text.contains("import sc.")
@@ -95,32 +95,32 @@ fn pieces_that_matter(
             || before.ends_with(|c: char| c.is_alphanumeric() || c == ')')
             || before.trim_end().ends_with('.')
     };
-    let places = broadcast_calls(text).filter(is_made).chain(givers.mentions(text));
-    let mut pieces: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for piece in places
-        .filter_map(|at| file.piece_at(at))
+    let places = broadcast_calls(text).filter(is_made).chain(factories.mentions(text));
+    let mut items: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for item in places
+        .filter_map(|at| file.item_at(at))
         .chain(destroying)
         .chain(given.into_iter().filter(may_misuse))
-        .filter(|&piece| file.pieces()[piece].kind != PieceKind::Import)
+        .filter(|&item| file.items()[item].kind != ItemKind::Import)
     {
-        pieces.entry(file.pieces()[piece].owner).or_default().insert(piece);
+        items.entry(file.items()[item].owner).or_default().insert(item);
     }
-    pieces
+    items
 }
 
-pub fn roots<'p>(file: &'p File, givers: &Givers, destroyers: &FxHashSet<String>) -> Vec<Root<'p>> {
+pub fn roots<'p>(file: &'p File, factories: &Factories, destroyers: &FxHashSet<String>) -> Vec<Root<'p>> {
     let mut roots = Vec::new();
-    for (template, chosen) in pieces_that_matter(file, givers, destroyers) {
+    for (template, chosen) in items_that_matter(file, factories, destroyers) {
         let owner = Owner { file, template };
-        let kind = |piece: PieceId| file.pieces()[piece].kind;
+        let kind = |item: ItemId| file.items()[item].kind;
         let statements =
-            |pieces: &[PieceId]| pieces.iter().flat_map(|&piece| file.statements(piece)).collect::<Vec<_>>();
+            |items: &[ItemId]| items.iter().flat_map(|&item| file.statements(item)).collect::<Vec<_>>();
         let mut add =
-            |pieces: &[PieceId], bodies: &dyn Fn() -> Vec<Body<'p>>| match unparsed(owner, givers, pieces) {
+            |items: &[ItemId], bodies: &dyn Fn() -> Vec<Body<'p>>| match unparsed(owner, factories, items) {
                 Some(unparsed) => roots.push(Root { owner, body: Err(unparsed) }),
                 None => roots.extend(bodies().into_iter().map(|body| Root { owner, body: Ok(body) })),
             };
-        let code = || owner.pieces().iter().copied().filter(|&piece| kind(piece) != PieceKind::Import);
+        let code = || owner.items().iter().copied().filter(|&item| kind(item) != ItemKind::Import);
         let header = file.slice(file.templates()[template].header);
         if mentions(header, "App").next().is_some()
             && owner.header().parents.iter().any(|parent| parent.name == "App")
@@ -130,20 +130,20 @@ pub fn roots<'p>(file: &'p File, givers: &Givers, destroyers: &FxHashSet<String>
             continue;
         }
         // A broadcast in a field concerns every statement of the class; any other concerns its own.
-        let makes_field = chosen.iter().any(|&piece| {
-            kind(piece) == PieceKind::Value && first_call(file, givers, file.pieces()[piece].span).is_some()
+        let makes_field = chosen.iter().any(|&item| {
+            kind(item) == ItemKind::Value && first_call(file, factories, file.items()[item].span).is_some()
         });
         let shared: Vec<_> = if makes_field {
-            code().filter(|&piece| kind(piece) != PieceKind::Def).collect()
+            code().filter(|&item| kind(item) != ItemKind::Def).collect()
         } else {
             Vec::new()
         };
         let is_parsed =
-            |&piece: &PieceId| !matches!(file.statements(piece), [Expr { kind: Kind::Broken(_), .. }]);
+            |&item: &ItemId| !matches!(file.statements(item), [Expr { kind: Kind::Broken(_), .. }]);
         let parsed: Vec<_> = shared.iter().copied().filter(is_parsed).collect();
         add(&parsed, &|| bodies(statements(&parsed)));
-        for &piece in chosen.iter().filter(|piece| parsed.binary_search(piece).is_err()) {
-            add(&[piece], &|| bodies(statements(&[piece])));
+        for &item in chosen.iter().filter(|item| parsed.binary_search(item).is_err()) {
+            add(&[item], &|| bodies(statements(&[item])));
         }
     }
     roots.extend(headers(file));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Planner;
-use crate::flow::{NodeId, Op, Throws, Var};
+use crate::ir::{NodeId, Op, Throws, Var};
 use crate::source::Span;
 use crate::syntax::is_word_byte;
 use crate::syntax::tree::{BlockStyle, Expr, Kind};
@@ -61,7 +61,7 @@ pub struct Landmarks<'p> {
 impl<'p> Landmarks<'p> {
     pub fn of(planner: &Planner<'_, 'p>) -> Self {
         let nodes = || planner.analysed.graph.nodes.iter().enumerate();
-        let is_risk = |node: &crate::flow::Node| {
+        let is_risk = |node: &crate::ir::Node| {
             node.throws != Throws::No || matches!(node.op, Op::Jump(_) | Op::Run(..))
         };
         let mut risks: Vec<_> =

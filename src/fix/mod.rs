@@ -1,12 +1,12 @@
 //! Plans the edits that mend a finding, and applies them to text. `docs/fixes.md` says what makes a fix safe.
 
 mod apply;
-mod claim;
 mod layout;
 mod locate;
 mod moves;
 mod naming;
 mod overwrite;
+mod plan;
 mod region;
 mod removal;
 mod reuse;
@@ -18,11 +18,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::apply::apply;
-use self::claim::Claim;
 use self::locate::Landmarks;
+use self::plan::ReleasePlan;
 use crate::analysis::{Analysed, Analyzer, Ownership, Subject, Verdict};
 use crate::finding::{Fix, Safety};
-use crate::flow::NodeId;
+use crate::ir::NodeId;
 use crate::source::{Edit, Source, Span};
 use crate::syntax::File;
 use crate::syntax::tree::Verb;
@@ -85,30 +85,29 @@ impl<'s, 'p> Planner<'s, 'p> {
     }
 
     fn plan_releases(&self) -> FxHashMap<usize, Mended> {
-        let mut claimed = vec![false; self.analysed.subjects.len()];
-        let mut claims: Vec<Claim> = Vec::new();
+        let mut planned = vec![false; self.analysed.subjects.len()];
+        let mut plans: Vec<ReleasePlan> = Vec::new();
         for (index, subject) in self.analysed.subjects.iter().enumerate() {
             let leaks =
                 matches!(subject.verdict, Verdict::Leak | Verdict::LeakOnPath | Verdict::LeakOnException);
-            if let Some(claim) = (leaks && !claimed[index]).then(|| self.claim(index)).flatten() {
-                claim.subjects.iter().for_each(|&subject| claimed[subject] = true);
-                claims.push(claim);
+            if let Some(plan) = (leaks && !planned[index]).then(|| self.plan(index)).flatten() {
+                plan.subjects.iter().for_each(|&subject| planned[subject] = true);
+                plans.push(plan);
             }
         }
         let mut mended = FxHashMap::default();
-        let mut add = |siblings: &[Claim<'p>]| {
+        let mut add = |siblings: &[ReleasePlan<'p>]| {
             let fix = Arc::new(self.wrap(siblings)?);
-            for claim in siblings {
+            for plan in siblings {
                 mended.extend(
-                    claim
-                        .subjects
+                    plan.subjects
                         .iter()
-                        .map(|&site| (site, Mended { fix: Arc::clone(&fix), verb: claim.verb })),
+                        .map(|&site| (site, Mended { fix: Arc::clone(&fix), verb: plan.verb })),
                 );
             }
             Some(())
         };
-        for siblings in claims
+        for siblings in plans
             .chunk_by(|first, second| self.are_siblings(first, second))
             .flat_map(|run| run.chunks(MAX_SIBLINGS))
         {

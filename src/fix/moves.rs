@@ -1,11 +1,11 @@
 //! Decides which of the author's releases move into the `finally`, and so which verb it has.
 
 use super::Planner;
-use super::claim::{Anchor, release_text};
 use super::locate::Body;
+use super::plan::{Anchor, release_text};
 use super::removal::Removal;
 use crate::analysis::Owned;
-use crate::flow::NodeId;
+use crate::ir::NodeId;
 use crate::syntax::tree::{Binder, Expr, Kind, Role, Verb};
 
 impl<'p> Planner<'_, 'p> {

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::Planner;
 use super::locate::Body;
-use crate::flow::{Callee, Callees, Op, Site, SiteKind, Step, Via};
+use crate::index::mentions;
+use crate::ir::{Callee, Callees, Op, Site, SiteKind, Step, Via};
+use crate::semantic::Owner;
 use crate::source::Span;
-use crate::symbols::{Owner, mentions};
 use crate::syntax::tree::{Binder, BlockStyle, Call, Expr, Kind, Parameter};
 use crate::syntax::{File, words};
 
@@ -63,7 +64,7 @@ impl<'p> Planner<'_, 'p> {
     /// The statement before which the call can be evaluated with no change of order, and its new name.
     pub(super) fn name_call(&self, site: &Site<'p>) -> Option<(Rc<Body<'p>>, usize, Naming)> {
         let mut chain = self.ancestors(site.span);
-        let expr = *chain.last().filter(|_| site.holds.iter().all(|(path, _)| path.is_empty()))?;
+        let expr = *chain.last().filter(|_| site.aliases.iter().all(|(path, _)| path.is_empty()))?;
         let text = match (site.kind, expr.as_call()) {
             (SiteKind::Call, Some(call)) if call.types.is_empty() => self.typed(call, expr, &chain, site)?,
             _ => self.source.slice(expr.span).to_owned(),
@@ -130,10 +131,8 @@ impl<'p> Planner<'_, 'p> {
         if !is_argument {
             return Some(text.to_owned());
         }
-        let here = Owner {
-            file: self.file,
-            template: self.file.pieces()[self.file.piece_at(expr.span.start)?].owner,
-        };
+        let here =
+            Owner { file: self.file, template: self.file.items()[self.file.item_at(expr.span.start)?].owner };
         let (owner, signature, parameter) = self.receiving_parameter(here, site)?;
         let content = owner.file.slice(parameter.declared.as_ref()?.arguments.first()?.span);
         let generics = signature

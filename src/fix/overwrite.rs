@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::claim::release_text;
 use super::locate::Container;
+use super::plan::release_text;
 use super::{Mended, Planner};
 use crate::analysis::Owned;
 use crate::finding::{Fix, Safety};
-use crate::flow::{NodeId, Op, Step};
+use crate::index::mentions;
+use crate::ir::{NodeId, Op, Step};
 use crate::source::{Edit, Span};
-use crate::symbols::mentions;
 use crate::syntax::tree::{Kind, Verb};
 
 impl Planner<'_, '_> {
@@ -86,11 +86,9 @@ impl Planner<'_, '_> {
         let text = self.file.text();
         let rests = || mentions(text, field).map(|at| (at, &text[at + field.len()..]));
         let is_cleared = |at: usize| {
-            let piece = self.file.piece_at(at).map(|piece| self.file.pieces()[piece].span);
+            let item = self.file.item_at(at).map(|item| self.file.items()[item].span);
             rests().any(|(later, rest)| {
-                later > at
-                    && piece.is_some_and(|piece| later < piece.end)
-                    && rest.trim_start().starts_with("= ")
+                later > at && item.is_some_and(|item| later < item.end) && rest.trim_start().starts_with("= ")
             })
         };
         rests().any(|(at, rest)| {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Planner;
 use super::locate::{Body, Container};
+use crate::index::mentions;
 use crate::source::Span;
-use crate::symbols::mentions;
 use crate::syntax::tree::{Binder, Expr, Kind};
 
 /// A `try` takes in so many more lines, for the sake of a name, before another shape is preferred.

@@ -18,7 +18,7 @@ fn is_pure(condition: &Expr) -> bool {
     let has_effect = |expr: &Expr| match &expr.kind {
         Kind::Call(call) => {
             !call.lists.is_empty()
-                && !crate::spark::is_operator(&call.name)
+                && !crate::model::is_operator(&call.name)
                 && !matches!(call.name.as_str(), "eq" | "ne")
         }
         kind => !matches!(kind, Kind::Name(_) | Kind::Literal(_) | Kind::Block(_) | Kind::This),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Planner;
-use super::claim::Claim;
+use super::plan::ReleasePlan;
 use super::region::Shape;
 use super::wrap::Draft;
 use crate::source::{self, Edit, Span};
@@ -14,7 +14,7 @@ impl<'p> Planner<'_, 'p> {
     pub(super) fn reuse_try(
         &self,
         draft: &Draft<'_, 'p>,
-        siblings: &[Claim<'p>],
+        siblings: &[ReleasePlan<'p>],
         needed: &Range<usize>,
         gone: &[Span],
     ) -> Option<Vec<Edit>> {
@@ -37,7 +37,7 @@ impl<'p> Planner<'_, 'p> {
         let edit = match &attempt.finally {
             None if is_covered && !attempt.cases.is_empty() => self.add_finally(draft, whole)?,
             Some(finally)
-                if is_covered && siblings.iter().all(|claim| claim.used_until <= finally.span.start) =>
+                if is_covered && siblings.iter().all(|plan| plan.used_until <= finally.span.start) =>
             {
                 self.add_to_finally(draft, finally, gone)?
             }
@@ -46,8 +46,8 @@ impl<'p> Planner<'_, 'p> {
                     && attempt.cases.is_empty()
                     && self.is_emptied(finally, gone) =>
             {
-                let is_released_there = |claim: &Claim| {
-                    claim.removals.iter().any(|removal| {
+                let is_released_there = |plan: &ReleasePlan| {
+                    plan.removals.iter().any(|removal| {
                         gone.contains(&removal.span()) && finally.span.contains(removal.span())
                     })
                 };

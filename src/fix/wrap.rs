@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Planner;
-use super::claim::Claim;
 use super::layout::Layout;
 use super::locate::{Body, Container};
+use super::plan::ReleasePlan;
 use super::region::Shape;
 use super::removal::Removed;
 use crate::finding::{Fix, Safety};
@@ -35,19 +35,19 @@ impl Draft<'_, '_> {
 }
 
 impl<'p> Planner<'_, 'p> {
-    pub(super) fn wrap(&self, siblings: &[Claim<'p>]) -> Option<Fix> {
+    pub(super) fn wrap(&self, siblings: &[ReleasePlan<'p>]) -> Option<Fix> {
         let body = &*siblings[0].body;
-        let start = siblings.iter().map(|claim| claim.start).max()?;
-        let needed = start..siblings.iter().map(|claim| claim.end).max()?.max(start);
+        let start = siblings.iter().map(|plan| plan.start).max()?;
+        let needed = start..siblings.iter().map(|plan| plan.end).max()?.max(start);
         let layout = self.layout(body, body.statements[start.min(body.statements.len() - 1)]);
-        let removed = self.remove(&siblings.iter().flat_map(|claim| &claim.removals).collect::<Vec<_>>())?;
+        let removed = self.remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())?;
         let mut draft = Draft {
             body,
             finally: self.finally_lines(siblings, &removed, &layout),
             layout,
             inner: removed.edits,
         };
-        let findings: usize = siblings.iter().map(|claim| claim.subjects.len()).sum();
+        let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
         let mut edits = match &siblings[0].naming {
             Some(_) => self.wrap_unnamed(draft, &siblings[0])?,
             None => match self.reuse_try(&draft, siblings, &needed, &removed.spans) {
@@ -57,7 +57,7 @@ impl<'p> Planner<'_, 'p> {
                         body,
                         needed,
                         &removed.spans,
-                        siblings.iter().map(|claim| claim.used_until).max()?,
+                        siblings.iter().map(|plan| plan.used_until).max()?,
                     )?;
                     self.afford(findings * self.extent(body, &shape).len())?;
                     let edit = self.write(&mut draft, shape)?;
@@ -66,7 +66,7 @@ impl<'p> Planner<'_, 'p> {
             },
         };
         edits.sort_by_key(|edit| edit.span);
-        let destroys = |verb| siblings.iter().all(|claim| claim.verb == verb);
+        let destroys = |verb| siblings.iter().all(|plan| plan.verb == verb);
         let verb = if destroys(Verb::Destroy) {
             "destroy"
         } else if destroys(Verb::Unpersist) {
@@ -83,21 +83,21 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// Each release, in the order in which the author had them, with the comments that stood by it.
-    fn finally_lines(&self, siblings: &[Claim<'p>], removed: &Removed, layout: &Layout) -> Vec<String> {
-        let mut claims: Vec<_> = siblings.iter().collect();
-        claims.sort_by_key(|claim| claim.removals.last().map_or(usize::MAX, |removal| removal.span().start));
+    fn finally_lines(&self, siblings: &[ReleasePlan<'p>], removed: &Removed, layout: &Layout) -> Vec<String> {
+        let mut plans: Vec<_> = siblings.iter().collect();
+        plans.sort_by_key(|plan| plan.removals.last().map_or(usize::MAX, |removal| removal.span().start));
         let (mut lines, mut comments) = (Vec::new(), removed.comments.clone());
-        for claim in claims {
+        for plan in plans {
             let mut beside = Vec::new();
             for (_, above, rest) in comments.extract_if(.., |(span, ..)| {
-                claim.removals.iter().any(|removal| span.contains(removal.span()))
+                plan.removals.iter().any(|removal| span.contains(removal.span()))
             }) {
                 lines.extend(above);
                 beside.extend((!rest.is_empty()).then_some(rest));
             }
             let last = beside.pop().map(|comment| format!(" {comment}")).unwrap_or_default();
             lines.extend(beside);
-            lines.push(format!("{}{last}", layout.shift(&claim.release, &layout.unit)));
+            lines.push(format!("{}{last}", layout.shift(&plan.release, &layout.unit)));
         }
         lines
     }
@@ -257,8 +257,8 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// Names the call, then wraps what uses it.
-    fn wrap_unnamed(&self, mut draft: Draft<'_, 'p>, claim: &Claim<'p>) -> Option<Vec<Edit>> {
-        let (naming, statement) = (claim.naming.as_ref()?, draft.body.statements[claim.start]);
+    fn wrap_unnamed(&self, mut draft: Draft<'_, 'p>, plan: &ReleasePlan<'p>) -> Option<Vec<Edit>> {
+        let (naming, statement) = (plan.naming.as_ref()?, draft.body.statements[plan.start]);
         let definition = format!("val {} = {}", naming.name, naming.call);
         let is_lone = draft.body.container == Container::Nothing;
         let separator = if self.starts_line(statement.span.start) || is_lone {
@@ -267,13 +267,10 @@ impl<'p> Planner<'_, 'p> {
             "; ".to_owned()
         };
         if statement.span == naming.span && !is_lone {
-            return Some(vec![Edit::new(
-                statement.span,
-                format!("{definition}{separator}{}", claim.release),
-            )]);
+            return Some(vec![Edit::new(statement.span, format!("{definition}{separator}{}", plan.release))]);
         }
         draft.inner.push(Edit::new(naming.span, &naming.name));
-        let shape = self.shape(draft.body, claim.start..claim.end, &[], claim.used_until)?;
+        let shape = self.shape(draft.body, plan.start..plan.end, &[], plan.used_until)?;
         self.afford(self.extent(draft.body, &shape).len())?;
         if is_lone {
             let text = self.edited(&mut draft, statement.span);

@@ -1,15 +1,15 @@
 //! `double-destroy`: a release follows `destroy`, and throws.
 
-use super::story::Story;
+use super::context::ReportContext;
 use crate::finding::{Diagnostic, Rule};
 
-pub fn check(story: &Story) -> Vec<Diagnostic> {
-    let diagnostics = story.misuses(Rule::DoubleDestroy).map(|(node, misuse)| {
-        let message = format!("{} is released again after it was destroyed", story.title());
+pub fn check(context: &ReportContext) -> Vec<Diagnostic> {
+    let diagnostics = context.misuses(Rule::DoubleDestroy).map(|(node, misuse)| {
+        let message = format!("{} is released again after it was destroyed", context.title());
         let mut diagnostic =
-            story.diagnostic(Rule::DoubleDestroy, story.analysed.span(node), message, "this throws");
+            context.diagnostic(Rule::DoubleDestroy, context.analysed.span(node), message, "this throws");
         let first = |first| {
-            story.label(
+            context.label(
                 first,
                 if first == node { "destroyed here in an earlier round" } else { "already destroyed here" },
             )

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::story::Story;
+use super::context::ReportContext;
 use crate::analysis::{Analysed, Subject, Verdict};
 use crate::finding::{Diagnostic, Label, Rule};
 use crate::fix::Planner;
@@ -19,15 +19,17 @@ pub fn check<'p>(source: &Source, analysed: &Analysed<'p>, planner: &Planner<'_,
     }
     let diagnostics = losses.into_iter().map(|(node, lost)| {
         let subject = lost.iter().find(|subject| subject.outcome.stores.contains(&node)).unwrap_or(&lost[0]);
-        let story = Story { source, analysed, subject, planner };
-        let span = story.first_line(analysed.span(node));
-        let message = format!("{} is overwritten before it is released{}", story.title(), story.again());
+        let context = ReportContext { source, analysed, subject, planner };
+        let span = context.first_line(analysed.span(node));
+        let message = format!("{} is overwritten before it is released{}", context.title(), context.again());
         let mut diagnostic =
-            story.diagnostic(Rule::LeakOnOverwrite, span, message, "the old broadcast is lost here");
+            context.diagnostic(Rule::LeakOnOverwrite, span, message, "the old broadcast is lost here");
         for site in lost.iter().filter_map(|subject| analysed.site(subject)) {
             let is_own = analysed.span(node).contains(site.span);
             let message = if is_own { "this one is lost the next time" } else { "this one is lost" };
-            diagnostic.labels.push(Label { span: story.first_line(site.span), message: message.to_owned() });
+            diagnostic
+                .labels
+                .push(Label { span: context.first_line(site.span), message: message.to_owned() });
         }
         let mended = planner.overwrite(node);
         let steps = "keep the old one in a `val`, assign the new one, then";

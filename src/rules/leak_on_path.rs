@@ -1,29 +1,29 @@
 //! `leak-on-path`: some ordinary path leaves the function without the release.
 
-use super::story::Story;
+use super::context::ReportContext;
 use crate::analysis::MAX_EXITS;
 use crate::finding::{Diagnostic, Label, Rule};
-use crate::flow::{Fork, Jump, NodeId, Op};
+use crate::ir::{Fork, Jump, NodeId, Op};
 use crate::source::Span;
 
-pub fn check(story: &Story) -> Option<Diagnostic> {
-    let mut diagnostic = story.at_creation(Rule::LeakOnPath, "is not released on every path")?;
+pub fn check(context: &ReportContext) -> Option<Diagnostic> {
+    let mut diagnostic = context.at_creation(Rule::LeakOnPath, "is not released on every path")?;
     diagnostic
         .labels
-        .extend(story.subject.outcome.skipped.iter().take(MAX_EXITS).map(|&node| exit(story, node)));
-    diagnostic.labels.extend(story.skipped_releases());
-    Some(story.mend(diagnostic))
+        .extend(context.subject.outcome.skipped.iter().take(MAX_EXITS).map(|&node| exit(context, node)));
+    diagnostic.labels.extend(context.skipped_releases());
+    Some(context.mend(diagnostic))
 }
 
-fn exit(story: &Story, node: NodeId) -> Label {
+fn exit(context: &ReportContext, node: NodeId) -> Label {
     let end = |message: &str| {
-        let end = story.analysed.span(node).end;
+        let end = context.analysed.span(node).end;
         Label {
-            span: Span::new(story.source.text().floor_char_boundary(end.saturating_sub(1)), end),
+            span: Span::new(context.source.text().floor_char_boundary(end.saturating_sub(1)), end),
             message: message.to_owned(),
         }
     };
-    let message = match story.analysed.graph.nodes[node].op {
+    let message = match context.analysed.graph.nodes[node].op {
         Op::Jump(Jump::Return) => "returns here without a release",
         Op::Jump(Jump::Throw) => "throws here without a release",
         Op::Jump(Jump::To(_)) => "jumps past the release here",
@@ -35,5 +35,5 @@ fn exit(story: &Story, node: NodeId) -> Label {
         Op::Exit => return end("the function ends here without a release"),
         _ => "a failure here is caught, and it is not released",
     };
-    story.label(node, message)
+    context.label(node, message)
 }

@@ -1,5 +1,6 @@
 //! Turns what the analysis found into diagnostics, one file a rule.
 
+mod context;
 mod double_destroy;
 mod lazy_escape;
 mod leak;
@@ -8,15 +9,14 @@ mod leak_on_overwrite;
 mod leak_on_path;
 pub mod not_analysed;
 mod release_after_stop;
-mod story;
 mod unpersist_only;
 mod use_after_destroy;
 
-use self::story::Story;
+use self::context::ReportContext;
 use crate::analysis::{Analysed, Verdict};
 use crate::finding::{Fate, Findings, Listed, Rule};
 use crate::fix::Planner;
-use crate::flow::SiteKind;
+use crate::ir::SiteKind;
 use crate::source::Source;
 use crate::syntax::tree::Verb;
 
@@ -28,29 +28,29 @@ pub fn apply<'p>(
     findings: &mut Findings,
 ) {
     for subject in &analysed.subjects {
-        let story = Story { source, analysed, subject, planner };
+        let context = ReportContext { source, analysed, subject, planner };
         let diagnostics = &mut findings.diagnostics;
         diagnostics.extend(match subject.verdict {
-            Verdict::Leak => leak::check(&story),
-            Verdict::LeakOnPath => leak_on_path::check(&story),
-            Verdict::LeakOnException => leak_on_exception::check(&story),
-            Verdict::LazyEscape => lazy_escape::check(&story),
+            Verdict::Leak => leak::check(&context),
+            Verdict::LeakOnPath => leak_on_path::check(&context),
+            Verdict::LeakOnException => leak_on_exception::check(&context),
+            Verdict::LazyEscape => lazy_escape::check(&context),
             Verdict::Overwritten | Verdict::Sound => None,
         });
-        diagnostics.extend(use_after_destroy::check(&story));
-        diagnostics.extend(double_destroy::check(&story));
-        diagnostics.extend(release_after_stop::check(&story));
-        diagnostics.extend(unpersist_only::check(&story));
-        findings.broadcasts.extend(listed(&story));
+        diagnostics.extend(use_after_destroy::check(&context));
+        diagnostics.extend(double_destroy::check(&context));
+        diagnostics.extend(release_after_stop::check(&context));
+        diagnostics.extend(unpersist_only::check(&context));
+        findings.broadcasts.extend(listed(&context));
     }
     findings.diagnostics.extend(leak_on_overwrite::check(source, analysed, planner));
 }
 
-fn listed(story: &Story) -> Option<Listed> {
-    story.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
-    let outcome = &story.subject.outcome;
-    let misuse = outcome.misuses.values().next().map(story::rule_of);
-    let fate = match story.subject.verdict {
+fn listed(context: &ReportContext) -> Option<Listed> {
+    context.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
+    let outcome = &context.subject.outcome;
+    let misuse = outcome.misuses.values().next().map(context::rule_of);
+    let fate = match context.subject.verdict {
         Verdict::Overwritten => Fate::Finding(Rule::LeakOnOverwrite),
         Verdict::LeakOnPath => Fate::Finding(Rule::LeakOnPath),
         Verdict::LeakOnException => Fate::Finding(Rule::LeakOnException),
@@ -65,11 +65,11 @@ fn listed(story: &Story) -> Option<Listed> {
             None => Fate::KeptToTheEnd,
         },
     };
-    let function = story.analysed.graph.name.clone();
+    let function = context.analysed.graph.name.clone();
     Some(Listed {
-        origin: story.origin()?,
+        origin: context.origin()?,
         function,
-        repeats: story.repeats(),
+        repeats: context.repeats(),
         fate: misuse.map_or(fate, Fate::Finding),
     })
 }

@@ -1,13 +1,13 @@
 //! `unpersist-only`: the executors' copies go, and the driver's stays.
 
-use super::story::Story;
+use super::context::ReportContext;
 use crate::finding::{Diagnostic, Rule};
-use crate::flow::{Op, SiteKind};
+use crate::ir::{Op, SiteKind};
 use crate::syntax::tree::Verb;
 
-pub fn check(story: &Story) -> Option<Diagnostic> {
-    let outcome = &story.subject.outcome;
-    story.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
+pub fn check(context: &ReportContext) -> Option<Diagnostic> {
+    let outcome = &context.subject.outcome;
+    context.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
     let is_owned = !outcome.handed_on && !outcome.unsure && !outcome.in_field;
     if outcome.strongest_verb() != Some(Verb::Unpersist) || !is_owned || !outcome.misuses.is_empty() {
         return None;
@@ -15,25 +15,25 @@ pub fn check(story: &Story) -> Option<Diagnostic> {
     let (&node, _) = outcome.releases.last_key_value()?;
     let is_safe = outcome.is_contained()
         && !outcome.used_after_release
-        && matches!(story.analysed.graph.nodes[node].op, Op::Release(..));
-    if !is_safe && !story.repeats() {
+        && matches!(context.analysed.graph.nodes[node].op, Op::Release(..));
+    if !is_safe && !context.repeats() {
         return None;
     }
     let message =
-        format!("{} is only unpersisted, so the driver keeps its copy{}", story.title(), story.again());
-    let mut diagnostic = story.diagnostic(
+        format!("{} is only unpersisted, so the driver keeps its copy{}", context.title(), context.again());
+    let mut diagnostic = context.diagnostic(
         Rule::UnpersistOnly,
-        story.analysed.span(node),
+        context.analysed.span(node),
         message,
         "frees the executors' copies only",
     );
     diagnostic.help = Some(if is_safe {
-        format!("nothing needs it after this point, so call {} instead", story.call(Verb::Destroy))
+        format!("nothing needs it after this point, so call {} instead", context.call(Verb::Destroy))
     } else {
         "later work may still need it. Collect the handles, `made += b`, and after the loop's last job \
          call `made.foreach(_.destroy())`"
             .to_owned()
     });
-    diagnostic.fix = is_safe.then(|| story.planner.strengthen(node)).flatten();
+    diagnostic.fix = is_safe.then(|| context.planner.strengthen(node)).flatten();
     Some(diagnostic)
 }

@@ -1,17 +1,17 @@
 //! `use-after-destroy`: the value is needed after `destroy`, at once or through lazy work.
 
-use super::story::Story;
+use super::context::ReportContext;
 use crate::analysis::MisuseKind;
 use crate::finding::{Diagnostic, Rule};
-use crate::flow::SiteKind;
+use crate::ir::SiteKind;
 
-pub fn check(story: &Story) -> Vec<Diagnostic> {
-    let misuses = || story.misuses(Rule::UseAfterDestroy);
+pub fn check(context: &ReportContext) -> Vec<Diagnostic> {
+    let misuses = || context.misuses(Rule::UseAfterDestroy);
     // Work that is built after `destroy` is reported where it runs or leaves, if it does.
     let is_reported_later = |captured| {
         misuses().any(|(_, other)| other.kind != MisuseKind::Capture && other.captured == captured)
     };
-    let is_lent = story.site().is_some_and(|site| matches!(site.kind, SiteKind::Lent(_)));
+    let is_lent = context.site().is_some_and(|site| matches!(site.kind, SiteKind::Lent(_)));
     let reported = misuses()
         .filter(|(_, misuse)| misuse.kind != MisuseKind::Capture || !is_reported_later(misuse.captured));
     let diagnostics = reported.map(|(node, misuse)| {
@@ -29,11 +29,11 @@ pub fn check(story: &Story) -> Vec<Diagnostic> {
                  Caching does not help: each job serialises the closure again",
             ),
         };
-        let span = story.analysed.span(node);
-        let mut diagnostic = story.diagnostic(Rule::UseAfterDestroy, span, format!("{} {what}", story.title()), caption);
-        diagnostic.labels.extend(misuse.captured.map(|node| story.label(node, "captured here")));
+        let span = context.analysed.span(node);
+        let mut diagnostic = context.diagnostic(Rule::UseAfterDestroy, span, format!("{} {what}", context.title()), caption);
+        diagnostic.labels.extend(misuse.captured.map(|node| context.label(node, "captured here")));
         let destroyed = if is_lent { "this helper destroys it before it returns" } else { "destroyed here" };
-        diagnostic.labels.extend(misuse.after.map(|node| story.label(node, destroyed)));
+        diagnostic.labels.extend(misuse.after.map(|node| context.label(node, destroyed)));
         diagnostic.help = Some(if is_lent { "run the action inside the function that the helper is given" } else { help }.to_owned());
         diagnostic
     });

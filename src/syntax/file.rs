@@ -1,16 +1,16 @@
-//! A file's outline, with each piece parsed on first use.
+//! A file's outline, with each item parsed on first use.
 
 use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::outline::{Outline, Piece, PieceKind, Template, TemplateKind};
+use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
 use super::tree::{Class, Expr, Kind};
 use super::{parser, scan};
 use crate::source::Span;
 
 pub type TemplateId = usize;
-pub type PieceId = usize;
+pub type ItemId = usize;
 
 pub struct File {
     text: String,
@@ -24,8 +24,8 @@ pub struct File {
 }
 
 struct Names {
-    /// The pieces that may define each name.
-    members: FxHashMap<Box<str>, Vec<PieceId>>,
+    /// The items that may define each name.
+    members: FxHashMap<Box<str>, Vec<ItemId>>,
     /// The classes and objects of each name.
     classes: FxHashMap<Box<str>, Vec<TemplateId>>,
 }
@@ -35,10 +35,10 @@ impl Names {
         let key = |span: Span| Box::from(text[span.range()].trim_matches('`'));
         let (mut members, mut classes) =
             (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
-        for (id, piece) in outline.pieces.iter().enumerate() {
-            for &name in &piece.names {
-                let pieces = members.entry(key(name)).or_default();
-                pieces.extend((pieces.last() != Some(&id)).then_some(id));
+        for (id, item) in outline.items.iter().enumerate() {
+            for &name in &item.names {
+                let items = members.entry(key(name)).or_default();
+                items.extend((items.last() != Some(&id)).then_some(id));
             }
         }
         for (id, template) in outline.templates.iter().enumerate() {
@@ -54,14 +54,10 @@ impl File {
     pub fn new(text: String) -> File {
         let text = scan::without_comments(text);
         let outline = Outline::of(&text);
-        let imports = outline
-            .pieces
-            .iter()
-            .filter(|piece| piece.kind == PieceKind::Import)
-            .map(|piece| piece.span)
-            .collect();
-        let parsed = outline.pieces.iter().map(|_| OnceLock::new()).collect();
-        let signatures = outline.pieces.iter().map(|_| OnceLock::new()).collect();
+        let imports =
+            outline.items.iter().filter(|item| item.kind == ItemKind::Import).map(|item| item.span).collect();
+        let parsed = outline.items.iter().map(|_| OnceLock::new()).collect();
+        let signatures = outline.items.iter().map(|_| OnceLock::new()).collect();
         let headers = outline.templates.iter().map(|_| OnceLock::new()).collect();
         File {
             text,
@@ -88,8 +84,8 @@ impl File {
         &self.outline.templates
     }
 
-    pub fn pieces(&self) -> &[Piece] {
-        &self.outline.pieces
+    pub fn items(&self) -> &[Item] {
+        &self.outline.items
     }
 
     /// Some class in it is opened by a colon.
@@ -110,7 +106,7 @@ impl File {
         self.names.get_or_init(|| Names::of(&self.text, &self.outline))
     }
 
-    pub fn pieces_defining(&self, name: &str) -> &[PieceId] {
+    pub fn items_defining(&self, name: &str) -> &[ItemId] {
         self.names().members.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -118,10 +114,10 @@ impl File {
         self.names().classes.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The piece that holds `offset`.
-    pub fn piece_at(&self, offset: usize) -> Option<PieceId> {
-        let after = self.pieces().partition_point(|piece| piece.span.start <= offset);
-        after.checked_sub(1).filter(|&piece| offset < self.pieces()[piece].span.end)
+    /// The item that holds `offset`.
+    pub fn item_at(&self, offset: usize) -> Option<ItemId> {
+        let after = self.items().partition_point(|item| item.span.start <= offset);
+        after.checked_sub(1).filter(|&item| offset < self.items()[item].span.end)
     }
 
     /// The text of each import and package clause outside functions.
@@ -143,16 +139,16 @@ impl File {
         parser::statements(&self.text, span, self.is_braceless())
     }
 
-    pub fn statements(&self, piece: PieceId) -> &[Expr] {
-        self.parsed[piece].get_or_init(|| self.parse(self.pieces()[piece].span))
+    pub fn statements(&self, item: ItemId) -> &[Expr] {
+        self.parsed[item].get_or_init(|| self.parse(self.items()[item].span))
     }
 
     /// The same statements, though a lone `def` may lack its body, which saves parsing it.
-    pub fn signatures(&self, id: PieceId) -> &[Expr] {
-        let piece = &self.pieces()[id];
-        match piece.equals {
-            Some(equals) if piece.kind == PieceKind::Def && piece.names.len() == 1 => {
-                self.signatures[id].get_or_init(|| self.parse(Span::new(piece.span.start, equals)))
+    pub fn signatures(&self, id: ItemId) -> &[Expr] {
+        let item = &self.items()[id];
+        match item.equals {
+            Some(equals) if item.kind == ItemKind::Def && item.names.len() == 1 => {
+                self.signatures[id].get_or_init(|| self.parse(Span::new(item.span.start, equals)))
             }
             _ => self.statements(id),
         }

@@ -1,6 +1,6 @@
 //! Scala text becomes our own small tree. No other folder imports tree-sitter.
 //!
-//! A file is first cut into its definitions by a scan that does not parse ([`outline`]). Each piece is
+//! A file is first cut into its definitions by a scan that does not parse ([`outline`]). Each item is
 //! parsed only when someone asks for it, so a syntax error stays inside its own definition.
 
 mod file;
@@ -12,8 +12,8 @@ mod tidy;
 pub mod tree;
 mod walk;
 
-pub use file::{File, PieceId, TemplateId};
-pub use outline::{Piece, PieceKind, TemplateKind};
+pub use file::{File, ItemId, TemplateId};
+pub use outline::{Item, ItemKind, TemplateKind};
 pub use parser::{MAX_DEPTH, warm_up};
 pub use scan::{comments, is_word_byte, strings, tokens, words};
 pub use walk::with_stack;

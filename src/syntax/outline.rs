@@ -1,12 +1,12 @@
 //! Cuts a file without comments into classes and their members, by brackets and indentation alone.
 //!
-//! A cut must never fall inside a construct, but it may be missed: a piece can hold several statements, and
+//! A cut must never fall inside a construct, but it may be missed: an item can hold several statements, and
 //! the parser tells them apart. In a file whose brackets do not match, indentation ends a member.
 
 use super::scan::{self, Token, TokenKind};
 use crate::source::Span;
 
-/// Classes nested deeper than this stay inside a piece.
+/// Classes nested deeper than this stay inside an item.
 const MAX_NESTING: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +28,11 @@ pub struct Template {
     /// `self: Other =>`
     pub self_type: Span,
     pub parent: Option<usize>,
-    pub pieces: Vec<usize>,
+    pub items: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PieceKind {
+pub enum ItemKind {
     Def,
     Value,
     /// An import or a package clause.
@@ -41,8 +41,8 @@ pub enum PieceKind {
 }
 
 #[derive(Debug)]
-pub struct Piece {
-    pub kind: PieceKind,
+pub struct Item {
+    pub kind: ItemKind,
     pub span: Span,
     pub owner: usize,
     /// The names after `def`, `val` and `var` outside its brackets.
@@ -57,7 +57,7 @@ pub struct Piece {
 pub struct Outline {
     /// The file itself comes first.
     pub templates: Vec<Template>,
-    pub pieces: Vec<Piece>,
+    pub items: Vec<Item>,
     /// Some class is opened by a colon, not a brace.
     pub braceless: bool,
 }
@@ -79,9 +79,9 @@ enum Until {
     Outdent(usize),
 }
 
-/// The piece being read.
+/// The item being read.
 struct Open<'t> {
-    piece: Piece,
+    item: Item,
     indent: usize,
     /// Only modifiers and annotations so far.
     prefix: bool,
@@ -138,8 +138,7 @@ impl<'t> Cutter<'t> {
     }
 
     fn add_template(&mut self, kind: TemplateKind, name: Span, header: Span, parent: Option<usize>) -> usize {
-        let template =
-            Template { kind, name, header, self_type: Span::default(), parent, pieces: Vec::new() };
+        let template = Template { kind, name, header, self_type: Span::default(), parent, items: Vec::new() };
         self.outline.templates.push(template);
         self.outline.templates.len() - 1
     }
@@ -179,28 +178,27 @@ impl<'t> Cutter<'t> {
             }
             self.at = token.span.end;
             self.indent = line.unwrap_or(self.indent);
-            if let Some(piece) = &mut open {
-                if (line.is_some() || piece.last == ";") && self.starts_piece(piece, token) {
+            if let Some(item) = &mut open {
+                if (line.is_some() || item.last == ";") && self.starts_item(item, token) {
                     self.close(open.take());
-                } else if line.is_some() && !piece.complete && !piece.prefix && piece.last != "," {
-                    piece.indented = true;
+                } else if line.is_some() && !item.complete && !item.prefix && item.last != "," {
+                    item.indented = true;
                 }
             }
-            let piece = open.get_or_insert_with(|| Open::at(token.span, word, owner, self.indent));
+            let item = open.get_or_insert_with(|| Open::at(token.span, word, owner, self.indent));
             let opens_body =
                 word == "{" || (word == ":" && self.peek(self.at).is_none_or(|(_, line)| line.is_some()));
-            if let Some((kind, name)) = piece.template.filter(|_| opens_body && nesting < MAX_NESTING) {
-                let template = self.add_template(kind, name, piece.piece.span, Some(owner));
+            if let Some((kind, name)) = item.template.filter(|_| opens_body && nesting < MAX_NESTING) {
+                let template = self.add_template(kind, name, item.item.span, Some(owner));
                 self.outline.braceless |= word == ":";
-                let until =
-                    if word == "{" { Until::Brace(piece.indent) } else { Until::Outdent(piece.indent) };
+                let until = if word == "{" { Until::Brace(item.indent) } else { Until::Outdent(item.indent) };
                 self.body(template, until, nesting + 1);
                 open = None;
-            } else if word == "=>" && piece.piece.kind == PieceKind::Statement && self.is_self_type(piece) {
-                self.outline.templates[owner].self_type = piece.piece.span;
+            } else if word == "=>" && item.item.kind == ItemKind::Statement && self.is_self_type(item) {
+                self.outline.templates[owner].self_type = item.item.span;
                 open = None;
             } else {
-                self.take(piece, token, nesting);
+                self.take(item, token, nesting);
             }
         }
         self.balanced &= !matches!(until, Until::Brace(_));
@@ -208,14 +206,14 @@ impl<'t> Cutter<'t> {
     }
 
     fn is_self_type(&self, open: &Open) -> bool {
-        let owner = open.piece.owner;
+        let owner = open.item.owner;
         owner > 0
-            && self.outline.templates[owner].pieces.is_empty()
+            && self.outline.templates[owner].items.is_empty()
             && !open.indented
-            && open.piece.equals.is_none()
+            && open.item.equals.is_none()
     }
 
-    fn starts_piece(&self, open: &Open, token: Token) -> bool {
+    fn starts_item(&self, open: &Open, token: Token) -> bool {
         let word = &self.text[token.span.range()];
         let level = self.indent <= open.indent;
         if open.prefix {
@@ -237,11 +235,11 @@ impl<'t> Cutter<'t> {
         }
         let next = || self.peek(self.at).map_or(token.span, |(next, _)| next.span);
         if matches!(word, "def" | "val" | "var") {
-            open.piece.names.push(next());
+            open.item.names.push(next());
         } else if word == "=" {
-            open.piece.equals.get_or_insert(token.span.start);
+            open.item.equals.get_or_insert(token.span.start);
         } else if word == ":" {
-            open.piece.colon.get_or_insert(token.span.start);
+            open.item.colon.get_or_insert(token.span.start);
         }
         let in_prefix = || is_modifier(word) || is_soft_modifier(word) || matches!(open.last, "@" | ".");
         if open.prefix
@@ -258,21 +256,21 @@ impl<'t> Cutter<'t> {
             };
             open.template = kind.filter(|_| nesting < MAX_NESTING).map(|kind| (kind, next()));
             open.indented = word == "extension";
-            open.piece.kind = match word {
-                "def" | "extension" => PieceKind::Def,
-                "val" | "var" | "given" => PieceKind::Value,
-                "import" | "package" | "export" | "type" | "end" => PieceKind::Import,
-                _ => PieceKind::Statement,
+            open.item.kind = match word {
+                "def" | "extension" => ItemKind::Def,
+                "val" | "var" | "given" => ItemKind::Value,
+                "import" | "package" | "export" | "type" | "end" => ItemKind::Import,
+                _ => ItemKind::Statement,
             };
         }
         open.complete = match token.kind {
             TokenKind::Open => !matches!(open.last, "if" | "while" | "for") || open.first == "do",
             TokenKind::Word => !needs_more(word) || open.last == "end",
-            TokenKind::Operator => word == "???" || open.piece.kind == PieceKind::Import,
+            TokenKind::Operator => word == "???" || open.item.kind == ItemKind::Import,
             _ => !matches!(word, "." | ","),
         };
         open.last = word;
-        open.piece.span.end = self.at;
+        open.item.span.end = self.at;
     }
 
     fn skip_group(&mut self, start: usize, indent: usize) {
@@ -292,14 +290,14 @@ impl<'t> Cutter<'t> {
     }
 
     fn close(&mut self, open: Option<Open>) {
-        let Some(Open { piece, template, .. }) = open else { return };
+        let Some(Open { item, template, .. }) = open else { return };
         match template {
             Some((kind, name)) if kind != TemplateKind::Package => {
-                self.add_template(kind, name, piece.span, Some(piece.owner));
+                self.add_template(kind, name, item.span, Some(item.owner));
             }
             _ => {
-                self.outline.templates[piece.owner].pieces.push(self.outline.pieces.len());
-                self.outline.pieces.push(piece);
+                self.outline.templates[item.owner].items.push(self.outline.items.len());
+                self.outline.items.push(item);
             }
         }
     }
@@ -307,17 +305,8 @@ impl<'t> Cutter<'t> {
 
 impl<'t> Open<'t> {
     fn at(span: Span, first: &'t str, owner: usize, indent: usize) -> Self {
-        let piece =
-            Piece { kind: PieceKind::Statement, span, owner, names: Vec::new(), equals: None, colon: None };
-        Open {
-            piece,
-            indent,
-            prefix: true,
-            indented: false,
-            complete: false,
-            first,
-            last: "",
-            template: None,
-        }
+        let item =
+            Item { kind: ItemKind::Statement, span, owner, names: Vec::new(), equals: None, colon: None };
+        Open { item, indent, prefix: true, indented: false, complete: false, first, last: "", template: None }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs tree-sitter and the queries over one piece of a file.
+//! Runs tree-sitter and the queries over one item of a file.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -49,9 +49,9 @@ pub fn statements(text: &str, span: Span, is_braceless: bool) -> Vec<Expr> {
     // The parser must see how far the first line is indented.
     let before = text[..span.start].trim_end_matches([' ', '\t']);
     let offset = if before.is_empty() || before.ends_with('\n') { before.len() } else { span.start };
-    let piece = &tidy(&text[offset..span.end], is_braceless);
+    let item = &tidy(&text[offset..span.end], is_braceless);
     let broken = |why| vec![Expr { span, kind: Kind::Broken(why) }];
-    let Some(tree) = parse(piece) else { return broken(Broken::Syntax(Span::at(span.start))) };
+    let Some(tree) = parse(item) else { return broken(Broken::Syntax(Span::at(span.start))) };
     // It may be Scala 3 that shows no sign of it, or a lambda whose end the grammar finds only by indentation.
     if tree.root_node().has_error() && !is_braceless {
         return statements(text, span, true);
@@ -59,7 +59,7 @@ pub fn statements(text: &str, span: Span, is_braceless: bool) -> Vec<Expr> {
     if is_too_deep(tree.root_node()) {
         return broken(Broken::TooDeep);
     }
-    Lowering::new(piece, offset, find(tree.root_node(), piece)).top_level(tree.root_node())
+    Lowering::new(item, offset, find(tree.root_node(), item)).top_level(tree.root_node())
 }
 
 /// Recovery from errors can take time that grows with the square of the text, so it is given a ration of steps.

@@ -1,0 +1,176 @@
+//! The graph itself: nodes, the frames that route jumps, and where each variable is used.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::op::{AliasKind, Jump, Op, Path, Place};
+use crate::model::Ty;
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Function, Verb};
+
+pub type NodeId = usize;
+pub type FrameId = usize;
+
+/// A variable or a temporary. A function and those nested in it share one numbering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Var(pub u32);
+
+impl Var {
+    pub const THIS: Var = Var(0);
+    pub const RESULT: Var = Var(1);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Throws {
+    No,
+    Yes,
+    /// If the function that it calls can.
+    WithCallee,
+}
+
+pub struct Node<'p> {
+    pub op: Op<'p>,
+    pub span: Span,
+    pub next: SmallVec<[NodeId; 2]>,
+    pub frame: FrameId,
+    pub throws: Throws,
+    /// The block in which it starts a statement.
+    pub starts_in: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameKind {
+    Function,
+    Catch { everything: bool },
+    Finally,
+    Breakable,
+}
+
+/// A construct that intercepts jumps.
+pub struct Frame {
+    pub kind: FrameKind,
+    pub parent: FrameId,
+    /// Where an intercepted jump lands.
+    pub entry: NodeId,
+    /// The `return`s, `throw`s and `break`s that end in this frame, in order.
+    pub jumps: Vec<NodeId>,
+    /// The nodes whose failure ends in this frame, in order.
+    pub throwers: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// `sc.broadcast(…)`
+    Call,
+    /// A call of a function that returns a fresh broadcast.
+    Factory,
+    /// A loan helper makes it, and releases it after its function has run.
+    Lent(Verb),
+}
+
+/// A place where the function gets a new broadcast.
+pub struct Site<'p> {
+    pub kind: SiteKind,
+    pub node: NodeId,
+    pub span: Span,
+    pub name: Option<&'p str>,
+    /// The loop that it stands in, if any.
+    pub in_loop: Option<Span>,
+    /// The `finally` that it stands in, if any, and the nodes of that `try`.
+    pub in_finally: Option<(FrameId, Range<NodeId>)>,
+    /// How the call's result holds it.
+    pub aliases: Vec<(Path<'p>, AliasKind)>,
+    /// The conditions that hold there.
+    pub known: SmallVec<[(Var, bool); 2]>,
+}
+
+/// What one graph knows of a variable.
+#[derive(Clone, Debug, Default)]
+pub struct Usage<'p> {
+    /// The name and the statement of a local `val` or `var`.
+    pub declaration: Option<(&'p str, &'p Expr)>,
+    pub mutable: bool,
+    /// The nodes that read it, in order.
+    pub reads: Vec<NodeId>,
+    /// No path from a later node reads it.
+    pub last: NodeId,
+}
+
+pub struct Graph<'p> {
+    /// With its class: `Word2Vec.fit`.
+    pub name: String,
+    pub function: Option<&'p Function>,
+    /// The statements or the expression that it is built from.
+    pub body: Vec<&'p Expr>,
+    /// An exception that leaves it ends the JVM.
+    pub entry_point: bool,
+    /// It runs once a micro-batch, or in a loop of the function around it.
+    pub repeats: bool,
+    /// It is the body of a class or a script, whose values are fields.
+    pub initializer: bool,
+    /// Its result can hold a broadcast.
+    pub keeps_result: bool,
+    pub result: Ty<'p>,
+    pub nodes: Vec<Node<'p>>,
+    pub frames: Vec<Frame>,
+    /// For each block, the nodes that start its statements, and its end.
+    pub blocks: Vec<Vec<NodeId>>,
+    pub sites: Vec<Site<'p>>,
+    pub parameters: Vec<Var>,
+    /// The variables of the function around it that it uses.
+    pub captured: Vec<Var>,
+    /// The parameters and fields that may hold a broadcast when it starts, and what they are called.
+    pub borrowed: Vec<(Place<'p>, &'p str)>,
+    pub usages: FxHashMap<Var, Usage<'p>>,
+    /// The nodes that concern every broadcast: each `Stop` and `Wait`.
+    pub barriers: Vec<NodeId>,
+}
+
+impl<'p> Graph<'p> {
+    pub fn span(&self) -> Span {
+        self.body
+            .first()
+            .into_iter()
+            .chain(self.body.last())
+            .map(|part| part.span)
+            .reduce(Span::cover)
+            .unwrap_or_default()
+    }
+
+    pub fn exit(&self) -> NodeId {
+        self.nodes.len() - 1
+    }
+
+    /// `frame`, and those around it.
+    pub fn frames_from(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
+        std::iter::successors(Some(frame), |&inner| (inner > 0).then(|| self.frames[inner].parent))
+    }
+
+    /// The frame in which a jump from `frame` is sure to end.
+    pub fn end_of(&self, frame: FrameId, jump: Jump) -> FrameId {
+        match jump {
+            Jump::Return => 0,
+            Jump::To(target) => target,
+            Jump::Throw => {
+                let catches_all =
+                    |&frame: &FrameId| self.frames[frame].kind == FrameKind::Catch { everything: true };
+                self.frames_from(frame).find(catches_all).unwrap_or(0)
+            }
+        }
+    }
+
+    /// The value outlives the function.
+    pub fn is_input(&self, var: Var) -> bool {
+        self.usages.get(&var).is_some_and(|usage| usage.last == NodeId::MAX) && var != Var::RESULT
+    }
+
+    pub fn declaration(&self, var: Var) -> Option<(&'p str, &'p Expr)> {
+        self.usages.get(&var)?.declaration
+    }
+
+    pub fn repeats(&self, site: &Site) -> bool {
+        self.repeats || site.in_loop.is_some()
+    }
+}

@@ -1,0 +1,258 @@
+//! What one node of the graph does to the values of its function.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::graph::{FrameId, Graph, NodeId, Var};
+use crate::semantic::Member;
+use crate::source::Span;
+use crate::syntax::tree::Verb;
+
+/// How a value holds a broadcast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AliasKind {
+    /// It is the broadcast.
+    Handle,
+    /// The handle is somewhere inside it.
+    Inside,
+    /// Its own closure names the broadcast.
+    Closure,
+    /// It is built from work that does.
+    Lineage,
+    /// The same, in a column that may be pruned.
+    Column,
+    /// The same, behind a shuffle that has not run.
+    Shuffled,
+    Perhaps,
+}
+
+impl AliasKind {
+    /// Whoever has the value can release the broadcast.
+    pub fn is_handle(self) -> bool {
+        matches!(self, AliasKind::Handle | AliasKind::Inside)
+    }
+
+    /// Running the value needs the broadcast.
+    pub fn is_work(self) -> bool {
+        !self.is_handle() && self != AliasKind::Perhaps
+    }
+}
+
+/// A step from a value to one of its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Step<'p> {
+    Element,
+    Index(usize),
+    Field(&'p str),
+    /// What a by-name argument would capture if it were kept, not evaluated.
+    Thunk,
+}
+
+pub type Path<'p> = SmallVec<[Step<'p>; 1]>;
+
+/// A variable, or a part of one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place<'p> {
+    pub var: Var,
+    pub path: Path<'p>,
+}
+
+/// What becomes of a hold on its way from one value into another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via<'p> {
+    Copy,
+    Wrap(Step<'p>),
+    Unwrap(Step<'p>),
+    /// A closure names the value.
+    Capture,
+    /// A closure names this field of the value.
+    CaptureField(&'p str),
+    /// Work is built from the value; the kind is the one that the work gives.
+    Build(AliasKind),
+    /// The value is inside the result, at a place that is not followed.
+    Vague,
+    /// Only what lies inside the value goes on, vaguely.
+    Contents,
+    /// The value's own work goes on as it is, and what lies inside it vaguely.
+    Elements,
+    Perhaps,
+    /// The code of a `lazy val`, without its value.
+    Code,
+    /// A by-name parameter or a `lazy val` is evaluated.
+    Force,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'p> {
+    pub var: Var,
+    pub via: Via<'p>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Job {
+    Action,
+    /// An action that needs no column.
+    Count,
+    /// A call whose name is an action's, on a receiver of unknown type.
+    Guessed,
+    /// Starts work that goes on after the call.
+    Start,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Jump {
+    Return,
+    Throw,
+    /// To the end of a `breakable`, or to a `catch` that is known to take what is thrown.
+    To(FrameId),
+}
+
+/// One way through a construct that has several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fork {
+    Branch,
+    /// An `if` with no `else` is passed by.
+    Untaken,
+    Catch,
+    LoopEnd,
+}
+
+/// What is true past a branch.
+#[derive(Clone, Debug)]
+pub enum Assumption<'p> {
+    /// The place is null or empty.
+    Absent(Place<'p>),
+    Valid(Place<'p>, bool),
+    Identical(Var, Var, bool),
+    /// A condition that cannot change, or a Boolean variable, has this value.
+    Holds(Var, bool),
+}
+
+#[derive(Clone)]
+pub enum Callee<'p> {
+    Member(Member<'p>),
+    Local(Rc<Graph<'p>>),
+    Unknown,
+}
+
+/// A call of a function that is not in the method table.
+pub struct Invoke<'p> {
+    pub callee: Callee<'p>,
+    pub receiver: Option<Input<'p>>,
+    /// Each with the parameter that it is passed for.
+    pub arguments: Vec<(Input<'p>, usize)>,
+    /// Those of its inputs that outlive this function, though no variable here shows it.
+    pub outliving: Vec<Var>,
+    /// It has no argument list, so it reads like a field.
+    pub is_selection: bool,
+    pub to: Option<Var>,
+}
+
+pub enum Op<'p> {
+    /// Starts a statement, or joins paths.
+    Pass,
+    /// Takes one way through `construct`.
+    Fork {
+        fork: Fork,
+        construct: Span,
+    },
+    Create {
+        to: Var,
+    },
+    /// `to` gains what the inputs hold.
+    Flow {
+        to: Var,
+        from: Vec<Input<'p>>,
+    },
+    /// `to` forgets what it held, and holds what `from` does.
+    Assign {
+        to: Place<'p>,
+        from: Option<Var>,
+    },
+    /// The function's result is `from`.
+    Yield(Option<Var>),
+    /// Takes an element out of `cursor`, which has those that a loop has yet to visit.
+    Next {
+        cursor: Var,
+        element: Var,
+        single: bool,
+    },
+    /// A collection is emptied.
+    Clear(Place<'p>),
+    /// Some elements leave a collection, so it is no longer sure which it has.
+    Loosen(Place<'p>),
+    /// `.value`
+    Read(Var),
+    Run(Vec<Var>, Job),
+    Checkpoint(Var),
+    Release(Var, Verb),
+    /// Gives the values to something that outlives the function.
+    HandOn(Vec<Var>),
+    /// Gives the values to code that may do anything with them.
+    Expose(Vec<Var>),
+    Invoke(Box<Invoke<'p>>),
+    Assume(Assumption<'p>),
+    /// A Boolean variable is assigned this literal, or something else.
+    SetFlag(Var, Option<bool>),
+    /// Waits for started work.
+    Wait,
+    Stop,
+    /// Goes back to `head`. A loop over something of unknown type may have no second round.
+    Repeat {
+        head: NodeId,
+        certain: bool,
+    },
+    Jump(Jump),
+    EndFinally(FrameId),
+    Exit,
+}
+
+impl Invoke<'_> {
+    pub fn inputs(&self) -> impl Iterator<Item = Var> {
+        self.receiver.iter().chain(self.arguments.iter().map(|(input, _)| input)).map(|input| input.var)
+    }
+}
+
+impl Op<'_> {
+    /// The variables whose contents matter to it.
+    pub fn reads(&self) -> SmallVec<[Var; 4]> {
+        match self {
+            Op::Flow { from, .. } => from.iter().map(|input| input.var).collect(),
+            Op::Assign { to, from } => from.iter().copied().chain([to.var]).collect(),
+            Op::Yield(from) => from.iter().copied().chain([Var::RESULT]).collect(),
+            Op::Next { cursor: var, .. }
+            | Op::Read(var)
+            | Op::Checkpoint(var)
+            | Op::Release(var, _)
+            | Op::SetFlag(var, _)
+            | Op::Assume(Assumption::Holds(var, _)) => [*var].into_iter().collect(),
+            Op::Assume(Assumption::Absent(place) | Assumption::Valid(place, _))
+            | Op::Clear(place)
+            | Op::Loosen(place) => [place.var].into_iter().collect(),
+            Op::Assume(Assumption::Identical(first, second, _)) => [*first, *second].into_iter().collect(),
+            Op::Run(vars, _) | Op::HandOn(vars) | Op::Expose(vars) => vars.iter().copied().collect(),
+            Op::Invoke(invoke) => match &invoke.callee {
+                Callee::Local(graph) => invoke.inputs().chain(graph.captured.iter().copied()).collect(),
+                _ => invoke.inputs().collect(),
+            },
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// It makes a closure that names `var`.
+    pub fn captures(&self, var: Var) -> bool {
+        let is_capture =
+            |input: &Input| input.var == var && matches!(input.via, Via::Capture | Via::CaptureField(_));
+        matches!(self, Op::Flow { from, .. } if from.iter().any(is_capture))
+    }
+
+    /// The variable that it adds to without reading it.
+    pub fn writes(&self) -> Option<Var> {
+        match self {
+            Op::Create { to, .. } | Op::Flow { to, .. } | Op::Next { element: to, .. } => Some(*to),
+            Op::Invoke(invoke) => invoke.to,
+            _ => None,
+        }
+    }
+}

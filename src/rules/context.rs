@@ -1,0 +1,144 @@
+//! The words and labels that the rules share.
+
+use crate::analysis::{Analysed, Misuse, MisuseKind, Subject};
+use crate::finding::{Diagnostic, Label, Origin, Rule};
+use crate::fix::{Mended, Planner};
+use crate::ir::{NodeId, Site, SiteKind, Step};
+use crate::source::{Source, Span};
+use crate::syntax::tree::Verb;
+
+/// One broadcast of one function, about to be reported.
+pub struct ReportContext<'s, 'p> {
+    pub source: &'s Source,
+    pub analysed: &'s Analysed<'p>,
+    pub subject: &'s Subject<'p>,
+    pub planner: &'s Planner<'s, 'p>,
+}
+
+pub fn rule_of(misuse: &Misuse) -> Rule {
+    match misuse.kind {
+        MisuseKind::SecondRelease => Rule::DoubleDestroy,
+        MisuseKind::AfterStop => Rule::ReleaseAfterStop,
+        _ => Rule::UseAfterDestroy,
+    }
+}
+
+impl<'s, 'p> ReportContext<'s, 'p> {
+    pub fn site(&self) -> Option<&'s Site<'p>> {
+        self.analysed.site(self.subject)
+    }
+
+    pub fn origin(&self) -> Option<Origin> {
+        Some(Origin { name: self.subject.name.map(str::to_owned), span: self.site()?.span })
+    }
+
+    pub fn repeats(&self) -> bool {
+        self.site().is_some_and(|site| self.analysed.graph.repeats(site))
+    }
+
+    /// "broadcast `vocab` in `Word2Vec.fit`"
+    pub fn title(&self) -> String {
+        match self.subject.name {
+            Some(name) => format!("broadcast `{name}` in `{}`", self.analysed.graph.name),
+            None => format!("an unnamed broadcast in `{}`", self.analysed.graph.name),
+        }
+    }
+
+    /// What to add to a message if the leak repeats.
+    pub fn again(&self) -> &'static str {
+        match self.site() {
+            Some(site) if site.in_loop.is_some() && !self.analysed.graph.repeats => {
+                ", and its loop makes a new one each round"
+            }
+            _ if self.repeats() => ", and a new one is made for each batch or round",
+            _ => "",
+        }
+    }
+
+    /// `b.destroy()`, as the help writes it.
+    pub fn call(&self, verb: Verb) -> String {
+        match self.subject.name {
+            Some(name)
+                if self
+                    .subject
+                    .outcome
+                    .names
+                    .first()
+                    .is_some_and(|(_, path)| path[..] == [Step::Element]) =>
+            {
+                format!("`{name}.foreach(_.{}())`", verb.name())
+            }
+            Some(name) => format!("`{name}.{}()`", verb.name()),
+            None => format!("`{}()`", verb.name()),
+        }
+    }
+
+    /// A label marks the first line of its node, so that a frame stays short.
+    pub fn first_line(&self, span: Span) -> Span {
+        span.up_to(span.end.min(self.source.line_span(span.start).end).max(span.start))
+    }
+
+    pub fn label(&self, node: NodeId, message: impl Into<String>) -> Label {
+        Label { span: self.first_line(self.analysed.span(node)), message: message.into() }
+    }
+
+    pub fn diagnostic(&self, rule: Rule, span: Span, message: String, caption: &str) -> Diagnostic {
+        let function = Some(self.analysed.graph.name.clone());
+        Diagnostic {
+            caption: caption.to_owned(),
+            function,
+            broadcast: self.origin(),
+            ..Diagnostic::new(rule, span, message)
+        }
+    }
+
+    /// A finding at the call that makes the broadcast.
+    pub fn at_creation(&self, rule: Rule, what: &str) -> Option<Diagnostic> {
+        let site = self.site()?;
+        let caption =
+            if site.kind == SiteKind::Factory { "this call returns a new broadcast" } else { "made here" };
+        Some(self.diagnostic(rule, site.span, format!("{} {what}{}", self.title(), self.again()), caption))
+    }
+
+    /// The misuses that `rule` reports.
+    pub fn misuses(&self, rule: Rule) -> impl Iterator<Item = (NodeId, &'s Misuse)> {
+        self.subject
+            .outcome
+            .misuses
+            .iter()
+            .filter(move |(_, misuse)| rule_of(misuse) == rule)
+            .map(|(&node, misuse)| (node, misuse))
+    }
+
+    /// Labels on the releases that a leaking path does not reach.
+    pub fn skipped_releases(&self) -> Vec<Label> {
+        let outcome = &self.subject.outcome;
+        let releases =
+            outcome.releases.keys().take(3).map(|&node| self.label(node, "this release is skipped"));
+        releases
+            .chain(outcome.stop.map(|node| self.label(node, "this `stop` would release it, and is skipped")))
+            .collect()
+    }
+
+    /// Gives a leak its fix, and the help that goes with it.
+    pub fn mend(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let mended = self.planner.release(self.subject);
+        let kept = self.subject.outcome.strongest_verb();
+        let verb = mended.as_ref().map_or(kept.unwrap_or(Verb::Destroy), |mended| mended.verb);
+        let call = self.call(verb);
+        diagnostic.help = Some(match &mended {
+            Some(Mended { verb: Verb::Unpersist, .. }) if kept != Some(Verb::Unpersist) => format!(
+                "call {call} in a `finally`. The driver's copy stays: `destroy()` would free that too, \
+                 but something may still hold the broadcast there"
+            ),
+            Some(_) if kept.is_some() => format!("move {call} into a `finally`, so that every exit runs it"),
+            Some(_) => format!("call {call} in a `finally` around the last job that uses it"),
+            None if kept.is_some() => {
+                format!("start a `try` right after it is made, and call {call} in its `finally` only")
+            }
+            None => format!("once the last job that uses it has finished, call {call} in a `finally`"),
+        });
+        diagnostic.fix = mended.map(|mended| mended.fix);
+        diagnostic
+    }
+}
