@@ -4,7 +4,7 @@ use super::Planner;
 use super::locate::{Body, Container};
 use crate::source::{Edit, Span};
 use crate::syntax::strings;
-use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::tree::{Expr, Kind, TextKind};
 
 pub struct Layout {
     /// That of the statements at hand.
@@ -99,8 +99,7 @@ impl<'p> Planner<'_, 'p> {
 
     /// Indenting XML would change its text.
     pub(super) fn has_xml(&self, statements: &[&'p Expr]) -> bool {
-        let is_xml =
-            |expr: &Expr| matches!(expr.kind, Kind::Text(_)) && self.source.slice(expr.span).starts_with('<');
+        let is_xml = |expr: &Expr| matches!(expr.kind, Kind::Text(TextKind::Xml, _));
         statements.iter().any(|statement| statement.find(is_xml).is_some())
     }
 

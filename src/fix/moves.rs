@@ -138,7 +138,7 @@ impl<'p> Planner<'_, 'p> {
         let statement = body.statements[index];
         let names: Vec<_> = statement.free_names().into_iter().map(|(name, _)| name).collect();
         let defines = |earlier: &&Expr| {
-            matches!(earlier.kind, Kind::Import)
+            matches!(earlier.kind, Kind::Import(_) | Kind::TypeAlias(..))
                 || earlier.defined_names().iter().any(|name| names.contains(name))
         };
         self.afford(index)?;

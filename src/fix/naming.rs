@@ -88,7 +88,7 @@ impl<'p> Planner<'_, 'p> {
                 | Kind::Typed(..)
                 | Kind::Assign { .. }
                 | Kind::Return(_)
-                | Kind::Text(_) => true,
+                | Kind::Text(..) => true,
                 Kind::If { condition: first, .. } | Kind::Match { subject: first, .. } => {
                     std::ptr::eq(&**first, child)
                 }

@@ -24,8 +24,8 @@ pub enum Shape<'p> {
 
 /// Later statements may use it without naming it.
 fn is_ambient(statement: &Expr, text: &str) -> bool {
-    matches!(statement.kind, Kind::Import)
-        || matches!(&statement.kind, Kind::Let(binding) if binding.implicit)
+    matches!(statement.kind, Kind::Import(_) | Kind::TypeAlias(..))
+        || matches!(&statement.kind, Kind::Let(binding) if binding.modifiers.implicit)
         || text.starts_with("implicit ")
 }
 

@@ -151,7 +151,7 @@ impl<'p> Planner<'_, 'p> {
                     && line.len() + finally.len() + 4 <= LINE_WIDTH)
         });
         if let Some(finally) = short {
-            let is_simple = matches!(value.peeled().kind, Kind::Call(_) | Kind::Name(_) | Kind::Text(_))
+            let is_simple = matches!(value.peeled().kind, Kind::Call(_) | Kind::Name(_) | Kind::Text(..))
                 && !text.starts_with(['(', '{']);
             return Some(Edit::new(
                 value.span,

@@ -111,7 +111,7 @@ impl<'p> Member<'p> {
     pub fn wrapped_receiver(self) -> Option<&'p str> {
         let header = self.owner.file.slice(self.owner.file.templates()[self.owner.template].header);
         let class = Some(self.owner).filter(|_| header.contains("implicit")).map(Owner::header)?;
-        class.parameters.first().filter(|_| class.implicit).map(Parameter::name)
+        class.parameters.first().filter(|_| class.modifiers.implicit).map(Parameter::name)
     }
 
     /// The whole function, if it has a body that parses.

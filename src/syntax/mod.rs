@@ -4,6 +4,7 @@
 //! parsed only when someone asks for it, so a syntax error stays inside its own definition.
 
 mod file;
+mod imports;
 mod lower;
 mod outline;
 mod parser;
@@ -13,6 +14,7 @@ pub mod tree;
 mod walk;
 
 pub use file::{File, ItemId, TemplateId};
+pub use imports::{Import, Selector, imports, package_path};
 pub use outline::{Item, ItemKind, TemplateKind};
 pub use parser::{MAX_DEPTH, warm_up};
 pub use scan::{comments, is_word_byte, strings, tokens, words};

@@ -1,6 +1,7 @@
 //! The small tree that later stages read. Infix and postfix calls, placeholders, `for`, case blocks and
 //! indented blocks are already folded into calls, lambdas and blocks.
 
+use super::imports::Import;
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -13,15 +14,17 @@ pub struct Expr {
 pub enum Kind {
     Literal(Literal),
     Name(String),
-    /// `this` or `super`.
     This,
+    Super,
     Call(Box<Call>),
     /// `new C(…)`, and the definition of a local class or object.
     New(Box<Class>),
     Class(Box<Class>),
     Tuple(Vec<Expr>),
     /// An interpolated string or XML, with the expressions inside it.
-    Text(Vec<Expr>),
+    Text(TextKind, Vec<Expr>),
+    /// Syntax that has no tree of its own, with a name for each word in it. It stands as the body of a lambda.
+    Unmodelled(Vec<Expr>),
     Typed(Box<Expr>, Type),
     Lambda(Box<Function>),
     Def(Box<Function>),
@@ -48,8 +51,9 @@ pub enum Kind {
     Try(Box<Try>),
     Return(Option<Box<Expr>>),
     Throw(Box<Expr>),
-    /// An import or a type alias.
-    Import,
+    Import(Vec<Import>),
+    /// `type Name = Type`. An abstract type has no right-hand side.
+    TypeAlias(String, Option<Type>),
     Broken(Broken),
 }
 
@@ -60,6 +64,34 @@ pub enum Literal {
     Integer(i64),
     Text,
     Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextKind {
+    /// `s"…"`, `f"…"` or `raw"…"`.
+    String,
+    /// `$"…"`
+    Column,
+    Xml,
+    /// Any other interpolator. It is a method, which may keep what it is given.
+    Custom,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers {
+    /// `private` or `private[this]`. With a package in its brackets it does not count.
+    pub private: bool,
+    pub is_final: bool,
+    /// `implicit`, `given` or `using`.
+    pub implicit: bool,
+    pub case: bool,
+}
+
+/// `T`, or `T <: Bound`.
+#[derive(Debug)]
+pub struct TypeParameter {
+    pub name: String,
+    pub bound: Option<Type>,
 }
 
 /// Why a statement has no tree.
@@ -88,6 +120,8 @@ pub enum Role {
     Plain,
     Broadcast,
     Release(Verb),
+    /// `f _`: the method is not called, but made into a function.
+    MethodValue,
     /// A generator of a `for`.
     Generator,
 }
@@ -137,7 +171,7 @@ pub struct Let {
     pub declared: Option<Type>,
     pub value: Option<Expr>,
     pub binder: Binder,
-    pub implicit: bool,
+    pub modifiers: Modifiers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,6 +187,8 @@ pub struct Function {
     pub name: String,
     pub span: Span,
     pub parameters: Vec<Parameter>,
+    pub type_parameters: Vec<TypeParameter>,
+    pub modifiers: Modifiers,
     pub result: Option<Type>,
     pub body: Option<Expr>,
     /// `main` or `@main`.
@@ -170,6 +206,10 @@ pub struct Parameter {
     pub passing: Passing,
     /// It has a default, or is implicit.
     pub optional: bool,
+    pub default: Option<Expr>,
+    pub modifiers: Modifiers,
+    /// It is a `var` of its class.
+    pub mutable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,7 +227,9 @@ pub struct Class {
     /// What its first parent is given.
     pub arguments: Vec<Argument>,
     pub body: Vec<Expr>,
-    pub implicit: bool,
+    pub type_parameters: Vec<TypeParameter>,
+    pub modifiers: Modifiers,
+    pub is_object: bool,
 }
 
 #[derive(Debug)]
@@ -222,10 +264,12 @@ pub enum Pattern {
     Each(Vec<Pattern>),
 }
 
-/// A type by its simple name.
+/// A type as it is written.
 #[derive(Clone, Debug, Default)]
 pub struct Type {
     pub span: Span,
+    /// The names before its own: `["a", "b"]` for `a.b.C`.
+    pub qualifier: Vec<String>,
     pub name: String,
     pub arguments: Vec<Type>,
 }
@@ -259,7 +303,16 @@ impl Pattern {
 
 impl Parameter {
     pub fn plain(pattern: Pattern) -> Parameter {
-        Parameter { pattern, declared: None, list: 0, passing: Passing::Value, optional: false }
+        Parameter {
+            pattern,
+            declared: None,
+            list: 0,
+            passing: Passing::Value,
+            optional: false,
+            default: None,
+            modifiers: Modifiers::default(),
+            mutable: false,
+        }
     }
 
     pub fn name(&self) -> &str {

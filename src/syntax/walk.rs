@@ -1,10 +1,14 @@
 //! Ways through the tree: its children, a search, and the names that it uses.
 
-use super::tree::{Case, Expr, Function, Kind, Pattern};
+use super::tree::{Case, Expr, Function, Kind, Parameter, Pattern};
 
 /// Runs a step of a recursion, on a new stack segment if this one is nearly full.
 pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, step)
+}
+
+fn defaults(parameters: &[Parameter]) -> impl Iterator<Item = &Expr> {
+    parameters.iter().filter_map(|parameter| parameter.default.as_ref())
 }
 
 impl Expr {
@@ -12,16 +16,27 @@ impl Expr {
     pub fn each_child<'e>(&'e self, visit: &mut dyn FnMut(&'e Expr)) {
         let cases = |cases: &'e [Case]| cases.iter().flat_map(|case| case.guard.iter().chain([&case.body]));
         match &self.kind {
-            Kind::Literal(_) | Kind::Name(_) | Kind::This | Kind::Import | Kind::Broken(_) => {}
+            Kind::Literal(_)
+            | Kind::Name(_)
+            | Kind::This
+            | Kind::Super
+            | Kind::Import(_)
+            | Kind::TypeAlias(..)
+            | Kind::Broken(_) => {}
             Kind::Call(call) => {
                 call.receiver.iter().chain(call.arguments().map(|a| &a.value)).for_each(visit)
             }
             Kind::New(class) | Kind::Class(class) => {
-                class.arguments.iter().map(|a| &a.value).chain(&class.body).for_each(visit);
+                let arguments = class.arguments.iter().map(|argument| &argument.value);
+                defaults(&class.parameters).chain(arguments).chain(&class.body).for_each(visit);
             }
-            Kind::Tuple(parts) | Kind::Text(parts) => parts.iter().for_each(visit),
+            Kind::Tuple(parts) | Kind::Text(_, parts) | Kind::Unmodelled(parts) => {
+                parts.iter().for_each(visit)
+            }
             Kind::Typed(inner, _) | Kind::Throw(inner) => visit(inner),
-            Kind::Lambda(function) | Kind::Def(function) => function.body.iter().for_each(visit),
+            Kind::Lambda(function) | Kind::Def(function) => {
+                defaults(&function.parameters).chain(&function.body).for_each(visit)
+            }
             Kind::Let(binding) => binding.value.iter().for_each(visit),
             Kind::Assign { target: first, value: second }
             | Kind::While { condition: first, body: second, .. } => {
@@ -126,7 +141,9 @@ impl<'e> FreeNames<'e> {
 
     fn function(&mut self, function: &'e Function) {
         let names = function.parameters.iter().flat_map(|parameter| parameter.pattern.names()).collect();
-        self.within(names, |this| function.body.iter().for_each(|body| this.visit(body)));
+        self.within(names, |this| {
+            defaults(&function.parameters).chain(&function.body).for_each(|part| this.visit(part))
+        });
     }
 
     fn statements(&mut self, statements: &'e [Expr], mut names: Vec<&'e str>) {

@@ -22,7 +22,7 @@ impl<'p> Lowering<'_, 'p> {
         }
         let value = self.initial_value(binding);
         let is_handle = value.ty.family() == Family::Broadcast;
-        if binding.implicit && !is_handle {
+        if binding.modifiers.implicit && !is_handle {
             self.make_ambient(&value, statement.span);
         }
         let code = binding
@@ -46,7 +46,7 @@ impl<'p> Lowering<'_, 'p> {
             statement.span,
         );
         self.describe(var, name, statement);
-        if binding.implicit && is_handle {
+        if binding.modifiers.implicit && is_handle {
             self.scopes.bind(IMPLICIT, Binding::Var(var));
         }
         // A `lazy val` was evaluated above, for its effects. It holds its code too, which really runs at its first read.

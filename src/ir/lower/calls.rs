@@ -13,6 +13,7 @@ use crate::syntax::tree::{Call, Expr, Kind, Role};
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn call(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
         match &call.receiver {
+            None if call.role == Role::MethodValue && call.lists.is_empty() => self.name(&call.name, expr),
             None => self.bare_call(call, expr),
             Some(Expr { kind: Kind::This, .. })
                 if !self.members_here(&call.name).is_empty() || call.lists.is_empty() =>

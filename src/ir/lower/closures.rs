@@ -62,7 +62,7 @@ impl<'p> Lowering<'_, 'p> {
     /// Binds `val f = x => …` as a local function, so that a call of it is followed.
     pub(super) fn local_function_value(&mut self, binding: &'p Let) -> bool {
         let lambda = binding.value.as_ref().filter(|value| {
-            value.as_lambda().is_some() && binding.binder != Binder::Var && !binding.implicit
+            value.as_lambda().is_some() && binding.binder != Binder::Var && !binding.modifiers.implicit
         });
         let (Some(name), Some(lambda)) = (binding.pattern.name(), lambda) else { return false };
         let captured = self.captured(lambda);

@@ -37,7 +37,7 @@ impl<'p> Lowering<'_, 'p> {
             let text = self.text(argument.value.span);
             let is_literal = argument
                 .value
-                .find(|part| part.as_literal() == Some(Literal::Text) || matches!(part.kind, Kind::Text(_)));
+                .find(|part| part.as_literal() == Some(Literal::Text) || matches!(part.kind, Kind::Text(..)));
             let mut named: Vec<_> = match is_literal {
                 Some(_) => {
                     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');

@@ -28,7 +28,7 @@ use super::{AliasKind, Callee, Graph, Input, Jump, Op, Path, Step, Var, Via};
 use crate::model::{Family, Ty};
 use crate::semantic::{Member, Owner, Symbols};
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Function, Kind, Literal, Passing, Verb};
+use crate::syntax::tree::{Expr, Function, Kind, Literal, Passing, TextKind, Verb};
 use crate::syntax::with_stack;
 
 /// What the configuration says of library methods, by name.
@@ -264,19 +264,21 @@ impl<'b, 'p> Lowering<'b, 'p> {
 
     fn expr(&mut self, expr: &'p Expr) -> Value<'p> {
         with_stack(|| match &expr.kind {
-            Kind::Literal(Literal::Null) | Kind::Import | Kind::Broken(_) => Value::default(),
+            Kind::Literal(Literal::Null) | Kind::Import(_) | Kind::TypeAlias(..) | Kind::Broken(_) => {
+                Value::default()
+            }
             Kind::Literal(_) => Value::empty(Ty::SCALAR),
             Kind::Name(name) => self.name(name, expr),
-            Kind::This => Value { var: Some(Var::THIS), ty: self.this_type() },
+            Kind::This | Kind::Super => Value { var: Some(Var::THIS), ty: self.this_type() },
             Kind::Call(call) => self.call(call, expr),
             Kind::New(class) => self.instance(class, expr),
             Kind::Tuple(parts) => {
                 let values: Vec<_> = parts.iter().map(|part| self.expr(part)).collect();
                 self.tuple(&values, expr.span)
             }
-            Kind::Text(parts) => {
+            Kind::Text(_, parts) | Kind::Unmodelled(parts) => {
                 parts.iter().for_each(|part| _ = self.expr(part));
-                let is_column = self.text(expr.span).starts_with('$');
+                let is_column = matches!(expr.kind, Kind::Text(TextKind::Column, _));
                 Value::empty(if is_column { Ty::of(Family::Column) } else { Ty::SCALAR })
             }
             Kind::Typed(inner, ty) => {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Lowering, field, fields, lambda, part, parts};
 use crate::source::Span;
 use crate::syntax::tree::{
-    Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Parameter, Pattern, Role,
+    Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Modifiers, Parameter, Pattern, Role,
 };
 
 fn positional(value: Expr) -> Argument {
@@ -53,8 +53,15 @@ impl Lowering<'_> {
                     self.span(operator),
                 ))
             }
-            // `f _` stands for `f`.
-            "method_value" => self.operand(node, first).kind,
+            "method_value" => {
+                let mut call = match self.operand(node, first) {
+                    Expr { kind: Kind::Call(call), .. } => call,
+                    Expr { kind: Kind::Name(name), span } => plain_call(None, &name, span),
+                    other => return other.kind,
+                };
+                call.role = Role::MethodValue;
+                Kind::Call(call)
+            }
             _ => {
                 let receiver = self.operand(node, first);
                 Kind::Call(self.named_call(Some(receiver), last.unwrap_or(node)))
@@ -195,8 +202,13 @@ impl Lowering<'_> {
             let [pattern, value] = others[..] else { continue };
             let (pattern, value) = (self.pattern(pattern), self.whole(value));
             let kind = if part(enumerator, "=").is_some() {
-                let binding =
-                    Let { pattern, declared: None, value: Some(value), binder: Binder::Val, implicit: false };
+                let binding = Let {
+                    pattern,
+                    declared: None,
+                    value: Some(value),
+                    binder: Binder::Val,
+                    modifiers: Modifiers::default(),
+                };
                 let first = Expr { span: self.span(enumerator), kind: Kind::Let(Box::new(binding)) };
                 Kind::Block(Block { statements: vec![first, rest], style: BlockStyle::Implied })
             } else {

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use super::{Lowering, field, fields, part, parts};
 use crate::syntax::tree::{
-    Binder, Class, Expr, Function, Kind, Let, Literal, Parameter, Passing, Pattern, Type,
+    Binder, Class, Expr, Function, Kind, Let, Literal, Modifiers, Parameter, Passing, Pattern, Type,
+    TypeParameter,
 };
 
 impl Lowering<'_> {
@@ -12,7 +13,38 @@ impl Lowering<'_> {
         part(node, "modifiers").is_some_and(|modifiers| part(modifiers, modifier).is_some())
     }
 
-    fn name(&self, node: Node) -> String {
+    fn modifiers(&self, node: Node) -> Modifiers {
+        let access = part(node, "modifiers").and_then(|modifiers| part(modifiers, "access_modifier"));
+        let access: String =
+            access.map(|access| self.word(access).split_whitespace().collect()).unwrap_or_default();
+        Modifiers {
+            private: matches!(access.as_str(), "private" | "private[this]"),
+            is_final: self.has_modifier(node, "final"),
+            implicit: self.has_modifier(node, "implicit"),
+            case: part(node, "case").is_some(),
+        }
+    }
+
+    fn type_parameters(&self, node: Node) -> Vec<TypeParameter> {
+        let mut found: Vec<TypeParameter> = Vec::new();
+        let mut todo = part(node, "type_parameters").map(parts).unwrap_or_default();
+        todo.reverse();
+        while let Some(next) = todo.pop() {
+            match (next.kind(), found.last_mut()) {
+                ("identifier", _) => {
+                    found.push(TypeParameter { name: self.word(next).to_owned(), bound: None })
+                }
+                ("upper_bound", Some(last)) => last.bound = field(next, "type").map(|ty| self.ty(ty)),
+                ("covariant_type_parameter" | "contravariant_type_parameter", _) => {
+                    todo.extend(parts(next).into_iter().rev())
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    pub(super) fn name(&self, node: Node) -> String {
         field(node, "name").map(|name| self.word(name).to_owned()).unwrap_or_default()
     }
 
@@ -32,13 +64,7 @@ impl Lowering<'_> {
             _ => Binder::Val,
         };
         let declared = field(node, "type").map(|ty| self.ty(ty));
-        Kind::Let(Box::new(Let {
-            pattern,
-            declared,
-            value,
-            binder,
-            implicit: self.has_modifier(node, "implicit"),
-        }))
+        Kind::Let(Box::new(Let { pattern, declared, value, binder, modifiers: self.modifiers(node) }))
     }
 
     pub(super) fn given(&mut self, node: Node) -> Kind {
@@ -51,7 +77,8 @@ impl Lowering<'_> {
         });
         let declared = field(node, "return_type").map(|ty| self.ty(ty));
         let pattern = Pattern::named(self.name(node));
-        Kind::Let(Box::new(Let { pattern, declared, value, binder: Binder::Val, implicit: true }))
+        let modifiers = Modifiers { implicit: true, ..Modifiers::default() };
+        Kind::Let(Box::new(Let { pattern, declared, value, binder: Binder::Val, modifiers }))
     }
 
     /// Each method of an `extension` takes the receiver as a first list of parameters.
@@ -78,6 +105,8 @@ impl Lowering<'_> {
             name,
             span: self.span(node),
             parameters: self.parameters(lists),
+            type_parameters: self.type_parameters(node),
+            modifiers: self.modifiers(node),
             result: field(node, "return_type").map(|ty| self.ty(ty)).or_else(|| self.procedure_result(node)),
             body: field(node, "body").map(|body| self.whole(body)),
 
@@ -97,7 +126,13 @@ impl Lowering<'_> {
             let implicit = part(list, "implicit").or_else(|| part(list, "using")).is_some();
             for node in parts(list).into_iter().filter(|node| node.kind().ends_with("parameter")) {
                 let parameter = self.parameter(node, index);
-                parameters.push(Parameter { optional: parameter.optional || implicit, ..parameter });
+                let modifiers =
+                    Modifiers { implicit: implicit || parameter.modifiers.implicit, ..parameter.modifiers };
+                parameters.push(Parameter {
+                    optional: parameter.optional || implicit,
+                    modifiers,
+                    ..parameter
+                });
             }
         }
         parameters
@@ -115,6 +150,9 @@ impl Lowering<'_> {
             declared: declared.map(|ty| self.ty(ty)),
             list,
             optional: field(node, "default_value").is_some(),
+            default: field(node, "default_value").map(|value| self.whole(value)),
+            modifiers: self.modifiers(node),
+            mutable: part(node, "var").is_some(),
         }
     }
 
@@ -123,7 +161,9 @@ impl Lowering<'_> {
         class.name = self.name(node);
         class.parameters = self.parameters(fields(node, "class_parameters"));
         class.body = field(node, "body").map(|body| self.statements(parts(body))).unwrap_or_default();
-        class.implicit = self.has_modifier(node, "implicit");
+        class.type_parameters = self.type_parameters(node);
+        class.modifiers = self.modifiers(node);
+        class.is_object = node.kind() == "object_definition";
         class
     }
 

@@ -6,8 +6,11 @@ mod patterns;
 
 use tree_sitter::Node;
 
+use super::imports::imports;
 use super::parser::Found;
-use super::tree::{Block, BlockStyle, Broken, Case, Expr, Function, Kind, Literal, Parameter, Pattern, Try};
+use super::tree::{
+    Block, BlockStyle, Broken, Case, Expr, Function, Kind, Literal, Parameter, Pattern, TextKind, Try,
+};
 use super::with_stack;
 use crate::source::Span;
 
@@ -129,7 +132,8 @@ impl<'t> Lowering<'t> {
     fn kind(&mut self, node: Node, span: Span) -> Kind {
         match node.kind() {
             "identifier" | "operator_identifier" => match self.word(node) {
-                "this" | "super" => Kind::This,
+                "this" => Kind::This,
+                "super" => Kind::Super,
                 name => Kind::Name(name.to_owned()),
             },
             "wildcard" => {
@@ -143,7 +147,15 @@ impl<'t> Lowering<'t> {
                 Kind::Literal(self.word(node).parse().map_or(Literal::Other, Literal::Integer))
             }
             "string" => Kind::Literal(Literal::Text),
-            "interpolated_string_expression" | "xml_expression" => Kind::Text(self.embedded(node)),
+            "xml_expression" => Kind::Text(TextKind::Xml, self.embedded(node)),
+            "interpolated_string_expression" => {
+                let kind = match field(node, "interpolator").map(|name| self.word(name)) {
+                    Some("s" | "f" | "raw") | None => TextKind::String,
+                    Some("$") => TextKind::Column,
+                    Some(_) => TextKind::Custom,
+                };
+                Kind::Text(kind, self.embedded(node))
+            }
             "call_expression" | "field_expression" | "generic_function" | "infix_expression"
             | "postfix_expression" | "prefix_expression" | "method_value" => self.call(node),
             "assignment_expression" => self.assignment(node),
@@ -183,8 +195,12 @@ impl<'t> Lowering<'t> {
             }
             "class_definition" | "object_definition" | "trait_definition" | "enum_definition"
             | "package_object" | "package_clause" => Kind::Class(Box::new(self.class(node))),
-            "import_declaration" | "export_declaration" | "type_definition" => Kind::Import,
-            _ => Kind::Literal(Literal::Other),
+            "import_declaration" | "export_declaration" => {
+                Kind::Import(imports(&self.text[node.byte_range()]))
+            }
+            "type_definition" => Kind::TypeAlias(self.name(node), field(node, "type").map(|ty| self.ty(ty))),
+            "floating_point_literal" | "character_literal" | "unit" => Kind::Literal(Literal::Other),
+            _ => self.opaque(node, span),
         }
     }
 
@@ -211,7 +227,12 @@ impl<'t> Lowering<'t> {
         let text = &self.text[node.byte_range()];
         let name =
             |word: Span| Expr { span, kind: Kind::Name(text[word.range()].trim_matches('`').to_owned()) };
-        lambda(span, Vec::new(), Expr { span, kind: Kind::Text(super::words(text).map(name).collect()) }).kind
+        lambda(
+            span,
+            Vec::new(),
+            Expr { span, kind: Kind::Unmodelled(super::words(text).map(name).collect()) },
+        )
+        .kind
     }
 
     /// The expressions inside an interpolated string or XML.

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::{Lowering, field, fields, parts};
 use crate::syntax::tree::{Pattern, Type};
-use crate::syntax::with_stack;
+use crate::syntax::{with_stack, words};
 
 impl Lowering<'_> {
     pub(super) fn pattern(&self, node: Node) -> Pattern {
@@ -43,17 +43,24 @@ impl Lowering<'_> {
     pub(super) fn ty(&self, node: Node) -> Type {
         let of = |name: &str, arguments: Vec<Node>| Type {
             span: self.span(node),
+            qualifier: Vec::new(),
             name: name.to_owned(),
             arguments: arguments.into_iter().map(|argument| self.ty(argument)).collect(),
         };
         let inner = |part: Option<Node>| part.map(|part| self.ty(part)).unwrap_or_default();
         with_stack(|| match node.kind() {
             "type_identifier" | "identifier" => of(self.word(node), Vec::new()),
-            "stable_type_identifier" | "projected_type" => inner(parts(node).pop()),
-            "generic_type" => of(
-                &inner(field(node, "type")).name,
-                field(node, "type_arguments").map(parts).unwrap_or_default(),
-            ),
+            "stable_type_identifier" | "projected_type" => {
+                let text = &self.text[node.byte_range()];
+                let mut qualifier: Vec<_> =
+                    words(text).map(|word| text[word.range()].trim_matches('`').to_owned()).collect();
+                qualifier.pop();
+                Type { qualifier, ..inner(parts(node).pop()) }
+            }
+            "generic_type" => {
+                let Type { qualifier, name, .. } = inner(field(node, "type"));
+                Type { qualifier, ..of(&name, field(node, "type_arguments").map(parts).unwrap_or_default()) }
+            }
             "repeated_parameter_type" => of("Seq", parts(node)),
             "tuple_type" if parts(node).len() > 1 => of(Type::TUPLE, parts(node)),
             "function_type" => {
