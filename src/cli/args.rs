@@ -55,6 +55,9 @@ pub enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Print the control-flow graphs of one file; the format is not stable
+    #[command(hide = true)]
+    Graph { file: PathBuf },
     /// Print a completion script for a shell
     Completions {
         #[arg(ignore_case = true)]

@@ -40,6 +40,7 @@ pub fn run() -> ExitCode {
         None => check::run(&cli.check),
         Some(Command::List(args)) => list::run(&args),
         Some(Command::Explain { rule }) => explain::run(rule.as_deref()),
+        Some(Command::Graph { file }) => graph(&file),
         Some(Command::Completions { shell }) => completions(shell),
         Some(Command::Server { .. }) => match crate::server::run() {
             Ok(crate::server::Ending::Orderly) => Ok(Status::Clean),
@@ -53,6 +54,14 @@ pub fn run() -> ExitCode {
         Status::Trouble
     });
     ExitCode::from(status as u8)
+}
+
+fn graph(file: &std::path::Path) -> Result<Status, Fatal> {
+    let text =
+        std::fs::read_to_string(file).map_err(|error| Fatal(format!("{}: {error}", file.display())))?;
+    let graphs = crate::check::graphs(&crate::source::Source::new(text));
+    Stream::Out.raw(|out| out.write_all(graphs.as_bytes()))?;
+    Ok(Status::Clean)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Status, Fatal> {

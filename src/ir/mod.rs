@@ -18,7 +18,9 @@
 mod graph;
 mod lower;
 mod op;
+mod print;
 
 pub use graph::{Frame, FrameId, FrameKind, Graph, Node, NodeId, Site, SiteKind, Throws, Var};
 pub use lower::{Body, Callees, Calls, ReturnEffect, Unit, build, type_of};
 pub use op::{AliasKind, Assumption, Callee, Fork, Input, Invoke, Job, Jump, Op, Path, Place, Step, Via};
+pub use print::print;

@@ -12,6 +12,9 @@ use crate::syntax::tree::{Call, Expr, Kind, Role};
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn call(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+        if call.role == Role::Broadcast {
+            self.is_sparks.entry(call.name_span).or_insert(false);
+        }
         match &call.receiver {
             None if call.role == Role::MethodValue && call.lists.is_empty() => self.name(&call.name, expr),
             None => self.bare_call(call, expr),

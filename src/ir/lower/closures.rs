@@ -82,6 +82,8 @@ impl<'p> Lowering<'_, 'p> {
                 self.captured_by(id);
                 if self.handles_broadcasts(expr) {
                     self.local_callee(id);
+                } else {
+                    self.pass_over(expr);
                 }
             }
             _ => self.analyse_apart(expr, Runs::Sometime),
@@ -176,7 +178,7 @@ impl<'p> Lowering<'_, 'p> {
     /// Builds the graphs of code that is not part of this one, if it concerns a broadcast.
     fn analyse_apart(&mut self, expr: &'p Expr, runs: Runs) {
         if !self.handles_broadcasts(expr) {
-            return;
+            return self.pass_over(expr);
         }
         let (mut builder, body) = match (&expr.peeled().kind, function_of(expr)) {
             (Kind::New(class) | Kind::Class(class), _) => return self.analyse_class(class, expr),

@@ -13,6 +13,7 @@ const OTHER_LIBRARIES: [&str; 4] = ["org.apache.flink", "akka.", "org.apache.pek
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn create(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+        self.is_sparks.insert(call.name_span, true);
         let values = self.quietly(Quiet::Everything, |this| this.arguments(call, Runs::Sometime));
         // Several arguments make a tuple; a second list has the class tag.
         let content = match &values[..call.arity()] {
@@ -74,6 +75,18 @@ impl<'p> Lowering<'_, 'p> {
         call.arity() == 1
             && (self.callees.symbols().ancestor_names(self.owner).into_iter().any(is_context)
                 || (imports_context() && !self.owner.file.says("functions")))
+    }
+
+    /// Notes the `broadcast` calls of code that gets no graph, because none of them may be a context's.
+    pub(super) fn pass_over(&mut self, code: &'p Expr) {
+        code.walk(&mut |expr| {
+            if let Kind::Call(call) = &expr.kind
+                && call.role == Role::Broadcast
+            {
+                self.is_sparks.entry(call.name_span).or_insert(false);
+            }
+            true
+        });
     }
 
     /// It is not plainly the join hint.

@@ -82,6 +82,8 @@ pub enum Body<'p> {
 pub struct Unit<'p> {
     pub graph: Rc<Graph<'p>>,
     pub nested: Vec<Rc<Graph<'p>>>,
+    /// The word `broadcast` of each call that is not Spark's, in order, wherever in the function it stands.
+    pub foreign_calls: Vec<Span>,
 }
 
 pub fn build<'p>(callees: &dyn Callees<'p>, owner: Owner<'p>, body: Body<'p>) -> Unit<'p> {
@@ -93,7 +95,10 @@ pub fn build<'p>(callees: &dyn Callees<'p>, owner: Owner<'p>, body: Body<'p>) ->
         _ => owner.name().to_owned(),
     };
     let graph = builder.function(body, GraphBuilder::new(name), &[]);
-    Unit { graph, nested: builder.nested }
+    let mut foreign_calls: Vec<_> =
+        builder.is_sparks.into_iter().filter(|&(_, is_sparks)| !is_sparks).map(|(call, _)| call).collect();
+    foreign_calls.sort_unstable();
+    Unit { graph, nested: builder.nested, foreign_calls }
 }
 
 /// The type of an expression that stands directly in `owner`.
@@ -139,6 +144,8 @@ struct Lowering<'b, 'p> {
     conditions: FxHashMap<(String, Vec<Var>), Var>,
     /// The temporary views and UDFs registered so far, by name.
     registered: FxHashMap<&'p str, Var>,
+    /// What each `broadcast` call so far was judged to be, by the span of its name.
+    is_sparks: FxHashMap<Span, bool>,
 }
 
 impl<'b, 'p> Lowering<'b, 'p> {
@@ -153,6 +160,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
             nested: Vec::new(),
             conditions: FxHashMap::default(),
             registered: FxHashMap::default(),
+            is_sparks: FxHashMap::default(),
         }
     }
 
