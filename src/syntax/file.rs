@@ -12,7 +12,18 @@ use crate::source::Span;
 pub type TemplateId = usize;
 pub type ItemId = usize;
 
+/// Where a file's items and their trees come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parsing {
+    /// The outline cuts the file, and each item is parsed alone on first use.
+    ByItem,
+    /// One parse of the whole file gives both. It is slow, and serves as a check of the other way.
+    Whole,
+}
+
 pub struct File {
+    parsing: Parsing,
+    unclosed: Option<Span>,
     text: String,
     outline: Outline,
     parsed: Vec<OnceLock<Vec<Expr>>>,
@@ -50,25 +61,59 @@ impl Names {
     }
 }
 
+fn filled<T>(values: Vec<T>) -> Vec<OnceLock<T>> {
+    values.into_iter().map(OnceLock::from).collect()
+}
+
+fn unfilled<T>(count: usize) -> Vec<OnceLock<T>> {
+    std::iter::repeat_with(OnceLock::new).take(count).collect()
+}
+
 impl File {
     pub fn new(text: String) -> File {
+        File::with_parsing(text, Parsing::ByItem)
+    }
+
+    /// A file that cannot be parsed whole is parsed by item, which [`File::parsing`] tells.
+    pub fn with_parsing(text: String, parsing: Parsing) -> File {
+        let unclosed = scan::unclosed(&text);
         let text = scan::without_comments(text);
         let outline = Outline::of(&text);
+        let whole = match parsing {
+            Parsing::Whole => parser::whole_file(&text, outline.braceless),
+            Parsing::ByItem => None,
+        };
+        let (parsing, outline, parsed, headers) = match whole {
+            Some(whole) => (Parsing::Whole, whole.outline, filled(whole.statements), filled(whole.headers)),
+            None => {
+                let (parsed, headers) = (unfilled(outline.items.len()), unfilled(outline.templates.len()));
+                (Parsing::ByItem, outline, parsed, headers)
+            }
+        };
         let imports =
             outline.items.iter().filter(|item| item.kind == ItemKind::Import).map(|item| item.span).collect();
-        let parsed = outline.items.iter().map(|_| OnceLock::new()).collect();
-        let signatures = outline.items.iter().map(|_| OnceLock::new()).collect();
-        let headers = outline.templates.iter().map(|_| OnceLock::new()).collect();
         File {
+            parsing,
+            unclosed,
             text,
+            signatures: unfilled(outline.items.len()),
             outline,
             parsed,
-            signatures,
             headers,
             names: OnceLock::new(),
             imports,
             phrases: Mutex::default(),
         }
+    }
+
+    /// How it was parsed in fact.
+    pub fn parsing(&self) -> Parsing {
+        self.parsing
+    }
+
+    /// The opening of the first comment or literal that runs to the end of the file. What follows it may be misread.
+    pub fn unclosed(&self) -> Option<Span> {
+        self.unclosed
     }
 
     /// Its comments are blanked, and every offset is as in the source.
@@ -147,6 +192,7 @@ impl File {
     pub fn signatures(&self, id: ItemId) -> &[Expr] {
         let item = &self.items()[id];
         match item.equals {
+            _ if self.parsing == Parsing::Whole => self.statements(id),
             Some(equals) if item.kind == ItemKind::Def && item.names.len() == 1 => {
                 self.signatures[id].get_or_init(|| self.parse(Span::new(item.span.start, equals)))
             }

@@ -13,9 +13,9 @@ mod tidy;
 pub mod tree;
 mod walk;
 
-pub use file::{File, ItemId, TemplateId};
+pub use file::{File, ItemId, Parsing, TemplateId};
 pub use imports::{Import, Selector, imports, package_path};
 pub use outline::{Item, ItemKind, TemplateKind};
 pub use parser::{MAX_DEPTH, warm_up};
-pub use scan::{comments, is_word_byte, strings, tokens, words};
+pub use scan::{comments, is_word_byte, strings, tokens, without_comments, words};
 pub use walk::with_stack;

@@ -7,7 +7,7 @@ use super::scan::{self, Token, TokenKind};
 use crate::source::Span;
 
 /// Classes nested deeper than this stay inside an item.
-const MAX_NESTING: usize = 32;
+pub const MAX_NESTING: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TemplateKind {
@@ -62,7 +62,18 @@ pub struct Outline {
     pub braceless: bool,
 }
 
+impl Template {
+    pub fn new(kind: TemplateKind, name: Span, header: Span, parent: Option<usize>) -> Template {
+        Template { kind, name, header, self_type: Span::default(), parent, items: Vec::new() }
+    }
+}
+
 impl Outline {
+    pub fn add_item(&mut self, item: Item) {
+        self.templates[item.owner].items.push(self.items.len());
+        self.items.push(item);
+    }
+
     pub fn of(text: &str) -> Outline {
         let (outline, balanced) = Cutter::cut(text, false);
         if balanced { outline } else { Cutter::cut(text, true).0 }
@@ -138,8 +149,7 @@ impl<'t> Cutter<'t> {
     }
 
     fn add_template(&mut self, kind: TemplateKind, name: Span, header: Span, parent: Option<usize>) -> usize {
-        let template = Template { kind, name, header, self_type: Span::default(), parent, items: Vec::new() };
-        self.outline.templates.push(template);
+        self.outline.templates.push(Template::new(kind, name, header, parent));
         self.outline.templates.len() - 1
     }
 
@@ -295,10 +305,7 @@ impl<'t> Cutter<'t> {
             Some((kind, name)) if kind != TemplateKind::Package => {
                 self.add_template(kind, name, item.span, Some(item.owner));
             }
-            _ => {
-                self.outline.templates[item.owner].items.push(self.outline.items.len());
-                self.outline.items.push(item);
-            }
+            _ => self.outline.add_item(item),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, ParseOptions, Parser, Query, QueryCursor, StreamingIterator, Tree};
 
-use super::lower::Lowering;
+use super::lower::{Lowering, WholeFile};
 use super::tidy::tidy;
 use super::tree::{Broken, Expr, Kind, Role, Verb};
 use crate::source::Span;
@@ -60,6 +60,19 @@ pub fn statements(text: &str, span: Span, is_braceless: bool) -> Vec<Expr> {
         return broken(Broken::TooDeep);
     }
     Lowering::new(item, offset, find(tree.root_node(), item)).top_level(tree.root_node())
+}
+
+/// The templates and items of all of `text`, unless some of it cannot be parsed.
+pub fn whole_file(text: &str, is_braceless: bool) -> Option<WholeFile> {
+    let tidied = &tidy(text, is_braceless);
+    match parse(tidied).filter(|tree| !tree.root_node().has_error()) {
+        Some(tree) if is_too_deep(tree.root_node()) => None,
+        Some(tree) => {
+            Some(Lowering::new(tidied, 0, find(tree.root_node(), tidied)).whole_file(tree.root_node()))
+        }
+        None if is_braceless => None,
+        None => whole_file(text, true),
+    }
 }
 
 /// Recovery from errors can take time that grows with the square of the text, so it is given a ration of steps.

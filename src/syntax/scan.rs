@@ -115,6 +115,14 @@ pub fn without_comments(text: String) -> String {
     String::from_utf8(bytes).expect("only whole characters were blanked")
 }
 
+/// The opening of a comment or string that runs to the end of `text`.
+pub fn unclosed(text: &str) -> Option<Span> {
+    let Token { kind, span } = tokens(text).last()?;
+    let last = &text[span.range()];
+    let is_open = matches!(kind, TokenKind::Comment | TokenKind::Text) && last.ends_with('\n');
+    is_open.then(|| span.up_to(span.start + 1))
+}
+
 /// The string literals of `text`.
 pub fn strings(text: &str) -> impl Iterator<Item = Span> {
     spans_of(TokenKind::Text, text)

@@ -157,10 +157,16 @@ impl Lowering<'_> {
     }
 
     pub(super) fn class(&mut self, node: Node) -> Class {
+        let mut class = self.header(node);
+        class.body.extend(field(node, "body").map(|body| self.statements(parts(body))).unwrap_or_default());
+        class
+    }
+
+    /// A class without its body.
+    pub(super) fn header(&mut self, node: Node) -> Class {
         let mut class = field(node, "extend").map(|clause| self.parents(clause)).unwrap_or_default();
         class.name = self.name(node);
         class.parameters = self.parameters(fields(node, "class_parameters"));
-        class.body = field(node, "body").map(|body| self.statements(parts(body))).unwrap_or_default();
         class.type_parameters = self.type_parameters(node);
         class.modifiers = self.modifiers(node);
         class.is_object = node.kind() == "object_definition";

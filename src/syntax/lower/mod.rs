@@ -3,6 +3,7 @@
 mod calls;
 mod definitions;
 mod patterns;
+mod whole;
 
 use tree_sitter::Node;
 
@@ -13,6 +14,7 @@ use super::tree::{
 };
 use super::with_stack;
 use crate::source::Span;
+pub use whole::WholeFile;
 
 pub struct Lowering<'t> {
     text: &'t str,
@@ -65,8 +67,12 @@ impl<'t> Lowering<'t> {
 
     /// A node may start or end in blanks; a span does not.
     fn span(&self, node: Node) -> Span {
-        let text = self.text[node.byte_range()].trim_end();
-        let end = self.offset + node.start_byte() + text.len();
+        self.trimmed(node.byte_range())
+    }
+
+    fn trimmed(&self, range: std::ops::Range<usize>) -> Span {
+        let text = self.text[range.clone()].trim_end();
+        let end = self.offset + range.start + text.len();
         Span::new(end - text.trim_start().len(), end)
     }
 
