@@ -1,6 +1,6 @@
 //! The entry point of `fuzz/`. Unlike the command line, it lets a panic through.
 
-use crate::check::{Calls, Checker, Digest, Files};
+use crate::check::{Calls, Checker, Digest, FileId, Files};
 use crate::finding::{Diagnostic, Safety};
 use crate::source::Source;
 
@@ -15,7 +15,7 @@ impl Files for Alone<'_> {
         &self.digests
     }
 
-    fn text(&self, _: usize) -> Option<String> {
+    fn text(&self, _: FileId) -> Option<String> {
         Some(self.text.to_owned())
     }
 }
@@ -24,12 +24,12 @@ impl Files for Alone<'_> {
 pub fn check_and_fix(text: &str) {
     let checker = Checker::new(Alone { text, digests: [Digest::of(text)] }, Calls::default());
     let source = Source::new(text);
-    let findings = checker.check(&source, Some(0));
+    let findings = checker.check(&source, Some(FileId::new(0)));
     for found in &findings.diagnostics {
         assert_well_formed(text, found);
     }
     if findings.diagnostics.iter().any(|found| found.fix.is_some()) {
-        let fix = |source: &Source| checker.fix(source, Some(0), Safety::Unsafe, &|_, _| {});
+        let fix = |source: &Source| checker.fix(source, Some(FileId::new(0)), Safety::Unsafe, &|_, _| {});
         if let Some(fixed) = fix(&source) {
             assert_eq!(fix(&Source::new(fixed)), None, "a second fix changes the text");
         }

@@ -11,7 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analyzer::Analyzer;
 use super::fact::Status;
 use super::ownership::{Owned, Ownership};
-use crate::index::{Files, Library, Project, broadcast_calls, factory_items, is_whole_word, may_be_factory};
+use crate::index::{
+    FileId, Files, Library, Project, broadcast_calls, factory_items, is_whole_word, may_be_factory,
+};
 use crate::ir::{AliasKind, Callee, Callees, Calls, Graph, ReturnEffect, SiteKind, Step, Var};
 use crate::semantic::{Member, Owner, Symbols};
 use crate::syntax::tree::Verb;
@@ -83,7 +85,7 @@ impl Factories {
     }
 
     /// The names of the functions of `file` that the analysis finds to give one.
-    fn proven_in(&self, library: &dyn Library, id: usize, calls: &Calls) -> Vec<String> {
+    fn proven_in(&self, library: &dyn Library, id: FileId, calls: &Calls) -> Vec<String> {
         let Some(file) = library.file(id) else { return Vec::new() };
         let factories = self.with_those_of(file);
         let analyzer = Analyzer::new(Symbols::new(library, file, Some(id)), calls, &factories);
@@ -103,10 +105,11 @@ impl Factories {
 }
 
 /// The factories of the whole project, and the files that name one. Each round looks at the callers of the last one's.
-pub fn project_factories<F: Files>(project: &Project<F>, calls: &Calls) -> (Factories, FxHashSet<usize>) {
+pub fn project_factories<F: Files>(project: &Project<F>, calls: &Calls) -> (Factories, FxHashSet<FileId>) {
     let digests = project.files().digests();
     let (mut factories, mut callers) = (Factories::default(), FxHashSet::default());
-    let mut files: Vec<_> = (0..digests.len()).filter(|&file| digests[file].may_be_factory).collect();
+    let mut files: Vec<_> =
+        (0..digests.len()).filter(|&file| digests[file].may_be_factory).map(FileId::new).collect();
     loop {
         let found: FxHashSet<_> =
             files.par_iter().flat_map_iter(|&file| factories.proven_in(project, file, calls)).collect();
@@ -116,11 +119,11 @@ pub fn project_factories<F: Files>(project: &Project<F>, calls: &Calls) -> (Fact
 
         factories = Factories::of(factories.names.union(&found).cloned().collect());
         let found = Factories::of(found);
-        let names_one = |&file: &usize| {
-            found.names.iter().any(|name| digests[file].may_say(name))
+        let names_one = |&file: &FileId| {
+            found.names.iter().any(|name| digests[file.index()].may_name(name))
                 && project.files().text(file).is_some_and(|text| found.mentions(&text).next().is_some())
         };
-        files = (0..digests.len()).into_par_iter().filter(names_one).collect();
+        files = (0..digests.len()).into_par_iter().map(FileId::new).filter(names_one).collect();
         callers.extend(&files);
     }
 }

@@ -1,6 +1,6 @@
 //! Prints the graphs of one file, for whoever works on the linter.
 
-use super::{Checker, Digest, Files, roots};
+use super::{Checker, Digest, FileId, Files, roots};
 use crate::analysis::Analyzer;
 use crate::ir::{self, Calls};
 use crate::semantic::Symbols;
@@ -15,7 +15,7 @@ impl Files for Alone {
         &[]
     }
 
-    fn text(&self, _: usize) -> Option<String> {
+    fn text(&self, _: FileId) -> Option<String> {
         None
     }
 }

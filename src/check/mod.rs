@@ -11,7 +11,7 @@ use crate::analysis::{Analyzer, Factories, project_factories};
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::Planner;
 use crate::index::Project;
-pub use crate::index::{Digest, Files};
+pub use crate::index::{Digest, FileId, Files};
 pub use crate::ir::Calls;
 use crate::rules::{self, not_analysed};
 use crate::semantic::Symbols;
@@ -27,7 +27,7 @@ pub struct Checker<F> {
     /// The functions that may destroy a broadcast that they are given.
     destroyers: FxHashSet<String>,
     /// The files that name a factory.
-    callers: FxHashSet<usize>,
+    callers: FxHashSet<FileId>,
 }
 
 impl<F: Files> Checker<F> {
@@ -44,13 +44,14 @@ impl<F: Files> Checker<F> {
     }
 
     /// If not, the file has no broadcasts and no findings.
-    pub fn may_matter(&self, file: usize) -> bool {
-        let digest = &self.files().digests()[file];
-        digest.calls_broadcast || digest.names_type || digest.says_destroy || self.callers.contains(&file)
+    pub fn may_matter(&self, file: FileId) -> bool {
+        let digest = &self.files().digests()[file.index()];
+        ["broadcast", "Broadcast", "destroy"].iter().any(|name| digest.may_name(name))
+            || self.callers.contains(&file)
     }
 
     /// `id` is the file of the project that this text stands in for, if any.
-    pub fn check(&self, source: &Source, id: Option<usize>) -> Findings {
+    pub fn check(&self, source: &Source, id: Option<FileId>) -> Findings {
         let file = File::new(source.text().to_owned());
         let factories = self.factories.with_those_of(&file);
         let analyzer = Analyzer::new(Symbols::new(&self.project, &file, id), &self.calls, &factories);

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Checker, Files};
+use super::{Checker, FileId, Files};
 use crate::finding::{Diagnostic, Rule, Safety};
 use crate::fix;
 use crate::source::Source;
@@ -63,7 +63,7 @@ impl<F: Files> Checker<F> {
     pub fn fix(
         &self,
         source: &Source,
-        id: Option<usize>,
+        id: Option<FileId>,
         up_to: Safety,
         keep: &dyn Fn(&Source, &mut Vec<Diagnostic>),
     ) -> Option<String> {

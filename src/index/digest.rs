@@ -1,77 +1,91 @@
 //! What is remembered of every file in the project, so that few of them need be read again.
+//!
+//! A digest is made from code alone, without comments and strings. Each answer may be yes too often, never no.
 
-use std::hash::BuildHasher;
-use std::sync::LazyLock;
+use std::hash::Hasher;
 
-use aho_corasick::{AhoCorasick, MatchKind};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
+use super::clauses;
+use super::code::{each_word, first_word};
 use super::glance::{may_destroy_another, may_have_factory};
-use super::mentions::{broadcast_calls, destroyers, factory_items, is_call};
-use crate::syntax::{File, is_word_byte};
+use super::mentions::{broadcast_calls, destroyers, factory_items};
+use crate::source::Span;
+use crate::syntax::File;
 
-/// A small index of one file's text.
+/// The hash of a name's first word. All operators share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(u64);
+
+impl Key {
+    pub fn of(name: &str) -> Key {
+        Key::of_word(first_word(name).unwrap_or_default().as_bytes())
+    }
+
+    fn of_word(word: &[u8]) -> Key {
+        let mut hasher = FxHasher::default();
+        hasher.write(word);
+        Key(hasher.finish())
+    }
+}
+
+/// What a file does with a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Relation {
+    DefinesFunction,
+    DefinesTemplate,
+    Extends,
+}
+
+/// A set of words as a blocked Bloom filter, which takes an eighth of the size of the text.
+#[derive(Clone, Debug, Default)]
+struct Words(Box<[u64]>);
+
+impl Words {
+    fn for_text(length: usize) -> Words {
+        Words(vec![0; (length / 64).max(16)].into())
+    }
+
+    /// The block that holds `key`, and its four bits there.
+    fn place(&self, Key(key): Key) -> (usize, u64) {
+        let bits = [0, 6, 12, 18].into_iter().fold(0, |bits, shift| bits | 1 << (key >> shift & 63));
+        ((((key >> 32) * self.0.len() as u64) >> 32) as usize, bits)
+    }
+
+    fn insert(&mut self, key: Key) {
+        let (block, bits) = self.place(key);
+        self.0[block] |= bits;
+    }
+
+    fn may_contain(&self, key: Key) -> bool {
+        let (block, bits) = self.place(key);
+        self.0.get(block).is_some_and(|block| block & bits == bits)
+    }
+}
+
+/// A small index of one file's code: what it defines, what it extends and what it calls.
 #[derive(Clone, Debug, Default)]
 pub struct Digest {
-    /// The [`key`] of each function, class and object that it may define.
-    pub(super) defines: Vec<u32>,
-    /// It may call `broadcast`.
-    pub calls_broadcast: bool,
-    /// It does so in a function whose signature lets it return the broadcast, or lend it.
+    pub(super) package: Box<str>,
+    pub(super) relations: Vec<(Relation, Key)>,
+    /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
+    pub(super) aliases: Vec<(Key, Key)>,
+    words: Words,
     pub may_be_factory: bool,
-    /// The [`key`] of each word that has `broadcast` or `Broadcast` in it.
-    words: Vec<u32>,
-    /// It names the type `Broadcast`.
-    pub names_type: bool,
-    pub says_destroy: bool,
-    /// Its functions that take a broadcast and may destroy it.
     pub destroyers: Vec<String>,
 }
 
-#[derive(Clone, Copy, Hash)]
-pub(super) enum Defined {
-    Function,
-    Template,
-}
-
-pub(super) fn key(kind: Defined, name: &[u8]) -> u32 {
-    FxBuildHasher.hash_one((kind, name)) as u32
-}
-
-const WORDS: [&str; 7] = ["def ", "def\t", "class", "object", "trait", "roadcast", "destroy"];
-
-static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(WORDS).expect("a few short words")
-});
-
 impl Digest {
     pub fn of(text: &str) -> Digest {
-        let (mut digest, bytes) = (Digest::default(), text.as_bytes());
-        for found in SEARCH.find_iter(bytes) {
-            let before = found.start().checked_sub(1).map(|at| bytes[at]);
-            let after = &bytes[found.end()..];
-            let ends_word = after.first().is_none_or(|&next| !is_word_byte(next));
-            match WORDS[found.pattern()] {
-                "roadcast" => {
-                    let start = bytes[..found.start()]
-                        .iter()
-                        .rposition(|&byte| !is_word_byte(byte))
-                        .map_or(0, |before| before + 1);
-                    digest.words.push(key(Defined::Function, word_at(&bytes[start..])));
-                    digest.names_type |= before == Some(b'B') && after.starts_with(b"[");
-                    digest.calls_broadcast |=
-                        before == Some(b'b') && ends_word && is_call(text, found.start() - 1);
-                }
-                "destroy" => digest.says_destroy |= ends_word,
-                _ if before.is_some_and(is_word_byte) => {}
-                "def " | "def\t" => digest.define(Defined::Function, after),
-                _ if ends_word => digest.define(Defined::Template, after),
-                _ => {}
-            }
-        }
-
-        if (digest.calls_broadcast && may_have_factory(text))
-            || (digest.names_type && digest.says_destroy && may_destroy_another(text))
+        let package = clauses::package(text).into();
+        let mut digest = Digest { package, words: Words::for_text(text.len()), ..Digest::default() };
+        each_word(text, Span::new(0, text.len()), &mut |span| {
+            let word = &text.as_bytes()[span.range()];
+            digest.words.insert(Key::of_word(word));
+            digest.read_clause(word, text, span.end);
+        });
+        if (digest.may_name("broadcast") && may_have_factory(text))
+            || (digest.may_name("Broadcast") && digest.may_name("destroy") && may_destroy_another(text))
         {
             let file = File::new(text.to_owned());
             digest.may_be_factory = !factory_items(&file, broadcast_calls(file.text())).is_empty();
@@ -80,16 +94,38 @@ impl Digest {
         digest
     }
 
-    fn define(&mut self, kind: Defined, after: &[u8]) {
-        self.defines.push(key(kind, word_at(after.trim_ascii_start())));
+    /// Records the clause that starts at `after`, if `word` is a keyword that opens one.
+    fn read_clause(&mut self, word: &[u8], text: &str, after: usize) {
+        let name = || clauses::name(text, after);
+        match word {
+            b"def" => self.relate(Relation::DefinesFunction, name()),
+            b"class" | b"trait" | b"object" => self.relate(Relation::DefinesTemplate, name()),
+            b"enum" => {
+                self.relate(Relation::DefinesTemplate, name());
+                self.relate(Relation::Extends, name());
+            }
+            b"type" => {
+                self.relate(Relation::DefinesTemplate, name());
+                self.alias(clauses::type_alias(text, after));
+            }
+            b"import" | b"export" => self.alias(clauses::renames(text, after)),
+            b"extends" | b"with" => self.relate(Relation::Extends, clauses::parents(text, after)),
+            b"new" => self.relate(Relation::Extends, clauses::anonymous_parent(text, after)),
+            b"given" => self.relate(Relation::Extends, clauses::given_types(text, after)),
+            _ => {}
+        }
     }
 
-    /// If not, the file does not have this word.
-    pub fn may_say(&self, word: &str) -> bool {
-        !word.contains("roadcast") || self.words.contains(&key(Defined::Function, word.as_bytes()))
+    fn relate<'t>(&mut self, relation: Relation, names: impl IntoIterator<Item = &'t str>) {
+        self.relations.extend(names.into_iter().map(|name| (relation, Key::of(name))));
     }
-}
 
-fn word_at(text: &[u8]) -> &[u8] {
-    &text[..text.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(text.len())]
+    fn alias(&mut self, pairs: Vec<(&str, &str)>) {
+        self.aliases.extend(pairs.into_iter().map(|(original, alias)| (Key::of(original), Key::of(alias))));
+    }
+
+    /// If not, the file's code does not have this name.
+    pub fn may_name(&self, name: &str) -> bool {
+        first_word(name).is_none() || self.words.may_contain(Key::of(name))
+    }
 }

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::paths::{Marker, Root, folder_of, locate};
 use super::walk::{Purpose, Walk, is_scala, prepare_for, walk};
 use super::{Overrides, Problem, Project, Settings, Tree, WorkingFolder, content};
+use crate::check::FileId;
 
 pub struct Request<'r> {
     pub paths: &'r [PathBuf],
@@ -164,7 +165,8 @@ impl Selector<'_> {
                     }
                 }
                 Kind::Folder if whole.entered.contains(&named.path) => {
-                    let matters = |file: usize| whole.notable[file] || project.checker.may_matter(file);
+                    let matters =
+                        |file: usize| whole.notable[file] || project.checker.may_matter(FileId::new(file));
                     self.add_folder(root, &project, named, &whole, project.checker.files(), matters);
                 }
                 // Ignored or hidden, so its files are checked without becoming anyone's helpers.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::content;
-use crate::check::{Digest, Files};
+use crate::check::{Digest, FileId, Files};
 use crate::source::Source;
 
 /// Keeps a digest of each file and none of the text, but for what an editor has not saved.
@@ -14,7 +14,7 @@ use crate::source::Source;
 pub struct Tree {
     paths: Arc<[PathBuf]>,
     digests: Vec<Digest>,
-    unsaved: FxHashMap<usize, Arc<Source>>,
+    unsaved: FxHashMap<FileId, Arc<Source>>,
 }
 
 impl Tree {
@@ -28,15 +28,15 @@ impl Tree {
     }
 
     /// The number of the file at `path`, or of the one that it links to.
-    pub(super) fn number(&self, path: &Path) -> Option<usize> {
+    pub(super) fn number(&self, path: &Path) -> Option<FileId> {
         let find = |path: &Path| self.paths.binary_search_by_key(&path.as_os_str(), |it| it.as_os_str()).ok();
-        find(path).or_else(|| find(&dunce::canonicalize(path).ok()?))
+        find(path).or_else(|| find(&dunce::canonicalize(path).ok()?)).map(FileId::new)
     }
 
     /// Lets `source` stand in for the file at `path`, if that is one of the tree's.
     pub fn overlay(&mut self, path: &Path, source: &Arc<Source>) {
         if let Some(file) = self.number(path) {
-            self.digests[file] = Digest::of(source.text());
+            self.digests[file.index()] = Digest::of(source.text());
             self.unsaved.insert(file, Arc::clone(source));
         }
     }
@@ -47,10 +47,10 @@ impl Files for Tree {
         &self.digests
     }
 
-    fn text(&self, file: usize) -> Option<String> {
+    fn text(&self, file: FileId) -> Option<String> {
         match self.unsaved.get(&file) {
             Some(source) => Some(source.text().to_owned()),
-            None => content::read_text(&self.paths[file]).ok(),
+            None => content::read_text(&self.paths[file.index()]).ok(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::index::{Library, mentions};
+use crate::index::{FileId, Library, mentions};
 use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Parameter};
 use crate::syntax::{File, ItemId, TemplateId, TemplateKind};
 
@@ -132,18 +132,18 @@ type TemplateQuery<'p> = (*const File, &'p str, bool);
 pub struct Symbols<'p> {
     library: &'p dyn Library,
     own: &'p File,
-    own_id: Option<usize>,
+    own_id: Option<FileId>,
     templates: RefCell<FxHashMap<TemplateQuery<'p>, Option<Owner<'p>>>>,
     ancestors: RefCell<FxHashMap<Owner<'p>, Rc<[Owner<'p>]>>>,
 }
 
 impl<'p> Symbols<'p> {
-    pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<usize>) -> Self {
+    pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<FileId>) -> Self {
         Symbols { library, own, own_id, templates: RefCell::default(), ancestors: RefCell::default() }
     }
 
     /// The file being checked, and those of `candidates` unless there are too many.
-    fn open(&self, mut candidates: Vec<usize>) -> Option<Vec<&'p File>> {
+    fn open(&self, mut candidates: Vec<FileId>) -> Option<Vec<&'p File>> {
         candidates.retain(|&file| Some(file) != self.own_id);
         let others = || candidates.iter().filter_map(|&file| self.library.file(file));
         (candidates.len() <= MAX_CANDIDATES).then(|| others().chain([self.own]).collect())
@@ -262,7 +262,7 @@ impl<'p> Symbols<'p> {
     }
 
     /// The functions called `name`, if just one of the classes that pass `test` implements any.
-    fn functions(&self, files: Vec<usize>, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
+    fn functions(&self, files: Vec<FileId>, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
         let files = self.open(files).unwrap_or_default();
         let mut owners: Vec<Owner<'p>> = Vec::new();
         for file in files {

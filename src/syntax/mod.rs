@@ -17,5 +17,7 @@ pub use file::{File, ItemId, Parsing, TemplateId};
 pub use imports::{Import, Selector, imports, package_path};
 pub use outline::{Item, ItemKind, TemplateKind};
 pub use parser::{MAX_DEPTH, warm_up};
-pub use scan::{comments, is_word_byte, strings, tokens, without_comments, words};
+pub use scan::{
+    TokenKind, comments, group_end, is_word_byte, strings, token, tokens, without_comments, words,
+};
 pub use walk::with_stack;

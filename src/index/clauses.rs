@@ -1,0 +1,149 @@
+//! Reads the few tokens that follow a keyword, to learn which names a clause defines, extends or renames.
+//!
+//! Each function is given the offset just past the keyword. Where it is unsure, it gives too many names.
+
+use std::iter::Peekable;
+
+use crate::syntax::{TokenKind, group_end, token};
+
+/// A clause is read for no more than so many bytes past a bracket, so that nested clauses take linear time.
+const MAX_GROUP: usize = 4096;
+
+/// The tokens of code from `at` on.
+fn code(text: &str, mut at: usize) -> Peekable<impl Iterator<Item = (TokenKind, &str, usize)>> {
+    let all = std::iter::from_fn(move || {
+        let found = token(text.as_bytes(), at)?;
+        at = found.span.end;
+        Some((found.kind, text.get(found.span.range()).unwrap_or_default(), at))
+    });
+    all.filter(|&(kind, ..)| kind != TokenKind::Comment).peekable()
+}
+
+/// The names of the path `a.b.C` that starts at `at`, and where it ends.
+fn path(text: &str, mut at: usize) -> (Vec<&str>, usize) {
+    let (mut tokens, mut names) = (code(text, at), Vec::new());
+    while let Some((_, name, end)) =
+        tokens.next_if(|&(kind, ..)| matches!(kind, TokenKind::Word | TokenKind::Operator))
+    {
+        names.push(name.trim_matches('`'));
+        at = end;
+        if tokens.next_if(|&(_, word, _)| matches!(word, "." | "#")).is_none() {
+            break;
+        }
+    }
+    (names, at)
+}
+
+/// The first token after the type arguments and arguments at `at`, and its end. `None` if they are too long.
+fn after_arguments(text: &str, mut at: usize) -> Option<(&str, usize)> {
+    let near = &text.as_bytes()[..text.len().min(at + MAX_GROUP)];
+    loop {
+        match code(text, at).next().unwrap_or((TokenKind::Other, "", at)) {
+            (_, "(" | "[", end) if end < near.len() => at = group_end(near, end - 1, |_| false).ok()?,
+            (_, "(" | "[", _) => return None,
+            (_, word, end) => return Some((word, end)),
+        }
+    }
+}
+
+/// The name that a definition defines.
+pub fn name(text: &str, after: usize) -> Option<&str> {
+    code(text, after).next().map(|(_, name, _)| name)
+}
+
+/// The leading `package a.b` clauses, joined by dots. One with a body of its own does not cover the whole file.
+pub fn package(text: &str) -> String {
+    let (mut at, mut names) = (0, Vec::new());
+    while let Some((_, "package", after)) = code(text, at).find(|&(_, word, _)| word != ";") {
+        let (clause, end) = path(text, after);
+        if clause == ["object"] || matches!(name(text, end), Some("{" | ":")) {
+            break;
+        }
+        names.extend(clause);
+        at = end;
+    }
+    names.join(".")
+}
+
+/// The classes after `extends` or `with`. Scala 3 lists them with commas.
+pub fn parents(text: &str, mut after: usize) -> Vec<&str> {
+    let mut parents = Vec::new();
+    loop {
+        while let Some((_, "(", end)) = code(text, after).next() {
+            after = end;
+        }
+        let (names, mut end) = path(text, after);
+        parents.extend(names.last());
+        loop {
+            match code(text, end).next() {
+                Some((_, "(" | "[", open)) => {
+                    end = group_end(text.as_bytes(), open - 1, |_| false).unwrap_or_else(|end| end);
+                }
+                Some((_, "," | "&", next)) => break after = next,
+                _ => return parents,
+            }
+        }
+    }
+}
+
+/// The class after `new`, if a body or a mixin may follow it.
+pub fn anonymous_parent(text: &str, after: usize) -> Option<&str> {
+    let (names, end) = path(text, after);
+    match after_arguments(text, end) {
+        None | Some(("{" | ":" | "with" | "@", _)) => names.last().copied(),
+        Some(_) => None,
+    }
+}
+
+/// The names in the signature of a `given`, any of which may be the class that its body extends.
+pub fn given_types(text: &str, after: usize) -> impl Iterator<Item = &str> {
+    names_until(text, after, |word| matches!(word, "with" | "=" | "given"))
+}
+
+/// Each name on the right of `type Alias = …`, with the alias.
+pub fn type_alias(text: &str, after: usize) -> Vec<(&str, &str)> {
+    let Some((TokenKind::Word | TokenKind::Operator, alias, end)) = code(text, after).next() else {
+        return Vec::new();
+    };
+    let Some(("=" | "<:" | ">:", right)) = after_arguments(text, end) else { return Vec::new() };
+    names_until(text, right, |_| false).map(|name| (name, alias)).collect()
+}
+
+/// The names from `at` to the next definition or brace, or to a word that `ends` them.
+fn names_until(text: &str, at: usize, ends: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+    let goes_on = move |word: &str| {
+        !ends(word)
+            && !matches!(word, "def" | "val" | "var" | "type" | "class" | "object" | "trait" | "import")
+            && !matches!(word, "{" | "}" | ";")
+    };
+    let tokens = code(text, at).take_while(move |&(_, word, _)| goes_on(word));
+    tokens.filter(|&(kind, ..)| kind == TokenKind::Word).map(|(_, name, _)| name)
+}
+
+/// Each name that an `import` renames, with its new name.
+pub fn renames(text: &str, after: usize) -> Vec<(&str, &str)> {
+    let (mut tokens, mut pairs) = (code(text, after).map(|(_, word, _)| word), Vec::new());
+    let mut in_braces = false;
+    while let Some(mut word) = tokens.next() {
+        if word == "{" {
+            in_braces = true;
+            word = tokens.next().unwrap_or_default();
+        }
+        let mut next = tokens.next().unwrap_or_default();
+        if matches!(next, "=>" | "⇒" | "as") {
+            pairs.extend(tokens.next().filter(|&alias| alias != "_").map(|alias| (word, alias)));
+            next = tokens.next().unwrap_or_default();
+        }
+        while in_braces && !matches!(next, "," | "}" | "" | "import" | "export") {
+            next = tokens.next().unwrap_or_default();
+        }
+        if in_braces && next == "}" {
+            in_braces = false;
+            next = tokens.next().unwrap_or_default();
+        }
+        if !matches!(next, "." | ",") {
+            break;
+        }
+    }
+    pairs
+}
