@@ -29,8 +29,6 @@ MOST_ARGUMENTS = 4  # no row counts further
 
 EXCEPTIONS = {
     ("context", "broadcast"): "the analysis finds it with a query",
-    ("dataset", "checkpoint/0"): "eager: it runs the job and cuts the lineage",
-    ("dataset", "localCheckpoint/0"): "eager: it runs the job and cuts the lineage",
     ("registry", "register/2"): "the overloads for Java's UDFs return nothing",
     ("registry", "register/3"): "the overloads for Java's UDFs return nothing",
     ("collection", "retain/1"): "returns nothing in Scala 2.12",

@@ -40,6 +40,7 @@ words! {
         /// A Dataset on its way to another: grouped, `na` or `stat`.
         Grouped "grouped",
         Writer "writer",
+        DeltaTable "deltatable",
         StreamWriter "streamwriter",
         Query "query",
         DStream "dstream",
