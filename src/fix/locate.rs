@@ -1,22 +1,20 @@
 //! Finds things by position: the expressions around a span, its block, and what the graph has within it.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Planner;
-use crate::ir::{NodeId, Op, Throws, Var};
+use crate::analysis::Analyzer;
+use crate::ir::{Graph, Node, NodeId, Op, Throws};
 use crate::source::Span;
-use crate::syntax::is_word_byte;
+use crate::syntax::File;
 use crate::syntax::tree::{BlockStyle, Expr, Kind};
 
 /// A list of statements that a fix may add to.
 pub struct Body<'p> {
     pub statements: Vec<&'p Expr>,
     pub container: Container,
-    /// The first and the last statement that mention each word.
-    mentions: FxHashMap<&'p str, (usize, usize)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,66 +37,51 @@ impl<'p> Body<'p> {
     pub fn index_at(&self, offset: usize) -> usize {
         self.statements.partition_point(|statement| statement.span.start <= offset).saturating_sub(1)
     }
-
-    /// The first and the last statement that mention `name`.
-    pub fn uses(&self, name: &str) -> (usize, usize) {
-        self.mentions.get(name).copied().unwrap_or((0, self.statements.len() - 1))
-    }
 }
 
-/// The nodes that bound a fix, each list in the order of the source.
-pub struct Landmarks<'p> {
-    risks: Vec<(usize, NodeId)>,
-    stops: Vec<usize>,
-    /// The subjects that each node releases, that each variable has held, and that each assignment replaces.
-    pub released_at: FxHashMap<NodeId, Vec<usize>>,
-    pub held_in: FxHashMap<Var, Vec<usize>>,
-    pub replaced_at: FxHashMap<NodeId, Vec<usize>>,
-    /// By their first statement.
+/// Answers questions about positions in one function.
+pub struct Locator<'s, 'p> {
+    pub graph: &'s Graph<'p>,
+    file: &'p File,
+    analyzer: &'s Analyzer<'p>,
+    /// Where each node that may throw or jump ends, in the order of the source.
+    risks: OnceCell<Vec<(usize, NodeId)>>,
+    /// Where each `stop()` starts, in the order of the source.
+    stops: OnceCell<Vec<usize>>,
+    /// The key is a body's first statement.
     bodies: RefCell<FxHashMap<*const Expr, Rc<Body<'p>>>>,
 }
 
-impl<'p> Landmarks<'p> {
-    pub fn of(planner: &Planner<'_, 'p>) -> Self {
-        let nodes = || planner.analysed.graph.nodes.iter().enumerate();
-        let is_risk = |node: &crate::ir::Node| {
-            node.throws != Throws::No || matches!(node.op, Op::Jump(_) | Op::Run(..))
-        };
-        let mut risks: Vec<_> =
-            nodes().filter(|(_, node)| is_risk(node)).map(|(id, node)| (node.span.end, id)).collect();
-        let mut stops: Vec<_> = nodes()
-            .filter(|(_, node)| matches!(node.op, Op::Stop))
-            .map(|(_, node)| node.span.start)
-            .collect();
-        risks.sort_unstable();
-        stops.sort_unstable();
-        let (released_at, held_in, replaced_at, bodies) = Default::default();
-        let mut landmarks = Landmarks { risks, stops, released_at, held_in, replaced_at, bodies };
-        for (index, subject) in planner.analysed.subjects.iter().enumerate() {
-            subject
-                .outcome
-                .releases
-                .keys()
-                .for_each(|&node| landmarks.released_at.entry(node).or_default().push(index));
-            subject
-                .outcome
-                .names
-                .iter()
-                .for_each(|&(var, _)| landmarks.held_in.entry(var).or_default().push(index));
-            subject
-                .outcome
-                .replaced
-                .keys()
-                .for_each(|&node| landmarks.replaced_at.entry(node).or_default().push(index));
-        }
-        landmarks
+impl<'s, 'p> Locator<'s, 'p> {
+    pub fn new(file: &'p File, analyzer: &'s Analyzer<'p>, graph: &'s Graph<'p>) -> Self {
+        let (risks, stops, bodies) = Default::default();
+        Locator { graph, file, analyzer, risks, stops, bodies }
     }
-}
 
-impl<'p> Planner<'_, 'p> {
+    fn risks(&self) -> &[(usize, NodeId)] {
+        self.risks.get_or_init(|| {
+            let is_risk =
+                |node: &Node| node.throws != Throws::No || matches!(node.op, Op::Jump(_) | Op::Run(..));
+            let nodes = self.graph.nodes.iter().enumerate();
+            let mut risks: Vec<_> =
+                nodes.filter(|(_, node)| is_risk(node)).map(|(id, node)| (node.span.end, id)).collect();
+            risks.sort_unstable();
+            risks
+        })
+    }
+
+    fn stops(&self) -> &[usize] {
+        self.stops.get_or_init(|| {
+            let stops = self.graph.nodes.iter().filter(|node| matches!(node.op, Op::Stop));
+            let mut stops: Vec<_> = stops.map(|node| node.span.start).collect();
+            stops.sort_unstable();
+            stops
+        })
+    }
+
     /// The expressions that contain `span`, outermost first.
-    pub(super) fn ancestors(&self, span: Span) -> Vec<&'p Expr> {
-        let top = &self.analysed.graph.body;
+    pub fn ancestors(&self, span: Span) -> Vec<&'p Expr> {
+        let top = &self.graph.body;
         let mut next =
             top[..top.partition_point(|statement| statement.span.start <= span.start)].last().copied();
         let mut chain = Vec::new();
@@ -119,9 +102,9 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// The body in which the last of `chain` is a statement, or would be if it had braces.
-    pub(super) fn body_of(&self, chain: &[&'p Expr]) -> Option<Rc<Body<'p>>> {
+    pub fn body_of(&self, chain: &[&'p Expr]) -> Option<Rc<Body<'p>>> {
         let (&statement, outer) = chain.split_last()?;
-        let graph = &self.analysed.graph;
+        let graph = self.graph;
         let is_indented = |expr: &&Expr| match &expr.kind {
             Kind::Block(block) => block.style == BlockStyle::Indented && block.statements.len() > 1,
             _ => false,
@@ -146,7 +129,7 @@ impl<'p> Planner<'_, 'p> {
             }
             _ => (statement, Container::Nothing),
         };
-        let mut bodies = self.landmarks().bodies.borrow_mut();
+        let mut bodies = self.bodies.borrow_mut();
         let body = bodies.entry(first).or_insert_with(|| {
             let statements = match (container, outer.last().map(|parent| &parent.kind)) {
                 (Container::Members, _) => graph.body.clone(),
@@ -155,33 +138,19 @@ impl<'p> Planner<'_, 'p> {
                 }
                 _ => vec![statement],
             };
-            Rc::new(Body { mentions: self.mentions(&statements), statements, container })
+            Rc::new(Body { statements, container })
         });
         Some(Rc::clone(body))
     }
 
-    /// Words in strings count, since they may be interpolated. Those after a dot do not.
-    fn mentions(&self, statements: &[&'p Expr]) -> FxHashMap<&'p str, (usize, usize)> {
-        let mut mentions = FxHashMap::default();
-        for (index, statement) in statements.iter().enumerate() {
-            let text = self.file.slice(statement.span);
-            let paths =
-                text.split(|c: char| c == '$' || (c.is_ascii() && !is_word_byte(c as u8) && c != '.'));
-            for word in paths.filter_map(|path| path.split('.').next()) {
-                mentions.entry(word).or_insert((index, index)).1 = index;
-            }
-        }
-        mentions
-    }
-
-    pub(super) fn has_stop(&self, span: Span) -> bool {
-        let stops = &self.landmarks().stops;
+    pub fn has_stop(&self, span: Span) -> bool {
+        let stops = self.stops();
         stops.get(stops.partition_point(|&stop| stop < span.start)).is_some_and(|&stop| stop < span.end)
     }
 
     /// Where the first job, failure or jump within `span` ends.
-    pub(super) fn first_risk(&self, span: Span) -> Option<usize> {
-        let (risks, nodes) = (&self.landmarks().risks, &self.analysed.graph.nodes);
+    pub fn first_risk(&self, span: Span) -> Option<usize> {
+        let (risks, nodes) = (self.risks(), &self.graph.nodes);
         let within = risks[risks.partition_point(|&(end, _)| end <= span.start)..]
             .iter()
             .take_while(|&&(end, _)| end <= span.end);
@@ -192,7 +161,7 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// Nothing uses the value of the last of `chain`.
-    pub(super) fn is_discarded(&self, chain: &[&'p Expr]) -> bool {
+    pub fn is_discarded(&self, chain: &[&'p Expr]) -> bool {
         for (depth, pair) in chain.windows(2).enumerate().rev() {
             let is = |other: &Expr| std::ptr::eq(other, pair[1]);
             match &pair[0].kind {
@@ -209,7 +178,7 @@ impl<'p> Planner<'_, 'p> {
                 _ => return false,
             }
         }
-        let graph = &self.analysed.graph;
+        let graph = self.graph;
         graph.function.map_or(graph.body.len() > 1 || graph.initializer, |function| {
             function.result.as_ref().is_some_and(|ty| ty.name == "Unit")
                 || (function.name.is_empty() && !graph.keeps_result)

@@ -1,36 +1,35 @@
 //! Plans the edits that mend a finding, and applies them to text. `docs/fixes.md` says what makes a fix safe.
 
 mod apply;
-mod layout;
+mod edit;
+mod landmarks;
 mod locate;
 mod moves;
-mod naming;
 mod overwrite;
 mod plan;
-mod region;
-mod removal;
-mod reuse;
-mod wrap;
+mod ration;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub use self::apply::apply;
-use self::locate::Landmarks;
+use self::edit::Writer;
+use self::landmarks::Landmarks;
+use self::locate::Locator;
 use self::plan::ReleasePlan;
+use self::ration::Ration;
 use crate::analysis::{Analysed, Analyzer, Ownership, Subject, Verdict};
 use crate::finding::{Fix, Safety};
-use crate::ir::NodeId;
+use crate::ir::{Callees, NodeId};
 use crate::source::{Edit, Source, Span};
 use crate::syntax::File;
 use crate::syntax::tree::Verb;
 
 /// So many broadcasts share one `finally`.
 const MAX_SIBLINGS: usize = 32;
-/// The fixes of a function may together be this many times its size, so that a report grows no faster than the code.
-const TEXT_RATION: usize = 48;
 
 /// A fix, and the release that it writes for this broadcast.
 #[derive(Clone)]
@@ -43,15 +42,14 @@ pub struct Mended {
 pub struct Planner<'s, 'p> {
     source: &'s Source,
     file: &'p File,
-    analyzer: &'s Analyzer<'p>,
     analysed: &'s Analysed<'p>,
+    code: Rc<Locator<'s, 'p>>,
+    writer: Writer<'s, 'p>,
     ownership: OnceCell<Ownership<'p>>,
-    landmarks: OnceCell<Landmarks<'p>>,
+    landmarks: OnceCell<Landmarks>,
     /// By site.
     releases: OnceCell<FxHashMap<usize, Mended>>,
-    /// The names that fixes have introduced.
-    coined: RefCell<FxHashMap<String, usize>>,
-    ration: Cell<usize>,
+    ration: Ration,
 }
 
 impl<'s, 'p> Planner<'s, 'p> {
@@ -61,22 +59,24 @@ impl<'s, 'p> Planner<'s, 'p> {
         analyzer: &'s Analyzer<'p>,
         analysed: &'s Analysed<'p>,
     ) -> Self {
-        let ration = Cell::new(TEXT_RATION * analysed.graph.span().len().max(1 << 10));
-        let (ownership, landmarks, releases, coined) = Default::default();
-        Planner { source, file, analyzer, analysed, ownership, landmarks, releases, coined, ration }
+        let ration = Ration::for_function(analysed.graph.span());
+        let code = Rc::new(Locator::new(file, analyzer, &analysed.graph));
+        let writer = Writer::new(source, file, analyzer.symbols(), Rc::clone(&code));
+        let (ownership, landmarks, releases) = Default::default();
+        Planner { source, file, analysed, code, writer, ownership, landmarks, releases, ration }
     }
 
     fn ownership(&self) -> &Ownership<'p> {
         self.ownership.get_or_init(|| Ownership::of(&self.analysed.graph))
     }
 
-    fn landmarks(&self) -> &Landmarks<'p> {
-        self.landmarks.get_or_init(|| Landmarks::of(self))
+    fn landmarks(&self) -> &Landmarks {
+        self.landmarks.get_or_init(|| Landmarks::of(self.analysed))
     }
 
     /// Takes `size` from the ration, if there is that much.
     fn afford(&self, size: usize) -> Option<()> {
-        self.ration.get().checked_sub(size).map(|left| self.ration.set(left))
+        self.ration.take(size)
     }
 
     /// The fix that releases a leaking broadcast on every path.
@@ -97,7 +97,7 @@ impl<'s, 'p> Planner<'s, 'p> {
         }
         let mut mended = FxHashMap::default();
         let mut add = |siblings: &[ReleasePlan<'p>]| {
-            let fix = Arc::new(self.wrap(siblings)?);
+            let fix = Arc::new(self.writer.wrap(siblings).ok()?);
             for plan in siblings {
                 mended.extend(
                     plan.subjects
@@ -121,7 +121,7 @@ impl<'s, 'p> Planner<'s, 'p> {
     /// Turns the `unpersist` at `node` into `destroy`.
     pub fn strengthen(&self, node: NodeId) -> Option<Arc<Fix>> {
         let span = self.analysed.span(node);
-        let call = self.ancestors(span).last()?.as_call()?;
+        let call = self.code.ancestors(span).last()?.as_call()?;
         // The same code may release other broadcasts, as in `made.foreach(_.unpersist())`.
         let all =
             self.landmarks().released_at.get(&node)?.iter().map(|&subject| &self.analysed.subjects[subject]);
@@ -138,6 +138,7 @@ impl<'s, 'p> Planner<'s, 'p> {
                 safety: Safety::Unsafe,
                 message: "call `destroy()` instead".to_owned(),
                 edits: vec![edit],
+                unpersisted: 0,
             })
         })
     }

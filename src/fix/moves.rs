@@ -1,9 +1,9 @@
 //! Decides which of the author's releases move into the `finally`, and so which verb it has.
 
 use super::Planner;
+use super::edit::Removal;
 use super::locate::Body;
 use super::plan::{Anchor, release_text};
-use super::removal::Removal;
 use crate::analysis::Owned;
 use crate::ir::NodeId;
 use crate::syntax::tree::{Binder, Expr, Kind, Role, Verb};
@@ -23,12 +23,15 @@ impl<'p> Planner<'_, 'p> {
     /// The release names the anchor itself: `b.destroy()`, or `b.foreach(_.destroy())` for an option.
     pub(super) fn is_direct(&self, node: NodeId, anchor: &Anchor<'p>) -> bool {
         anchor.path.is_empty()
-            && self.ancestors(self.analysed.span(node)).last().and_then(|expr| expr.as_call()).is_some_and(
-                |call| {
+            && self
+                .code
+                .ancestors(self.analysed.span(node))
+                .last()
+                .and_then(|expr| expr.as_call())
+                .is_some_and(|call| {
                     matches!(call.role, Role::Release(_))
                         && call.receiver.as_ref().and_then(Expr::as_name) == Some(anchor.name)
-                },
-            )
+                })
     }
 
     /// `val old = b; b = …; old.destroy()` releases what the anchor no longer holds.
@@ -38,10 +41,13 @@ impl<'p> Planner<'_, 'p> {
         let previous =
             assignments[..assignments.partition_point(|assignment| assignment.span.end <= span.start)].last();
         let replaces = |assignment: &&Expr| {
-            let chain = self.ancestors(assignment.span);
+            let chain = self.code.ancestors(assignment.span);
             let block = chain.iter().rev().find(|expr| matches!(expr.kind, Kind::Block(_)));
-            let released =
-                self.ancestors(span).last().and_then(|expr| expr.as_call()?.receiver.as_ref()?.as_name());
+            let released = self
+                .code
+                .ancestors(span)
+                .last()
+                .and_then(|expr| expr.as_call()?.receiver.as_ref()?.as_name());
             block.is_some_and(|block| block.span.contains(span))
                 && released.is_some_and(|name| name != anchor.name)
         };
@@ -77,6 +83,7 @@ impl<'p> Planner<'_, 'p> {
         let is_refreshed = |node: NodeId| {
             let span = self.analysed.span(node);
             let loops = self
+                .code
                 .ancestors(span)
                 .into_iter()
                 .filter(|expr| matches!(expr.kind, Kind::While { .. } | Kind::Lambda(_)));
@@ -102,7 +109,7 @@ impl<'p> Planner<'_, 'p> {
         let last = direct.iter().rfind(|&&(_, other)| other == verb).map(|&(node, _)| node);
         let mut removals = Vec::new();
         for &(node, _) in direct.iter().filter(|&&(node, other)| other == verb && !is_refreshed(node)) {
-            let removal = self.removal(self.analysed.span(node))?;
+            let removal = self.writer.removal(self.analysed.span(node))?;
             // An `unpersist` between two jobs frees the executors meanwhile, and stays.
             if verb == Verb::Destroy
                 || Some(node) == last
@@ -158,6 +165,6 @@ impl<'p> Planner<'_, 'p> {
             && is_only_release
             && !names.iter().any(is_nullable)
             && !self.source.slice(statement.span).contains("\"\"\"");
-        self.removal(statement.span).filter(|_| is_movable && *start <= index)
+        self.writer.removal(statement.span).filter(|_| is_movable && *start <= index)
     }
 }

@@ -1,26 +1,23 @@
-//! Mends an overwrite: `val old = b; b = …; old.destroy()`. The new value may read the old one, or throw.
+//! Decides how the broadcast that an assignment replaces is released.
 
 use std::sync::Arc;
 
-use super::locate::Container;
-use super::plan::release_text;
+use super::edit::OverwritePlan;
 use super::{Mended, Planner};
 use crate::analysis::Owned;
-use crate::finding::{Fix, Safety};
 use crate::index::mentions;
 use crate::ir::{NodeId, Op, Step};
-use crate::source::{Edit, Span};
 use crate::syntax::tree::{Kind, Verb};
 
 impl Planner<'_, '_> {
     pub fn overwrite(&self, node: NodeId) -> Option<Mended> {
         let (graph, span) = (&self.analysed.graph, self.analysed.span(node));
-        let mut chain = self.ancestors(span);
+        let mut chain = self.code.ancestors(span);
         chain.truncate(
             chain.iter().rposition(|expr| matches!(expr.kind, Kind::Assign { .. }) && expr.span == span)? + 1,
         );
         let (Op::Assign { to, .. }, Kind::Assign { target, value }) =
-            (&graph.nodes[node].op, &chain.last()?.kind)
+            (&graph.nodes[node].op, &chain.last().copied()?.kind)
         else {
             return None;
         };
@@ -51,34 +48,8 @@ impl Planner<'_, '_> {
                 (Vec::new(), Owned::OrNull, Verb::Unpersist)
             }
         };
-        let old = self.fresh_name("old");
-        let (keep, release) = (
-            format!("val {old} = {}", self.source.slice(target.span)),
-            release_text(&old, &path, owned, &format!("{}()", verb.name()))?,
-        );
-        let body = self.body_of(&chain)?;
-        let (layout, assignment) = (self.layout(&body, chain.last()?), self.source.slice(span));
-        let line = layout.line(0);
-        let edit = match self.rest_of_line(span.end).filter(|_| self.starts_line(span.start)) {
-            _ if body.container == Container::Members => {
-                Edit::new(span, format!("locally {{ {keep}; {assignment}; {release} }}"))
-            }
-            _ if body.container == Container::Nothing => {
-                let whole = span.up_to(self.rest_of_line(span.end).unwrap_or(span.end));
-                self.in_braces(
-                    whole,
-                    &layout,
-                    &format!("{keep}{line}{}{line}{release}", self.source.slice(whole)),
-                )
-            }
-            Some(end) => Edit::new(
-                span.up_to(end),
-                format!("{keep}{line}{}{line}{release}", self.source.slice(Span::new(span.start, end))),
-            ),
-            None => Edit::new(span, format!("{keep}; {assignment}; {release}")),
-        };
-        let message = format!("{} the old one after the assignment", verb.name());
-        Some(Mended { fix: Arc::new(Fix { safety: Safety::Safe, message, edits: vec![edit] }), verb })
+        let plan = OverwritePlan { chain, target, path, owned, verb };
+        Some(Mended { fix: Arc::new(self.writer.overwrite(&plan).ok()?), verb })
     }
 
     /// Another method destroys the field and leaves it there, so that to release it again would throw.

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::Planner;
+use super::edit::{Naming, Removal};
 use super::locate::Body;
-use super::naming::Naming;
-use super::removal::Removal;
 use crate::analysis::{Outcome, Owned, Verdict};
 use crate::ir::{Jump, Op, Step, Var};
 use crate::source::Span;
@@ -82,7 +81,7 @@ impl<'p> Planner<'_, 'p> {
 
     fn anchor(&self, var: Var, path: &[Step<'p>]) -> Option<Anchor<'p>> {
         let (name, declaration) = self.analysed.graph.declaration(var)?;
-        let mut chain = self.ancestors(declaration.span);
+        let mut chain = self.code.ancestors(declaration.span);
         chain.truncate(chain.iter().position(|&expr| std::ptr::eq(expr, declaration))? + 1);
         // A `finally` would force a lazy value that nothing else did.
         let is_lazy = matches!(&declaration.kind, Kind::Let(binding) if binding.binder == Binder::Lazy);
@@ -91,14 +90,17 @@ impl<'p> Planner<'_, 'p> {
             name,
             declaration,
             path: path.to_vec(),
-            body: self.body_of(&chain).filter(|_| !is_lazy)?,
+            body: self.code.body_of(&chain).filter(|_| !is_lazy)?,
         })
     }
 
     fn plan_unnamed(&self, subject: usize) -> Option<ReleasePlan<'p>> {
         let outcome = self.outcome(subject);
-        let (body, start, naming) =
-            self.name_call(&self.analysed.graph.sites[subject]).filter(|_| outcome.releases.is_empty())?;
+        let (body, start, naming) = self
+            .writer
+            .name_call(&self.analysed.graph.sites[subject])
+            .ok()
+            .filter(|_| outcome.releases.is_empty())?;
         let verb = if self.is_provable(&[subject], &body, start) { Verb::Destroy } else { Verb::Unpersist };
         let release = format!("{}.{}()", naming.name, verb.name());
         let end = self.end_of(&[subject], &body, true).max(start + 1);
@@ -257,7 +259,7 @@ impl<'p> Planner<'_, 'p> {
         }
         let end_before = |plan: &ReleasePlan| plan.body.statements[plan.start - 1].span.end;
         let between = Span::new(end_before(first), end_before(second));
-        self.first_risk(between).is_none()
+        self.code.first_risk(between).is_none()
             && first.removals.iter().all(|removal| removal.span().start >= between.end)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::Planner;
 use super::layout::Layout;
-use super::locate::{Body, Container};
-use super::plan::ReleasePlan;
 use super::region::Shape;
 use super::removal::Removed;
+use super::{Unwritable, Writer};
 use crate::finding::{Fix, Safety};
+use crate::fix::locate::{Body, Container};
+use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
 use crate::syntax::tree::{BlockStyle, Expr, Kind, Verb};
 
@@ -34,13 +34,17 @@ impl Draft<'_, '_> {
     }
 }
 
-impl<'p> Planner<'_, 'p> {
-    pub(super) fn wrap(&self, siblings: &[ReleasePlan<'p>]) -> Option<Fix> {
+impl<'p> Writer<'_, 'p> {
+    /// The one fix that releases all of `siblings`, which stand in one body.
+    pub fn wrap(&self, siblings: &[ReleasePlan<'p>]) -> Result<Fix, Unwritable> {
         let body = &*siblings[0].body;
-        let start = siblings.iter().map(|plan| plan.start).max()?;
-        let needed = start..siblings.iter().map(|plan| plan.end).max()?.max(start);
-        let layout = self.layout(body, body.statements[start.min(body.statements.len() - 1)]);
-        let removed = self.remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())?;
+        let start = siblings.iter().map(|plan| plan.start).max().unwrap_or(0);
+        let needed = start..siblings.iter().map(|plan| plan.end).fold(start, usize::max);
+        let first = body.statements[start.min(body.statements.len() - 1)];
+        let (layout, cramped) = (self.layout(body, first), Unwritable::layout(first.span));
+        let removed = self
+            .remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())
+            .ok_or(cramped)?;
         let mut draft = Draft {
             body,
             finally: self.finally_lines(siblings, &removed, &layout),
@@ -49,7 +53,7 @@ impl<'p> Planner<'_, 'p> {
         };
         let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
         let mut edits = match &siblings[0].naming {
-            Some(_) => self.wrap_unnamed(draft, &siblings[0])?,
+            Some(_) => self.wrap_unnamed(draft, &siblings[0]).ok_or(cramped)?,
             None => match self.reuse_try(&draft, siblings, &needed, &removed.spans) {
                 Some(edits) => edits,
                 None => {
@@ -57,10 +61,10 @@ impl<'p> Planner<'_, 'p> {
                         body,
                         needed,
                         &removed.spans,
-                        siblings.iter().map(|plan| plan.used_until).max()?,
+                        siblings.iter().map(|plan| plan.used_until).max().unwrap_or(0),
                     )?;
-                    self.afford(findings * self.extent(body, &shape).len())?;
-                    let edit = self.write(&mut draft, shape)?;
+                    self.afford(first.span, findings * self.extent(body, &shape).len())?;
+                    let edit = self.write(&mut draft, shape).ok_or(cramped)?;
                     draft.inner.into_iter().chain([edit]).collect()
                 }
             },
@@ -75,11 +79,16 @@ impl<'p> Planner<'_, 'p> {
             "release"
         };
         let message = format!("{verb} {} in a `finally`", if findings > 1 { "them" } else { "it" });
-        edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start).then_some(Fix {
-            safety: Safety::Safe,
-            message,
-            edits,
-        })
+        edits
+            .windows(2)
+            .all(|pair| pair[0].span.end <= pair[1].span.start)
+            .then_some(Fix {
+                safety: Safety::Safe,
+                message,
+                edits,
+                unpersisted: siblings.iter().filter(|plan| plan.verb == Verb::Unpersist).count(),
+            })
+            .ok_or(cramped)
     }
 
     /// Each release, in the order in which the author had them, with the comments that stood by it.
@@ -270,8 +279,8 @@ impl<'p> Planner<'_, 'p> {
             return Some(vec![Edit::new(statement.span, format!("{definition}{separator}{}", plan.release))]);
         }
         draft.inner.push(Edit::new(naming.span, &naming.name));
-        let shape = self.shape(draft.body, plan.start..plan.end, &[], plan.used_until)?;
-        self.afford(self.extent(draft.body, &shape).len())?;
+        let shape = self.shape(draft.body, plan.start..plan.end, &[], plan.used_until).ok()?;
+        self.afford(statement.span, self.extent(draft.body, &shape).len()).ok()?;
         if is_lone {
             let text = self.edited(&mut draft, statement.span);
             draft.layout.braceless &= self.source.text()[..statement.span.start].trim_end().ends_with('=');

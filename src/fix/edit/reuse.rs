@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::Planner;
-use super::plan::ReleasePlan;
+use super::Writer;
 use super::region::Shape;
 use super::wrap::Draft;
+use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
 use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind, Try};
 
-impl<'p> Planner<'_, 'p> {
+impl<'p> Writer<'_, 'p> {
     /// The edits, if the last statement that needs covering is a `try`.
     pub(super) fn reuse_try(
         &self,
@@ -28,10 +28,11 @@ impl<'p> Planner<'_, 'p> {
         let Kind::Try(attempt) = &whole.kind else { return None };
         let guarded =
             whole.span.up_to(attempt.finally.as_ref().map_or(whole.span.end, |finally| finally.span.start));
-        if self.has_stop(guarded) || !self.starts_line(statement.span.start) {
+        if self.code.has_stop(guarded) || !self.starts_line(statement.span.start) {
             return None;
         }
         let is_covered = self
+            .code
             .first_risk(Span::new(body.statements[needed.start].span.start, statement.span.start))
             .is_none();
         let edit = match &attempt.finally {
@@ -140,11 +141,14 @@ impl<'p> Planner<'_, 'p> {
         let opening = whole.up_to(self.rest_of_line(keyword).filter(|_| is_block && !earlier.is_empty())?);
         let before = Span::new(body.statements[earlier.start].span.start, whole.start);
         let Kind::Block(block) = &attempt.body.kind else { return None };
-        let would_shadow =
-            block.statements.iter().flat_map(Expr::defined_names).any(|name| body.uses(name).0 < earlier.end);
+        let would_shadow = block
+            .statements
+            .iter()
+            .flat_map(Expr::defined_names)
+            .any(|name| self.mentions(body).of_name(name).is_some_and(|uses| uses.first < earlier.end));
         let all = earlier.start..earlier.end + 1;
         let is_closed =
-            matches!(self.shape(body, all.clone(), &[], 0)?, Shape::Statements(range) if range == all);
+            matches!(self.shape(body, all.clone(), &[], 0).ok()?, Shape::Statements(range) if range == all);
         if !is_closed
             || would_shadow
             || !self.starts_line(before.start)
@@ -152,7 +156,7 @@ impl<'p> Planner<'_, 'p> {
         {
             return None;
         }
-        self.afford(before.len())?;
+        self.afford(before, before.len()).ok()?;
         let mut edits = draft.inner.clone();
         edits.retain(|edit| !whole.contains(edit.span) || attempt.body.span.contains(edit.span));
         let inner: Vec<_> = edits.extract_if(.., |edit| before.contains(edit.span)).collect();

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Planner;
-use super::locate::{Body, Container};
+use super::{Unwritable, Writer};
+use crate::fix::locate::{Body, Container};
 use crate::index::mentions;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind};
@@ -29,9 +29,21 @@ fn is_ambient(statement: &Expr, text: &str) -> bool {
         || text.starts_with("implicit ")
 }
 
-impl<'p> Planner<'_, 'p> {
+impl<'p> Writer<'_, 'p> {
     /// The best shape that covers `needed`, but for the statements that are `gone`. The last use ends at `uses`.
     pub(super) fn shape(
+        &self,
+        body: &Body<'p>,
+        needed: Range<usize>,
+        gone: &[Span],
+        uses: usize,
+    ) -> Result<Shape<'p>, Unwritable> {
+        let span = body.statements[needed.start.min(body.statements.len() - 1)].span;
+        self.best_shape(body, needed, gone, uses)
+            .ok_or(Unwritable::new(span, "every `try` would take in a class, a tail call or a `stop()`"))
+    }
+
+    fn best_shape(
         &self,
         body: &Body<'p>,
         needed: Range<usize>,
@@ -44,7 +56,7 @@ impl<'p> Planner<'_, 'p> {
         let Some(last) = needed.clone().rfind(|&index| !gone.contains(&body.statements[index].span)) else {
             return Some(Shape::After(needed.start.checked_sub(1)?));
         };
-        let risky = self.first_risk(span(&needed)).map_or(last, |end| body.index_at(end - 1).min(last));
+        let risky = self.code.first_risk(span(&needed)).map_or(last, |end| body.index_at(end - 1).min(last));
         let whole = self.closed(body, needed.clone());
         let extra =
             |range: &Range<usize>| self.source.line(span(range).end) - self.source.line(span(&needed).end);
@@ -73,8 +85,8 @@ impl<'p> Planner<'_, 'p> {
 
     /// It stops the context, or is a call that must stay in tail position.
     fn ends_try(&self, statement: &'p Expr) -> bool {
-        let name = self.analysed.graph.function.map_or("", |function| &function.name);
-        self.has_stop(statement.span)
+        let name = self.code.graph.function.map_or("", |function| &function.name);
+        self.code.has_stop(statement.span)
             || (!name.is_empty()
                 && mentions(self.file.slice(statement.span), name).next().is_some()
                 && has_tail_call(statement, name))
@@ -87,7 +99,9 @@ impl<'p> Planner<'_, 'p> {
             Kind::Class(_) => true,
             Kind::Def(_) | Kind::Let(_) if body.container == Container::Members => true,
             // An earlier statement may call a later `def`.
-            Kind::Def(_) => names.iter().any(|name| body.uses(name).0 < first),
+            Kind::Def(_) => names
+                .iter()
+                .any(|name| self.mentions(body).of_name(name).is_some_and(|uses| uses.first < first)),
             _ => false,
         };
         // The text of a class may have other members between the statements.
@@ -103,9 +117,15 @@ impl<'p> Planner<'_, 'p> {
         let mut index = range.start;
         while index < range.end {
             let statement = body.statements[index];
-            self.afford(statement.span.len() / 2).filter(|()| self.can_enter(body, index, range.start))?;
-            let used_until =
-                statement.defined_names().into_iter().map(|name| body.uses(name).1 + 1).max().unwrap_or(0);
+            self.afford(statement.span, statement.span.len() / 2)
+                .ok()
+                .filter(|()| self.can_enter(body, index, range.start))?;
+            let used_until = statement
+                .defined_names()
+                .into_iter()
+                .map(|name| self.mentions(body).of_name(name).map_or(0, |uses| uses.last) + 1)
+                .max()
+                .unwrap_or(0);
             range.end = if is_ambient(statement, self.source.slice(statement.span)) {
                 body.statements.len()
             } else {
@@ -132,7 +152,7 @@ impl<'p> Planner<'_, 'p> {
                     .find(|argument| argument.value.span.contains(Span::at(uses)) && !argument.spread)?
                     .value;
                 let is_evaluated = value.as_call().is_some()
-                    && self.first_risk(statement.span.up_to(value.span.start)).is_none();
+                    && self.code.first_risk(statement.span.up_to(value.span.start)).is_none();
                 is_evaluated.then_some(value)?
             }
             _ => return None,
@@ -145,11 +165,15 @@ impl<'p> Planner<'_, 'p> {
         let mut names = Vec::new();
         for index in range.clone() {
             let statement = body.statements[index];
-            self.afford(statement.span.len() / 2).filter(|()| {
+            self.afford(statement.span, statement.span.len() / 2).ok().filter(|()| {
                 self.can_enter(body, index, range.start)
                     && !is_ambient(statement, self.source.slice(statement.span))
             })?;
-            for name in statement.defined_names().into_iter().filter(|name| body.uses(name).1 >= range.end) {
+            for name in statement
+                .defined_names()
+                .into_iter()
+                .filter(|name| self.mentions(body).of_name(name).map_or(0, |uses| uses.last) >= range.end)
+            {
                 let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase())
                     && name.chars().all(|c| c.is_alphanumeric() || c == '_');
                 let is_quoted = self.source.slice(statement.span).contains('`');

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::Planner;
-use super::locate::Body;
+use super::{Unwritable, Writer};
+use crate::fix::locate::Body;
 use crate::index::mentions;
-use crate::ir::{Callee, Callees, Op, Site, SiteKind, Step, Via};
+use crate::ir::{Callee, Op, Site, SiteKind, Step, Via};
 use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, BlockStyle, Call, Expr, Kind, Parameter};
@@ -40,12 +40,12 @@ const EVERYWHERE: [&str; 18] = [
     "Option",
 ];
 
-impl<'p> Planner<'_, 'p> {
+impl<'p> Writer<'_, 'p> {
     /// `wanted`, or the same with a number, such that the function has no such word and no other fix has taken it.
     pub(super) fn fresh_name(&self, wanted: &str) -> String {
         let mut coined = self.coined.borrow_mut();
         if coined.is_empty() {
-            let graph = &self.analysed.graph;
+            let graph = &self.code.graph;
             let text = self.source.slice(graph.function.map_or(graph.span(), |function| function.span));
             coined.extend(
                 text.split(|c: char| !c.is_alphanumeric() && c != '_').map(|word| (word.to_owned(), 1)),
@@ -62,8 +62,13 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// The statement before which the call can be evaluated with no change of order, and its new name.
-    pub(super) fn name_call(&self, site: &Site<'p>) -> Option<(Rc<Body<'p>>, usize, Naming)> {
-        let mut chain = self.ancestors(site.span);
+    pub fn name_call(&self, site: &Site<'p>) -> Result<(Rc<Body<'p>>, usize, Naming), Unwritable> {
+        self.named(site)
+            .ok_or(Unwritable::new(site.span, "to name the broadcast would change the code's meaning"))
+    }
+
+    fn named(&self, site: &Site<'p>) -> Option<(Rc<Body<'p>>, usize, Naming)> {
+        let mut chain = self.code.ancestors(site.span);
         let expr = *chain.last().filter(|_| site.aliases.iter().all(|(path, _)| path.is_empty()))?;
         let text = match (site.kind, expr.as_call()) {
             (SiteKind::Call, Some(call)) if call.types.is_empty() => self.typed(call, expr, &chain, site)?,
@@ -101,12 +106,12 @@ impl<'p> Planner<'_, 'p> {
         }
         let statement = chain[chain.len() - 1];
         let is_placeholder = |part: &Expr| part.as_name().is_some_and(|name| name.starts_with("_$"));
-        if self.first_risk(statement.span.up_to(expr.span.start)).is_some()
+        if self.code.first_risk(statement.span.up_to(expr.span.start)).is_some()
             || statement.free_names().iter().any(|(_, part)| is_placeholder(part))
         {
             return None;
         }
-        let body = self.body_of(&chain)?;
+        let body = self.code.body_of(&chain)?;
         let content = expr
             .as_call()
             .and_then(Call::first_argument)
@@ -171,7 +176,7 @@ impl<'p> Planner<'_, 'p> {
         here: Owner<'p>,
         site: &Site<'p>,
     ) -> Option<(Owner<'p>, &'p str, &'p Parameter)> {
-        let graph = &self.analysed.graph;
+        let graph = &self.code.graph;
         let Op::Create { to } = graph.nodes[site.node].op else { return None };
         let reader = &graph.nodes[*graph.usages.get(&to)?.reads.first()?];
         match &reader.op {
@@ -190,12 +195,12 @@ impl<'p> Planner<'_, 'p> {
                 let Via::Wrap(Step::Field(field)) = from.iter().find(|input| input.var == to)?.via else {
                     return None;
                 };
-                let name = match &self.ancestors(reader.span).last()?.kind {
+                let name = match &self.code.ancestors(reader.span).last()?.kind {
                     Kind::New(class) => &class.parents.first()?.name,
                     Kind::Call(call) => &call.name,
                     _ => return None,
                 };
-                let class = self.analyzer.symbols().class(here, name)?;
+                let class = self.symbols.class(here, name)?;
                 let header = class.file.slice(class.file.templates()[class.template].header);
                 let parameter =
                     class.header().parameters.iter().find(|parameter| parameter.name() == field)?;
@@ -207,7 +212,7 @@ impl<'p> Planner<'_, 'p> {
 
     /// What is broadcast is a parameter of exactly this type.
     fn has_plain_type(&self, call: &Call, wanted: &str) -> bool {
-        let (name, function) = (call.first_argument().and_then(Expr::as_name), self.analysed.graph.function);
+        let (name, function) = (call.first_argument().and_then(Expr::as_name), self.code.graph.function);
         let parameter = function
             .and_then(|function| function.parameters.iter().find(|parameter| Some(parameter.name()) == name));
         parameter

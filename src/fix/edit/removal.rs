@@ -1,6 +1,6 @@
 //! Takes a release out of its old place, with the guard or the `finally` that would be left empty.
 
-use super::Planner;
+use super::Writer;
 use crate::source::{Edit, Span};
 use crate::syntax::tree::{Expr, Kind};
 
@@ -52,10 +52,10 @@ pub struct Removed {
     pub comments: Vec<(Span, Vec<String>, String)>,
 }
 
-impl<'p> Planner<'_, 'p> {
+impl<'p> Writer<'_, 'p> {
     /// The statement of the release at `span`, unless its value is used in the middle of an expression.
-    pub(super) fn removal(&self, span: Span) -> Option<Removal<'p>> {
-        let mut chain = self.ancestors(span);
+    pub fn removal(&self, span: Span) -> Option<Removal<'p>> {
+        let mut chain = self.code.ancestors(span);
         while chain.len() > 1
             && chain[chain.len() - 2].span == chain[chain.len() - 1].span
             && !matches!(chain[chain.len() - 2].kind, Kind::Block(_))
@@ -162,7 +162,7 @@ impl<'p> Planner<'_, 'p> {
                 }
             }
             Some((depth, Kind::If { then, otherwise: Some(otherwise), .. }))
-                if is_spent(otherwise, then.span.end) && self.is_discarded(&chain[..=depth]) =>
+                if is_spent(otherwise, then.span.end) && self.code.is_discarded(&chain[..=depth]) =>
             {
                 removed.edits.push(Edit::new(Span::new(then.span.end, otherwise.span.end), ""));
                 return Some(());
@@ -177,8 +177,9 @@ impl<'p> Planner<'_, 'p> {
         // The release gave its block the value `()`, and an indented block cannot be empty.
         let is_unit =
             |last: &Expr| matches!(last.kind, Kind::Let(_) | Kind::Assign { .. } | Kind::While { .. });
-        let needs_unit =
-            chain.len() > 1 && is_last && kept.is_none_or(|last| !is_unit(last) && !self.is_discarded(chain));
+        let needs_unit = chain.len() > 1
+            && is_last
+            && kept.is_none_or(|last| !is_unit(last) && !self.code.is_discarded(chain));
         if needs_unit {
             removed.edits.push(Edit::new(span, "()"));
         } else {

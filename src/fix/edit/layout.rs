@@ -1,7 +1,7 @@
 //! Writes new code the way the file does: its indentation, its line ends, its braces or none.
 
-use super::Planner;
-use super::locate::{Body, Container};
+use super::Writer;
+use crate::fix::locate::{Body, Container};
 use crate::source::{Edit, Span};
 use crate::syntax::strings;
 use crate::syntax::tree::{Expr, Kind, TextKind};
@@ -56,7 +56,7 @@ impl Layout {
     }
 }
 
-impl<'p> Planner<'_, 'p> {
+impl<'p> Writer<'_, 'p> {
     pub(super) fn layout(&self, body: &Body<'p>, statement: &Expr) -> Layout {
         let indent = self.source.indentation(statement.span.start);
         // One level is the step from the nearest line above that is indented less.

@@ -1,0 +1,86 @@
+//! Writes the edits that a plan asks for, or says why it cannot.
+//!
+//! The [`Writer`] decides nothing about whether a release is safe. It answers for the edit alone: that it compiles,
+//! keeps the order of evaluation and every type, and reads as the file does. A release that it writes never runs
+//! before the plan's `used_until`.
+
+mod layout;
+mod mentions;
+mod naming;
+mod overwrite;
+mod region;
+mod removal;
+mod reuse;
+mod wrap;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::mentions::Mentions;
+pub use self::naming::Naming;
+pub use self::overwrite::OverwritePlan;
+pub use self::removal::Removal;
+use super::locate::{Body, Locator};
+use super::ration::Ration;
+use crate::semantic::Symbols;
+use crate::source::{Source, Span};
+use crate::syntax::File;
+use crate::syntax::tree::Expr;
+
+/// Why no edit can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unwritable {
+    /// The code that is in the way.
+    pub span: Span,
+    /// A clause for the help, such as "every `try` would take in a tail call".
+    pub reason: &'static str,
+}
+
+impl Unwritable {
+    fn new(span: Span, reason: &'static str) -> Self {
+        Unwritable { span, reason }
+    }
+
+    fn layout(span: Span) -> Self {
+        Unwritable::new(span, "the layout of this code leaves no place for the release")
+    }
+}
+
+/// Writes the fixes of one function.
+pub struct Writer<'s, 'p> {
+    source: &'s Source,
+    file: &'p File,
+    symbols: &'s Symbols<'p>,
+    code: Rc<Locator<'s, 'p>>,
+    /// The key is the first statement of a body.
+    mentions: RefCell<FxHashMap<*const Expr, Rc<Mentions<'p>>>>,
+    /// The names that fixes have introduced.
+    coined: RefCell<FxHashMap<String, usize>>,
+    ration: Ration,
+}
+
+impl<'s, 'p> Writer<'s, 'p> {
+    pub fn new(
+        source: &'s Source,
+        file: &'p File,
+        symbols: &'s Symbols<'p>,
+        code: Rc<Locator<'s, 'p>>,
+    ) -> Self {
+        let ration = Ration::for_function(code.graph.span());
+        let (mentions, coined) = Default::default();
+        Writer { source, file, symbols, code, mentions, coined, ration }
+    }
+
+    /// Pays for work of the given size on the code at `span`.
+    fn afford(&self, span: Span, size: usize) -> Result<(), Unwritable> {
+        self.ration.take(size).ok_or(Unwritable::new(span, "this function has too many fixes for one round"))
+    }
+
+    fn mentions(&self, body: &Body<'p>) -> Rc<Mentions<'p>> {
+        let mut known = self.mentions.borrow_mut();
+        let new = || Rc::new(Mentions::of(self.file, &body.statements));
+        Rc::clone(known.entry(body.statements[0]).or_insert_with(new))
+    }
+}

@@ -1,0 +1,56 @@
+//! Writes `val previous = b; b = …; previous.destroy()`. The new value may read the old one, or throw.
+
+use super::{Unwritable, Writer};
+use crate::analysis::Owned;
+use crate::finding::{Fix, Safety};
+use crate::fix::locate::Container;
+use crate::fix::plan::release_text;
+use crate::ir::Step;
+use crate::source::{Edit, Span};
+use crate::syntax::tree::{Expr, Verb};
+
+/// How the broadcast that an assignment replaces is released.
+pub struct OverwritePlan<'p> {
+    /// The assignment, after the expressions around it.
+    pub chain: Vec<&'p Expr>,
+    pub target: &'p Expr,
+    /// Where the broadcast is in the target's value.
+    pub path: Vec<Step<'p>>,
+    pub owned: Owned,
+    pub verb: Verb,
+}
+
+impl<'p> Writer<'_, 'p> {
+    pub fn overwrite(&self, plan: &OverwritePlan<'p>) -> Result<Fix, Unwritable> {
+        let statement = plan.chain[plan.chain.len() - 1];
+        let span = statement.span;
+        let old = self.fresh_name("old");
+        let keep = format!("val {old} = {}", self.source.slice(plan.target.span));
+        let release = release_text(&old, &plan.path, plan.owned, &format!("{}()", plan.verb.name()))
+            .ok_or(Unwritable::new(span, "the variable may hold a broadcast that is someone else's"))?;
+        let body = self.code.body_of(&plan.chain).ok_or(Unwritable::layout(span))?;
+        let (layout, assignment) = (self.layout(&body, statement), self.source.slice(span));
+        let line = layout.line(0);
+        let edit = match self.rest_of_line(span.end).filter(|_| self.starts_line(span.start)) {
+            _ if body.container == Container::Members => {
+                Edit::new(span, format!("locally {{ {keep}; {assignment}; {release} }}"))
+            }
+            _ if body.container == Container::Nothing => {
+                let whole = span.up_to(self.rest_of_line(span.end).unwrap_or(span.end));
+                self.in_braces(
+                    whole,
+                    &layout,
+                    &format!("{keep}{line}{}{line}{release}", self.source.slice(whole)),
+                )
+            }
+            Some(end) => Edit::new(
+                span.up_to(end),
+                format!("{keep}{line}{}{line}{release}", self.source.slice(Span::new(span.start, end))),
+            ),
+            None => Edit::new(span, format!("{keep}; {assignment}; {release}")),
+        };
+        let message = format!("{} the old one after the assignment", plan.verb.name());
+        let unpersisted = usize::from(plan.verb == Verb::Unpersist);
+        Ok(Fix { safety: Safety::Safe, message, edits: vec![edit], unpersisted })
+    }
+}
