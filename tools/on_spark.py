@@ -7,42 +7,13 @@ failing job. Every leak must be mended by `--fix`, unless the case's first line 
 
 import argparse
 import sys
-import tempfile
-from collections import defaultdict
 from pathlib import Path
 
-import jvm
-from cases import FIXED, ORIGINAL, Case, read_cases, versions, write_versions
+from cases import FIXED, ORIGINAL, Case, read_cases, versions
+from harness import run_all
 from verdicts import Run, changes, marker_faults, still_leaks
 
 LEAST_DESTROYED = 0.75  # `unpersist` is always safe, so without this floor a fixer could pass by never proving anything
-
-
-def compile_all(jars: Path, classes: Path, files: dict[str, Path]) -> list[str]:
-    """Compiles what it can, and returns those names. It prints the errors of the rest."""
-    files = dict(files)
-    while errors := jvm.compile_errors(jars, classes, [jvm.PROGRAMS / "Harness.scala", *files.values()]):
-        print(errors)
-        failed = [name for name, file in files.items() if f"{file}:" in errors]
-        if not failed:
-            sys.exit("the compiler failed")
-        for name in failed:
-            del files[name]
-    return list(files)
-
-
-def run_all(jars: Path, texts: dict[str, dict[str, str]]) -> dict[str, list[Run]]:
-    """The runs of each `version.Case` that compiles."""
-    with tempfile.TemporaryDirectory() as sources, tempfile.TemporaryDirectory() as classes:
-        names = compile_all(jars, Path(classes), write_versions(Path(sources), texts))
-        printed = jvm.output(jars, Path(classes), ["Harness", *names])
-    runs = defaultdict(list)
-    for line in printed:
-        if line.startswith("CASE\t"):
-            _, name, unreleased, undestroyed, outcome = line.split("\t", 4)
-            made = [{int(number) for number in lines.split(",")} for lines in unreleased.split()]
-            runs[name].append(Run(made, int(undestroyed), outcome))
-    return dict(runs)
 
 
 def faults_of(case: Case, labels: list[str], runs: dict[str, list[Run]]) -> list[str]:

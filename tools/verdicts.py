@@ -13,6 +13,8 @@ class Run(NamedTuple):
 
     unreleased: list[set[int]]
     undestroyed: int
+    idle: int
+    """How many `unpersist` calls freed nothing, because no task had read the broadcast."""
     outcome: str
 
     @property
@@ -68,6 +70,11 @@ def changes(before: list[Run], after: list[Run]) -> Iterator[str]:
             yield f"n = {n} was `{old.outcome}` and is now `{new.outcome}`"
         if len(new.unreleased) > len(old.unreleased):
             yield f"n = {n} leaks more than before"
+
+
+def adds_idle_unpersist(before: list[Run], after: list[Run]) -> bool:
+    """Whether a fix wrote an `unpersist` that frees nothing even on the normal path."""
+    return after[0].idle > before[0].idle
 
 
 def still_leaks(case: Case, before: list[Run], after: list[Run]) -> bool:

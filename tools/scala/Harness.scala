@@ -3,21 +3,38 @@ import java.lang.reflect.InvocationTargetException
 import scala.collection.concurrent.TrieMap
 import scala.reflect.ClassTag
 
-import org.apache.spark.{SparkConf, SparkContext}
+import org.apache.spark.{SparkConf, SparkContext, TaskContext}
 import org.apache.spark.broadcast.Broadcast
 
 /**
- * Runs `run(sc, n)` of each named object for n = 0, 1, 2. For each run it prints the broadcasts left unreleased,
- * each as the lines of the case that were on the stack when it was made, the number left undestroyed, and the outcome.
+ * For each `Object:last`, runs `run(sc, n)` for n from 0 to `last`. For each run it prints the broadcasts left
+ * unreleased, each as the lines of the case that were on the stack when it was made; the number left undestroyed; the
+ * number of `unpersist` calls that came before any task had read the broadcast; and the outcome.
  */
 object Harness {
   private val unreleased, undestroyed = TrieMap.empty[Long, List[Int]]
+  private val readByTask, destroyed = TrieMap.empty[Long, Unit]
+  @volatile private var idle = 0
   @volatile private var file = ""
 
   private class Watched[T: ClassTag](inner: Broadcast[T]) extends Broadcast[T](inner.id) {
-    override protected def getValue(): T = inner.value
-    override protected def doUnpersist(blocking: Boolean): Unit = { unreleased -= id; inner.unpersist(blocking) }
-    override protected def doDestroy(blocking: Boolean): Unit = { unreleased -= id; undestroyed -= id; inner.destroy() }
+    override protected def getValue(): T = {
+      // Spark lets a serialised copy of the handle work until the next garbage collection, which would hide a fault.
+      if (destroyed.contains(id)) throw new IllegalStateException(s"a copy of $id was read after it was destroyed")
+      if (TaskContext.get() != null) readByTask(id) = ()
+      inner.value
+    }
+    override protected def doUnpersist(blocking: Boolean): Unit = {
+      unreleased -= id
+      if (!readByTask.contains(id)) idle += 1
+      inner.unpersist(blocking)
+    }
+    override protected def doDestroy(blocking: Boolean): Unit = {
+      unreleased -= id
+      undestroyed -= id
+      destroyed(id) = ()
+      inner.destroy()
+    }
   }
 
   private class Watching(conf: SparkConf) extends SparkContext(conf) {
@@ -60,20 +77,25 @@ object Harness {
     else "threw " + error.getClass.getSimpleName
   }
 
-  def main(names: Array[String]): Unit = {
+  def main(arguments: Array[String]): Unit = {
     var sc = start()
-    try for (name <- names; n <- 0 to 2) {
-      if (sc.isStopped) sc = start()
+    try for (Array(name, last) <- arguments.map(_.split(':')); n <- 0 to last.toInt) {
+      if (sc.isStopped) {
+        sc = start()
+        destroyed.clear() // A new context uses the same ids again.
+      }
       file = name.split('.').last + ".scala"
       unreleased.clear()
       undestroyed.clear()
+      readByTask.clear()
+      idle = 0
       val run = Class.forName(name).getMethod("run", classOf[SparkContext], classOf[Int])
       val outcome =
         try "= " + String.valueOf(run.invoke(null, sc, Int.box(n))).replace("\n", "\\n").replace("\r", "\\r")
         catch { case e: InvocationTargetException => describe(e.getCause, sc) }
       if (sc.isStopped) Seq(unreleased, undestroyed).foreach(forgetSingles)
       val left = unreleased.values.map(_.mkString(",")).mkString(" ")
-      println(s"CASE\t$name\t$left\t${undestroyed.size}\t$outcome")
+      println(s"CASE\t$name\t$left\t${undestroyed.size}\t$idle\t$outcome")
     } finally sc.stop()
   }
 }
