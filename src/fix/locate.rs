@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Analyzer;
-use crate::ir::{Graph, Node, NodeId, Op, Throws};
+use crate::ir::{Callee, Graph, Node, NodeId, Op, Throws};
 use crate::source::Span;
 use crate::syntax::File;
 use crate::syntax::tree::{BlockStyle, Expr, Kind};
@@ -48,14 +48,18 @@ pub struct Locator<'s, 'p> {
     risks: OnceCell<Vec<(usize, NodeId)>>,
     /// Where each `stop()` starts, in the order of the source.
     stops: OnceCell<Vec<usize>>,
+    /// Where each broadcast is made, in the order of the source.
+    sites: OnceCell<Vec<usize>>,
+    /// The node of each call of a function that is not in the table.
+    callees: OnceCell<FxHashMap<Span, NodeId>>,
     /// The key is a body's first statement.
     bodies: RefCell<FxHashMap<*const Expr, Rc<Body<'p>>>>,
 }
 
 impl<'s, 'p> Locator<'s, 'p> {
     pub fn new(file: &'p File, analyzer: &'s Analyzer<'p>, graph: &'s Graph<'p>) -> Self {
-        let (risks, stops, bodies) = Default::default();
-        Locator { graph, file, analyzer, risks, stops, bodies }
+        let (risks, stops, sites, callees, bodies) = Default::default();
+        Locator { graph, file, analyzer, risks, stops, sites, callees, bodies }
     }
 
     fn risks(&self) -> &[(usize, NodeId)] {
@@ -82,23 +86,37 @@ impl<'s, 'p> Locator<'s, 'p> {
     /// The expressions that contain `span`, outermost first.
     pub fn ancestors(&self, span: Span) -> Vec<&'p Expr> {
         let top = &self.graph.body;
-        let mut next =
-            top[..top.partition_point(|statement| statement.span.start <= span.start)].last().copied();
-        let mut chain = Vec::new();
-        while let Some(expr) = next.take().filter(|expr| expr.span.contains(span)) {
-            chain.push(expr);
-            match &expr.kind {
-                Kind::Block(block) => {
-                    next = block.statements
-                        [..block.statements.partition_point(|one| one.span.start <= span.start)]
-                        .last()
-                }
-                _ => expr.each_child(&mut |child| {
-                    next = next.or(Some(child).filter(|child| child.span.contains(span)))
-                }),
-            }
-        }
-        chain
+        descend(
+            top[..top.partition_point(|statement| statement.span.start <= span.start)].last().copied(),
+            span,
+        )
+    }
+
+    /// The same, from the member of a class down, so with the function itself and any around it.
+    pub fn scopes(&self, span: Span) -> Vec<&'p Expr> {
+        let statements = self.file.item_at(span.start).map_or(&[][..], |item| self.file.statements(item));
+        descend(last_from(statements, span), span)
+    }
+
+    /// What the graph calls for `expr`. A method of the table is not called.
+    pub fn invoked(&self, expr: &Expr) -> Option<&'s Callee<'p>> {
+        let callees = self.callees.get_or_init(|| {
+            let calls =
+                self.graph.nodes.iter().enumerate().filter(|(_, node)| matches!(node.op, Op::Invoke(_)));
+            calls.map(|(id, node)| (node.span, id)).collect()
+        });
+        let node = *callees.get(&expr.span).or_else(|| callees.get(&expr.focus(self.file.text())))?;
+        if let Op::Invoke(invoke) = &self.graph.nodes[node].op { Some(&invoke.callee) } else { None }
+    }
+
+    /// A broadcast is made within `span`.
+    pub fn has_site(&self, span: Span) -> bool {
+        let starts = self.sites.get_or_init(|| {
+            let mut starts: Vec<_> = self.graph.sites.iter().map(|site| site.span.start).collect();
+            starts.sort_unstable();
+            starts
+        });
+        has_offset(starts, span)
     }
 
     /// The body in which the last of `chain` is a statement, or would be if it had braces.
@@ -144,8 +162,7 @@ impl<'s, 'p> Locator<'s, 'p> {
     }
 
     pub fn has_stop(&self, span: Span) -> bool {
-        let stops = self.stops();
-        stops.get(stops.partition_point(|&stop| stop < span.start)).is_some_and(|&stop| stop < span.end)
+        has_offset(self.stops(), span)
     }
 
     /// Where the first job, failure or jump within `span` ends.
@@ -184,4 +201,31 @@ impl<'s, 'p> Locator<'s, 'p> {
                 || (function.name.is_empty() && !graph.keeps_result)
         })
     }
+}
+
+/// One of the sorted `offsets` lies within `span`.
+fn has_offset(offsets: &[usize], span: Span) -> bool {
+    offsets
+        .get(offsets.partition_point(|&offset| offset < span.start))
+        .is_some_and(|&offset| offset < span.end)
+}
+
+/// The last of `statements` that starts no later than `span`.
+fn last_from(statements: &[Expr], span: Span) -> Option<&Expr> {
+    statements[..statements.partition_point(|statement| statement.span.start <= span.start)].last()
+}
+
+/// `next` and its descendants that contain `span`, outermost first.
+fn descend(mut next: Option<&Expr>, span: Span) -> Vec<&Expr> {
+    let mut chain = Vec::new();
+    while let Some(expr) = next.take().filter(|expr| expr.span.contains(span)) {
+        chain.push(expr);
+        match &expr.kind {
+            Kind::Block(block) => next = last_from(&block.statements, span),
+            _ => expr.each_child(&mut |child| {
+                next = next.or(Some(child).filter(|child| child.span.contains(span)))
+            }),
+        }
+    }
+    chain
 }

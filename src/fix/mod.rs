@@ -28,9 +28,6 @@ use crate::source::{Edit, Source, Span};
 use crate::syntax::File;
 use crate::syntax::tree::Verb;
 
-/// So many broadcasts share one `finally`.
-const MAX_SIBLINGS: usize = 32;
-
 /// A fix, and the release that it writes for this broadcast.
 #[derive(Clone)]
 pub struct Mended {
@@ -96,24 +93,11 @@ impl<'s, 'p> Planner<'s, 'p> {
             }
         }
         let mut mended = FxHashMap::default();
-        let mut add = |siblings: &[ReleasePlan<'p>]| {
-            let fix = Arc::new(self.writer.wrap(siblings).ok()?);
-            for plan in siblings {
-                mended.extend(
-                    plan.subjects
-                        .iter()
-                        .map(|&site| (site, Mended { fix: Arc::clone(&fix), verb: plan.verb })),
-                );
-            }
-            Some(())
-        };
-        for siblings in plans
-            .chunk_by(|first, second| self.are_siblings(first, second))
-            .flat_map(|run| run.chunks(MAX_SIBLINGS))
-        {
-            if add(siblings).is_none() && siblings.len() > 1 {
-                siblings.chunks(1).for_each(|alone| _ = add(alone));
-            }
+        for (plan, fix) in plans.iter().zip(self.writer.releases(&plans)) {
+            let Ok(fix) = fix else { continue };
+            mended.extend(
+                plan.subjects.iter().map(|&site| (site, Mended { fix: Arc::clone(&fix), verb: plan.verb })),
+            );
         }
         mended
     }

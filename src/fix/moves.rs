@@ -119,17 +119,11 @@ impl<'p> Planner<'_, 'p> {
                 removals.push(removal);
             }
         }
-        let written =
-            last.filter(|_| verb == Verb::Unpersist).map(|node| self.source.slice(self.analysed.span(node)));
-        let call = written
-            .and_then(|text| text.find("unpersist(").map(|at| text[at..].to_owned()))
-            .filter(|call| call.contains("true") || call.contains("false"));
-        let release = release_text(
-            anchor.name,
-            &anchor.path,
-            owned,
-            &call.unwrap_or_else(|| format!("{}()", verb.name())),
-        )?;
+        let call = match last {
+            Some(node) => self.writer.call_as_written(self.analysed.span(node), anchor.declaration).ok()?,
+            None => format!("{}()", verb.name()),
+        };
+        let release = release_text(anchor.name, &anchor.path, owned, &call)?;
         Some((release, verb, removals))
     }
 

@@ -247,19 +247,4 @@ impl<'p> Planner<'_, 'p> {
         (plan.end, plan.used_until) = (end, used_until);
         Some(plan)
     }
-
-    /// They stand in one block, with nothing between them that can throw or release.
-    pub(super) fn are_siblings(&self, first: &ReleasePlan, second: &ReleasePlan) -> bool {
-        if !Rc::ptr_eq(&first.body, &second.body)
-            || first.naming.is_some()
-            || second.naming.is_some()
-            || first.start > second.start
-        {
-            return false;
-        }
-        let end_before = |plan: &ReleasePlan| plan.body.statements[plan.start - 1].span.end;
-        let between = Span::new(end_before(first), end_before(second));
-        self.code.first_risk(between).is_none()
-            && first.removals.iter().all(|removal| removal.span().start >= between.end)
-    }
 }

@@ -47,6 +47,16 @@ impl Layout {
         }
     }
 
+    /// A block of its own for `statements`, which start at this layout's indentation.
+    pub fn locally(&self, statements: &str) -> String {
+        let inside = self.line(1) + &self.shift(statements, &self.unit);
+        if self.braceless {
+            format!("locally:{inside}")
+        } else {
+            format!("locally {{{inside}{}}}", self.line(0))
+        }
+    }
+
     /// A `try` around `body`, which starts at this layout's indentation and is moved one level in.
     pub fn attempt(&self, body: &str, verbatim: bool, finally: &[String]) -> String {
         let body = if verbatim { body.to_owned() } else { self.shift(body, &self.unit) };

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::order::is_eager;
+use super::scope::is_ambient;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{File, words};
@@ -18,6 +20,8 @@ pub struct Extent {
 pub struct Mentions<'p> {
     anywhere: FxHashMap<&'p str, Extent>,
     in_paths: FxHashMap<&'p str, Extent>,
+    /// For each statement, the first one that uses a definition in it or after it.
+    earliest_use: Vec<usize>,
 }
 
 fn record<'p>(extents: &mut FxHashMap<&'p str, Extent>, name: &'p str, index: usize) {
@@ -40,7 +44,28 @@ impl<'p> Mentions<'p> {
                 true
             });
         }
+        let mut after_val = 0;
+        for (index, statement) in statements.iter().enumerate() {
+            let uses = statement.defined_names().into_iter().filter_map(|name| mentions.of_name(name));
+            let mut first = uses.map(|uses| uses.first).fold(index, usize::min);
+            if is_eager(statement, file.slice(statement.span)) {
+                after_val = index + 1;
+            } else if is_ambient(statement) && !matches!(statement.kind, Kind::Import(_)) {
+                // Any statement since the last `val` may use an implicit.
+                first = first.min(after_val);
+            }
+            mentions.earliest_use.push(first);
+        }
+        for index in (1..statements.len()).rev() {
+            mentions.earliest_use[index - 1] =
+                mentions.earliest_use[index - 1].min(mentions.earliest_use[index]);
+        }
         mentions
+    }
+
+    /// A statement before the one at `end` uses a definition that stands there or later.
+    pub fn is_crossed(&self, end: usize) -> bool {
+        self.earliest_use.get(end).is_some_and(|&first| first < end)
     }
 
     /// The statements that define or use `name`.

@@ -1,222 +1,171 @@
-//! Gives a name to a broadcast that has none, and finds names that are free.
+//! Gives a name to a broadcast that has none, in a `val` before the statement that makes it.
 
 use std::rc::Rc;
 
+use super::names::Placement;
+use super::order::Purity;
 use super::{Unwritable, Writer};
-use crate::fix::locate::Body;
-use crate::index::mentions;
-use crate::ir::{Callee, Op, Site, SiteKind, Step, Via};
-use crate::semantic::Owner;
+use crate::fix::locate::{Body, Container};
+use crate::ir::Site;
 use crate::source::Span;
-use crate::syntax::tree::{Binder, BlockStyle, Call, Expr, Kind, Parameter};
-use crate::syntax::{File, words};
+use crate::syntax::tree::{Call, Expr, Kind, Role};
 
 pub struct Naming {
     pub name: String,
     /// The call, and its text as the value of a `val`.
     pub span: Span,
     pub call: String,
+    /// The new block stands among statements, where bare braces would be an argument of the line above.
+    pub(super) needs_locally: bool,
 }
 
-/// Types that every file can name without an import.
-const EVERYWHERE: [&str; 18] = [
-    "Int",
-    "Long",
-    "Double",
-    "Float",
-    "Boolean",
-    "Byte",
-    "Short",
-    "Char",
-    "String",
-    "Any",
-    "Array",
-    "Seq",
-    "IndexedSeq",
-    "List",
-    "Vector",
-    "Set",
-    "Map",
-    "Option",
-];
+/// `a` in `a.b.c`.
+fn root(mut expr: &Expr) -> Option<&str> {
+    while let Some(call) = expr.as_call().filter(|call| call.lists.is_empty()) {
+        expr = call.receiver.as_ref()?;
+    }
+    expr.as_name()
+}
 
 impl<'p> Writer<'_, 'p> {
-    /// `wanted`, or the same with a number, such that the function has no such word and no other fix has taken it.
-    pub(super) fn fresh_name(&self, wanted: &str) -> String {
-        let mut coined = self.coined.borrow_mut();
-        if coined.is_empty() {
-            let graph = &self.code.graph;
-            let text = self.source.slice(graph.function.map_or(graph.span(), |function| function.span));
-            coined.extend(
-                text.split(|c: char| !c.is_alphanumeric() && c != '_').map(|word| (word.to_owned(), 1)),
-            );
-        }
-        let mut name = wanted.to_owned();
-        while coined.contains_key(&name) {
-            let number = coined.entry(wanted.to_owned()).or_default();
-            *number += 1;
-            name = format!("{wanted}{number}");
-        }
-        coined.insert(name.clone(), 1);
-        name
-    }
-
     /// The statement before which the call can be evaluated with no change of order, and its new name.
     pub fn name_call(&self, site: &Site<'p>) -> Result<(Rc<Body<'p>>, usize, Naming), Unwritable> {
-        self.named(site)
-            .ok_or(Unwritable::new(site.span, "to name the broadcast would change the code's meaning"))
+        let refuse = |reason| Unwritable::new(site.span, reason);
+        let mut chain = self.code.ancestors(site.span);
+        let expr = *chain.last().ok_or(Unwritable::layout(site.span))?;
+        if site.aliases.iter().any(|(path, _)| !path.is_empty()) {
+            return Err(refuse("the broadcast is only a part of what this call returns"));
+        }
+        let call = self.typed(&chain, site).ok_or(refuse("a `val` would not give the broadcast its type"))?;
+        self.hoist(&mut chain)?;
+        let statement = chain[chain.len() - 1];
+        let body = self.code.body_of(&chain).ok_or(Unwritable::layout(statement.span))?;
+        if body.container == Container::Nothing && matches!(statement.kind, Kind::Let(_)) {
+            return Err(Unwritable::layout(statement.span));
+        }
+        let index = body.index_at(statement.span.start);
+        let (name, placement) = self.new_name(&body, index, &self.names_for(site, expr, statement))?;
+        let mut naming = Naming { name, span: expr.span, call, needs_locally: false };
+        if placement == Placement::InBlock || body.container == Container::Nothing {
+            return Ok((body, index, naming));
+        }
+        let enclosed = match &statement.kind {
+            Kind::Let(_) => self.own_value(statement).ok_or(Unwritable::layout(statement.span))?,
+            _ => statement,
+        };
+        naming.needs_locally = std::ptr::eq(enclosed, statement);
+        Ok((Rc::new(Body { statements: vec![enclosed], container: Container::Nothing }), 0, naming))
     }
 
-    fn named(&self, site: &Site<'p>) -> Option<(Rc<Body<'p>>, usize, Naming)> {
-        let mut chain = self.code.ancestors(site.span);
-        let expr = *chain.last().filter(|_| site.aliases.iter().all(|(path, _)| path.is_empty()))?;
-        let text = match (site.kind, expr.as_call()) {
-            (SiteKind::Call, Some(call)) if call.types.is_empty() => self.typed(call, expr, &chain, site)?,
-            _ => self.source.slice(expr.span).to_owned(),
-        };
+    /// Shortens `chain`, which ends in the call, to the statement that the call can be taken out of.
+    fn hoist(&self, chain: &mut Vec<&'p Expr>) -> Result<(), Unwritable> {
+        let call = chain[chain.len() - 1];
+        let reordered =
+            |span| Unwritable::new(span, "to name the broadcast would change the order of evaluation");
         while let [.., parent, child] = chain[..] {
-            let is_strict = match &parent.kind {
-                Kind::Call(call)
-                    if matches!(
-                        call.name.as_str(),
-                        "&&" | "||" | "getOrElse" | "orElse" | "fill" | "Try"
-                    ) =>
-                {
-                    call.receiver.as_ref().filter(|receiver| std::ptr::eq(*receiver, child))?;
-                    true
-                }
-                Kind::Block(block) => block.style == BlockStyle::Implied && block.statements.len() == 1,
-                Kind::Let(binding) => binding.binder != Binder::Lazy,
-                Kind::Call(_)
-                | Kind::New(_)
-                | Kind::Tuple(_)
-                | Kind::Typed(..)
-                | Kind::Assign { .. }
-                | Kind::Return(_)
-                | Kind::Text(..) => true,
-                Kind::If { condition: first, .. } | Kind::Match { subject: first, .. } => {
-                    std::ptr::eq(&**first, child)
-                }
+            let is_operand = match &parent.kind {
+                Kind::Def(function) => !function.body.as_ref().is_some_and(|body| std::ptr::eq(body, child)),
+                Kind::Call(_) | Kind::New(_) | Kind::Class(_) | Kind::Text(..) | Kind::Unmodelled(_) => true,
                 _ => false,
             };
-            if !is_strict {
+            if !self.is_strict(parent, child) {
+                if is_operand {
+                    return Err(Unwritable::new(parent.span, "this may not evaluate the broadcast at once"));
+                }
                 break;
+            }
+            if let Some(earlier) = self.first_obstacle(parent, child, call) {
+                return Err(reordered(earlier.span));
             }
             chain.pop();
         }
         let statement = chain[chain.len() - 1];
-        let is_placeholder = |part: &Expr| part.as_name().is_some_and(|name| name.starts_with("_$"));
-        if self.code.first_risk(statement.span.up_to(expr.span.start)).is_some()
-            || statement.free_names().iter().any(|(_, part)| is_placeholder(part))
-        {
-            return None;
+        if self.is_in_constructor_call(call.span) {
+            return Err(Unwritable::new(statement.span, "nothing may come before `this(…)`"));
         }
-        let body = self.code.body_of(&chain)?;
-        let content = expr
-            .as_call()
-            .and_then(Call::first_argument)
-            .and_then(Expr::as_name)
-            .filter(|_| site.kind == SiteKind::Call);
-        let content = content.filter(|name| name.chars().all(char::is_alphanumeric));
-        let name =
-            self.fresh_name(&content.map_or_else(|| "shared".to_owned(), |name| format!("{name}Broadcast")));
-        let index = body.index_at(statement.span.start);
-        Some((body, index, Naming { name, span: expr.span, call: text }))
-    }
-
-    /// `Broadcast` is invariant, so as an argument the call took its type from the parameter. A `val` must be told.
-    fn typed(&self, call: &Call, expr: &Expr, chain: &[&'p Expr], site: &Site<'p>) -> Option<String> {
-        let text = self.source.slice(expr.span);
-        let is_argument = match chain.iter().rev().nth(1).map(|parent| &parent.kind) {
-            Some(Kind::Call(outer)) => {
-                outer.receiver.as_ref().is_none_or(|receiver| !std::ptr::eq(receiver, expr))
-            }
-            parent => !matches!(parent, None | Some(Kind::Block(_))),
-        };
-        if !is_argument {
-            return Some(text.to_owned());
+        let has_placeholder = statement.free_names().iter().any(|(name, _)| name.starts_with("_$"));
+        if has_placeholder || is_in_head_of_for(statement, self.file.slice(statement.span)) {
+            return Err(Unwritable::layout(statement.span));
         }
-        let here =
-            Owner { file: self.file, template: self.file.items()[self.file.item_at(expr.span.start)?].owner };
-        let (owner, signature, parameter) = self.receiving_parameter(here, site)?;
-        let content = owner.file.slice(parameter.declared.as_ref()?.arguments.first()?.span);
-        let generics = signature
-            .split('(')
-            .next()
-            .and_then(|head| head.split_once('['))
-            .map_or("", |(_, generics)| generics);
-        let is_generic = |word: &str| word == "_" || mentions(generics, word).next().is_some();
-        if is_generic(content) || self.has_plain_type(call, content) {
-            return Some(text.to_owned());
-        }
-        // A name means the same here as there if it stands in the same class, or if neither file gives it a meaning.
-        let is_imported = |file: &File, word: &str| {
-            file.imports().any(|import| {
-                mentions(import, word).next().is_some()
-                    || import.ends_with("collection._")
-                    || import.ends_with("mutable._")
-            })
-        };
-        let is_shared = |word: &str| {
-            owner == here
-                || (EVERYWHERE.contains(&word)
-                    && !is_imported(owner.file, word)
-                    && !is_imported(self.file, word))
-        };
-        let (head, tail) = text.split_at(call.name_span.end - expr.span.start);
-        let can_be_written = words(content)
-            .map(|word| &content[word.range()])
-            .all(|word| is_shared(word) && !is_generic(word));
-        (can_be_written && tail.starts_with('(')).then(|| format!("{head}[{content}]{tail}"))
-    }
-
-    /// The parameter that the broadcast is passed for, with where its function or class stands and that one's text.
-    fn receiving_parameter(
-        &self,
-        here: Owner<'p>,
-        site: &Site<'p>,
-    ) -> Option<(Owner<'p>, &'p str, &'p Parameter)> {
-        let graph = &self.code.graph;
-        let Op::Create { to } = graph.nodes[site.node].op else { return None };
-        let reader = &graph.nodes[*graph.usages.get(&to)?.reads.first()?];
-        match &reader.op {
-            Op::Invoke(invoke) => {
-                let (owner, function) = match &invoke.callee {
-                    Callee::Member(member) => (member.owner, member.signature()?),
-                    Callee::Local(local) => (here, local.function?),
-                    Callee::Unknown => return None,
-                };
-                let &(_, index) =
-                    invoke.arguments.iter().find(|(input, _)| input.var == to && input.via == Via::Copy)?;
-                let text = owner.file.slice(function.span);
-                Some((owner, &text[mentions(text, "def").next()?..], &function.parameters[index]))
-            }
-            Op::Flow { from, .. } => {
-                let Via::Wrap(Step::Field(field)) = from.iter().find(|input| input.var == to)?.via else {
-                    return None;
-                };
-                let name = match &self.code.ancestors(reader.span).last()?.kind {
-                    Kind::New(class) => &class.parents.first()?.name,
-                    Kind::Call(call) => &call.name,
-                    _ => return None,
-                };
-                let class = self.symbols.class(here, name)?;
-                let header = class.file.slice(class.file.templates()[class.template].header);
-                let parameter =
-                    class.header().parameters.iter().find(|parameter| parameter.name() == field)?;
-                Some((class, &header[mentions(header, "class").next()?..], parameter))
-            }
-            _ => None,
+        match self.code.first_risk(statement.span.up_to(call.span.start)) {
+            Some(end) => Err(reordered(statement.span.up_to(end))),
+            None => Ok(()),
         }
     }
 
-    /// What is broadcast is a parameter of exactly this type.
-    fn has_plain_type(&self, call: &Call, wanted: &str) -> bool {
-        let (name, function) = (call.first_argument().and_then(Expr::as_name), self.code.graph.function);
-        let parameter = function
-            .and_then(|function| function.parameters.iter().find(|parameter| Some(parameter.name()) == name));
-        parameter
-            .and_then(|parameter| parameter.declared.as_ref())
-            .is_some_and(|ty| self.source.slice(ty.span) == wanted)
+    /// The part of `parent` that is evaluated before `child`, and that `call` may not overtake.
+    fn first_obstacle(&self, parent: &'p Expr, child: &Expr, call: &'p Expr) -> Option<&'p Expr> {
+        let made = call.as_call().filter(|made| made.role == Role::Broadcast);
+        let content = made.and_then(Call::first_argument).map_or(Purity::Effect, |it| self.purity(it));
+        let allowed = match content {
+            Purity::Constant => Purity::Effect,
+            Purity::Stable | Purity::Reads => Purity::Reads,
+            Purity::Effect => Purity::Stable,
+        };
+        // The call starts by evaluating its context, so that comes first either way.
+        let context = made.and_then(|made| root(made.receiver.as_ref()?));
+        let mut obstacle = None;
+        parent.each_child(&mut |part| {
+            let is_target = matches!(&parent.kind, Kind::Assign { target, .. } if target.as_name().is_some());
+            let is_context = context.is_some() && part.as_name() == context;
+            if obstacle.is_none() && part.span.start < child.span.start && !is_target && !is_context {
+                obstacle = (self.purity(part) > allowed).then_some(part);
+            }
+        });
+        obstacle
     }
+
+    /// `span` lies in the `this(…)` that opens a secondary constructor.
+    fn is_in_constructor_call(&self, span: Span) -> bool {
+        self.code.scopes(span).iter().any(|scope| match &scope.kind {
+            Kind::Def(function) if function.name == "this" => {
+                let first = function.body.as_ref().and_then(|body| match &body.kind {
+                    Kind::Block(block) => block.statements.first(),
+                    _ => Some(body),
+                });
+                first.is_none_or(|first| span.start < first.span.end)
+            }
+            _ => false,
+        })
+    }
+
+    /// Names after what is broadcast, after the parameter that takes it, and after the result.
+    fn names_for(&self, site: &Site<'p>, expr: &'p Expr, statement: &'p Expr) -> Vec<String> {
+        let made = expr.as_call().filter(|call| call.role == Role::Broadcast);
+        let content = made.and_then(Call::first_argument).and_then(root);
+        let parameter = self.receiving_parameter(site).map(|receiving| receiving.parameter.name());
+        let stems = content.into_iter().chain(parameter).chain(statement.defined_names().first().copied());
+        let is_telling = |stem: &&str| {
+            stem.starts_with(char::is_lowercase)
+                && stem.chars().all(char::is_alphanumeric)
+                && !stem.starts_with("bc")
+                && !stem.to_lowercase().contains("broadcast")
+                && *stem != "b"
+        };
+        let used = statement.free_names();
+        let is_free =
+            |name: &String| !self.has_meaning(name, site.span) && used.iter().all(|(it, _)| it != name);
+        let mut names: Vec<_> =
+            stems.filter(is_telling).map(|stem| format!("{stem}Broadcast")).filter(is_free).collect();
+        if names.is_empty() {
+            names.extend(["shared", "sharedBroadcast"].map(str::to_owned).into_iter().find(is_free));
+        }
+        names
+    }
+}
+
+/// The tree gives each enumerator of a `for` a span that runs on to the end of the body, past the head's bracket.
+fn is_in_head_of_for(statement: &Expr, text: &str) -> bool {
+    let is_enumerator = matches!(&statement.kind, Kind::Call(call) if call.role == Role::Generator)
+        && !text.starts_with("for");
+    let mut depth = 0;
+    is_enumerator
+        || crate::syntax::tokens(text).any(|token| {
+            depth += match &text[token.span.range()] {
+                "(" | "{" => 1,
+                ")" | "}" => -1,
+                _ => 0,
+            };
+            depth < 0
+        })
 }

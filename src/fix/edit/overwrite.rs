@@ -1,5 +1,7 @@
 //! Writes `val previous = b; b = …; previous.destroy()`. The new value may read the old one, or throw.
 
+use super::names::{Placement, camel_case};
+use super::order::Purity;
 use super::{Unwritable, Writer};
 use crate::analysis::Owned;
 use crate::finding::{Fix, Safety};
@@ -24,17 +26,27 @@ impl<'p> Writer<'_, 'p> {
     pub fn overwrite(&self, plan: &OverwritePlan<'p>) -> Result<Fix, Unwritable> {
         let statement = plan.chain[plan.chain.len() - 1];
         let span = statement.span;
-        let old = self.fresh_name("old");
+        let body = self.code.body_of(&plan.chain).ok_or(Unwritable::layout(span))?;
+        self.check_place(span)?;
+        let owner = plan.target.as_call().and_then(|call| call.receiver.as_ref());
+        if owner.is_some_and(|owner| self.purity(owner) == Purity::Effect) {
+            return Err(Unwritable::new(plan.target.span, "to keep the old value would evaluate this twice"));
+        }
+        // A name of a letter or two tells nothing.
+        let variable = plan.target.last_name().filter(|name| name.len() > 2).unwrap_or("broadcast");
+        let candidates = ["previous", "replaced", "outdated"].map(|word| camel_case(word, variable));
+        let (old, placement) = self.new_name(&body, body.index_at(span.start), &candidates)?;
         let keep = format!("val {old} = {}", self.source.slice(plan.target.span));
         let release = release_text(&old, &plan.path, plan.owned, &format!("{}()", plan.verb.name()))
             .ok_or(Unwritable::new(span, "the variable may hold a broadcast that is someone else's"))?;
-        let body = self.code.body_of(&plan.chain).ok_or(Unwritable::layout(span))?;
         let (layout, assignment) = (self.layout(&body, statement), self.source.slice(span));
         let line = layout.line(0);
+        if self.has_xml(&[statement])
+            && (placement == Placement::Enclosed || body.container == Container::Nothing)
+        {
+            return Err(Unwritable::layout(span));
+        }
         let edit = match self.rest_of_line(span.end).filter(|_| self.starts_line(span.start)) {
-            _ if body.container == Container::Members => {
-                Edit::new(span, format!("locally {{ {keep}; {assignment}; {release} }}"))
-            }
             _ if body.container == Container::Nothing => {
                 let whole = span.up_to(self.rest_of_line(span.end).unwrap_or(span.end));
                 self.in_braces(
@@ -42,6 +54,13 @@ impl<'p> Writer<'_, 'p> {
                     &layout,
                     &format!("{keep}{line}{}{line}{release}", self.source.slice(whole)),
                 )
+            }
+            Some(end) if placement == Placement::Enclosed => {
+                let statements = format!("{keep}{line}{}{line}{release}", self.source.slice(span.up_to(end)));
+                Edit::new(span.up_to(end), layout.locally(&statements))
+            }
+            None if placement == Placement::Enclosed => {
+                Edit::new(span, format!("locally {{ {keep}; {assignment}; {release} }}"))
             }
             Some(end) => Edit::new(
                 span.up_to(end),

@@ -1,6 +1,7 @@
 //! Takes a release out of its old place, with the guard or the `finally` that would be left empty.
 
-use super::Writer;
+use super::order::Purity;
+use super::{Unwritable, Writer};
 use crate::source::{Edit, Span};
 use crate::syntax::tree::{Expr, Kind};
 
@@ -9,21 +10,8 @@ pub struct Removal<'p> {
     chain: Vec<&'p Expr>,
 }
 
-fn statements(expr: &Expr) -> &[Expr] {
+pub fn statements(expr: &Expr) -> &[Expr] {
     if let Kind::Block(block) = &expr.kind { &block.statements } else { std::slice::from_ref(expr) }
-}
-
-/// It has no effect, so an `if` that tests it can go.
-fn is_pure(condition: &Expr) -> bool {
-    let has_effect = |expr: &Expr| match &expr.kind {
-        Kind::Call(call) => {
-            !call.lists.is_empty()
-                && !crate::model::is_operator(&call.name)
-                && !matches!(call.name.as_str(), "eq" | "ne")
-        }
-        kind => !matches!(kind, Kind::Name(_) | Kind::Literal(_) | Kind::Block(_) | Kind::This),
-    };
-    condition.find(has_effect).is_none()
 }
 
 impl<'p> Removal<'p> {
@@ -67,21 +55,49 @@ impl<'p> Writer<'_, 'p> {
             .then_some(Removal { chain })
     }
 
-    /// Every statement of `expr` is among `gone`, and no comment would be lost with it.
+    /// The name and the arguments of the release at `span`, for a `finally` in the block of `declaration`.
+    pub fn call_as_written(&self, span: Span, declaration: &Expr) -> Result<String, Unwritable> {
+        let stuck = Unwritable::new(span, "the argument of this release cannot move with it");
+        let call = self.code.ancestors(span).last().and_then(|expr| expr.as_call()).ok_or(stuck)?;
+        let Some(argument) = call.arguments().next() else { return Ok(format!("{}()", call.name)) };
+        let is_later_local = |&(name, _): &(&str, &Expr)| {
+            let scopes = self.code.scopes(span);
+            let is_inner = |it: &Expr| it.span.start > declaration.span.start;
+            scopes.iter().any(|scope| match &scope.kind {
+                Kind::Block(block) => {
+                    block.statements.iter().any(|it| is_inner(it) && it.defined_names().contains(&name))
+                }
+                _ => is_inner(scope) && scope.free_names().iter().all(|&(free, _)| free != name),
+            })
+        };
+        if self.purity(&argument.value) > Purity::Stable
+            || argument.value.free_names().iter().any(is_later_local)
+        {
+            return Err(stuck);
+        }
+        let list = self.source.slice(Span::new(call.name_span.end, span.end)).trim();
+        Ok(if list.starts_with('(') {
+            format!("{}{list}", call.name)
+        } else {
+            format!("{}({list})", call.name)
+        })
+    }
+
+    /// Every statement of `expr` is among `gone`.
     pub(super) fn is_emptied(&self, expr: &Expr, gone: &[Span]) -> bool {
         statements(expr).iter().all(|statement| gone.contains(&statement.span)) || gone.contains(&expr.span)
     }
 
-    pub(super) fn remove(&self, removals: &[&Removal<'p>]) -> Option<Removed> {
+    pub(super) fn remove(&self, removals: &[&Removal<'p>]) -> Result<Removed, Unwritable> {
         let mut chains: Vec<_> = removals.iter().map(|removal| removal.chain.clone()).collect();
         let spans = |chains: &[Vec<&Expr>]| {
             chains.iter().map(|chain| chain[chain.len() - 1].span).collect::<Vec<_>>()
         };
-        // An `if` whose branches are left empty goes too, and that may empty the one around it.
+        // An `if` or a `match` whose branches are left empty goes too, and that may empty the one around it.
         while let Some((index, depth)) = chains
             .iter()
             .enumerate()
-            .find_map(|(index, chain)| Some((index, self.emptied_if(chain, &spans(&chains))?)))
+            .find_map(|(index, chain)| Some((index, self.emptied_choice(chain, &spans(&chains))?)))
         {
             chains[index].truncate(depth + 1);
             let outer = chains[index][depth].span;
@@ -91,7 +107,9 @@ impl<'p> Writer<'_, 'p> {
         chains.dedup_by_key(|chain| chain[chain.len() - 1].span);
         let mut removed = Removed { spans: spans(&chains), ..Removed::default() };
         for chain in &chains {
-            self.remove_one(chain, &mut removed)?;
+            let span = chain[chain.len() - 1].span;
+            let stuck = Unwritable::new(span, "this release cannot be taken out of its place");
+            self.remove_one(chain, &mut removed).ok_or(stuck)?;
         }
         removed.edits.sort_by_key(|edit| edit.span);
         removed.edits.dedup();
@@ -104,17 +122,7 @@ impl<'p> Writer<'_, 'p> {
             }
             overlaps
         });
-        Some(removed)
-    }
-
-    /// The depth in `chain` of an `if` that has nothing left to do.
-    fn emptied_if(&self, chain: &[&'p Expr], gone: &[Span]) -> Option<usize> {
-        let depth = (0..chain.len() - 1).rev().find(|&depth| !matches!(chain[depth].kind, Kind::Block(_)))?;
-        let Kind::If { condition, then, otherwise } = &chain[depth].kind else { return None };
-        let is_statement = depth > 0 && matches!(chain[depth - 1].kind, Kind::Block(_) | Kind::Try(_));
-        let is_empty = [then].into_iter().chain(otherwise).all(|branch| self.is_emptied(branch, gone));
-        (is_statement && is_empty && is_pure(condition) && !self.has_comment(chain[depth].span))
-            .then_some(depth)
+        Ok(removed)
     }
 
     pub(super) fn has_comment(&self, span: Span) -> bool {
@@ -124,6 +132,11 @@ impl<'p> Writer<'_, 'p> {
     fn remove_one(&self, chain: &[&'p Expr], removed: &mut Removed) -> Option<()> {
         let span = chain[chain.len() - 1].span;
         let owner = chain[..chain.len() - 1].iter().rposition(|expr| !matches!(expr.kind, Kind::Block(_)));
+        if matches!(chain[chain.len() - 1].kind, Kind::If { .. } | Kind::Match { .. }) {
+            let text = self.source.slice(span);
+            let inside = crate::syntax::comments(text).into_iter().map(|it| text[it.range()].to_owned());
+            removed.comments.push((span, inside.collect(), String::new()));
+        }
         let is_spent = |clause: &Expr, after: usize| {
             clause.span.contains(span)
                 && self.is_emptied(clause, &removed.spans)
@@ -131,6 +144,13 @@ impl<'p> Writer<'_, 'p> {
         };
         match owner.map(|owner| (owner, &chain[owner].kind)) {
             Some((depth, Kind::Try(attempt))) => {
+                // The author's `catch` is there for the release, and would be left with nothing to guard.
+                if !attempt.cases.is_empty()
+                    && attempt.body.span.contains(span)
+                    && self.is_emptied(&attempt.body, &removed.spans)
+                {
+                    return None;
+                }
                 let last = attempt
                     .cases
                     .last()
@@ -161,13 +181,13 @@ impl<'p> Writer<'_, 'p> {
                     return Some(());
                 }
             }
-            Some((depth, Kind::If { then, otherwise: Some(otherwise), .. }))
-                if is_spent(otherwise, then.span.end) && self.code.is_discarded(&chain[..=depth]) =>
-            {
-                removed.edits.push(Edit::new(Span::new(then.span.end, otherwise.span.end), ""));
-                return Some(());
+            Some((depth, _)) => {
+                if let Some(edits) = self.drop_branch(&chain[..=depth], span, &removed.spans)? {
+                    removed.edits.extend(edits);
+                    return Some(());
+                }
             }
-            _ => {}
+            None => {}
         }
         let siblings = chain.len().checked_sub(2).map_or(&[][..], |parent| statements(chain[parent]));
         let is_last = siblings.last().is_none_or(|last| last.span.contains(span));
@@ -181,7 +201,15 @@ impl<'p> Writer<'_, 'p> {
             && is_last
             && kept.is_none_or(|last| !is_unit(last) && !self.code.is_discarded(chain));
         if needs_unit {
-            removed.edits.push(Edit::new(span, "()"));
+            // Braces around nothing else go too.
+            let braces = chain[chain.len() - 2];
+            let is_arm =
+                owner.is_some_and(|owner| matches!(chain[owner].kind, Kind::Match { .. } | Kind::If { .. }));
+            let is_bare = is_arm
+                && siblings.len() == 1
+                && self.source.slice(braces.span).starts_with('{')
+                && !self.has_comment(braces.span);
+            removed.edits.push(Edit::new(if is_bare { braces.span } else { span }, "()"));
         } else {
             self.delete(span, removed);
         }

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::Writer;
-use super::region::Shape;
+use super::layout::Layout;
+use super::removal::statements;
+use super::scope::is_ambient;
 use super::wrap::Draft;
 use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
-use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind, Try};
+use crate::syntax::tree::{BlockStyle, Case, Expr, Kind, Pattern, Try, Verb};
 
 impl<'p> Writer<'_, 'p> {
     /// The edits, if the last statement that needs covering is a `try`.
@@ -22,7 +24,7 @@ impl<'p> Writer<'_, 'p> {
         let index = needed.clone().rfind(|&index| !gone.contains(&body.statements[index].span))?;
         let statement = body.statements[index];
         let whole = match &statement.kind {
-            Kind::Let(binding) if binding.binder != Binder::Lazy => binding.value.as_ref()?,
+            Kind::Let(_) => self.own_value(statement)?,
             _ => statement,
         };
         let Kind::Try(attempt) = &whole.kind else { return None };
@@ -36,11 +38,15 @@ impl<'p> Writer<'_, 'p> {
             .first_risk(Span::new(body.statements[needed.start].span.start, statement.span.start))
             .is_none();
         let edit = match &attempt.finally {
-            None if is_covered && !attempt.cases.is_empty() => self.add_finally(draft, whole)?,
+            None if is_covered && !attempt.cases.is_empty() => {
+                // A tail call in a `catch` is one only while the `try` has no `finally`.
+                self.can_be_tried(body, index).ok()?;
+                self.replace_catch(draft, whole, attempt, gone).or_else(|| self.add_finally(draft, whole))?
+            }
             Some(finally)
                 if is_covered && siblings.iter().all(|plan| plan.used_until <= finally.span.start) =>
             {
-                self.add_to_finally(draft, finally, gone)?
+                self.add_to_finally(draft, siblings, finally, gone)?
             }
             Some(finally)
                 if std::ptr::eq(whole, statement)
@@ -59,14 +65,44 @@ impl<'p> Writer<'_, 'p> {
             }
             _ => return None,
         };
-        // A `finally` that is replaced whole needs no removals.
+        // A clause that is replaced whole needs no removals.
         let is_kept = |inner: &&Edit| {
-            edit.span.len() == 0
-                || attempt.body.span.contains(inner.span)
-                || !whole.span.contains(inner.span)
-                || attempt.cases.iter().any(|case| case.body.span.cover(case.head).contains(inner.span))
+            let is_in_cases =
+                attempt.cases.iter().any(|case| case.body.span.cover(case.head).contains(inner.span));
+            let is_in_finally =
+                whole.span.contains(inner.span) && !attempt.body.span.contains(inner.span) && !is_in_cases;
+            let replaces_finally = attempt.finally.as_ref().is_some_and(|it| self.is_emptied(it, gone));
+            edit.span.len() == 0 || !(edit.span.contains(inner.span) || (replaces_finally && is_in_finally))
         };
         Some(draft.inner.iter().filter(is_kept).cloned().chain([edit.clone()]).collect())
+    }
+
+    /// A `catch` that only released and threw again gives way to the `finally`.
+    fn replace_catch(
+        &self,
+        draft: &Draft<'_, 'p>,
+        whole: &Expr,
+        attempt: &Try,
+        gone: &[Span],
+    ) -> Option<Edit> {
+        let only_rethrows = |case: &Case| {
+            let caught = match &case.pattern {
+                Pattern::Extract(name, parts) if name == "NonFatal" => parts.first().and_then(Pattern::name),
+                pattern => pattern.name(),
+            };
+            let Some((last, earlier)) = statements(&case.body).split_last() else { return false };
+            case.guard.is_none()
+                && matches!(&last.kind, Kind::Throw(thrown) if caught.is_some() && thrown.as_name() == caught)
+                && !earlier.is_empty()
+                && earlier.iter().all(|statement| gone.contains(&statement.span))
+        };
+        let clause = Span::new(attempt.body.span.end, whole.span.end);
+        let fits = match draft.layout.braceless {
+            true => self.starts_line(whole.span.start),
+            false => self.is_braced(&attempt.body),
+        };
+        (fits && attempt.cases.iter().all(only_rethrows) && !self.has_comment(clause))
+            .then(|| Edit::new(clause, draft.layout.finally(&draft.finally)))
     }
 
     fn is_braced(&self, expr: &Expr) -> bool {
@@ -89,8 +125,13 @@ impl<'p> Writer<'_, 'p> {
         Some(Edit::new(Span::at(end), text))
     }
 
-    /// The releases go first, since what is there may throw or stop the context.
-    fn add_to_finally(&self, draft: &Draft<'_, 'p>, finally: &Expr, gone: &[Span]) -> Option<Edit> {
+    fn add_to_finally(
+        &self,
+        draft: &Draft<'_, 'p>,
+        siblings: &[ReleasePlan<'p>],
+        finally: &'p Expr,
+        gone: &[Span],
+    ) -> Option<Edit> {
         let first = match &finally.kind {
             Kind::Block(block) => block.statements.first().filter(|first| self.starts_line(first.span.start)),
             _ => None,
@@ -114,13 +155,35 @@ impl<'p> Writer<'_, 'p> {
                 + if self.is_braced(finally) { text[..text.len() - 1].trim_end().len() } else { text.len() };
             return Some(Edit::new(Span::new(first.span.start, end), lines));
         }
-        let opening = if self.is_braced(finally) {
-            finally.span.start + 1
-        } else {
-            self.source.text()[..first?.span.start].trim_end().len()
+        let (first, all) = (first?, statements(finally));
+        let is_braceless = !self.is_braced(finally);
+        if gone.iter().any(|&span| finally.span.contains(span))
+            || (is_braceless && !draft.layout.braceless)
+            || all.iter().any(|it| it.defined_names().iter().any(|name| lines.contains(name)))
+        {
+            return None;
+        }
+        // The releases go after all that the `finally` does, which may need the broadcast, but before a `stop()`.
+        let before = &all[..all.iter().position(|it| self.code.has_stop(it.span)).unwrap_or(all.len())];
+        let code = before.last().map(|last| first.span.cover(last.span));
+        // A new `destroy` comes with a proof that nothing there needs the broadcast.
+        let is_unneeded = siblings.iter().all(|plan| plan.verb == Verb::Destroy && plan.removals.is_empty());
+        let after = match code {
+            Some(code) if self.code.first_risk(code).is_none() => code.end,
+            Some(code) if !is_unneeded => {
+                let is_closed = before.iter().all(|it| it.defined_names().is_empty() && !is_ambient(it));
+                if before.len() == all.len() || !is_closed || self.has_xml(&[finally]) {
+                    return None;
+                }
+                let code = code.up_to(self.rest_of_line(code.end)?);
+                let indent = self.source.indentation(code.start).to_owned();
+                let layout = Layout { indent, unit: draft.layout.unit.clone(), ..draft.layout };
+                return Some(Edit::new(code, layout.attempt(self.source.slice(code), false, &draft.finally)));
+            }
+            _ if is_braceless => self.file.text()[..first.span.start].trim_end().len(),
+            _ => finally.span.start + 1,
         };
-        let is_untouched = first.is_some() && !gone.iter().any(|&span| finally.span.contains(span));
-        Some(Edit::new(Span::at(self.rest_of_line(opening).filter(|_| is_untouched)?), line + &lines))
+        Some(Edit::new(Span::at(self.rest_of_line(after)?), line + &lines))
     }
 
     /// Moves the statements `earlier` into the `try` that follows them.
@@ -141,14 +204,14 @@ impl<'p> Writer<'_, 'p> {
         let opening = whole.up_to(self.rest_of_line(keyword).filter(|_| is_block && !earlier.is_empty())?);
         let before = Span::new(body.statements[earlier.start].span.start, whole.start);
         let Kind::Block(block) = &attempt.body.kind else { return None };
-        let would_shadow = block
-            .statements
-            .iter()
-            .flat_map(Expr::defined_names)
-            .any(|name| self.mentions(body).of_name(name).is_some_and(|uses| uses.first < earlier.end));
+        let is_mentioned =
+            |name| self.mentions(body).of_name(name).is_some_and(|uses| uses.first < earlier.end);
+        let is_implicit =
+            |statement: &Expr| is_ambient(statement) && !matches!(statement.kind, Kind::Import(_));
+        let would_shadow = block.statements.iter().any(is_implicit)
+            || block.statements.iter().flat_map(Expr::defined_names).any(is_mentioned);
         let all = earlier.start..earlier.end + 1;
-        let is_closed =
-            matches!(self.shape(body, all.clone(), &[], 0).ok()?, Shape::Statements(range) if range == all);
+        let is_closed = self.closed(body, all.clone()) == Ok(all);
         if !is_closed
             || would_shadow
             || !self.starts_line(before.start)

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use super::introduce::Pool;
 use super::layout::Layout;
-use super::region::Shape;
+use super::region::{Results, Shape};
 use super::removal::Removed;
 use super::{Unwritable, Writer};
 use crate::finding::{Fix, Safety};
 use crate::fix::locate::{Body, Container};
 use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
-use crate::syntax::tree::{BlockStyle, Expr, Kind, Verb};
+use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind, Verb};
 
 const LINE_WIDTH: usize = 100;
 
@@ -36,38 +37,38 @@ impl Draft<'_, '_> {
 
 impl<'p> Writer<'_, 'p> {
     /// The one fix that releases all of `siblings`, which stand in one body.
-    pub fn wrap(&self, siblings: &[ReleasePlan<'p>]) -> Result<Fix, Unwritable> {
+    pub(super) fn wrap(
+        &self,
+        siblings: &[ReleasePlan<'p>],
+        pool: Option<Pool<'p>>,
+    ) -> Result<Fix, Unwritable> {
         let body = &*siblings[0].body;
-        let start = siblings.iter().map(|plan| plan.start).max().unwrap_or(0);
-        let needed = start..siblings.iter().map(|plan| plan.end).fold(start, usize::max);
+        let start = if pool.is_some() { siblings[0].start } else { siblings[siblings.len() - 1].start };
         let first = body.statements[start.min(body.statements.len() - 1)];
-        let (layout, cramped) = (self.layout(body, first), Unwritable::layout(first.span));
-        let removed = self
-            .remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())
-            .ok_or(cramped)?;
-        let mut draft = Draft {
-            body,
-            finally: self.finally_lines(siblings, &removed, &layout),
-            layout,
-            inner: removed.edits,
-        };
+        let cramped = Unwritable::layout(first.span);
+        self.check_place(first.span)?;
+        let used_until = siblings.iter().map(|plan| plan.used_until).max().unwrap_or(0);
+        if siblings.iter().any(|plan| plan.verb == Verb::Destroy && plan.used_until > body.span().end) {
+            return Err(Unwritable::new(Span::at(used_until), "it is still used after its block"));
+        }
+        let after_uses = body.statements.partition_point(|statement| statement.span.start < used_until);
+        let needed = start..siblings.iter().map(|plan| plan.end).fold(start.max(after_uses), usize::max);
+        let layout = self.layout(body, first);
+        let removed = self.remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())?;
+        let finally = self.finally_lines(siblings, &removed, &layout);
+        let mut draft = Draft { body, finally, layout, inner: removed.edits };
         let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
-        let mut edits = match &siblings[0].naming {
-            Some(_) => self.wrap_unnamed(draft, &siblings[0]).ok_or(cramped)?,
-            None => match self.reuse_try(&draft, siblings, &needed, &removed.spans) {
-                Some(edits) => edits,
-                None => {
-                    let shape = self.shape(
-                        body,
-                        needed,
-                        &removed.spans,
-                        siblings.iter().map(|plan| plan.used_until).max().unwrap_or(0),
-                    )?;
-                    self.afford(first.span, findings * self.extent(body, &shape).len())?;
-                    let edit = self.write(&mut draft, shape).ok_or(cramped)?;
-                    draft.inner.into_iter().chain([edit]).collect()
-                }
-            },
+        let mut edits = if let Some(naming) = &siblings[0].naming {
+            self.wrap_unnamed(draft, naming, needed, used_until)?
+        } else if let Some(pool) = pool {
+            self.wrap_pool(draft, &pool, needed, findings)?
+        } else if let Some(edits) = self.reuse_try(&draft, siblings, &needed, &removed.spans) {
+            edits
+        } else {
+            let shape = self.shape(body, needed, &removed.spans, used_until)?;
+            self.afford(first.span, findings * self.extent(body, &shape).len())?;
+            let edit = self.write(&mut draft, shape).ok_or(cramped)?;
+            draft.inner.into_iter().chain([edit]).collect()
         };
         edits.sort_by_key(|edit| edit.span);
         let destroys = |verb| siblings.iter().all(|plan| plan.verb == verb);
@@ -111,7 +112,7 @@ impl<'p> Writer<'_, 'p> {
         lines
     }
 
-    fn extent(&self, body: &Body, shape: &Shape) -> Span {
+    pub(super) fn extent(&self, body: &Body, shape: &Shape) -> Span {
         match shape {
             Shape::After(index) => body.statements[*index].span,
             Shape::Value(statement, _) => statement.span,
@@ -122,12 +123,12 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// The text of `span` after the inner edits that lie in it, which are used up.
-    fn edited(&self, draft: &mut Draft, span: Span) -> String {
+    pub(super) fn edited(&self, draft: &mut Draft, span: Span) -> String {
         let inner: Vec<_> = draft.inner.extract_if(.., |edit| span.contains(edit.span)).collect();
         source::apply(self.source.text(), span, &inner)
     }
 
-    fn write(&self, draft: &mut Draft<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
+    pub(super) fn write(&self, draft: &mut Draft<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
         match shape {
             Shape::After(index) => {
                 let statement = draft.body.statements[index].span;
@@ -143,8 +144,8 @@ impl<'p> Writer<'_, 'p> {
                 }
             }
             Shape::Value(statement, value) => self.wrap_value(draft, statement, value),
-            Shape::Statements(range) => self.wrap_statements(draft, range, &[]),
-            Shape::Names(range, names) => self.wrap_statements(draft, range, &names),
+            Shape::Statements(range) => self.wrap_statements(draft, range, None),
+            Shape::Names(range, results) => self.wrap_statements(draft, range, Some(&results)),
         }
     }
 
@@ -153,9 +154,12 @@ impl<'p> Writer<'_, 'p> {
         let ends_line = value.span.end == statement.span.end
             && self.rest_of_line(value.span.end).is_some()
             && self.starts_line(statement.span.start);
+        // A block on the next line would become an argument of a release that has no braces.
+        let precedes_block = self.file.text()[value.span.end..].trim_start().starts_with('{');
         let short = draft.on_one_line().filter(|finally| {
             !ends_line
-                || (draft.finally.len() == 1
+                || (!precedes_block
+                    && draft.finally.len() == 1
                     && !text.contains('\n')
                     && line.len() + finally.len() + 4 <= LINE_WIDTH)
         });
@@ -186,16 +190,19 @@ impl<'p> Writer<'_, 'p> {
         ends_line.then(|| Edit::new(value.span, text))
     }
 
-    fn wrap_statements(
+    pub(super) fn wrap_statements(
         &self,
         draft: &mut Draft<'_, 'p>,
         range: Range<usize>,
-        names: &[&str],
+        results: Option<&Results>,
     ) -> Option<Edit> {
+        let names = results.map_or(&[][..], |results| &results.names);
+        let keyword =
+            if results.is_some_and(|results| results.binder == Binder::Var) { "var" } else { "val" };
         let statements = &draft.body.statements[range.clone()];
         let code = statements[0].span.cover(statements[statements.len() - 1].span);
         let result = if names.len() == 1 { names[0].to_owned() } else { format!("({})", names.join(", ")) };
-        let binding = if names.is_empty() { String::new() } else { format!("val {result} = ") };
+        let binding = if names.is_empty() { String::new() } else { format!("{keyword} {result} = ") };
         let Some(end) = self.rest_of_line(code.end).filter(|_| self.starts_line(code.start)) else {
             let span = draft.inner.iter().map(|edit| edit.span).fold(code, Span::cover);
             let text = self.edited(draft, span);
@@ -255,53 +262,19 @@ impl<'p> Writer<'_, 'p> {
             let value = binding.value.as_ref().filter(|value| {
                 binding.declared.is_none()
                     && binding.pattern.is_plain()
-                    && matches!(value.kind, Kind::Call(_))
+                    && matches!(value.peeled().kind, Kind::Call(_) | Kind::Try(_))
             })?;
             let start = text.strip_suffix(self.source.slice(statement.span))?;
             let is_alone = !self.has_comment(statement.span.up_to(value.span.start))
                 && self.source.slice(value.span).starts_with(char::is_alphabetic);
-            is_alone.then(|| format!("{start}{}", self.source.slice(value.span)))
+            let outdent = format!("\n{}", self.source.indentation(value.span.start));
+            let text = self.source.slice(value.span);
+            match self.starts_line(value.span.start) && !text.contains("\"\"\"") && !self.has_xml(&[value]) {
+                true => is_alone
+                    .then(|| format!("{start}{}", text.replace(&outdent, &format!("\n{}", layout.indent)))),
+                false => is_alone.then(|| format!("{start}{text}")),
+            }
         });
         shortened.unwrap_or_else(|| format!("{text}{}{result}", layout.line(0)))
-    }
-
-    /// Names the call, then wraps what uses it.
-    fn wrap_unnamed(&self, mut draft: Draft<'_, 'p>, plan: &ReleasePlan<'p>) -> Option<Vec<Edit>> {
-        let (naming, statement) = (plan.naming.as_ref()?, draft.body.statements[plan.start]);
-        let definition = format!("val {} = {}", naming.name, naming.call);
-        let is_lone = draft.body.container == Container::Nothing;
-        let separator = if self.starts_line(statement.span.start) || is_lone {
-            draft.layout.line(0)
-        } else {
-            "; ".to_owned()
-        };
-        if statement.span == naming.span && !is_lone {
-            return Some(vec![Edit::new(statement.span, format!("{definition}{separator}{}", plan.release))]);
-        }
-        draft.inner.push(Edit::new(naming.span, &naming.name));
-        let shape = self.shape(draft.body, plan.start..plan.end, &[], plan.used_until).ok()?;
-        self.afford(statement.span, self.extent(draft.body, &shape).len()).ok()?;
-        if is_lone {
-            let text = self.edited(&mut draft, statement.span);
-            draft.layout.braceless &= self.source.text()[..statement.span.start].trim_end().ends_with('=');
-            let attempt = draft.layout.attempt(&text, false, &draft.finally);
-            return (!self.has_xml(&[statement])).then(|| {
-                vec![self.in_braces(
-                    statement.span,
-                    &draft.layout,
-                    &format!("{definition}{separator}{attempt}"),
-                )]
-            });
-        }
-        let mut edit = self.write(&mut draft, shape)?;
-        if edit.span.start > statement.span.start {
-            draft.inner.insert(0, Edit::new(Span::at(statement.span.start), definition + &separator));
-        } else {
-            edit.replacement.insert_str(
-                edit.replacement.len() - edit.replacement.trim_start().len(),
-                &(definition + &separator),
-            );
-        }
-        Some(draft.inner.into_iter().chain([edit]).collect())
     }
 }

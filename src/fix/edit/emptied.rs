@@ -1,0 +1,161 @@
+//! Tidies the `if` or the `match` that a release leaves, so that no empty branch stays behind.
+
+use super::Writer;
+use super::order::Purity;
+use super::removal::statements;
+use crate::source::{Edit, Span};
+use crate::syntax::tree::{BlockStyle, Case, Expr, Kind, Pattern};
+
+/// Its value is `()`, or it has none.
+fn is_unit(branch: &Expr) -> bool {
+    statements(branch).last().is_none_or(|last| match &last.kind {
+        Kind::Call(call) => call.receiver.is_none() && call.name == "println",
+        Kind::Let(_) | Kind::Assign { .. } | Kind::While { .. } | Kind::Return(_) | Kind::Throw(_) => true,
+        _ => false,
+    })
+}
+
+/// Some case takes every value, so that the `match` cannot throw.
+fn is_exhaustive(cases: &[Case]) -> bool {
+    fn takes_all(pattern: &Pattern) -> bool {
+        matches!(pattern, Pattern::Anything) || matches!(pattern, Pattern::Bind(_, inner) if takes_all(inner))
+    }
+    let patterns = || cases.iter().filter(|case| case.guard.is_none()).map(|case| &case.pattern);
+    let has = |wanted: &str| {
+        patterns().any(
+            |it| matches!(it, Pattern::Extract(name, parts) if name == wanted && parts.iter().all(takes_all)),
+        )
+    };
+    patterns().any(takes_all) || (has("Some") && has("None"))
+}
+
+/// It stands where an empty statement, or `()`, can take its place.
+fn is_statement(chain: &[&Expr]) -> bool {
+    match chain {
+        [.., parent, _] => match &parent.kind {
+            Kind::Block(block) => block.style != BlockStyle::Implied,
+            kind => matches!(kind, Kind::Try(_) | Kind::If { .. }),
+        },
+        _ => false,
+    }
+}
+
+impl<'p> Writer<'_, 'p> {
+    /// The depth in `chain` of an `if` or a `match` that has nothing left to do.
+    pub(super) fn emptied_choice(&self, chain: &[&'p Expr], gone: &[Span]) -> Option<usize> {
+        let depth = (0..chain.len() - 1).rev().find(|&depth| !matches!(chain[depth].kind, Kind::Block(_)))?;
+        let is_pure = |test: &'p Expr| self.purity(test) < Purity::Effect;
+        let is_idle = |branch: &Expr| {
+            self.is_emptied(branch, gone)
+                || statements(branch).iter().all(|it| self.source.slice(it.span) == "()")
+        };
+        let is_empty = match &chain[depth].kind {
+            Kind::If { condition, then, otherwise } => {
+                [then].into_iter().chain(otherwise).all(|branch| is_idle(branch)) && is_pure(condition)
+            }
+            Kind::Match { subject, cases } => {
+                cases.iter().all(|case| is_idle(&case.body) && case.guard.iter().all(is_pure))
+                    && is_exhaustive(cases)
+                    && is_pure(subject)
+            }
+            _ => false,
+        };
+        (is_empty && is_statement(&chain[..=depth])).then_some(depth)
+    }
+
+    /// The edits for an `if`, the last of `chain`, whose branch around `span` is left empty.
+    ///
+    /// There are none if the branch stays, and the answer is nothing if the `if` cannot be tidied.
+    pub(super) fn drop_branch(
+        &self,
+        chain: &[&'p Expr],
+        span: Span,
+        gone: &[Span],
+    ) -> Option<Option<Vec<Edit>>> {
+        let whole = chain[chain.len() - 1];
+        let Kind::If { condition, then, otherwise } = &whole.kind else { return Some(None) };
+        let is_in_then = then.span.contains(span);
+        let otherwise = otherwise.as_deref();
+        let (own, other) = if is_in_then { (&**then, otherwise) } else { (otherwise?, Some(&**then)) };
+        if !self.is_emptied(own, gone) {
+            return Some(None);
+        }
+        let is_discarded = self.code.is_discarded(chain);
+        let Some(other) = other.filter(|other| !self.is_emptied(other, gone)) else {
+            if self.has_comment(whole.span) {
+                return None;
+            }
+            let effect = self.effect_of(condition.peeled())?;
+            let is_in_block = matches!(chain, [.., parent, _] if matches!(&parent.kind, Kind::Block(it) if it.style == BlockStyle::Braces));
+            let line =
+                self.source.line_end(span.start).to_owned() + self.source.indentation(whole.span.start);
+            let text = match is_discarded {
+                true if is_in_block || !effect.starts_with("if") => effect,
+                false if is_in_block && self.starts_line(whole.span.start) => format!("{effect}{line}()"),
+                _ => format!("{{ {effect}; () }}"),
+            };
+            return Some(Some(vec![Edit::new(whole.span, text)]));
+        };
+        // Without its own `else`, an inner `if` would take that of the outer one.
+        let precedes_else = self.file.text()[whole.span.end..].trim_start().starts_with("else")
+            && matches!(chain, [.., parent, _] if matches!(parent.kind, Kind::If { .. }));
+        if precedes_else || !(is_discarded || is_unit(other)) {
+            return Some(None);
+        }
+        let dropped = match is_in_then {
+            true => Span::new(then.span.start, other.span.start),
+            false => Span::new(then.span.end, own.span.end),
+        };
+        if self.has_comment(dropped) {
+            return None;
+        }
+        if !is_in_then {
+            return Some(Some(vec![Edit::new(dropped, "")]));
+        }
+        let after_else = self.file.text()[..other.span.start].trim_end().len();
+        let after_head = self.file.text()[..then.span.start].trim_end().len();
+        Some(Some(vec![self.negate(condition), Edit::new(Span::new(after_head, after_else), "")]))
+    }
+
+    fn negate(&self, condition: &Expr) -> Edit {
+        let test = match &condition.kind {
+            Kind::Block(block) if block.style == BlockStyle::Implied => &block.statements[0],
+            _ => condition,
+        };
+        let text = self.source.slice(test.span);
+        match &test.kind {
+            Kind::Call(call) if call.name == "unary_!" => Edit::new(call.name_span, ""),
+            Kind::Call(call) if call.name == "==" => Edit::new(call.name_span, "!="),
+            Kind::Call(call) if call.name == "!=" => Edit::new(call.name_span, "=="),
+            Kind::Call(_) | Kind::Name(_)
+                if text.chars().all(|c| c.is_alphanumeric() || "._()".contains(c)) =>
+            {
+                Edit::new(test.span, format!("!{text}"))
+            }
+            _ => Edit::new(test.span, format!("!({text})")),
+        }
+    }
+
+    /// A statement that has the effects of `test`, such as `rows.count()` for `rows.count() > 0`.
+    fn effect_of(&self, test: &'p Expr) -> Option<String> {
+        let is_pure = |part: &'p Expr| self.purity(part) < Purity::Effect;
+        let text = self.source.slice(test.span);
+        let operands =
+            test.as_call().and_then(|call| Some((call, call.receiver.as_ref()?, call.first_argument())));
+        match operands.map(|(call, left, right)| (call.name.as_str(), left, right)) {
+            Some(("unary_!", left, _)) => self.effect_of(left.peeled()),
+            Some(("&&" | "||" | "==" | "!=" | "<" | ">" | "<=" | ">=", left, Some(right)))
+                if is_pure(right) =>
+            {
+                self.effect_of(left.peeled())
+            }
+            Some(("==" | "!=" | "<" | ">" | "<=" | ">=", left, Some(right))) if is_pure(left) => {
+                self.effect_of(right.peeled())
+            }
+            Some(("&&", left, Some(right))) => {
+                Some(format!("if ({}) {}", self.source.slice(left.span), self.effect_of(right.peeled())?))
+            }
+            _ => (text.starts_with(char::is_alphabetic) && !text.contains('\n')).then(|| text.to_owned()),
+        }
+    }
+}

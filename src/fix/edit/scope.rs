@@ -1,0 +1,232 @@
+//! Says whether a statement keeps its meaning inside a `try`, and whether a value keeps its type as the result of one.
+
+use std::ops::Range;
+
+use super::names::local_name;
+use super::order::is_eager;
+use super::{Unwritable, Writer};
+use crate::fix::locate::{Body, Container};
+use crate::source::Span;
+use crate::syntax::tree::{Binder, Expr, Function, Kind, Pattern};
+use crate::syntax::{Import, TemplateKind, words};
+
+/// Later statements may use it without naming it.
+pub fn is_ambient(statement: &Expr) -> bool {
+    match &statement.kind {
+        Kind::Import(_) | Kind::TypeAlias(..) => true,
+        Kind::Let(binding) => binding.modifiers.implicit,
+        Kind::Def(function) => function.modifiers.implicit || function.extension,
+        _ => false,
+    }
+}
+
+impl<'p> Writer<'_, 'p> {
+    /// The statement at `index` can stand in a `try` that starts at the statement `first`.
+    pub(super) fn can_enter(&self, body: &Body<'p>, index: usize, first: usize) -> Result<(), Unwritable> {
+        let (statement, mentions) = (body.statements[index], self.mentions(body));
+        let is_used_earlier = |name: &&str| mentions.of_name(name).is_some_and(|uses| uses.first < first);
+        // The text of a class may have other members between the statements.
+        let follows_member = index > first && body.container == Container::Members && {
+            let gap = Span::new(body.statements[index - 1].span.end, statement.span.start);
+            words(self.source.slice(gap)).next().is_some()
+        };
+        let is_member = body.container == Container::Members
+            && matches!(statement.kind, Kind::Def(_) | Kind::Let(_) | Kind::TypeAlias(..) | Kind::Import(_));
+        let reason = match &statement.kind {
+            Kind::Class(_) => "every `try` would take in a class",
+            _ if is_member || follows_member => "every `try` would take in a member",
+            Kind::Def(_) | Kind::Let(_) if statement.defined_names().iter().any(is_used_earlier) => {
+                "every `try` would take in a definition that earlier code uses"
+            }
+            Kind::Def(_) | Kind::Let(_) if is_ambient(statement) && mentions.is_crossed(first) => {
+                "every `try` would take in a definition that earlier code uses"
+            }
+            Kind::Import(imports) if imports.iter().any(|it| self.may_clash(body, it, index, first)) => {
+                "every `try` would take in an import that may then clash with a local name"
+            }
+            _ => return self.can_be_tried(body, index),
+        };
+        Err(Unwritable::new(statement.span, reason))
+    }
+
+    /// The statement neither stops the context nor has a call that must stay in tail position.
+    pub(super) fn can_be_tried(&self, body: &Body<'p>, index: usize) -> Result<(), Unwritable> {
+        let statement = body.statements[index];
+        let is_trivial = |later: &&Expr| matches!(later.kind, Kind::Literal(_) | Kind::Return(None));
+        let last = body.statements[index + 1..].iter().all(is_trivial).then_some(statement);
+        if self.code.has_stop(statement.span) {
+            Err(Unwritable::new(statement.span, "every `try` would take in a `stop()`"))
+        } else if let Some(call) = self.tail_call(statement, last) {
+            Err(Unwritable::new(call.span, "every `try` would take in a tail call"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// In its own block a definition wins over an import. Once the import is in an inner block, a use is ambiguous.
+    fn may_clash(&self, body: &Body<'p>, import: &'p Import, index: usize, first: usize) -> bool {
+        let from = import.path.last().map_or("", String::as_str);
+        let object = self.owner_at(body.span().start).and_then(|here| self.symbols.object(here, from));
+        let may_import = |name: &str| match (local_name(import), object) {
+            (Some(imported), _) => imported == name,
+            (None, Some(object)) => !self.symbols.members(object, name).is_empty(),
+            // These hold conversions, whose names no local has.
+            (None, None) => {
+                !(from == "implicits" || from.ends_with("Implicits") || from.ends_with("Converters"))
+            }
+        };
+        let mentions = self.mentions(body);
+        let mut outside = body.statements[..first].iter().flat_map(|earlier| earlier.defined_names());
+        self.afford(body.span(), first).is_err()
+            || outside
+                .any(|name| mentions.of_name(name).is_some_and(|uses| uses.last > index) && may_import(name))
+    }
+
+    /// A call of the enclosing function that is the value of `last`, or of a `return` in `statement`.
+    pub(super) fn tail_call(&self, statement: &'p Expr, last: Option<&'p Expr>) -> Option<&'p Expr> {
+        let is_outer = |scope: &&&Expr| !std::ptr::eq(**scope, statement);
+        let scopes = self.code.scopes(statement.span);
+        let function = scopes.iter().rev().filter(is_outer).find_map(|scope| match &scope.kind {
+            Kind::Def(function) => Some(&**function),
+            _ => None,
+        })?;
+        let mut tails: Vec<_> = last.into_iter().collect();
+        statement.walk(&mut |expr| {
+            if let Kind::Return(Some(value)) = &expr.kind {
+                tails.push(value);
+            }
+            !matches!(expr.kind, Kind::Def(_))
+        });
+        while let Some(tail) = tails.pop() {
+            match &tail.kind {
+                Kind::Name(name) if *name == function.name => return Some(tail),
+                Kind::Call(call) if call.name == function.name => {
+                    match call.receiver.as_ref().map(|it| &it.kind) {
+                        None | Some(Kind::This) => return Some(tail),
+                        Some(Kind::Super) => {}
+                        Some(_) if self.may_be_final(function) => return Some(tail),
+                        Some(_) => {}
+                    }
+                }
+                // `other(…)` may be `other.apply(…)`.
+                Kind::Call(_) if function.name == "apply" && self.says_tailrec(function) => {
+                    return Some(tail);
+                }
+                Kind::Call(call) if matches!(call.name.as_str(), "&&" | "||") => {
+                    tails.extend(call.first_argument())
+                }
+                Kind::Typed(inner, _) => tails.push(inner),
+                Kind::Block(block) => tails.extend(block.statements.last()),
+                Kind::If { then, otherwise, .. } => {
+                    tails.extend([then].into_iter().chain(otherwise).map(|branch| &**branch))
+                }
+                Kind::Match { cases, .. } => tails.extend(cases.iter().map(|case| &case.body)),
+                Kind::Try(attempt) if attempt.finally.is_none() => {
+                    tails.extend(attempt.cases.iter().map(|case| &case.body))
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn says_tailrec(&self, function: &Function) -> bool {
+        let end = function.body.as_ref().map_or(function.span.end, |body| body.span.start);
+        let head = self.file.slice(function.span.up_to(end));
+        words(head).any(|word| &head[word.range()] == "tailrec")
+    }
+
+    /// The compiler makes a loop of a tail call on another instance too, unless the method can be overridden.
+    fn may_be_final(&self, function: &Function) -> bool {
+        let is_open = self.owner_at(function.span.start).is_some_and(|owner| {
+            let header = self.file.slice(self.file.templates()[owner.template].header);
+            owner.kind() == TemplateKind::Class
+                && !words(header).any(|word| matches!(&header[word.range()], "final" | "sealed" | "private"))
+        });
+        let is_member = self.code.scopes(function.span).len() == 1;
+        let is_closed = function.modifiers.private || function.modifiers.is_final;
+        !is_open || !is_member || is_closed || self.says_tailrec(function)
+    }
+
+    /// The value of a `val` or a `var`, if nothing that is left of the statement can need the broadcast.
+    pub(super) fn own_value(&self, statement: &'p Expr) -> Option<&'p Expr> {
+        /// Any other extractor is code, which would run after the release.
+        fn is_inert(pattern: &Pattern) -> bool {
+            match pattern {
+                Pattern::Extract(name, parts) => {
+                    matches!(name.as_str(), "Array" | "List" | "Some" | "Row" | "::")
+                        && parts.iter().all(is_inert)
+                }
+                Pattern::Tuple(parts) => parts.iter().all(is_inert),
+                Pattern::Bind(_, inner) | Pattern::Typed(inner, _) => is_inert(inner),
+                _ => true,
+            }
+        }
+        let Kind::Let(binding) = &statement.kind else { return None };
+        let is_plain = is_eager(statement, self.file.slice(statement.span)) && is_inert(&binding.pattern);
+        if is_plain { binding.value.as_ref() } else { None }
+    }
+
+    /// `name`, which the statement at `index` defines, means the same as a result of the `try` around `range`.
+    pub(super) fn can_export(&self, body: &Body<'p>, range: &Range<usize>, index: usize, name: &str) -> bool {
+        let (statement, text) = (body.statements[index], self.file.slice(body.statements[index].span));
+        // In a pattern, any other name would be a constant.
+        let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+            && !text.contains(&format!("`{name}`"));
+        let Kind::Let(binding) = &statement.kind else { return false };
+        // A singleton or a literal type would be widened.
+        let is_widened = binding.declared.as_ref().is_some_and(|ty| ty.name.is_empty());
+        let is_copy = match binding.binder {
+            Binder::Val => text.starts_with("val"),
+            Binder::Var => {
+                text.starts_with("var")
+                    && !body.statements[index..range.end].iter().any(|later| may_capture(later, name))
+            }
+            Binder::Lazy => false,
+        };
+        is_plain && is_copy && !is_widened
+    }
+
+    /// The type of another value may be a member of one that `statement` defines, as in `graph.Node`.
+    pub(super) fn may_start_type(&self, body: &Body<'p>, range: &Range<usize>, statement: &'p Expr) -> bool {
+        let mentions = self.mentions(body);
+        let is_in_path = |name: &&str| mentions.in_paths(name).is_some_and(|uses| uses.first < range.end);
+        let Kind::Let(binding) = &statement.kind else { return false };
+        let class = match binding.value.as_ref().map(|value| (value, &value.peeled().kind)) {
+            _ if binding.declared.is_some() => binding.declared.as_ref().map(|ty| &ty.name),
+            Some((_, Kind::New(class))) if !class.body.is_empty() => return true,
+            Some((_, Kind::New(class))) => class.parents.first().map(|ty| &ty.name),
+            Some((value, Kind::Call(call))) => match self.signature(value) {
+                Some(function) => function.result.as_ref().map(|ty| &ty.name),
+                None => Some(&call.name),
+            },
+            _ => None,
+        };
+        let class = class.and_then(|name| self.symbols.class(self.owner_at(statement.span.start)?, name));
+        let has_types = |owner: &crate::semantic::Owner| {
+            let is_alias =
+                |&item: &usize| owner.file.slice(owner.file.items()[item].span).starts_with("type ");
+            owner.items().iter().any(is_alias)
+                || owner.file.templates().iter().any(|inner| inner.parent == Some(owner.template))
+        };
+        statement.defined_names().iter().any(is_in_path)
+            || class.is_some_and(|class| self.symbols.ancestors(class).iter().any(has_types))
+    }
+}
+
+/// Code in `statement` that may run later uses the variable `name`. It would go on using the one inside the `try`.
+fn may_capture(statement: &Expr, name: &str) -> bool {
+    let uses = |expr: &Expr| expr.free_names().iter().any(|&(used, _)| used == name);
+    let mut is_captured = false;
+    statement.walk(&mut |expr| {
+        let is_deferred = match &expr.kind {
+            Kind::Call(call) => !call.lists.is_empty() && !crate::model::is_operator(&call.name),
+            Kind::Let(binding) => binding.binder == Binder::Lazy,
+            kind => matches!(kind, Kind::Lambda(_) | Kind::Def(_) | Kind::New(_) | Kind::Class(_)),
+        };
+        is_captured |= is_deferred && uses(expr);
+        !is_deferred
+    });
+    is_captured
+}
