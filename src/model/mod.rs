@@ -1,7 +1,9 @@
 //! What Spark's and Scala's methods do, and the little that the analysis knows of types.
 
+mod packages;
 mod table;
 mod types;
 
+pub use packages::{is_defined_by_spark, is_modelled_package};
 pub use table::{Effect, Family, Method, class, is_operator, is_package, method, method_of, object_method};
 pub use types::Ty;

@@ -1,5 +1,26 @@
-//! Which definition a name means, in the same file or elsewhere in the project.
+//! What a name means, so that no later stage has to guess it from text.
+//!
+//! | question | answer |
+//! |---|---|
+//! | which local `val`, parameter or `def` is this name, and what does this closure capture? | [`Locals`] |
+//! | what is a name that is not local? | [`Symbols::resolve_term`], then [`Symbols::select`] for each dot |
+//! | what is this written type, past aliases and bounds? | [`Symbols::resolve_type`] |
+//! | which members does a class have, its own or inherited? | [`Symbols::members`] |
+//! | can another body run in place of this method's? | [`Symbols::overrides`] |
+//!
+//! Names are looked up as the compiler does: in the enclosing scopes, then the imports, then the packages. A name
+//! that the project does not define is a library's. Where two definitions fit, the answer says so and picks neither.
 
+mod definitions;
+mod hierarchy;
+mod locals;
+mod paths;
 mod resolve;
+mod scopes;
+mod types;
 
-pub use resolve::{Definition, Member, Owner, Symbols};
+pub use definitions::{Definition, Member, Owner};
+pub use locals::{Declaration, LocalId, Locals};
+pub use paths::LibraryPath;
+pub use resolve::{Symbols, Term};
+pub use types::{ResolvedType, TypeKind};

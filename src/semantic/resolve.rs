@@ -1,296 +1,348 @@
-//! Finds classes and their members by name. An ambiguous name is unknown.
+//! Looks a name up in the scopes around it, then in the imports, then in the packages.
 
 use std::cell::RefCell;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::index::{FileId, Library, mentions};
-use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Parameter};
-use crate::syntax::{File, ItemId, TemplateId, TemplateKind};
+use super::definitions::{Member, Owner};
+use super::paths::LibraryPath;
+use super::scopes::{Declared, declarations};
+use crate::index::{FileId, Library};
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Type};
+use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, imports, with_stack};
 
-/// A name that more files than this may define counts as ambiguous, and none of them is opened.
-const MAX_CANDIDATES: usize = 8;
-const MAX_ANCESTORS: usize = 24;
-
-/// A class, an object or a file, as the place where code stands.
-#[derive(Clone, Copy)]
-pub struct Owner<'p> {
-    pub file: &'p File,
-    pub template: TemplateId,
+/// What a name means in an expression.
+#[derive(Clone)]
+pub enum Term<'p> {
+    /// A value, or the overloads of a method. The first part is the class or object that it was found through.
+    Members(Owner<'p>, Vec<Member<'p>>),
+    Object(Owner<'p>),
+    /// A class with no companion in the source, which can still be called: a case class, or any class in Scala 3.
+    Constructor(Owner<'p>),
+    Library(LibraryPath),
+    /// Several definitions fit, or it is a member of a value.
+    Unknown,
 }
 
-impl PartialEq for Owner<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.file, other.file) && self.template == other.template
+/// What a name means, as a term or as a type.
+#[derive(Clone)]
+pub(super) enum Meaning<'p> {
+    Term(Term<'p>),
+    Class(Owner<'p>),
+    /// An alias or a type parameter, with the type that it stands for or is bounded by, and where that is written.
+    Synonym(Owner<'p>, Option<&'p Type>),
+}
+
+const UNKNOWN: Meaning = Meaning::Term(Term::Unknown);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Namespace {
+    Terms,
+    Types,
+}
+
+pub(super) struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Cache(RefCell::default())
     }
 }
 
-impl Eq for Owner<'_> {}
-
-impl Hash for Owner<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.file), self.template).hash(state);
-    }
-}
-
-impl<'p> Owner<'p> {
-    pub fn name(self) -> &'p str {
-        self.file.template_name(self.template)
-    }
-
-    pub fn kind(self) -> TemplateKind {
-        self.file.templates()[self.template].kind
-    }
-
-    pub fn header(self) -> &'p Class {
-        self.file.header(self.template)
-    }
-
-    pub fn items(self) -> &'p [ItemId] {
-        &self.file.templates()[self.template].items
-    }
-
-    fn enclosing(self) -> impl Iterator<Item = Owner<'p>> {
-        self.file.enclosing(self.template).map(move |template| Owner { template, ..self })
-    }
-
-    /// What it defines under `name`, without what it inherits.
-    fn own_members(self, name: &str) -> Vec<Member<'p>> {
-        let items = self.file.items_defining(name).iter();
-        let mut members = Vec::new();
-        for &item in items.filter(|&&item| self.file.items()[item].owner == self.template) {
-            members.extend(self.file.signatures(item).iter().filter_map(|statement| {
-                let definition = match &statement.kind {
-                    Kind::Def(function) if function.name == name => Definition::Def(item, function),
-                    Kind::Let(binding) if binding.pattern.names().contains(&name) => Definition::Let(binding),
-                    _ => return None,
-                };
-                Some(Member { owner: self, definition })
-            }));
+impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
+    /// Only code that does not compile asks a question while it is being answered. That question gets `cyclic`.
+    pub fn get(&self, key: K, cyclic: V, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
         }
-        let header = self.file.slice(self.file.templates()[self.template].header);
-        if members.is_empty() && mentions(header, name).next().is_some() {
-            let parameter = self.header().parameters.iter().find(|parameter| parameter.name() == name);
-            members.extend(
-                parameter
-                    .map(|parameter| Member { owner: self, definition: Definition::Parameter(parameter) }),
-            );
-        }
-        members
+        self.0.borrow_mut().insert(key.clone(), cyclic);
+        let value = with_stack(compute);
+        self.0.borrow_mut().insert(key, value.clone());
+        value
     }
 }
-
-#[derive(Clone, Copy)]
-pub struct Member<'p> {
-    pub owner: Owner<'p>,
-    pub definition: Definition<'p>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Definition<'p> {
-    /// Its signature; [`Member::function`] has the body too.
-    Def(ItemId, &'p Function),
-    Let(&'p Let),
-    Parameter(&'p Parameter),
-}
-
-impl<'p> Member<'p> {
-    pub fn signature(self) -> Option<&'p Function> {
-        if let Definition::Def(_, signature) = self.definition { Some(signature) } else { None }
-    }
-
-    /// The text of a `def`.
-    pub fn text(self) -> &'p str {
-        let Definition::Def(item, _) = self.definition else { return "" };
-        self.owner.file.slice(self.owner.file.items()[item].span)
-    }
-
-    /// The field in which an implicit class keeps the value that its method is called on.
-    pub fn wrapped_receiver(self) -> Option<&'p str> {
-        let header = self.owner.file.slice(self.owner.file.templates()[self.owner.template].header);
-        let class = Some(self.owner).filter(|_| header.contains("implicit")).map(Owner::header)?;
-        class.parameters.first().filter(|_| class.modifiers.implicit).map(Parameter::name)
-    }
-
-    /// The whole function, if it has a body that parses.
-    pub fn function(self) -> Option<&'p Function> {
-        let Definition::Def(item, signature) = self.definition else { return None };
-        self.owner.file.statements(item).iter().find_map(|statement: &Expr| match &statement.kind {
-            Kind::Def(function) if function.span.start == signature.span.start && function.body.is_some() => {
-                Some(&**function)
-            }
-            _ => None,
-        })
-    }
-}
-
-type TemplateQuery<'p> = (*const File, &'p str, bool);
 
 /// The project as seen from the file being checked, whose text replaces the stored one.
 pub struct Symbols<'p> {
-    library: &'p dyn Library,
-    own: &'p File,
-    own_id: Option<FileId>,
-    templates: RefCell<FxHashMap<TemplateQuery<'p>, Option<Owner<'p>>>>,
-    ancestors: RefCell<FxHashMap<Owner<'p>, Rc<[Owner<'p>]>>>,
+    pub(super) library: &'p dyn Library,
+    pub(super) own: &'p File,
+    pub(super) own_id: Option<FileId>,
+    pub(super) ancestors: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
+    /// Each import of a template, with the offset from which it holds.
+    imports: Cache<Owner<'p>, Rc<[(usize, Import)]>>,
+    declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
+    imported_paths: Cache<*const Import, Term<'p>>,
+    /// The number in the key says how many of the template's imports hold.
+    in_templates: Cache<(Owner<'p>, usize, String, Namespace), Meaning<'p>>,
+    packages: Cache<Owner<'p>, Rc<[String]>>,
 }
 
 impl<'p> Symbols<'p> {
     pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<FileId>) -> Self {
-        Symbols { library, own, own_id, templates: RefCell::default(), ancestors: RefCell::default() }
+        let (ancestors, imports, declarations, imported_paths, in_templates, packages) = Default::default();
+        Symbols {
+            library,
+            own,
+            own_id,
+            ancestors,
+            imports,
+            declarations,
+            imported_paths,
+            in_templates,
+            packages,
+        }
     }
 
-    /// The file being checked, and those of `candidates` unless there are too many.
-    fn open(&self, mut candidates: Vec<FileId>) -> Option<Vec<&'p File>> {
-        candidates.retain(|&file| Some(file) != self.own_id);
-        let others = || candidates.iter().filter_map(|&file| self.library.file(file));
-        (candidates.len() <= MAX_CANDIDATES).then(|| others().chain([self.own]).collect())
+    /// The files of `candidates`, and the file being checked.
+    pub(super) fn open(&self, candidates: impl IntoIterator<Item = FileId>) -> Vec<&'p File> {
+        let others = candidates.into_iter().filter(|&file| Some(file) != self.own_id);
+        others.filter_map(|file| self.library.file(file)).chain([self.own]).collect()
     }
 
-    pub fn class(&self, from: Owner<'p>, name: &'p str) -> Option<Owner<'p>> {
-        self.template(from.file, name, true)
+    /// What `name` means at `offset` in the code of `owner`, unless [`super::Locals`] has it.
+    pub fn resolve_term(&self, owner: Owner<'p>, offset: usize, name: &str) -> Term<'p> {
+        as_term(self.lookup(owner, offset, name, Namespace::Terms))
     }
 
-    pub fn object(&self, from: Owner<'p>, name: &'p str) -> Option<Owner<'p>> {
-        self.template(from.file, name, false)
+    /// What `term.name` means.
+    pub fn select(&self, term: &Term<'p>, name: &str) -> Term<'p> {
+        as_term(self.select_in(term, name, Namespace::Terms))
     }
 
-    fn template(&self, from: &'p File, name: &'p str, is_class: bool) -> Option<Owner<'p>> {
-        let within = |file: &'p File| {
-            let all = file.templates_named(name).iter().map(move |&template| Owner { file, template });
-            all.filter(move |owner| (owner.kind() == TemplateKind::Class) == is_class)
-        };
-        *self.templates.borrow_mut().entry((from, name, is_class)).or_insert_with(|| {
-            if within(from).next().is_some() {
-                return only(within(from));
+    /// What the dotted name `path.name` means at `offset`.
+    pub(super) fn lookup_path(
+        &self,
+        (owner, offset): (Owner<'p>, usize),
+        path: &[String],
+        name: &str,
+        namespace: Namespace,
+    ) -> Meaning<'p> {
+        match path.split_last() {
+            None => self.lookup(owner, offset, name, namespace),
+            Some((last, before)) => {
+                let prefix = with_stack(|| self.lookup_path((owner, offset), before, last, Namespace::Terms));
+                self.select_in(&as_term(prefix), name, namespace)
             }
-            let found: Vec<_> =
-                self.open(self.library.defining_template(name))?.into_iter().flat_map(within).collect();
-            let named: Vec<_> =
-                from.imports().filter(|import| mentions(import, name).next().is_some()).collect();
-            let imported = |imports: &[&str], owner: &Owner| {
-                let package = package(owner.file);
-                imports.iter().any(|import| import.contains(package.rsplit('.').next().unwrap_or_default()))
+        }
+    }
+
+    pub(super) fn lookup(
+        &self,
+        owner: Owner<'p>,
+        offset: usize,
+        name: &str,
+        namespace: Namespace,
+    ) -> Meaning<'p> {
+        if name == "_root_" {
+            return Meaning::Term(Term::Library(LibraryPath::new("", Vec::new())));
+        }
+        let declarations = self.declarations_at(owner.file, offset);
+        let in_scope = declarations.iter().rev().filter(|(scope, _)| scope.contains(Span::at(offset)));
+        for &(scope, declared) in in_scope {
+            let found = match (declared, namespace) {
+                (Declared::Import(import), _) => self.through(owner, scope.start, import, name, namespace),
+                (Declared::Type(own, ty), Namespace::Types) if own == name => {
+                    Some(Meaning::Synonym(owner, ty))
+                }
+                (Declared::Class(own), Namespace::Types) if own == name => Some(UNKNOWN),
+                _ => None,
             };
-            if !named.is_empty() {
-                return only(found.iter().copied().filter(|owner| imported(&named, owner)));
+            if let Some(found) = found {
+                return found;
             }
-            let here = package(from);
-            only(found.iter().copied())
-                .or_else(|| only(found.iter().copied().filter(|o| package(o.file) == here)))
+        }
+        let imports = self.imports_of(owner).partition_point(|&(from, _)| from <= offset);
+        let key = (owner, imports, name.to_owned(), namespace);
+        let in_header = owner.file.templates()[owner.template].header.contains(Span::at(offset));
+        if in_header {
+            return self.lookup_in_templates(owner, offset, name, namespace);
+        }
+        self.in_templates.get(key, UNKNOWN, || self.lookup_in_templates(owner, offset, name, namespace))
+    }
+
+    /// The imports and types inside the member at `offset`. A question about a signature does not parse the body.
+    fn declarations_at(&self, file: &'p File, offset: usize) -> Rc<[(Span, Declared<'p>)]> {
+        let Some(id) = file.item_at(offset).filter(|&id| file.items()[id].kind != ItemKind::Import) else {
+            return Rc::default();
+        };
+        let in_signature = file.items()[id].equals.is_some_and(|equals| offset < equals);
+        let statements = if in_signature { file.signatures(id) } else { file.statements(id) };
+        self.declarations.get(statements.as_ptr(), Rc::default(), || declarations(statements).into())
+    }
+
+    fn imports_of(&self, owner: Owner<'p>) -> Rc<[(usize, Import)]> {
+        self.imports.get(owner, Rc::default(), || {
+            let items = owner.items().iter().map(|&item| &owner.file.items()[item]);
+            let clauses = items.filter(|item| item.kind == ItemKind::Import);
+            let each = |span: Span| imports(owner.file.slice(span)).into_iter().map(move |it| (span.end, it));
+            clauses.flat_map(|item| each(item.span)).collect()
         })
     }
 
-    /// `owner` and its ancestors in the project, nearest first.
-    pub fn ancestors(&self, owner: Owner<'p>) -> Rc<[Owner<'p>]> {
-        if let Some(known) = self.ancestors.borrow().get(&owner) {
-            return Rc::clone(known);
-        }
-        let (mut ancestors, mut next) = (vec![owner], 0);
-        while let Some(&child) = ancestors.get(next).filter(|_| ancestors.len() < MAX_ANCESTORS) {
-            for parent in parent_names(child).filter_map(|name| self.class(child, name)) {
-                ancestors.extend((!ancestors.contains(&parent)).then_some(parent));
+    fn lookup_in_templates(
+        &self,
+        from: Owner<'p>,
+        offset: usize,
+        name: &str,
+        namespace: Namespace,
+    ) -> Meaning<'p> {
+        let packages = self.packages_of(from);
+        let mut bases: Vec<_> = packages.iter().filter(|package| !package.is_empty()).cloned().collect();
+        // Most types are a library's, and to know that spares opening the ancestors of each enclosing class.
+        let may_be_member = namespace == Namespace::Terms
+            || !self.library.defining_template(name).is_empty()
+            || self.own_id.is_none()
+            || !self.own.templates_named(name).is_empty();
+        for owner in from.enclosing() {
+            if let Some(parameter) = self.type_parameter(owner, name, namespace) {
+                return parameter;
             }
-            next += 1;
-        }
-        Rc::clone(self.ancestors.borrow_mut().entry(owner).or_insert(ancestors.into()))
-    }
-
-    /// The names of `owner` and of all that it extends, in the project or not.
-    pub fn ancestor_names(&self, owner: Owner<'p>) -> Vec<&'p str> {
-        self.ancestors(owner)
-            .iter()
-            .flat_map(|&ancestor| parent_names(ancestor))
-            .chain([owner.name()])
-            .collect()
-    }
-
-    /// The overloads of `name` in `owner`, its own or inherited.
-    pub fn members(&self, owner: Owner<'p>, name: &str) -> Vec<Member<'p>> {
-        let own = owner.own_members(name);
-        if !own.is_empty() {
-            return own;
-        }
-        let ancestors = self.ancestors(owner);
-        ancestors[1..]
-            .iter()
-            .map(|ancestor| ancestor.own_members(name))
-            .find(|found| !found.is_empty())
-            .unwrap_or(own)
-    }
-
-    /// What a bare `name` means in the classes around `from`.
-    pub fn enclosing_members(&self, from: Owner<'p>, name: &str) -> Vec<Member<'p>> {
-        from.enclosing()
-            .map(|owner| self.members(owner, name))
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
-    }
-
-    /// The functions called `name` that the file of `from` imports, or has in its package.
-    pub fn imported(&self, from: Owner<'p>, name: &str) -> Vec<Member<'p>> {
-        let text = from.file.text();
-        let imports_from = |object: &str| {
-            mentions(text, object).any(|at| {
-                let rest = text[at + object.len()..].strip_prefix('.').unwrap_or_default();
-                rest.starts_with(['_', '*', '{']) || rest.starts_with(name)
-            })
-        };
-        let is_visible = |owner: Owner<'p>| match owner.kind() {
-            TemplateKind::Class => false,
-            TemplateKind::Object => imports_from(owner.name()),
-            TemplateKind::Package | TemplateKind::PackageObject => {
-                let package = package(owner.file);
-                let innermost =
-                    if owner.name().is_empty() { package.rsplit('.').next() } else { Some(owner.name()) };
-                self::package(from.file).starts_with(&package) || innermost.is_some_and(imports_from)
+            // A class's members are not in scope in its own header.
+            let in_header = owner.file.templates()[owner.template].header.contains(Span::at(offset));
+            let member = match owner.kind() {
+                _ if in_header && namespace == Namespace::Types => None,
+                TemplateKind::Package => own_meaning(owner, name, namespace),
+                _ if may_be_member && !in_header => self.member_meaning(owner, name, namespace),
+                _ => own_meaning(owner, name, namespace),
+            };
+            if let Some(member) = member {
+                return member;
             }
-        };
-        self.functions(self.library.defining_function(name), name, is_visible)
-    }
-
-    /// The methods called `name`, for a receiver whose class is not known. The name must be all but unique.
-    pub fn implementations(&self, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
-        let files = self.library.defining_function(name);
-        if files.iter().filter(|&&file| Some(file) != self.own_id).count() > 2 {
-            Vec::new()
-        } else {
-            self.functions(files, name, test)
-        }
-    }
-
-    /// The functions called `name`, if just one of the classes that pass `test` implements any.
-    fn functions(&self, files: Vec<FileId>, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
-        let files = self.open(files).unwrap_or_default();
-        let mut owners: Vec<Owner<'p>> = Vec::new();
-        for file in files {
-            for item in file.items_defining(name).iter().map(|&item| &file.items()[item]) {
-                let owner = Owner { file, template: item.owner };
-                let has_body = item.equals.is_some() || file.slice(item.span).ends_with('}');
-                if has_body && owners.last() != Some(&owner) && test(owner) {
-                    owners.push(owner);
+            let imports = self.imports_of(owner);
+            let earlier = || imports.iter().rev().filter(|&&(from, _)| from <= offset);
+            let is_wildcard = |import: &Import| matches!(import.selector, Selector::Wildcard { .. });
+            let named = earlier().filter(|(_, import)| !is_wildcard(import));
+            for (from, import) in named.chain(earlier().filter(|(_, import)| is_wildcard(import))) {
+                if let Some(found) = self.through(owner, *from, import, name, namespace) {
+                    return found;
+                }
+                if is_wildcard(import)
+                    && let Term::Library(path) = self.imported_path(owner, *from, import)
+                {
+                    bases.push(path.written().to_owned());
                 }
             }
         }
-        let mut members = only(owners.into_iter()).map(|owner| owner.own_members(name)).unwrap_or_default();
-        members.retain(|member| member.signature().is_some());
-        members
+        let in_package = packages.iter().rev().find_map(|package| self.in_package(package, name, namespace));
+        in_package.unwrap_or_else(|| Meaning::Term(Term::Library(LibraryPath::new(name, bases))))
+    }
+
+    fn type_parameter(&self, owner: Owner<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+        let header = owner.file.slice(owner.file.templates()[owner.template].header);
+        if namespace == Namespace::Terms || !header.contains('[') || !header.contains(name) {
+            return None;
+        }
+        let parameter = owner.header().type_parameters.iter().find(|parameter| parameter.name == name)?;
+        Some(Meaning::Synonym(owner, parameter.bound.as_ref()))
+    }
+
+    pub(super) fn packages_of(&self, owner: Owner<'p>) -> Rc<[String]> {
+        self.packages.get(owner, Rc::default(), || owner.packages().into())
+    }
+
+    /// What `import`, which ends at `end`, takes its names from. It sees only the imports before it.
+    fn imported_path(&self, owner: Owner<'p>, end: usize, import: &Import) -> Term<'p> {
+        self.imported_paths.get(import, Term::Unknown, || match import.path.split_last() {
+            Some((last, before)) => {
+                as_term(self.lookup_path((owner, end - 1), before, last, Namespace::Terms))
+            }
+            None => Term::Library(LibraryPath::new("", Vec::new())),
+        })
+    }
+
+    /// What `import` makes of `name`. A wildcard on a library may have any name, and is taken to have none.
+    fn through(
+        &self,
+        owner: Owner<'p>,
+        end: usize,
+        import: &Import,
+        name: &str,
+        namespace: Namespace,
+    ) -> Option<Meaning<'p>> {
+        match &import.selector {
+            Selector::Name { original, local } if local == name => {
+                Some(self.select_in(&self.imported_path(owner, end, import), original, namespace))
+            }
+            Selector::Wildcard { except } if !except.iter().any(|hidden| hidden == name) => {
+                self.defined_in(&self.imported_path(owner, end, import), name, namespace)
+            }
+            _ => None,
+        }
+    }
+
+    fn select_in(&self, term: &Term<'p>, name: &str, namespace: Namespace) -> Meaning<'p> {
+        self.defined_in(term, name, namespace).unwrap_or_else(|| match term {
+            Term::Library(path) => Meaning::Term(Term::Library(path.then(name))),
+            _ => UNKNOWN,
+        })
+    }
+
+    /// The project's definition of `name` in an object or a package.
+    fn defined_in(&self, term: &Term<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+        match term {
+            Term::Object(object) => self.member_meaning(*object, name, namespace),
+            Term::Library(path) => {
+                path.candidates().find_map(|package| self.in_package(&package, name, namespace))
+            }
+            _ => None,
+        }
+    }
+
+    fn member_meaning(&self, owner: Owner<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+        let members = if namespace == Namespace::Terms { self.members(owner, name) } else { Vec::new() };
+        if !members.is_empty() {
+            return Some(Meaning::Term(Term::Members(owner, members)));
+        }
+        own_meaning(owner, name, namespace).or_else(|| {
+            self.ancestors(owner).iter().find_map(|&ancestor| own_meaning(ancestor, name, namespace))
+        })
+    }
+
+    /// A class, object or top-level function of `package`, or a member of its package object.
+    fn in_package(&self, package: &str, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+        let last = package.rsplit('.').next().unwrap_or_default();
+        let mut candidates = self.library.defining_template(name);
+        candidates.extend(self.library.defining_template(last));
+        if namespace == Namespace::Terms {
+            candidates.extend(self.library.defining_function(name));
+        }
+        candidates.retain(|&file| package.starts_with(self.library.package(file)));
+        candidates.sort_unstable();
+        candidates.dedup();
+        let mut found = Vec::new();
+        for file in self.open(candidates) {
+            for template in 0..file.templates().len() {
+                let owner = Owner { file, template };
+                let is_package = matches!(owner.kind(), TemplateKind::Package | TemplateKind::PackageObject);
+                if is_package && self.packages_of(owner).last().is_some_and(|own| own == package) {
+                    found.extend(self.member_meaning(owner, name, namespace));
+                }
+            }
+        }
+        // Two files define it where a project has variants of one source, and the build picks one.
+        if found.len() > 1 { Some(UNKNOWN) } else { found.pop() }
     }
 }
 
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+fn as_term(meaning: Meaning) -> Term {
+    if let Meaning::Term(term) = meaning { term } else { Term::Unknown }
 }
 
-fn parent_names<'p>(owner: Owner<'p>) -> impl Iterator<Item = &'p str> {
-    let header = owner.file.slice(owner.file.templates()[owner.template].header);
-    let parents = if header.contains("extends") { &owner.header().parents[..] } else { &[] };
-    parents.iter().map(|parent| parent.name.as_str()).chain(owner.file.self_types(owner.template))
-}
-
-fn package(file: &File) -> String {
-    let clauses = file.imports().map_while(|import| import.strip_prefix("package "));
-    clauses.map(|clause| clause.trim().trim_end_matches(';')).collect::<Vec<_>>().join(".")
+/// What `owner` itself defines under `name`.
+fn own_meaning<'p>(owner: Owner<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+    let of_kind = |kind| owner.own_templates(name).find(|inner| inner.kind() == kind);
+    let class = of_kind(TemplateKind::Class);
+    if namespace == Namespace::Types {
+        return class.map(Meaning::Class).or_else(|| Some(Meaning::Synonym(owner, owner.own_alias(name)?)));
+    }
+    let members = owner.own_members(name);
+    let term = if members.is_empty() {
+        of_kind(TemplateKind::Object).map(Term::Object).or(class.map(Term::Constructor))?
+    } else {
+        Term::Members(owner, members)
+    };
+    Some(Meaning::Term(term))
 }

@@ -1,0 +1,65 @@
+//! Which packages the method table speaks for, since other libraries have a `Graph` or a `Stream` too.
+
+use super::Family;
+
+const ROOTS: [&str; 4] = ["scala", "java", "org.apache.spark", "io.delta"];
+/// Packages under those roots, as a relative path starts with them.
+const RELATIVE: [&str; 11] = [
+    "collection",
+    "mutable",
+    "immutable",
+    "concurrent",
+    "parallel",
+    "util",
+    "spark",
+    "sql",
+    "rdd",
+    "broadcast",
+    "math",
+];
+
+fn is_within(package: &str, root: &str) -> bool {
+    package.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// A type or an object of the table's name, written after `qualifier`, is the table's.
+///
+/// A name with no qualifier is taken to be, though a wildcard import of another library could have brought it.
+pub fn is_modelled_package(qualifier: &str) -> bool {
+    // These have a `Vector` and a `Stream` of their own.
+    let is_namesake = qualifier.ends_with("linalg") || is_within(qualifier, "java.util.stream");
+    !is_namesake
+        && (qualifier.is_empty() || ROOTS.iter().chain(&RELATIVE).any(|root| is_within(qualifier, root)))
+}
+
+/// A class of the project that has the name of a type of `family` is that type, because the project is Spark.
+pub fn is_defined_by_spark(family: Family, package: &str) -> bool {
+    let is_scalas = matches!(family, Family::Scalar | Family::Collection | Family::Option | Family::Iterator);
+    !is_scalas
+        && is_within(package, "org.apache.spark")
+        && !is_within(package, "org.apache.spark.sql.catalyst")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namesake_in_another_library_is_not_the_tables() {
+        assert!(
+            ["", "scala.collection.mutable", "mutable", "org.apache.spark.rdd"]
+                .into_iter()
+                .all(is_modelled_package)
+        );
+        assert!(
+            !["fs2", "scalax.collection", "org.apache.spark.ml.linalg"].into_iter().any(is_modelled_package)
+        );
+    }
+
+    #[test]
+    fn only_sparks_own_source_defines_the_tables_types() {
+        assert!(is_defined_by_spark(Family::Rdd, "org.apache.spark.rdd"));
+        assert!(!is_defined_by_spark(Family::Dataset, "shop.data"));
+        assert!(!is_defined_by_spark(Family::Collection, "org.apache.spark.ml.linalg"));
+    }
+}

@@ -1,0 +1,241 @@
+//! The classes of the project and their members.
+
+use std::hash::{Hash, Hasher};
+
+use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Type};
+use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind, package_path, words};
+
+/// A class, an object or a file, as the place where code stands.
+#[derive(Clone, Copy)]
+pub struct Owner<'p> {
+    pub file: &'p File,
+    pub template: TemplateId,
+}
+
+impl PartialEq for Owner<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.file, other.file) && self.template == other.template
+    }
+}
+
+impl Eq for Owner<'_> {}
+
+impl Hash for Owner<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.file), self.template).hash(state);
+    }
+}
+
+impl std::fmt::Debug for Owner<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl<'p> Owner<'p> {
+    pub fn name(self) -> &'p str {
+        self.file.template_name(self.template)
+    }
+
+    pub fn kind(self) -> TemplateKind {
+        self.file.templates()[self.template].kind
+    }
+
+    pub fn header(self) -> &'p Class {
+        self.file.header(self.template)
+    }
+
+    pub fn items(self) -> &'p [ItemId] {
+        &self.file.templates()[self.template].items
+    }
+
+    /// The class, object or package around it.
+    pub fn outer(self) -> Option<Owner<'p>> {
+        self.file.templates()[self.template].parent.map(|template| Owner { template, ..self })
+    }
+
+    /// Itself, and those around it.
+    pub fn enclosing(self) -> impl Iterator<Item = Owner<'p>> {
+        self.file.enclosing(self.template).map(move |template| Owner { template, ..self })
+    }
+
+    /// The packages whose members it sees without an import, by their full names. The last is its own.
+    pub fn packages(self) -> Vec<String> {
+        let mut clauses = Vec::new();
+        for owner in self.enclosing() {
+            let template = &self.file.templates()[owner.template];
+            match owner.kind() {
+                TemplateKind::PackageObject => clauses.push(vec![owner.name().to_owned()]),
+                TemplateKind::Package => {
+                    let texts =
+                        owner.items().iter().map(|&item| self.file.slice(self.file.items()[item].span));
+                    let leading: Vec<_> =
+                        texts.map(package_path).take_while(|path| !path.is_empty()).collect();
+                    clauses.extend(leading.into_iter().rev());
+                    clauses.push(package_path(self.file.slice(template.header)));
+                }
+                _ => {}
+            }
+        }
+        let mut path = Vec::new();
+        let mut packages: Vec<_> = (clauses.into_iter().rev().filter(|clause| !clause.is_empty()))
+            .map(|clause| {
+                path.extend(clause);
+                path.join(".")
+            })
+            .collect();
+        if packages.is_empty() {
+            packages.push(String::new());
+        }
+        packages
+    }
+
+    pub fn package(self) -> String {
+        self.packages().pop().unwrap_or_default()
+    }
+
+    /// The header is parsed only if it has this word.
+    fn header_has(self, word: &str) -> bool {
+        let header = self.file.slice(self.file.templates()[self.template].header);
+        header.contains(word) && words(header).any(|found| header[found.range()].trim_matches('`') == word)
+    }
+
+    /// The types after `extends` and `with`.
+    pub fn parents(self) -> &'p [Type] {
+        if self.header_has("extends") { &self.header().parents } else { &[] }
+    }
+
+    pub fn is_implicit_class(self) -> bool {
+        self.header_has("implicit") && self.header().modifiers.implicit
+    }
+
+    /// The methods, values and constructor parameters that it defines under `name`, without what it inherits.
+    pub fn own_members(self, name: &str) -> Vec<Member<'p>> {
+        let items = self.file.items_defining(name).iter();
+        let mut members = Vec::new();
+        for &item in items.filter(|&&item| self.file.items()[item].owner == self.template) {
+            let signatures = self.file.signatures(item);
+            let found = signatures.iter().filter_map(|statement| match &statement.kind {
+                Kind::Def(function) if function.name == name => Some(Definition::Def(item, function)),
+                Kind::Let(binding) if binding.pattern.names().contains(&name) => {
+                    Some(Definition::Let(binding))
+                }
+                _ => None,
+            });
+            members.extend(found.map(|definition| Member { owner: self, definition }));
+        }
+        if members.is_empty() && self.kind() == TemplateKind::Class && self.header_has(name) {
+            let parameter = self.header().parameters.iter().find(|parameter| parameter.name() == name);
+            members.extend(
+                parameter.map(|found| Member { owner: self, definition: Definition::Parameter(found) }),
+            );
+        }
+        members
+    }
+
+    /// The classes and objects called `name` that stand directly in it.
+    pub(super) fn own_templates(self, name: &str) -> impl Iterator<Item = Owner<'p>> {
+        let named = self.file.templates_named(name).iter().map(move |&template| Owner { template, ..self });
+        named.filter(move |inner| inner.outer() == Some(self))
+    }
+
+    /// The right-hand side of its `type name`, which an abstract type lacks.
+    pub(super) fn own_alias(self, name: &str) -> Option<Option<&'p Type>> {
+        let file = self.file;
+        let may_define = |&&item: &&ItemId| {
+            let item = &file.items()[item];
+            let text = file.slice(item.span);
+            item.kind == ItemKind::Import && !text.starts_with("import") && text.contains(name)
+        };
+        let mut statements = self.items().iter().filter(may_define).flat_map(|&item| file.statements(item));
+        statements.find_map(|statement| match &statement.kind {
+            Kind::TypeAlias(defined, ty) if defined == name => Some(ty.as_ref()),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Member<'p> {
+    pub owner: Owner<'p>,
+    pub definition: Definition<'p>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Definition<'p> {
+    /// A method, by its signature. [`Member::function`] has the body too.
+    Def(ItemId, &'p Function),
+    Let(&'p Let),
+    Parameter(&'p Parameter),
+}
+
+impl<'p> Member<'p> {
+    pub fn signature(self) -> Option<&'p Function> {
+        if let Definition::Def(_, signature) = self.definition { Some(signature) } else { None }
+    }
+
+    pub fn modifiers(self) -> Modifiers {
+        match self.definition {
+            Definition::Def(_, signature) => signature.modifiers,
+            Definition::Let(binding) => binding.modifiers,
+            Definition::Parameter(parameter) => parameter.modifiers,
+        }
+    }
+
+    /// The type that is written for a value, or for a method's result.
+    pub fn declared_type(self) -> Option<&'p Type> {
+        match self.definition {
+            Definition::Def(_, signature) => signature.result.as_ref(),
+            Definition::Let(binding) => binding.pattern.name().and(binding.declared.as_ref()),
+            Definition::Parameter(parameter) => parameter.declared.as_ref(),
+        }
+    }
+
+    /// The text of a `def`.
+    pub fn text(self) -> &'p str {
+        let Definition::Def(item, _) = self.definition else { return "" };
+        self.owner.file.slice(self.owner.file.items()[item].span)
+    }
+
+    /// The field in which an implicit class keeps the value that its method is called on.
+    pub fn wrapped_receiver(self) -> Option<&'p str> {
+        if self.owner.is_implicit_class() {
+            self.owner.header().parameters.first().map(Parameter::name)
+        } else {
+            None
+        }
+    }
+
+    /// The whole function, if it has a body that parses.
+    pub fn function(self) -> Option<&'p Function> {
+        let Definition::Def(item, signature) = self.definition else { return None };
+        self.owner.file.statements(item).iter().find_map(|statement: &Expr| match &statement.kind {
+            Kind::Def(function) if function.span.start == signature.span.start && function.body.is_some() => {
+                Some(&**function)
+            }
+            _ => None,
+        })
+    }
+
+    /// The two take the same parameters, so that one overrides the other rather than overloading it.
+    pub(super) fn has_signature_of(self, other: Member<'p>) -> bool {
+        let parameters =
+            |member: Member<'p>| member.signature().map_or(&[][..], |function| &function.parameters);
+        let written = |parameter: &'p Parameter| parameter.declared.as_ref().map(|ty| ty.name.as_str());
+        let is_generic = |member: Member<'p>, name: Option<&str>| {
+            member
+                .owner
+                .header()
+                .type_parameters
+                .iter()
+                .any(|parameter| Some(parameter.name.as_str()) == name)
+        };
+        let (ours, theirs) = (parameters(self), parameters(other));
+        ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(our, their)| {
+                written(our) == written(their)
+                    || is_generic(self, written(our))
+                    || is_generic(other, written(their))
+            })
+    }
+}

@@ -1,0 +1,234 @@
+//! Inheritance: the ancestors of a class, its members, and the overrides of a method.
+
+use std::rc::Rc;
+
+use super::definitions::{Member, Owner};
+use super::resolve::{Meaning, Namespace, Symbols, Term};
+use super::types::TypeKind;
+use crate::index::FileId;
+use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::{File, TemplateKind};
+
+/// The search for overrides opens so many files. Past that, it says that it may have missed some.
+const MAX_SUBCLASS_FILES: usize = 32;
+/// A method's name says which one is meant only if at most so many other files define it.
+const MAX_DEFINING_FILES: usize = 2;
+
+/// The bodies that may run in place of a method's own.
+#[derive(Default)]
+pub struct Overrides<'p> {
+    pub members: Vec<Member<'p>>,
+    /// There may be others: in an anonymous or local class, or past the limit of the search.
+    pub is_open: bool,
+}
+
+impl Overrides<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty() && !self.is_open
+    }
+}
+
+impl<'p> Symbols<'p> {
+    /// `owner` and its ancestors in the project, in Scala's linearisation: the one whose members win comes first.
+    /// The classes of a self type come last.
+    pub fn ancestors(&self, owner: Owner<'p>) -> Rc<[Owner<'p>]> {
+        self.ancestors.get(owner, Rc::new([owner]), || {
+            let start = owner.file.templates()[owner.template].header.start;
+            let required = owner.file.self_types(owner.template).filter_map(|name| {
+                let Meaning::Class(class) = self.lookup(owner, start, name, Namespace::Types) else {
+                    return None;
+                };
+                Some(class)
+            });
+            let parents =
+                owner.parents().iter().filter_map(|parent| match self.resolve_type(owner, parent).kind {
+                    TypeKind::Class(class) => Some(class),
+                    _ => None,
+                });
+            let mut reversed = Vec::new();
+            for parent in required.chain(parents) {
+                for &ancestor in self.ancestors(parent).iter().rev() {
+                    if ancestor != owner && !reversed.contains(&ancestor) {
+                        reversed.push(ancestor);
+                    }
+                }
+            }
+            reversed.into_iter().chain([owner]).rev().collect()
+        })
+    }
+
+    /// The parents of `owner` and of its ancestors that are not classes of the project.
+    pub fn outside_parents(&self, owner: Owner<'p>) -> Vec<TypeKind<'p>> {
+        let ancestors = self.ancestors(owner);
+        let parents =
+            ancestors.iter().flat_map(|&class| class.parents().iter().map(move |parent| (class, parent)));
+        let kinds = parents.map(|(class, parent)| self.resolve_type(class, parent).kind);
+        kinds.filter(|kind| !matches!(kind, TypeKind::Class(_))).collect()
+    }
+
+    /// The value called `name` in `owner`, or each overload of that method, its own or inherited.
+    pub fn members(&self, owner: Owner<'p>, name: &str) -> Vec<Member<'p>> {
+        self.members_among(&self.ancestors(owner), name)
+    }
+
+    /// What `super.name` means in `owner`, unless a subclass mixes in a trait between the two.
+    pub fn super_members(&self, owner: Owner<'p>, name: &str) -> Vec<Member<'p>> {
+        self.members_among(&self.ancestors(owner)[1..], name)
+    }
+
+    fn members_among(&self, classes: &[Owner<'p>], name: &str) -> Vec<Member<'p>> {
+        let mut found: Vec<Member<'p>> = Vec::new();
+        for &class in classes {
+            let nearer = found.len();
+            for member in class.own_members(name) {
+                if !found[..nearer].iter().any(|known| known.has_signature_of(member)) {
+                    found.push(member);
+                }
+            }
+            if found.iter().any(|member| member.signature().is_none()) {
+                break;
+            }
+        }
+        found
+    }
+
+    /// What may run when `member`, called `name`, is selected on a `class` or on one of the project's subclasses.
+    pub fn overrides(&self, class: Owner<'p>, member: Member<'p>, name: &str) -> Overrides<'p> {
+        let mut found = Overrides::default();
+        let is_sealed = member.modifiers().private || member.modifiers().is_final;
+        if is_sealed || class.kind() != TemplateKind::Class || class.header().modifiers.is_final {
+            return found;
+        }
+        let inherited = self.ancestors(class);
+        let (mut classes, mut next, mut opened) = (vec![class], 0, 0);
+        while let Some(&parent) = classes.get(next) {
+            let candidates = self.library.extending(parent.name());
+            (next, opened) = (next + 1, opened + candidates.len());
+            if opened > MAX_SUBCLASS_FILES {
+                found.is_open = true;
+                break;
+            }
+            for file in self.open(candidates) {
+                found.is_open |= has_local_override(file, parent.name(), name);
+                let templates = (0..file.templates().len()).map(|template| Owner { file, template });
+                for subclass in templates.filter(|&other| self.ancestors(other).contains(&parent)) {
+                    if !classes.contains(&subclass) {
+                        classes.push(subclass);
+                    }
+                }
+            }
+        }
+        let mut added = Vec::new();
+        for &ancestor in
+            classes.iter().flat_map(|&subclass| self.ancestors(subclass).to_vec()).collect::<Vec<_>>().iter()
+        {
+            if !inherited.contains(&ancestor) && !added.contains(&ancestor) {
+                added.push(ancestor);
+                found.members.extend(ancestor.own_members(name));
+            }
+        }
+        found
+    }
+
+    /// The class that `object` is the companion of.
+    pub fn companion_class(&self, object: Owner<'p>) -> Option<Owner<'p>> {
+        object.outer()?.own_templates(object.name()).find(|other| other.kind() == TemplateKind::Class)
+    }
+
+    /// Some class or object of the project may have a method of this name.
+    pub fn defines_method(&self, name: &str) -> bool {
+        let defines = |file: &File| !file.items_defining(name).is_empty();
+        self.library.defining_function(name).iter().any(|&file| Some(file) != self.own_id)
+            || defines(self.own)
+    }
+
+    /// Some other file of the project may call a method of this name.
+    pub fn is_called_elsewhere(&self, name: &str) -> bool {
+        self.library.calling(name).iter().any(|&file| Some(file) != self.own_id)
+    }
+
+    /// The methods called `name`, if just one class that passes `test` implements any. It is a guess, for a
+    /// receiver whose class is not known.
+    pub fn implementations(&self, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
+        let files: Vec<FileId> = self.library.defining_function(name);
+        if files.iter().filter(|&&file| Some(file) != self.own_id).count() > MAX_DEFINING_FILES {
+            return Vec::new();
+        }
+        let mut owners: Vec<Owner<'p>> = Vec::new();
+        for file in self.open(files) {
+            for item in file.items_defining(name).iter().map(|&item| &file.items()[item]) {
+                let owner = Owner { file, template: item.owner };
+                let has_body = item.equals.is_some() || file.slice(item.span).ends_with('}');
+                if has_body && owners.last() != Some(&owner) && test(owner) {
+                    owners.push(owner);
+                }
+            }
+        }
+        let mut members = if let [only] = owners[..] { only.own_members(name) } else { Vec::new() };
+        members.retain(|member| member.signature().is_some());
+        members
+    }
+}
+
+/// An anonymous or local class of `file` extends a class called `parent`, and may define `name`.
+fn has_local_override(file: &File, parent: &str, name: &str) -> bool {
+    let may_override = |expr: &Expr| match &expr.kind {
+        Kind::New(class) | Kind::Class(class) if class.parents.iter().any(|ty| ty.name == parent) => {
+            let defines = class.body.iter().any(|member| member.defined_names().contains(&name));
+            defines || class.parents.len() > 1 || !class.name.is_empty()
+        }
+        kind => matches!(kind, Kind::Broken(_)),
+    };
+    let items = (0..file.items().len()).filter(|&item| file.slice(file.items()[item].span).contains(parent));
+    items.flat_map(|item| file.statements(item)).any(|statement| statement.find(may_override).is_some())
+}
+
+/// Look-ups for callers that have a name and no position.
+impl<'p> Symbols<'p> {
+    fn end_of(owner: Owner<'p>) -> usize {
+        owner.items().last().map_or(0, |&item| owner.file.items()[item].span.end)
+    }
+
+    pub fn class(&self, from: Owner<'p>, name: &'p str) -> Option<Owner<'p>> {
+        let Meaning::Class(class) = self.lookup(from, Self::end_of(from), name, Namespace::Types) else {
+            return None;
+        };
+        Some(class)
+    }
+
+    pub fn object(&self, from: Owner<'p>, name: &'p str) -> Option<Owner<'p>> {
+        if let Term::Object(object) = self.resolve_term(from, Self::end_of(from), name) {
+            Some(object)
+        } else {
+            None
+        }
+    }
+
+    pub fn ancestor_names(&self, owner: Owner<'p>) -> Vec<&'p str> {
+        let ancestors = self.ancestors(owner);
+        let parents = |class: Owner<'p>| {
+            class
+                .parents()
+                .iter()
+                .map(|parent| parent.name.as_str())
+                .chain(class.file.self_types(class.template))
+        };
+        ancestors.iter().flat_map(|&class| parents(class)).chain([owner.name()]).collect()
+    }
+
+    pub fn enclosing_members(&self, from: Owner<'p>, name: &str) -> Vec<Member<'p>> {
+        from.enclosing()
+            .map(|owner| self.members(owner, name))
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+
+    pub fn imported(&self, from: Owner<'p>, name: &str) -> Vec<Member<'p>> {
+        match self.resolve_term(from, Self::end_of(from), name) {
+            Term::Members(_, members) => {
+                members.into_iter().filter(|member| member.signature().is_some()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Resolves every local name of one member once: which declaration each use means, and what each closure captures.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::source::Span;
+use crate::syntax::tree::{Case, Expr, Function, Kind, Parameter, Pattern};
+use crate::syntax::with_stack;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LocalId(u32);
+
+#[derive(Clone, Copy)]
+pub enum Declaration<'p> {
+    /// A `val`, `var`, `def`, class or object.
+    Statement(&'p Expr),
+    Parameter(&'p Parameter),
+    /// A name in the pattern of a `case`.
+    Case,
+}
+
+pub struct Local<'p> {
+    pub name: &'p str,
+    pub declaration: Declaration<'p>,
+    /// The block, function or case in which it is in scope.
+    pub scope: Span,
+    /// Each mention of it.
+    pub uses: Vec<Span>,
+}
+
+/// The part of the tree that mentions or declares a name.
+type Key<'p> = (*const (), &'p str);
+
+fn key<'p, T>(node: &T, name: &'p str) -> Key<'p> {
+    (std::ptr::from_ref(node).cast(), name)
+}
+
+#[derive(Default)]
+pub struct Locals<'p> {
+    locals: Vec<Local<'p>>,
+    uses: FxHashMap<Key<'p>, LocalId>,
+    declarations: FxHashMap<Key<'p>, LocalId>,
+    /// Every mention, in the order of the walk, so that those of one expression are a range.
+    mentions: Vec<(Option<LocalId>, Span)>,
+    ranges: FxHashMap<*const Expr, (usize, usize)>,
+    /// The further `def`s that share a name, and a block, with an earlier one.
+    overloads: FxHashMap<LocalId, Vec<LocalId>>,
+}
+
+/// What an expression needs from outside itself.
+#[derive(Default)]
+pub struct Captures {
+    pub locals: Vec<LocalId>,
+    /// It has `this`, or a name that is not local and so may be a member.
+    pub this: bool,
+}
+
+impl<'p> Locals<'p> {
+    /// The locals of a method.
+    pub fn of_function(function: &'p Function) -> Rc<Self> {
+        let mut resolver = Resolver::default();
+        resolver.function(function);
+        Rc::new(resolver.found)
+    }
+
+    /// The locals of the body of an `App`, whose own values are local.
+    pub fn of_block(statements: &[&'p Expr]) -> Rc<Self> {
+        let mut resolver = Resolver::default();
+        let span = statements.iter().map(|statement| statement.span).reduce(Span::cover).unwrap_or_default();
+        resolver.block(statements, span);
+        Rc::new(resolver.found)
+    }
+
+    /// The locals inside the statements of a class, whose own values are fields.
+    pub fn of_members(statements: &[&'p Expr]) -> Rc<Self> {
+        let mut resolver = Resolver::default();
+        statements.iter().for_each(|statement| resolver.visit(statement));
+        Rc::new(resolver.found)
+    }
+
+    pub fn get(&self, id: LocalId) -> &Local<'p> {
+        &self.locals[id.0 as usize]
+    }
+
+    /// The local that `name` means in `user`: a name, a call with no receiver, a `new`, an import or a `match`.
+    pub fn resolve(&self, user: &Expr, name: &'p str) -> Option<LocalId> {
+        self.uses.get(&key(user, name)).copied()
+    }
+
+    /// The local that an expression is, if it is a bare name.
+    pub fn named_by(&self, expr: &'p Expr) -> Option<LocalId> {
+        self.resolve(expr.peeled(), expr.as_name()?)
+    }
+
+    /// The local called `name` that a statement, a parameter or a case declares.
+    pub fn declared_by<T>(&self, declaration: &T, name: &'p str) -> Option<LocalId> {
+        self.declarations.get(&key(declaration, name)).copied()
+    }
+
+    /// The other definitions that a use of `id` may mean: overloads, or a class and its companion.
+    pub fn namesakes(&self, id: LocalId) -> &[LocalId] {
+        self.overloads.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn captures(&self, expr: &Expr) -> Captures {
+        let (start, end) = self.ranges.get(&std::ptr::from_ref(expr)).copied().unwrap_or_default();
+        let mut captures = Captures::default();
+        for &(local, _) in &self.mentions[start..end] {
+            match local {
+                Some(local) => captures.locals.extend([local].iter().chain(self.namesakes(local))),
+                None => captures.this = true,
+            }
+        }
+        captures.locals.sort_unstable();
+        captures.locals.dedup();
+        captures
+            .locals
+            .retain(|&local| !expr.span.contains(self.get(local).scope) || self.is_outside(local, expr));
+        captures
+    }
+
+    /// A block of one statement has that statement's span, though its names are declared outside the statement.
+    fn is_outside(&self, local: LocalId, expr: &Expr) -> bool {
+        matches!(self.get(local).declaration, Declaration::Statement(statement) if std::ptr::eq(statement, expr))
+    }
+}
+
+#[derive(Default)]
+struct Resolver<'p> {
+    found: Locals<'p>,
+    in_scope: FxHashMap<&'p str, Vec<LocalId>>,
+    /// The names in scope, innermost last.
+    bound: Vec<&'p str>,
+}
+
+impl<'p> Resolver<'p> {
+    fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
+        let outer = self.bound.len();
+        inside(self);
+        for name in self.bound.split_off(outer) {
+            self.in_scope.entry(name).or_default().pop();
+        }
+    }
+
+    fn declare<T>(&mut self, node: &T, name: &'p str, declaration: Declaration<'p>, scope: Span) {
+        let id = LocalId(self.found.locals.len() as u32);
+        self.found.locals.push(Local { name, declaration, scope, uses: Vec::new() });
+        self.found.declarations.insert(key(node, name), id);
+        let shadowed = self.in_scope.entry(name).or_default();
+        let is_statement = matches!(declaration, Declaration::Statement(_));
+        match shadowed.last() {
+            Some(&first) if is_statement && self.found.locals[first.0 as usize].scope == scope => {
+                self.found.overloads.entry(first).or_default().push(id);
+            }
+            _ => {
+                shadowed.push(id);
+                self.bound.push(name);
+            }
+        }
+    }
+
+    fn mention(&mut self, user: &'p Expr, name: &'p str) {
+        let local = self.in_scope.get(name).and_then(|shadowed| shadowed.last()).copied();
+        if let Some(local) = local {
+            self.found.uses.insert(key(user, name), local);
+            self.found.locals[local.0 as usize].uses.push(user.span);
+        }
+        self.found.mentions.push((local, user.span));
+    }
+
+    fn parameters(&mut self, parameters: &'p [Parameter], scope: Span) {
+        for parameter in parameters {
+            parameter.default.iter().for_each(|default| self.visit(default));
+            for name in parameter.pattern.names() {
+                self.declare(parameter, name, Declaration::Parameter(parameter), scope);
+            }
+        }
+    }
+
+    fn function(&mut self, function: &'p Function) {
+        self.scoped(|this| {
+            this.parameters(&function.parameters, function.span);
+            function.body.iter().for_each(|body| this.visit(body));
+        });
+    }
+
+    /// A name is in scope in its whole block, so that a `def` can be called above its definition.
+    fn block(&mut self, statements: &[&'p Expr], scope: Span) {
+        self.scoped(|this| {
+            for &statement in statements {
+                for name in statement.defined_names() {
+                    this.declare(statement, name, Declaration::Statement(statement), scope);
+                }
+            }
+            statements.iter().for_each(|statement| this.visit(statement));
+        });
+    }
+
+    /// The extractors and constants of a pattern are mentions, made by the expression that has the pattern.
+    fn pattern(&mut self, user: &'p Expr, pattern: &'p Pattern) {
+        with_stack(|| match pattern {
+            Pattern::Bind(_, inner) => self.pattern(user, inner),
+            Pattern::Typed(inner, _) => self.pattern(user, inner),
+            Pattern::Tuple(parts) | Pattern::Each(parts) => {
+                parts.iter().for_each(|part| self.pattern(user, part))
+            }
+            Pattern::Extract(name, parts) => {
+                self.mention(user, name);
+                parts.iter().for_each(|part| self.pattern(user, part));
+            }
+            _ => {}
+        });
+    }
+
+    fn cases(&mut self, user: &'p Expr, cases: &'p [Case]) {
+        for case in cases {
+            self.pattern(user, &case.pattern);
+            self.scoped(|this| {
+                for name in case.pattern.names() {
+                    this.declare(case, name, Declaration::Case, case.head.cover(case.body.span));
+                }
+                case.guard.iter().chain([&case.body]).for_each(|part| this.visit(part));
+            });
+        }
+    }
+
+    fn visit(&mut self, expr: &'p Expr) {
+        let start = self.found.mentions.len();
+        with_stack(|| self.visit_parts(expr));
+        self.found.ranges.insert(expr, (start, self.found.mentions.len()));
+    }
+
+    fn visit_parts(&mut self, expr: &'p Expr) {
+        match &expr.kind {
+            Kind::Name(name) => self.mention(expr, name),
+            Kind::This | Kind::Super => self.found.mentions.push((None, expr.span)),
+            Kind::Import(imports) => {
+                imports
+                    .iter()
+                    .filter_map(|import| import.path.first())
+                    .for_each(|root| self.mention(expr, root));
+            }
+            Kind::Lambda(function) | Kind::Def(function) => {
+                function.parameters.iter().for_each(|parameter| self.pattern(expr, &parameter.pattern));
+                self.function(function);
+            }
+            Kind::Block(block) => self.block(&block.statements.iter().collect::<Vec<_>>(), expr.span),
+            Kind::New(class) | Kind::Class(class) => {
+                for parent in &class.parents {
+                    self.mention(expr, parent.qualifier.first().unwrap_or(&parent.name));
+                }
+                self.scoped(|this| {
+                    this.parameters(&class.parameters, expr.span);
+                    class.arguments.iter().for_each(|argument| this.visit(&argument.value));
+                    this.block(&class.body.iter().collect::<Vec<_>>(), expr.span);
+                });
+            }
+            Kind::Match { subject, cases } => {
+                self.visit(subject);
+                self.cases(expr, cases);
+            }
+            Kind::Try(attempt) => {
+                self.visit(&attempt.body);
+                self.cases(expr, &attempt.cases);
+                attempt.finally.iter().for_each(|finally| self.visit(finally));
+            }
+            kind => {
+                match kind {
+                    Kind::Call(call) if call.receiver.is_none() => self.mention(expr, &call.name),
+                    Kind::Let(binding) => self.pattern(expr, &binding.pattern),
+                    _ => {}
+                }
+                expr.each_child(&mut |child| self.visit(child));
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Dotted names that the project does not define: packages, and what libraries have in them.
+
+use std::rc::Rc;
+
+/// A package, or a class, object or function of a library.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LibraryPath {
+    /// The path as the source gives it, with explicit imports spelt out: `scala.util.Try`, or just `Seq`.
+    written: Rc<str>,
+    /// The packages that its first name may stand in, since a path can be relative.
+    bases: Rc<[String]>,
+}
+
+fn joined(first: &str, second: &str) -> String {
+    if first.is_empty() { second.to_owned() } else { format!("{first}.{second}") }
+}
+
+impl LibraryPath {
+    pub(super) fn new(name: &str, bases: Vec<String>) -> Self {
+        LibraryPath { written: name.into(), bases: bases.into() }
+    }
+
+    pub(super) fn then(&self, name: &str) -> Self {
+        LibraryPath { written: joined(&self.written, name).into(), bases: Rc::clone(&self.bases) }
+    }
+
+    /// Each full name that it may have.
+    pub fn candidates(&self) -> impl Iterator<Item = String> {
+        std::iter::once("")
+            .chain(self.bases.iter().map(String::as_str))
+            .map(|base| joined(base, &self.written))
+    }
+
+    pub fn written(&self) -> &str {
+        &self.written
+    }
+
+    pub fn name(&self) -> &str {
+        self.written.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// What stands before its last name. It is empty for a name that no import spells out.
+    pub fn qualifier(&self) -> &str {
+        self.written.rsplit_once('.').map_or("", |(qualifier, _)| qualifier)
+    }
+}
