@@ -1,12 +1,14 @@
 //! Checks and fixes the text of one file. It reaches other files only through [`Files`], and writes nothing.
 
 mod graphs;
+mod offer;
 mod roots;
 mod rounds;
 
 use rustc_hash::FxHashSet;
 
 pub use self::graphs::graphs;
+pub use self::rounds::Fixed;
 use crate::analysis::{Analyzer, Factories, project_factories};
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::Planner;

@@ -1,5 +1,7 @@
 //! Applies fixes round after round, and checks each round's result before it keeps it.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, FileId, Files};
@@ -11,21 +13,33 @@ use crate::source::Source;
 const MAX_ROUNDS: usize = 200;
 
 /// What identifies a finding while its lines move: its rule, its function and its broadcast's name.
-type Key = (Rule, Option<String>, Option<String>);
+pub(super) type Key = (Rule, Option<String>, Option<String>);
 
-fn key(found: &Diagnostic) -> Key {
-    (found.rule, found.function.clone(), found.broadcast.as_ref().and_then(|origin| origin.name.clone()))
+pub(super) fn key(found: &Diagnostic) -> Key {
+    // A fix that only turns one kind of leak into another has not removed it.
+    let rule = match found.rule {
+        Rule::LeakOnPath | Rule::LeakOnException => Rule::Leak,
+        rule => rule,
+    };
+    (rule, found.function.clone(), found.broadcast.as_ref().and_then(|origin| origin.name.clone()))
+}
+
+/// A text after its fixes.
+pub struct Fixed {
+    pub text: String,
+    /// How many broadcasts the fixes release with `unpersist`, which leaves the driver's copy.
+    pub unpersisted: usize,
 }
 
 /// How many findings have each key, and how many in each function say that it does not parse or would throw.
 #[derive(Default)]
-struct Tally {
+pub(super) struct Tally {
     findings: FxHashMap<Key, usize>,
     harms: FxHashMap<Option<String>, usize>,
 }
 
 impl Tally {
-    fn of(found: &[Diagnostic]) -> Tally {
+    pub fn of(found: &[Diagnostic]) -> Tally {
         let mut tally = Tally::default();
         for found in found {
             *tally.findings.entry(key(found)).or_default() += 1;
@@ -40,19 +54,19 @@ impl Tally {
     }
 
     /// The keys among `applied` whose fixes did not remove a finding, or did harm.
-    fn failures(&self, after: &Tally, applied: Vec<Key>) -> Vec<Key> {
-        let harmed: Vec<_> = after
-            .harms
-            .iter()
-            .filter(|&(function, count)| Some(count) > self.harms.get(function))
-            .map(|(function, _)| function)
-            .collect();
+    pub fn failures(&self, after: &Tally, applied: impl Iterator<Item = Key>) -> FxHashSet<Key> {
+        let mut mended = FxHashMap::<Key, usize>::default();
+        applied.for_each(|key| *mended.entry(key).or_default() += 1);
+        let has_more = |&(function, count): &(_, _)| Some(count) > self.harms.get(function);
+        let harmed: FxHashSet<_> =
+            after.harms.iter().filter(has_more).map(|(function, _)| function).collect();
         // Harm outside the fixed functions has no one culprit.
-        let is_unexplained = harmed.iter().any(|&function| applied.iter().all(|key| key.1 != *function));
-        let fails = |key: &Key| {
-            is_unexplained || harmed.contains(&&key.1) || after.findings.get(key) >= self.findings.get(key)
+        let is_unexplained = !harmed.is_subset(&mended.keys().map(|key| &key.1).collect());
+        let count = |tally: &Tally, key: &Key| tally.findings.get(key).copied().unwrap_or(0);
+        let fails = |(key, mended): &(Key, usize)| {
+            is_unexplained || harmed.contains(&key.1) || count(after, key) + mended > count(self, key)
         };
-        applied.into_iter().filter(fails).collect()
+        mended.into_iter().filter(fails).map(|(key, _)| key).collect()
     }
 }
 
@@ -66,28 +80,36 @@ impl<F: Files> Checker<F> {
         id: Option<FileId>,
         up_to: Safety,
         keep: &dyn Fn(&Source, &mut Vec<Diagnostic>),
-    ) -> Option<String> {
+    ) -> Option<Fixed> {
         let (mut fixed, mut found) = (None::<Source>, self.check(source, id).diagnostics);
-        let mut refused = FxHashSet::default();
+        let (mut refused, mut unpersisted) = (FxHashSet::default(), 0);
         for _ in 0..MAX_ROUNDS {
             let (current, mut wanted) = (fixed.as_ref().unwrap_or(source), found.clone());
             keep(current, &mut wanted);
-            wanted.retain(|found| {
+            let is_allowed = |&index: &usize| {
+                let found = &wanted[index];
                 found.fix.as_ref().is_some_and(|fix| fix.safety <= up_to) && !refused.contains(&key(found))
-            });
-            let (text, applied) = fix::apply(current.text(), &wanted);
+            };
+            let allowed: Vec<_> = (0..wanted.len()).filter(is_allowed).collect();
+            let (text, applied) = fix::apply(current.text(), &wanted, &allowed);
             if applied.is_empty() {
                 break;
             }
             let next = Source::new(text);
             let after = self.check(&next, id).diagnostics;
-            let failures =
-                Tally::of(&found).failures(&Tally::of(&after), applied.into_iter().map(key).collect());
+            let applied = || applied.iter().map(|&index| &wanted[index]);
+            let failures = Tally::of(&found).failures(&Tally::of(&after), applied().map(key));
             if failures.is_empty() {
+                let mut seen = FxHashSet::default();
+                let fixes = applied().filter_map(|found| found.fix.as_ref());
+                unpersisted += fixes
+                    .filter(|fix| seen.insert(Arc::as_ptr(fix)))
+                    .map(|fix| fix.unpersisted)
+                    .sum::<usize>();
                 (fixed, found) = (Some(next), after);
             }
             refused.extend(failures);
         }
-        fixed.map(|fixed| fixed.text().to_owned())
+        fixed.map(|fixed| Fixed { text: fixed.text().to_owned(), unpersisted })
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::args::Check;
 use super::session::{Change, Goal, Pass, Session};
-use super::summary::{self, count};
+use super::summary::{self, Applied, count};
 use super::terminal::{self, Stream};
 use super::{Fatal, Status};
 use crate::finding::{Safety, Severity};
@@ -35,7 +35,8 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
 
     let up_to = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     let goal = Goal { floor: args.min_severity.into(), fixes: (args.fix || args.diff).then_some(up_to) };
-    let (pass, fixed) = if args.fix { fix(&mut session, goal) } else { (session.pass(goal), 0) };
+    let (pass, fixed) =
+        if args.fix { fix(&mut session, goal) } else { (session.pass(goal), Applied::default()) };
 
     let mut stream = Stream::Out;
     if args.diff {
@@ -68,17 +69,17 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
     })
 }
 
-/// Applies the fixes. Returns the check of what is there afterwards, and how many files were changed.
-fn fix(session: &mut Session, goal: Goal) -> (Pass, usize) {
+/// Applies the fixes. Returns the check of what is there afterwards, and what was changed.
+fn fix(session: &mut Session, goal: Goal) -> (Pass, Applied) {
     let mut fixed = BTreeSet::new();
     let mut refused: Vec<Problem> = Vec::new();
-    let mut passes = 0;
+    let (mut passes, mut kept_on_driver) = (0, 0);
     loop {
         let mut pass =
             session.pass(Goal { fixes: goal.fixes.filter(|_| passes < MAX_FIXING_PASSES), ..goal });
         passes += 1;
         let mut changed = false;
-        for Change { path, is_stdin, old, new } in std::mem::take(&mut pass.changes) {
+        for Change { path, is_stdin, old, new, unpersisted } in std::mem::take(&mut pass.changes) {
             if is_stdin {
                 session.stdin = Some(new);
             } else if refused.iter().any(|problem| problem.path == path) {
@@ -88,11 +89,12 @@ fn fix(session: &mut Session, goal: Goal) -> (Pass, usize) {
                 continue;
             }
             changed = true;
+            kept_on_driver += unpersisted;
             fixed.insert(path);
         }
         if !changed {
             pass.problems.append(&mut refused);
-            return (pass, fixed.len());
+            return (pass, Applied { files: fixed.len(), unpersisted: kept_on_driver });
         }
     }
 }

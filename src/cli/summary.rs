@@ -5,6 +5,14 @@ use super::session::Pass;
 use crate::finding::{Safety, Severity};
 use crate::report::Report;
 
+/// What `--fix` has changed.
+#[derive(Clone, Copy, Default)]
+pub struct Applied {
+    pub files: usize,
+    /// How many broadcasts its fixes release with `unpersist`.
+    pub unpersisted: usize,
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -15,18 +23,23 @@ fn nonzero(parts: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
-pub fn of_check(args: &Check, report: &Report, pass: &Pass, fixed: usize) -> String {
+pub fn of_check(args: &Check, report: &Report, pass: &Pass, fixed: Applied) -> String {
     let mut line =
         format!("Checked {} with {}", count(pass.checked, "file"), count(report.broadcasts(), "broadcast"));
-    if fixed > 0 {
-        line += &format!(" and fixed {}", count(fixed, "file"));
+    if fixed.files > 0 {
+        line += &format!(" and fixed {}", count(fixed.files, "file"));
     }
     let found = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| (report.count(severity), count(report.count(severity), severity.name())));
-    line += &format!(": {}", nonzero(found).as_deref().unwrap_or("no findings"));
-    if fixed > 0 {
-        line += " left";
-    }
+    let left = if fixed.files > 0 { " left" } else { "" };
+    let stays =
+        |number| format!("the driver's copy of {} stays after `unpersist()`", count(number, "broadcast"));
+    line += &match (nonzero(found), fixed.unpersisted) {
+        (None, 0) => format!(": no findings{left}"),
+        (None, number) => format!(": {}", stays(number)),
+        (Some(found), 0) => format!(": {found}{left}"),
+        (Some(found), number) => format!(": {found}{left}, and {}", stays(number)),
+    };
 
     let unseen = [
         (pass.silenced.by_comment, "suppressed"),

@@ -30,7 +30,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::check::Checker;
+use crate::check::{Checker, Fixed};
 use crate::finding::{Findings, Safety, Severity};
 use crate::source::Source;
 
@@ -48,7 +48,7 @@ impl Project {
     /// The findings that the project wants reported for `source`, the text of the file at `path`.
     pub fn check(&self, path: &Path, source: &Source) -> Result<(Findings, Silenced), Problem> {
         contain_panic(path, || {
-            let mut findings = self.checker.check(source, self.checker.files().number(path));
+            let mut findings = self.checker.findings(source, self.checker.files().number(path));
             let silenced = self.settings.sift(path, source, &mut findings.diagnostics);
             (findings, silenced)
         })
@@ -68,7 +68,7 @@ impl Project {
         source: &Source,
         up_to: Safety,
         floor: Severity,
-    ) -> Result<Option<String>, Problem> {
+    ) -> Result<Option<Fixed>, Problem> {
         contain_panic(path, || {
             self.checker.fix(source, self.checker.files().number(path), up_to, &|source, diagnostics| {
                 self.settings.sift(path, source, diagnostics);

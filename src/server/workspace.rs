@@ -183,7 +183,8 @@ impl Workspace {
         let document = &self.documents[uri];
         actions::offered(document, params, || {
             document.diagnostics.iter().find(|diagnostic| diagnostic.fix.is_some())?;
-            project.fix(path_of(document), &document.text.source, Safety::Safe, Severity::Note).ok()?
+            let fixed = project.fix(path_of(document), &document.text.source, Safety::Safe, Severity::Note);
+            Some(fixed.ok()??.text)
         })
     }
 }

@@ -1,0 +1,75 @@
+//! Withdraws each fix that fails the check which `--fix` makes, so that no report and no editor offers it.
+
+use super::rounds::{Tally, key};
+use super::{Checker, FileId, Files};
+use crate::finding::{Diagnostic, Findings, Rule, Safety};
+use crate::fix;
+use crate::source::Source;
+
+/// Fixes that overlap take a check each. A file gets so many checks, or more if together they read little text.
+const MIN_CHECKS: usize = 6;
+const TEXT_BUDGET: usize = 128 << 10;
+
+/// Why a finding has lost its fix.
+#[derive(Clone, Copy)]
+enum Withdrawal {
+    Failed,
+    Unchecked,
+}
+
+impl<F: Files> Checker<F> {
+    /// The findings of [`Checker::check`], with only the fixes that work.
+    pub fn findings(&self, source: &Source, id: Option<FileId>) -> Findings {
+        let mut findings = self.check(source, id);
+        // An unsafe fix is tried apart, so that its harm is not laid to a safe one.
+        for safety in [Safety::Safe, Safety::Unsafe] {
+            for (index, why) in self.withdrawals(source, id, &findings.diagnostics, safety) {
+                withdraw(&mut findings.diagnostics[index], why);
+            }
+        }
+        findings
+    }
+
+    /// Applies all the fixes that do not overlap, checks the result once, and goes on with the rest.
+    fn withdrawals(
+        &self,
+        source: &Source,
+        id: Option<FileId>,
+        found: &[Diagnostic],
+        safety: Safety,
+    ) -> Vec<(usize, Withdrawal)> {
+        let has_fix = |&index: &usize| found[index].fix.as_ref().is_some_and(|fix| fix.safety == safety);
+        let mut pending: Vec<_> = (0..found.len()).filter(has_fix).collect();
+        if pending.is_empty() {
+            return Vec::new();
+        }
+        let (before, mut withdrawn) = (Tally::of(found), Vec::new());
+        for _ in 0..MIN_CHECKS.max(TEXT_BUDGET / source.text().len()) {
+            let (text, applied) = fix::apply(source.text(), found, &pending);
+            let after = Tally::of(&self.check(&Source::new(text), id).diagnostics);
+            let failures = before.failures(&after, applied.iter().map(|&index| key(&found[index])));
+            let failed = applied.iter().filter(|&&index| failures.contains(&key(&found[index])));
+            withdrawn.extend(failed.map(|&index| (index, Withdrawal::Failed)));
+            pending.retain(|index| applied.binary_search(index).is_err());
+            if pending.is_empty() {
+                break;
+            }
+        }
+        withdrawn.extend(pending.into_iter().map(|index| (index, Withdrawal::Unchecked)));
+        withdrawn
+    }
+}
+
+/// Takes the fix away, with the help that described it.
+fn withdraw(found: &mut Diagnostic, why: Withdrawal) {
+    let advice = match found.rule {
+        Rule::LeakOnOverwrite => "release the old one once no job needs it",
+        Rule::UnpersistOnly => "call `destroy()` once no job needs it, and release it nowhere else",
+        _ => "release it in a `finally`, once the last job that uses it has finished",
+    };
+    let reason = match why {
+        Withdrawal::Failed => "the edit that was tried left this finding, or added one",
+        Withdrawal::Unchecked => "too many other fixes overlap it; apply those first",
+    };
+    (found.fix, found.help) = (None, Some(format!("{advice}. There is no fix: {reason}")));
+}
