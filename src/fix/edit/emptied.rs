@@ -3,6 +3,7 @@
 use super::Writer;
 use super::order::Purity;
 use super::removal::statements;
+use crate::fix::locate::Container;
 use crate::source::{Edit, Span};
 use crate::syntax::tree::{BlockStyle, Case, Expr, Kind, Pattern};
 
@@ -86,13 +87,15 @@ impl<'p> Writer<'_, 'p> {
                 return None;
             }
             let effect = self.effect_of(condition.peeled())?;
-            let is_in_block = matches!(chain, [.., parent, _] if matches!(&parent.kind, Kind::Block(it) if it.style == BlockStyle::Braces));
+            let is_in_block =
+                self.code.body_of(chain).is_some_and(|body| body.container != Container::Nothing);
             let line =
                 self.source.line_end(span.start).to_owned() + self.source.indentation(whole.span.start);
-            let text = match is_discarded {
-                true if is_in_block || !effect.starts_with("if") => effect,
-                false if is_in_block && self.starts_line(whole.span.start) => format!("{effect}{line}()"),
-                _ => format!("{{ {effect}; () }}"),
+            let text = match (is_discarded, is_in_block) {
+                (true, _) if is_in_block || !effect.starts_with("if") => effect,
+                (_, true) if self.starts_line(whole.span.start) => format!("{effect}{line}()"),
+                (_, true) => format!("{effect}; ()"),
+                (_, false) => format!("{{ {effect}; () }}"),
             };
             return Some(Some(vec![Edit::new(whole.span, text)]));
         };

@@ -48,13 +48,10 @@ impl Layout {
     }
 
     /// A block of its own for `statements`, which start at this layout's indentation.
+    ///
+    /// It has braces in Scala 3 too, where an argument without them needs 3.3.
     pub fn locally(&self, statements: &str) -> String {
-        let inside = self.line(1) + &self.shift(statements, &self.unit);
-        if self.braceless {
-            format!("locally:{inside}")
-        } else {
-            format!("locally {{{inside}{}}}", self.line(0))
-        }
+        format!("locally {{{}{}{}}}", self.line(1), self.shift(statements, &self.unit), self.line(0))
     }
 
     /// A `try` around `body`, which starts at this layout's indentation and is moved one level in.

@@ -68,7 +68,10 @@ impl<'p> Writer<'_, 'p> {
                 let names =
                     self.exported(body, needed.clone()).or_else(|| self.exported(body, risky..needed.end));
                 match (whole.or(narrow), names) {
-                    (Ok(range), Some((_, results))) if results.names.len() > 2 && !nests(&range) => {
+                    (Ok(range), Some((inner, results)))
+                        if (results.names.len() > 2 && !nests(&range))
+                            || self.repeats_results(body, inner.start..last + 1, &results) =>
+                    {
                         Ok(Shape::Statements(range))
                     }
                     (_, Some((range, results))) => Ok(Shape::Names(range, results)),
@@ -76,6 +79,21 @@ impl<'p> Writer<'_, 'p> {
                 }
             }
         }
+    }
+
+    /// A `val (a, b) = try` around `range` would stand inside another, or around another, with the same names.
+    fn repeats_results(&self, body: &Body<'p>, range: Range<usize>, results: &Results) -> bool {
+        let gives_results = |statement: &Expr| {
+            let Kind::Let(binding) = &statement.kind else { return false };
+            binding.value.as_ref().is_some_and(|value| matches!(value.peeled().kind, Kind::Try(_)))
+                && statement.defined_names().iter().any(|name| results.names.contains(name))
+        };
+        // The `try` of a last statement that has all the results becomes the value itself.
+        let is_value = body.statements[range.end - 1].defined_names() == results.names;
+        let inside = &body.statements[range.start..range.end - usize::from(is_value)];
+        let around = self.code.scopes(body.span());
+        let around = around.iter().filter(|scope| scope.span != body.span());
+        inside.iter().chain(around).any(|statement| gives_results(statement))
     }
 
     /// `range`, lengthened until no later statement uses what it defines.

@@ -18,9 +18,8 @@ impl<'p> Writer<'_, 'p> {
         draft: &Draft<'_, 'p>,
         siblings: &[ReleasePlan<'p>],
         needed: &Range<usize>,
-        gone: &[Span],
     ) -> Option<Vec<Edit>> {
-        let body = draft.body;
+        let (body, gone) = (draft.body, draft.gone);
         let index = needed.clone().rfind(|&index| !gone.contains(&body.statements[index].span))?;
         let statement = body.statements[index];
         let whole = match &statement.kind {

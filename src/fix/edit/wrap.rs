@@ -23,6 +23,8 @@ pub struct Draft<'d, 'p> {
     pub finally: Vec<String>,
     /// The edits within the statements: removed releases, and a call that becomes a name.
     pub inner: Vec<Edit>,
+    /// The statements that those edits delete.
+    pub gone: &'d [Span],
 }
 
 impl Draft<'_, '_> {
@@ -56,13 +58,13 @@ impl<'p> Writer<'_, 'p> {
         let layout = self.layout(body, first);
         let removed = self.remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())?;
         let finally = self.finally_lines(siblings, &removed, &layout);
-        let mut draft = Draft { body, finally, layout, inner: removed.edits };
+        let mut draft = Draft { body, finally, layout, inner: removed.edits, gone: &removed.spans };
         let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
         let mut edits = if let Some(naming) = &siblings[0].naming {
             self.wrap_unnamed(draft, naming, needed, used_until)?
         } else if let Some(pool) = pool {
             self.wrap_pool(draft, &pool, needed, findings)?
-        } else if let Some(edits) = self.reuse_try(&draft, siblings, &needed, &removed.spans) {
+        } else if let Some(edits) = self.reuse_try(&draft, siblings, &needed) {
             edits
         } else {
             let shape = self.shape(body, needed, &removed.spans, used_until)?;
@@ -227,13 +229,14 @@ impl<'p> Writer<'_, 'p> {
                 .end
                 .min(code.start)
         });
+        let needs_result = !names.is_empty() && !self.end_in_value(draft, statements, names);
         let text = self.edited(draft, Span::new(from, end));
         let layout = &draft.layout;
         let lead = &text[..text.len() - text.trim_start().len()];
         let lead = &lead[..lead.rfind('\n').map_or(0, |at| at + 1)];
         let mut text = text.trim().to_owned();
-        if !names.is_empty() {
-            text = self.with_result(text, names, &result, statements, layout);
+        if needs_result {
+            text = format!("{text}{}{result}", layout.line(0));
         }
         let verbatim = self.has_xml(statements);
         let attempt = layout.attempt(&text, verbatim, &draft.finally);
@@ -247,34 +250,37 @@ impl<'p> Writer<'_, 'p> {
             .then(|| Edit::new(Span::new(from, end), format!("{lead}{}{attempt}", layout.indent)))
     }
 
-    /// Ends `text` in the values that it defines. If its last statement is `val x = value`, `value` will do.
-    fn with_result(
-        &self,
-        text: String,
-        names: &[&str],
-        result: &str,
-        statements: &[&'p Expr],
-        layout: &Layout,
-    ) -> String {
-        let defining = statements.iter().find(|statement| statement.defined_names() == names);
-        let shortened = defining.and_then(|statement| {
-            let Kind::Let(binding) = &statement.kind else { return None };
-            let value = binding.value.as_ref().filter(|value| {
-                binding.declared.is_none()
-                    && binding.pattern.is_plain()
-                    && matches!(value.peeled().kind, Kind::Call(_) | Kind::Try(_))
-            })?;
-            let start = text.strip_suffix(self.source.slice(statement.span))?;
-            let is_alone = !self.has_comment(statement.span.up_to(value.span.start))
-                && self.source.slice(value.span).starts_with(char::is_alphabetic);
-            let outdent = format!("\n{}", self.source.indentation(value.span.start));
+    /// If the last of `statements` is `val x = value`, and `x` is the result, `value` will do. This says if it is.
+    fn end_in_value(&self, draft: &mut Draft, statements: &[&'p Expr], names: &[&str]) -> bool {
+        let Some(last) = statements.iter().rfind(|statement| !draft.gone.contains(&statement.span)) else {
+            return false;
+        };
+        let Kind::Let(binding) = &last.kind else { return false };
+        let Some(value) = &binding.value else { return false };
+        let head = last.span.up_to(value.span.start);
+        let is_plain = last.defined_names() == names
+            && binding.declared.is_none()
+            && binding.pattern.is_plain()
+            && matches!(value.peeled().kind, Kind::Call(_) | Kind::Try(_))
+            && self.source.slice(value.span).starts_with(char::is_alphabetic)
+            && !self.has_comment(head);
+        if !is_plain {
+            return false;
+        }
+        if self.starts_line(value.span.start) {
+            // The value moves out to where the `val` stood.
             let text = self.source.slice(value.span);
-            match self.starts_line(value.span.start) && !text.contains("\"\"\"") && !self.has_xml(&[value]) {
-                true => is_alone
-                    .then(|| format!("{start}{}", text.replace(&outdent, &format!("\n{}", layout.indent)))),
-                false => is_alone.then(|| format!("{start}{text}")),
+            if text.contains("\"\"\"") || self.has_xml(&[value]) {
+                return false;
             }
-        });
-        shortened.unwrap_or_else(|| format!("{text}{}{result}", layout.line(0)))
+            let line = |at| format!("\n{}", self.source.indentation(at));
+            let text =
+                self.edited(draft, value.span).replace(&line(value.span.start), &line(last.span.start));
+            draft.inner.push(Edit::new(last.span, text));
+        } else {
+            draft.inner.push(Edit::new(head, ""));
+        }
+        draft.inner.sort_by_key(|edit| edit.span);
+        true
     }
 }

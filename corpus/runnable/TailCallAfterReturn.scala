@@ -1,0 +1,17 @@
+// no fix: a `return` makes a tail call on another instance
+import org.apache.spark.SparkContext
+import scala.annotation.tailrec
+
+object TailCallAfterReturn {
+  final class Search(floor: Int) {
+    @tailrec def converge(sc: SparkContext): Int = {
+      val bound = sc.broadcast(floor) // want leak
+      if (!sc.parallelize(1 to 3).filter(_ > bound.value).isEmpty()) return new Search(floor + 1).converge(sc)
+      floor
+    }
+  }
+
+  def run(sc: SparkContext, n: Int): Any = {
+    new Search(1).converge(sc)
+  }
+}
