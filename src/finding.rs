@@ -179,4 +179,23 @@ impl Fate {
 pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     pub broadcasts: Vec<Listed>,
+    /// The word `broadcast` of each call in the code, and how that call ended.
+    pub calls: Vec<(Span, CallEnd)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallEnd {
+    Listed,
+    NotSparks,
+    NotAnalysed,
+}
+
+impl CallEnd {
+    pub fn name(self) -> &'static str {
+        match self {
+            CallEnd::Listed => "listed",
+            CallEnd::NotSparks => "not-sparks",
+            CallEnd::NotAnalysed => "not-analysed",
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! The entry point of `fuzz/`. Unlike the command line, it lets a panic through.
 
-use crate::check::{Calls, Checker, Digest, FileId, Files};
+use crate::check::{Calls, Checker, Digest, FileId, Files, Mode};
 use crate::finding::{Diagnostic, Safety};
 use crate::source::Source;
 
@@ -22,7 +22,7 @@ impl Files for Alone<'_> {
 
 /// Checks and fixes `text`, and panics if a finding could not be shown or a second fix is not empty.
 pub fn check_and_fix(text: &str) {
-    let checker = Checker::new(Alone { text, digests: [Digest::of(text)] }, Calls::default());
+    let checker = Checker::new(Alone { text, digests: [Digest::of(text)] }, Calls::default(), Mode::Fast);
     let source = Source::new(text);
     let findings = checker.check(&source, Some(FileId::new(0)));
     for found in &findings.diagnostics {

@@ -9,8 +9,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::fact::{Alias, Fact, State};
-use super::factories::{self, Factories};
+use super::factories::Factories;
 use super::outcome::{Limit, Outcome};
+use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
 use crate::ir::{
     self, Body, Callee, Callees, Calls, Graph, Invoke, Jump, Node, Op, ReturnEffect, Throws, Unit,
@@ -173,13 +174,13 @@ impl<'p> Callees<'p> for Analyzer<'p> {
     }
 
     fn return_effects(&self, callee: &Callee<'p>) -> Vec<ReturnEffect<'p>> {
-        if matches!(callee, Callee::Member(member) if !self.factories.may_be(*member)) {
-            return Vec::new();
+        if let Callee::Member(member) = callee {
+            return self.factories.effects_of(*member);
         }
         let return_effects = || {
             let graph = self.graph_of(callee)?;
             self.graphs.borrow_mut().push(Rc::clone(&graph));
-            self.return_effects.get(Rc::as_ptr(&graph), || factories::return_effects_of(self, &graph))
+            self.return_effects.get(Rc::as_ptr(&graph), || return_effects_of(self, &graph))
         };
         deeper(&self.call_depth, MAX_CALL_DEPTH, return_effects).flatten().unwrap_or_default()
     }

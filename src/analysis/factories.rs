@@ -1,173 +1,202 @@
 //! Finds the functions that give their caller a broadcast: factories and loan helpers.
 //!
-//! Their callers must be checked though they never say `broadcast`, so the names are gathered before any check.
+//! Their callers must be checked though they never say `broadcast`, so they are found before any check. Each
+//! round analyses the callers of the last round's factories, and looks up what it needs of those. A chain of
+//! factories therefore takes one step a link, and has no limit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyzer::Analyzer;
-use super::fact::Status;
-use super::ownership::{Owned, Ownership};
-use crate::index::{
-    FileId, Files, Library, Project, broadcast_calls, factory_items, is_whole_word, may_be_factory,
-};
-use crate::ir::{AliasKind, Callee, Callees, Calls, Graph, ReturnEffect, SiteKind, Step, Var};
-use crate::semantic::{Member, Owner, Symbols};
-use crate::syntax::tree::Verb;
-use crate::syntax::{File, ItemId, words};
+use super::return_effects::{StoredEffect, return_effects_of};
+use super::signatures::HandleTypes;
+use crate::index::{FileId, Files, Mode, OpenFile, Part, Search};
+use crate::ir::{Body, Calls, ReturnEffect};
+use crate::semantic::{Definition, Member, Owner, Symbols};
+use crate::syntax::tree::Kind;
+use crate::syntax::{File, ItemId, ItemKind, TemplateKind};
 
-/// The names of functions that may give a broadcast.
-#[derive(Clone, Default)]
-pub struct Factories {
-    names: FxHashSet<String>,
-    search: Option<AhoCorasick>,
+/// A function, by the address of its file and its offset there. The file outlives the table that has this key.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct FunctionKey(usize, usize);
+
+impl FunctionKey {
+    fn of(member: Member) -> Option<FunctionKey> {
+        Some(FunctionKey(std::ptr::from_ref(member.owner.file).addr(), member.signature()?.span.start))
+    }
 }
 
-/// A call of `Table.apply` says `Table`.
-fn names_of(file: &File, item: ItemId) -> impl Iterator<Item = &str> {
-    let item = &file.items()[item];
-    item.names.iter().map(|&name| {
-        if file.slice(name) == "apply" { file.template_name(item.owner) } else { file.slice(name) }
-    })
+/// How the code that calls a factory shows it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Mention {
+    /// The call has this name: the function's own, or for `Table.apply` the object's.
+    Call(String),
+    /// The call is `value(…)`, and all that can be looked for is the value's class, somewhere in the file.
+    Class(String),
+}
+
+impl Mention {
+    fn of(member: Member) -> Mention {
+        let owner = member.owner;
+        match member.signature().map_or("", |signature| &signature.name) {
+            "apply" if owner.kind() == TemplateKind::Class => Mention::Class(owner.name().to_owned()),
+            "apply" => Mention::Call(owner.name().to_owned()),
+            name => Mention::Call(name.to_owned()),
+        }
+    }
+}
+
+/// The parts of some files that are to be looked at.
+pub(super) type Chosen<'p> = BTreeMap<Option<FileId>, (&'p OpenFile, BTreeSet<Part>)>;
+
+pub(super) fn choose<'p>(chosen: &mut Chosen<'p>, open: &'p OpenFile, parts: BTreeSet<Part>) {
+    if !parts.is_empty() {
+        chosen.entry(open.id).or_insert_with(|| (open, BTreeSet::new())).1.extend(parts);
+    }
+}
+
+/// The functions that the analysis has found to give a broadcast.
+#[derive(Clone, Default)]
+pub struct Factories {
+    effects: FxHashMap<FunctionKey, Vec<StoredEffect>>,
+    mentions: BTreeSet<Mention>,
+    /// Every name by which one may be called, but for `broadcast` itself.
+    names: FxHashSet<String>,
+    /// The parts of each file that may call one.
+    callers: FxHashMap<Option<FileId>, BTreeSet<Part>>,
 }
 
 impl Factories {
-    fn of(names: FxHashSet<String>) -> Factories {
-        let search = (!names.is_empty())
-            .then(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&names).ok())
-            .flatten();
-        Factories { names, search }
+    /// The factories of the files of `search`, together with those that are already `known`.
+    pub fn find<F: Files>(search: &Search<F>, calls: &Calls, known: &Factories) -> Factories {
+        let mut factories = Factories { effects: known.effects.clone(), ..Factories::default() };
+        let types = HandleTypes::new(search);
+        let mut chosen = factories.add_mentions(search, known.mentions.clone());
+        let making = search.calling_broadcast();
+        let making: Vec<_> = making.par_iter().map(|&open| (open, open.possible_calls())).collect();
+        for (open, places) in making {
+            choose(&mut chosen, open, open.parts_at(places));
+        }
+        loop {
+            if search.project.mode() == Mode::Reference {
+                search.naming(&[]).into_iter().for_each(|open| choose(&mut chosen, open, open.parts()));
+            }
+            let found: Vec<_> = chosen
+                .par_iter()
+                .flat_map_iter(|(_, (open, parts))| factories.analyse(search, calls, &types, open, parts))
+                .collect();
+            let mut changed = BTreeSet::new();
+            for (key, mention, effects) in found {
+                // Effects are only added, so the rounds end though a factory calls itself.
+                let stored = factories.effects.entry(key).or_default();
+                for effect in effects {
+                    if !stored.contains(&effect) {
+                        stored.push(effect);
+                        changed.insert(mention.clone());
+                    }
+                }
+            }
+            if changed.is_empty() {
+                return factories;
+            }
+            chosen = factories.add_mentions(search, changed);
+        }
     }
 
+    /// Records `mentions`, and returns the parts that have one.
+    fn add_mentions<'p, F: Files>(
+        &mut self,
+        search: &Search<'p, F>,
+        mentions: BTreeSet<Mention>,
+    ) -> Chosen<'p> {
+        let mut chosen = Chosen::new();
+        for mention in mentions {
+            let (Mention::Call(name) | Mention::Class(name)) = &mention;
+            for name in search.spellings(name) {
+                let is_broadcast = name == "broadcast";
+                let files = if is_broadcast { search.calling_broadcast() } else { search.naming(&[&name]) };
+                let parts = |open: &OpenFile| match (&mention, open.places(&name)) {
+                    _ if is_broadcast => open.parts_at(open.possible_calls()),
+                    (Mention::Class(_), places) if !places.is_empty() => open.parts(),
+                    (_, places) => open.parts_at(places),
+                };
+                for (open, parts) in files.par_iter().map(|&open| (open, parts(open))).collect::<Vec<_>>() {
+                    self.callers.entry(open.id).or_default().extend(&parts);
+                    choose(&mut chosen, open, parts);
+                }
+                if !is_broadcast && matches!(mention, Mention::Call(_)) {
+                    self.names.insert(name);
+                }
+            }
+            self.mentions.insert(mention);
+        }
+        chosen
+    }
+
+    /// The functions among `parts` that give a broadcast, going by the factories found so far.
+    fn analyse<F: Files>(
+        &self,
+        search: &Search<F>,
+        calls: &Calls,
+        types: &HandleTypes<F>,
+        open: &OpenFile,
+        parts: &BTreeSet<Part>,
+    ) -> Vec<(FunctionKey, Mention, Vec<StoredEffect>)> {
+        let analyzer = Analyzer::new(Symbols::new(search.project, &open.file, open.id), calls, self);
+        let items =
+            parts.iter().filter_map(|&part| if let Part::Item(item) = part { Some(item) } else { None });
+        let mut found = Vec::new();
+        for member in items.flat_map(|item| functions(&open.file, item)) {
+            let may_give = search.project.mode() == Mode::Reference
+                || member.signature().is_some_and(|signature| types.may_give_handle(signature));
+            if may_give
+                && let Some(function) = member.function()
+                && let Some(key) = FunctionKey::of(member)
+            {
+                let unit = analyzer.unit(member.owner, Body::Function(function));
+                let effects: Vec<_> =
+                    return_effects_of(&analyzer, &unit.graph).iter().map(StoredEffect::of).collect();
+                if !effects.is_empty() {
+                    found.push((key, Mention::of(member), effects));
+                }
+            }
+        }
+        found
+    }
+
+    /// Some factory may be called by this name.
     pub fn contains(&self, name: &str) -> bool {
         self.names.contains(name)
     }
 
-    pub(super) fn may_be(&self, member: Member) -> bool {
-        let name = member.signature().map_or("", |signature| &signature.name);
-        name == "broadcast" || self.contains(if name == "apply" { member.owner.name() } else { name })
+    pub(super) fn effects_of(&self, member: Member) -> Vec<ReturnEffect<'_>> {
+        let stored = FunctionKey::of(member).and_then(|key| self.effects.get(&key));
+        stored.into_iter().flatten().map(StoredEffect::effect).collect()
     }
 
-    /// Where `text` names one of them.
-    pub fn mentions<'t>(&'t self, text: &'t str) -> impl Iterator<Item = usize> + 't {
-        let found = self.search.iter().flat_map(move |search| search.find_iter(text));
-        found.filter(move |word| is_whole_word(text, word.start(), word.end())).map(|word| word.start())
+    /// The files that may call a factory.
+    pub(super) fn callers<'p, F: Files>(&self, search: &Search<'p, F>) -> impl Iterator<Item = &'p OpenFile> {
+        self.callers.keys().filter_map(|&file| search.open(file))
     }
 
-    /// The `def`s of `file` that make a broadcast or call a factory, and whose signature lets them give it.
-    fn candidates(&self, file: &File) -> BTreeSet<ItemId> {
-        let places = broadcast_calls(file.text()).chain(self.mentions(file.text()));
-        factory_items(file, places)
-    }
-
-    /// These, and the functions of `file` that may give one, going by their text.
-    pub fn with_those_of(&self, file: &File) -> Factories {
-        let mut todo: Vec<_> = self.candidates(file).into_iter().collect();
-        if todo.is_empty() {
-            return self.clone();
-        }
-        let mut callers: FxHashMap<&str, Vec<ItemId>> = FxHashMap::default();
-        for item in (0..file.items().len()).filter(|&item| may_be_factory(file, item)) {
-            let text = file.slice(file.items()[item].span);
-            words(text).for_each(|word| callers.entry(&text[word.range()]).or_default().push(item));
-        }
-        let mut names = self.names.clone();
-        while let Some(item) = todo.pop() {
-            for name in names_of(file, item).filter(|&name| name != "broadcast") {
-                names.insert(name.to_owned());
-                todo.extend(callers.remove(name).unwrap_or_default());
-            }
-        }
-        Factories::of(names)
-    }
-
-    /// The names of the functions of `file` that the analysis finds to give one.
-    fn proven_in(&self, library: &dyn Library, id: FileId, calls: &Calls) -> Vec<String> {
-        let Some(file) = library.file(id) else { return Vec::new() };
-        let factories = self.with_those_of(file);
-        let analyzer = Analyzer::new(Symbols::new(library, file, Some(id)), calls, &factories);
-        let gives = |&item: &ItemId| {
-            let owner = Owner { file, template: file.items()[item].owner };
-            let members = file.items()[item]
-                .names
-                .iter()
-                .flat_map(|&name| analyzer.symbols().members(owner, file.slice(name)));
-            members.into_iter().any(|member| !analyzer.return_effects(&Callee::Member(member)).is_empty())
-        };
-        let is_new =
-            |&item: &ItemId| names_of(file, item).any(|name| name != "broadcast" && !self.contains(name));
-        let proven = factories.candidates(file).into_iter().filter(is_new).filter(gives);
-        proven.flat_map(|item| names_of(file, item)).map(str::to_owned).collect()
+    /// The parts of `file` that may call a factory.
+    pub fn callers_in(&self, file: Option<FileId>) -> impl Iterator<Item = Part> {
+        self.callers.get(&file).into_iter().flatten().copied()
     }
 }
 
-/// The factories of the whole project, and the files that name one. Each round looks at the callers of the last one's.
-pub fn project_factories<F: Files>(project: &Project<F>, calls: &Calls) -> (Factories, FxHashSet<FileId>) {
-    let digests = project.files().digests();
-    let (mut factories, mut callers) = (Factories::default(), FxHashSet::default());
-    let mut files: Vec<_> =
-        (0..digests.len()).filter(|&file| digests[file].may_be_factory).map(FileId::new).collect();
-    loop {
-        let found: FxHashSet<_> =
-            files.par_iter().flat_map_iter(|&file| factories.proven_in(project, file, calls)).collect();
-        if found.is_empty() {
-            return (factories, callers);
-        }
-
-        factories = Factories::of(factories.names.union(&found).cloned().collect());
-        let found = Factories::of(found);
-        let names_one = |&file: &FileId| {
-            found.names.iter().any(|name| digests[file.index()].may_name(name))
-                && project.files().text(file).is_some_and(|text| found.mentions(&text).next().is_some())
-        };
-        files = (0..digests.len()).into_par_iter().map(FileId::new).filter(names_one).collect();
-        callers.extend(&files);
+/// The functions that `item` defines.
+fn functions(file: &File, id: ItemId) -> Vec<Member<'_>> {
+    let item = &file.items()[id];
+    if item.kind != ItemKind::Def && item.names.len() < 2 {
+        return Vec::new();
     }
-}
-
-/// The broadcasts that `graph` makes for its caller.
-pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) -> Vec<ReturnEffect<'p>> {
-    let (mut return_effects, ownership) = (Vec::new(), Ownership::of(graph));
-    for site in graph.sites.iter().filter(|site| !matches!(site.kind, SiteKind::Lent(_))) {
-        let Ok(outcome) = analyzer.follow(graph, site, &[]) else { continue };
-        let returns: Vec<_> = outcome.exits.iter().filter(|exit| exit.state.leaving.is_none()).collect();
-        let effect = match outcome.lent {
-            Some((parameter, position))
-                if returns.iter().all(|exit| exit.state.status >= Status::Unpersisted) =>
-            {
-                let is_destroyed = returns.iter().all(|exit| exit.is_destroyed());
-                Some(ReturnEffect::Loan {
-                    parameter,
-                    position,
-                    verb: if is_destroyed { Verb::Destroy } else { Verb::Unpersist },
-                })
-            }
-            // One that is also kept, as a cache keeps it, is not the caller's to release.
-            _ if returns.iter().any(|exit| {
-                exit.state.handed_on
-                    || exit.state.escaped
-                    || exit.aliases.iter().any(|alias| alias.var != Var::RESULT)
-            }) =>
-            {
-                None
-            }
-            _ => returns.iter().filter(|exit| exit.is_live()).find_map(|exit| {
-                let is_bare = |path: &[Step]| !path.iter().any(|step| matches!(step, Step::Field(_)));
-                let is_own = |path: &[Step]| is_bare(path) && ownership.result(path) == Owned::Always;
-                let is_returned =
-                    exit.aliases.iter().any(|alias| alias.kind == AliasKind::Handle && is_own(&alias.path));
-                is_returned.then(|| {
-                    ReturnEffect::Fresh(
-                        exit.aliases.iter().map(|alias| (alias.path.clone(), alias.kind)).collect(),
-                    )
-                })
-            }),
-        };
-        return_effects
-            .extend(effect.filter(|effect| !return_effects.contains(effect) && return_effects.len() < 16));
-    }
-    return_effects
+    let owner = Owner { file, template: item.owner };
+    let defined = file.signatures(id).iter().filter_map(|statement| match &statement.kind {
+        Kind::Def(signature) => Some(Definition::Def(id, signature)),
+        _ => None,
+    });
+    defined.map(|definition| Member { owner, definition }).collect()
 }

@@ -1,44 +1,48 @@
 //! Checks and fixes the text of one file. It reaches other files only through [`Files`], and writes nothing.
 
+mod account;
 mod graphs;
 mod offer;
 mod roots;
 mod rounds;
+mod survey;
 
-use rustc_hash::FxHashSet;
-
+use self::account::Account;
 pub use self::graphs::graphs;
+use self::roots::Root;
 pub use self::rounds::Fixed;
-use crate::analysis::{Analyzer, Factories, project_factories};
+use self::survey::Survey;
+use crate::analysis::Analyzer;
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::Planner;
-use crate::index::Project;
-pub use crate::index::{Digest, FileId, Files};
+pub use crate::index::{Digest, FileId, Files, Mode};
+use crate::index::{OpenFile, Project, Search};
 pub use crate::ir::Calls;
-use crate::rules::{self, not_analysed};
+use crate::rules;
 use crate::semantic::Symbols;
 use crate::source::Source;
-use crate::syntax::File;
 pub use crate::syntax::{comments, warm_up};
 
-/// It keeps the parses of other files, so it serves for as long as those stay as they are.
+/// It keeps the parses of the project's files, so it serves for as long as those stay as they are.
 pub struct Checker<F> {
     project: Project<F>,
     calls: Calls,
-    factories: Factories,
-    /// The functions that may destroy a broadcast that they are given.
-    destroyers: FxHashSet<String>,
-    /// The files that name a factory.
-    callers: FxHashSet<FileId>,
+    survey: Survey,
+}
+
+/// One text, ready to be analysed.
+struct Prepared<'p> {
+    open: &'p OpenFile,
+    survey: &'p Survey,
+    analyzer: Analyzer<'p>,
+    roots: Vec<Root<'p>>,
 }
 
 impl<F: Files> Checker<F> {
-    pub fn new(files: F, calls: Calls) -> Self {
-        let project = Project::new(files);
-        let (factories, callers) = project_factories(&project, &calls);
-        let destroyers =
-            project.files().digests().iter().flat_map(|digest| digest.destroyers.iter().cloned()).collect();
-        Checker { project, calls, factories, destroyers, callers }
+    pub fn new(files: F, calls: Calls, mode: Mode) -> Self {
+        let project = Project::new(files, mode);
+        let survey = Survey::of(&Search::everywhere(&project), &calls, &Survey::default());
+        Checker { project, calls, survey }
     }
 
     pub fn files(&self) -> &F {
@@ -47,50 +51,66 @@ impl<F: Files> Checker<F> {
 
     /// If not, the file has no broadcasts and no findings.
     pub fn may_matter(&self, file: FileId) -> bool {
-        let digest = &self.files().digests()[file.index()];
-        ["broadcast", "Broadcast", "destroy"].iter().any(|name| digest.may_name(name))
-            || self.callers.contains(&file)
+        self.project.mode() == Mode::Reference
+            || self.files().digests()[file.index()].calls_broadcast
+            || self.project.may_name(file, "destroy")
+            || self.survey.parts_in(Some(file)).next().is_some()
     }
 
     /// `id` is the file of the project that this text stands in for, if any.
     pub fn check(&self, source: &Source, id: Option<FileId>) -> Findings {
-        let file = File::new(source.text().to_owned());
-        let factories = self.factories.with_those_of(&file);
-        let analyzer = Analyzer::new(Symbols::new(&self.project, &file, id), &self.calls, &factories);
-        let mut findings = Findings::default();
-        for root in roots::roots(&file, &factories, &self.destroyers) {
-            let unit = match root.body {
-                Ok(body) => analyzer.unit(root.owner, body),
-                Err(unparsed) => {
-                    findings.diagnostics.push(not_analysed::unparsed(
-                        &unparsed.function,
-                        unparsed.call,
-                        unparsed.why,
-                    ));
-                    continue;
+        self.prepare(source, id, |prepared| findings(source, prepared))
+    }
+
+    /// A text that is the project's own shares its parses and its survey. Any other gets new ones.
+    fn prepare<T>(&self, source: &Source, id: Option<FileId>, work: impl FnOnce(Prepared) -> T) -> T {
+        let mode = self.project.mode();
+        let (edited, resurveyed);
+        let (open, survey) = match id.and_then(|id| self.project.open(id)) {
+            Some(open) if open.source() == source.text() => (open, &self.survey),
+            _ => {
+                edited = OpenFile::new(id, source.text().to_owned(), mode);
+                resurveyed = Survey::of(&Search::within(&self.project, &edited), &self.calls, &self.survey);
+                (&edited, &resurveyed)
+            }
+        };
+        let analyzer =
+            Analyzer::new(Symbols::new(&self.project, &open.file, id), &self.calls, &survey.factories);
+        let roots = roots::roots(&open.file, &survey.chosen(open, mode), &survey.factories);
+        work(Prepared { open, survey, analyzer, roots })
+    }
+}
+
+fn findings(source: &Source, prepared: Prepared) -> Findings {
+    let Prepared { open, survey, analyzer, roots } = prepared;
+    let (mut findings, mut account) = (Findings::default(), Account::new(open));
+    for root in roots {
+        let unit = match root.body {
+            Ok(body) => analyzer.unit(root.owner, body),
+            Err(unparsed) => {
+                findings.diagnostics.extend(account.unparsed(&unparsed, &survey.factories));
+                continue;
+            }
+        };
+        account.lowered(&unit);
+        for graph in unit.nested.iter().chain([&unit.graph]) {
+            match analyzer.analyse(root.owner, graph) {
+                Ok(analysed) => {
+                    let planner = Planner::new(source, &open.file, &analyzer, &analysed);
+                    rules::apply(source, &analysed, &planner, &mut findings);
                 }
-            };
-            for graph in unit.nested.iter().chain([&unit.graph]) {
-                match (analyzer.analyse(root.owner, graph), graph.sites.first()) {
-                    (Ok(analysed), _) => {
-                        let planner = Planner::new(source, &file, &analyzer, &analysed);
-                        rules::apply(source, &analysed, &planner, &mut findings);
-                    }
-                    (Err(limit), Some(site)) => {
-                        findings.diagnostics.push(not_analysed::past_limit(&graph.name, site.span, limit))
-                    }
-                    (Err(_), None) => {}
-                }
+                Err(limit) => findings.diagnostics.push(account.past_limit(graph, limit)),
             }
         }
-        // Code can stand in two graphs: a local function that a lambda and its own definition both reach.
-        let key = |found: &Diagnostic| {
-            (found.span, found.rule, found.broadcast.as_ref().map(|origin| origin.name.clone()))
-        };
-        findings.diagnostics.sort_by_key(key);
-        findings.diagnostics.dedup_by_key(|found| key(found));
-        findings.broadcasts.sort_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
-        findings.broadcasts.dedup_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
-        findings
     }
+    account.close(&mut findings);
+    // Code can stand in two graphs: a local function that a lambda and its own definition both reach.
+    let key = |found: &Diagnostic| {
+        (found.span, found.rule, found.broadcast.as_ref().map(|origin| origin.name.clone()))
+    };
+    findings.diagnostics.sort_by_key(key);
+    findings.diagnostics.dedup_by_key(|found| key(found));
+    findings.broadcasts.sort_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
+    findings.broadcasts.dedup_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
+    findings
 }

@@ -86,6 +86,10 @@ pub struct Inputs {
     /// Apply excludes to named files too
     #[arg(long)]
     pub force_exclude: bool,
+
+    /// Parse every file whole and skip no function. It is slow, and must give the same findings
+    #[arg(long, hide = true)]
+    pub reference: bool,
 }
 
 #[derive(Args)]
@@ -136,6 +140,10 @@ pub struct List {
     /// How to write the list
     #[arg(long, value_name = "FORMAT", default_value = "human", ignore_case = true)]
     pub format: ListFormat,
+
+    /// In place of the list, print how each `broadcast` call ended, as a JSON object a line
+    #[arg(long, hide = true)]
+    pub calls: bool,
 
     #[command(flatten)]
     pub inputs: Inputs,

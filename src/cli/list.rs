@@ -1,5 +1,7 @@
 //! `broadcast-lint list`.
 
+use serde_json::json;
+
 use super::args::{List, ListFormat};
 use super::session::{Goal, Session};
 use super::summary::count;
@@ -13,7 +15,12 @@ pub fn run(args: &List) -> Result<Status, Fatal> {
     let session = Session::new(&args.inputs, Overrides { skip_baseline: true, ..Overrides::default() })?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None });
     let report = Report { files: &pass.files, checked: pass.checked, failures: &[] };
-    if pass.has_report() {
+    if args.calls {
+        let rows =
+            pass.calls.iter().map(|(path, line, end)| json!({"path": path, "line": line, "end": end.name()}));
+        let text: String = rows.map(|row| format!("{row}\n")).collect();
+        Stream::Out.raw(|out| out.write_all(text.as_bytes()))?;
+    } else if pass.has_report() {
         match args.format {
             ListFormat::Human => Stream::Out.styled(|out| list::table(&report, out))?,
             ListFormat::Json => Stream::Out.raw(|out| list::json(&report, out))?,

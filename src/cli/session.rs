@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::args::Inputs;
 use super::progress::{self, Progress};
 use super::{Fatal, terminal};
-use crate::finding::{Findings, Safety, Severity};
+use crate::check::Mode;
+use crate::finding::{CallEnd, Findings, Safety, Severity};
 use crate::project::{
     self, Excludes, Lossless, Overrides, Problem, Request, Root, Silenced, Target, WorkingFolder, slashed,
 };
@@ -50,6 +51,8 @@ pub struct Pass {
     pub files: Vec<FileReport>,
     /// The absolute path of each of `files`.
     pub paths: Vec<PathBuf>,
+    /// Each `broadcast` call of every file: the path shown, its line, and how it ended.
+    pub calls: Vec<(String, usize, CallEnd)>,
     pub changes: Vec<Change>,
     pub checked: usize,
     pub silenced: Silenced,
@@ -90,6 +93,7 @@ impl<'a> Session<'a> {
         }
 
         overrides.config.clone_from(&inputs.config);
+        overrides.mode = if inputs.reference { Mode::Reference } else { Mode::Fast };
         overrides.excludes = excludes(&inputs.exclude, &paths, &working)?;
         let stdin = reads_stdin.then(read_stdin).transpose()?;
         Ok(Self { inputs, overrides, paths, working, stdin })
@@ -160,7 +164,8 @@ impl<'a> Session<'a> {
             None => Ok(None),
         };
         // The text is kept only to be shown, so that memory does not grow with the tree.
-        let is_silent = findings.diagnostics.is_empty() && findings.broadcasts.is_empty();
+        let is_silent =
+            findings.diagnostics.is_empty() && findings.broadcasts.is_empty() && findings.calls.is_empty();
         Ok(Examined { source: if is_silent { Source::new("") } else { source }, findings, silenced, change })
     }
 
@@ -169,6 +174,8 @@ impl<'a> Session<'a> {
         let found = findings.diagnostics.len();
         findings.diagnostics.retain(|diagnostic| diagnostic.severity >= floor);
         pass.checked += 1;
+        let calls = findings.calls.iter();
+        pass.calls.extend(calls.map(|&(call, end)| (slashed(&target.shown), source.line(call.start), end)));
         pass.hidden += found - findings.diagnostics.len();
         pass.silenced.by_comment += silenced.by_comment;
         pass.silenced.by_baseline += silenced.by_baseline;

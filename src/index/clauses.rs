@@ -51,6 +51,12 @@ pub fn name(text: &str, after: usize) -> Option<&str> {
     code(text, after).next().map(|(_, name, _)| name)
 }
 
+/// The name before `after` is no package, value, parameter or qualifier, as far as the next token shows.
+pub fn may_be_method(text: &str, after: usize) -> bool {
+    let after = after + usize::from(text[after..].starts_with('`'));
+    !matches!(name(text, after), Some("." | "]" | "="))
+}
+
 /// The leading `package a.b` clauses, joined by dots. One with a body of its own does not cover the whole file.
 pub fn package(text: &str) -> String {
     let (mut at, mut names) = (0, Vec::new());
@@ -97,7 +103,7 @@ pub fn anonymous_parent(text: &str, after: usize) -> Option<&str> {
 
 /// The names in the signature of a `given`, any of which may be the class that its body extends.
 pub fn given_types(text: &str, after: usize) -> impl Iterator<Item = &str> {
-    names_until(text, after, |word| matches!(word, "with" | "=" | "given"))
+    names_until(text, after, |word| matches!(word, "with" | "="))
 }
 
 /// Each name on the right of `type Alias = …`, with the alias.
@@ -109,14 +115,16 @@ pub fn type_alias(text: &str, after: usize) -> Vec<(&str, &str)> {
     names_until(text, right, |_| false).map(|name| (name, alias)).collect()
 }
 
-/// The names from `at` to the next definition or brace, or to a word that `ends` them.
+/// The names from `at` to the next definition, brace or statement, or to a word that `ends` them.
 fn names_until(text: &str, at: usize, ends: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
-    let goes_on = move |word: &str| {
-        !ends(word)
-            && !matches!(word, "def" | "val" | "var" | "type" | "class" | "object" | "trait" | "import")
-            && !matches!(word, "{" | "}" | ";")
-    };
-    let tokens = code(text, at).take_while(move |&(_, word, _)| goes_on(word));
+    // The end of the last token, if a type may end with it.
+    let mut complete = None;
+    let tokens = code(text, at).take_while(move |&(kind, word, end)| {
+        let is_name = kind == TokenKind::Word && word != "with";
+        let starts_statement = is_name && complete.is_some_and(|last: usize| text[last..end].contains('\n'));
+        complete = (is_name || kind == TokenKind::Close).then_some(end);
+        !starts_statement && !ends(word) && !matches!(word, "type" | "given" | "{" | "}" | ";")
+    });
     tokens.filter(|&(kind, ..)| kind == TokenKind::Word).map(|(_, name, _)| name)
 }
 

@@ -8,10 +8,7 @@ use rustc_hash::FxHasher;
 
 use super::clauses;
 use super::code::{each_word, first_word};
-use super::glance::{may_destroy_another, may_have_factory};
-use super::mentions::{broadcast_calls, destroyers, factory_items};
 use crate::source::Span;
-use crate::syntax::File;
 
 /// The hash of a name's first word. All operators share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,7 +19,7 @@ impl Key {
         Key::of_word(first_word(name).unwrap_or_default().as_bytes())
     }
 
-    fn of_word(word: &[u8]) -> Key {
+    pub fn of_word(word: &[u8]) -> Key {
         let mut hasher = FxHasher::default();
         hasher.write(word);
         Key(hasher.finish())
@@ -30,7 +27,7 @@ impl Key {
 }
 
 /// What a file does with a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Relation {
     DefinesFunction,
     DefinesTemplate,
@@ -69,35 +66,32 @@ pub struct Digest {
     pub(super) package: Box<str>,
     pub(super) relations: Vec<(Relation, Key)>,
     /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
-    pub(super) aliases: Vec<(Key, Key)>,
+    pub(super) aliases: Vec<(Box<str>, Box<str>)>,
     words: Words,
-    pub may_be_factory: bool,
-    pub destroyers: Vec<String>,
+    /// Some `broadcast` in it may be a method, or may lie behind a comment or string that is never closed.
+    pub calls_broadcast: bool,
 }
 
 impl Digest {
     pub fn of(text: &str) -> Digest {
         let package = clauses::package(text).into();
         let mut digest = Digest { package, words: Words::for_text(text.len()), ..Digest::default() };
+        let mut end = 0;
         each_word(text, Span::new(0, text.len()), &mut |span| {
             let word = &text.as_bytes()[span.range()];
             digest.words.insert(Key::of_word(word));
             digest.read_clause(word, text, span.end);
+            end = span.end;
         });
-        if (digest.may_name("broadcast") && may_have_factory(text))
-            || (digest.may_name("Broadcast") && digest.may_name("destroy") && may_destroy_another(text))
-        {
-            let file = File::new(text.to_owned());
-            digest.may_be_factory = !factory_items(&file, broadcast_calls(file.text())).is_empty();
-            digest.destroyers = destroyers(&file).map(str::to_owned).collect();
-        }
+        digest.calls_broadcast |= text[end..].contains("broadcast");
         digest
     }
 
-    /// Records the clause that starts at `after`, if `word` is a keyword that opens one.
+    /// Records the clause that starts at `after`, if `word` opens one.
     fn read_clause(&mut self, word: &[u8], text: &str, after: usize) {
         let name = || clauses::name(text, after);
         match word {
+            b"broadcast" => self.calls_broadcast |= clauses::may_be_method(text, after),
             b"def" => self.relate(Relation::DefinesFunction, name()),
             b"class" | b"trait" | b"object" => self.relate(Relation::DefinesTemplate, name()),
             b"enum" => {
@@ -121,11 +115,14 @@ impl Digest {
     }
 
     fn alias(&mut self, pairs: Vec<(&str, &str)>) {
-        self.aliases.extend(pairs.into_iter().map(|(original, alias)| (Key::of(original), Key::of(alias))));
+        let owned = |(original, alias): (&str, &str)| {
+            (original.trim_matches('`').into(), alias.trim_matches('`').into())
+        };
+        self.aliases.extend(pairs.into_iter().map(owned));
     }
 
-    /// If not, the file's code does not have this name.
-    pub fn may_name(&self, name: &str) -> bool {
-        first_word(name).is_none() || self.words.may_contain(Key::of(name))
+    /// If not, the file's code does not have the name with this key.
+    pub(super) fn may_name(&self, key: Key) -> bool {
+        key == Key::of_word(b"") || self.words.may_contain(key)
     }
 }

@@ -1,12 +1,20 @@
 //! What each file of the project defines and calls, so that few files need be read twice.
+//!
+//! Every file has a [`Digest`], made during the walk. A file that a question leads to becomes an [`OpenFile`].
+//! Both see code alone, and both only choose what is parsed: no answer of theirs is evidence for a finding.
+//! [`Mode::Reference`] puts that to the test.
 
+mod calls;
 mod clauses;
 mod code;
 mod digest;
-mod glance;
 mod mentions;
+mod open;
 mod project;
+mod reference;
 
+pub use calls::{broadcast_calls, broadcast_calls_after};
 pub use digest::Digest;
-pub use mentions::{broadcast_calls, factory_items, is_whole_word, may_be_factory, mentions};
-pub use project::{FileId, Files, Library, Project};
+pub use mentions::mentions;
+pub use open::{OpenFile, Part};
+pub use project::{FileId, Files, Library, Mode, Project, Search};

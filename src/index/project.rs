@@ -2,10 +2,26 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
+use super::{OpenFile, reference};
 use crate::syntax::File;
+
+/// Up to so many files that a digest says may have a name are read to make sure. Chance alone gives far fewer.
+const FEW_FILES: usize = 32;
+
+/// How much work may be skipped. Both modes must give the same findings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// The index chooses the files and the functions that are parsed.
+    #[default]
+    Fast,
+    /// Every file is parsed whole, and every function is analysed.
+    Reference,
+}
 
 /// One of the Scala files under a project's root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,77 +67,86 @@ pub trait Library {
     /// under an alias. A lambda that stands for a trait with one method does not name it, and is not found.
     fn extending(&self, name: &str) -> Vec<FileId>;
 
-    /// The files whose code may have this name anywhere.
+    /// The files whose code may have this name anywhere. Where they are few, each of them has it.
     fn calling(&self, name: &str) -> Vec<FileId>;
 }
 
 pub struct Project<F> {
     files: F,
-    outlined: Vec<OnceLock<Option<Box<File>>>>,
-    /// The relations of all files, sorted.
-    relations: OnceLock<Vec<(Key, Relation, FileId)>>,
-    /// The aliases of all files, sorted.
-    aliases: OnceLock<Vec<(Key, Key)>>,
+    mode: Mode,
+    opened: Vec<OnceLock<Option<Box<OpenFile>>>>,
+    /// The files that stand in each relation to each name.
+    relations: FxHashMap<(Relation, Key), SmallVec<[FileId; 2]>>,
+    /// The other names that each name is given anywhere.
+    aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
 }
 
 impl<F: Files> Project<F> {
-    pub fn new(files: F) -> Self {
-        let outlined = files.digests().iter().map(|_| OnceLock::new()).collect();
-        Project { files, outlined, relations: OnceLock::new(), aliases: OnceLock::new() }
+    pub fn new(files: F, mode: Mode) -> Self {
+        let opened = files.digests().iter().map(|_| OnceLock::new()).collect();
+        let mut project =
+            Project { files, mode, opened, relations: FxHashMap::default(), aliases: FxHashMap::default() };
+        let parsed: Vec<_> = match mode {
+            Mode::Fast => Vec::new(),
+            Mode::Reference => {
+                let relations = |index| project.file(FileId::new(index)).map(reference::relations);
+                (0..project.len()).into_par_iter().map(|it| relations(it).unwrap_or_default()).collect()
+            }
+        };
+        let digests = project.files.digests();
+        project.relations.reserve(digests.iter().map(|digest| digest.relations.len()).sum::<usize>() / 2);
+        for (index, digest) in digests.iter().enumerate() {
+            let file = FileId::new(index);
+            for &relation in parsed.get(index).unwrap_or(&digest.relations) {
+                let files = project.relations.entry(relation).or_default();
+                if files.last() != Some(&file) {
+                    files.push(file);
+                }
+            }
+            for (original, alias) in &digest.aliases {
+                project.aliases.entry(original.clone()).or_default().push(alias.clone());
+            }
+        }
+        project
     }
 
     pub fn files(&self) -> &F {
         &self.files
     }
 
-    pub fn digests(&self) -> impl Iterator<Item = (FileId, &Digest)> {
-        self.files.digests().iter().enumerate().map(|(index, digest)| (FileId::new(index), digest))
+    pub fn mode(&self) -> Mode {
+        self.mode
     }
 
-    fn related(&self, relation: Relation, key: Key) -> impl Iterator<Item = FileId> {
-        let all = self.relations.get_or_init(|| {
-            sorted(self.digests().flat_map(|(file, digest)| {
-                digest.relations.iter().map(move |&(relation, key)| (key, relation, file))
-            }))
-        });
-        let first = all.partition_point(|entry| (entry.0, entry.1) < (key, relation));
-        all[first..]
-            .iter()
-            .take_while(move |entry| (entry.0, entry.1) == (key, relation))
-            .map(|entry| entry.2)
+    pub fn open(&self, file: FileId) -> Option<&OpenFile> {
+        let read = || Some(Box::new(OpenFile::new(Some(file), self.files.text(file)?, self.mode)));
+        self.opened[file.index()].get_or_init(read).as_deref()
     }
 
-    /// `name`, and every name that may stand for it somewhere in the project.
-    fn with_aliases(&self, name: &str) -> FxHashSet<Key> {
-        let all = self
-            .aliases
-            .get_or_init(|| sorted(self.digests().flat_map(|(_, digest)| digest.aliases.iter().copied())));
-        let (mut keys, mut todo) = (FxHashSet::default(), vec![Key::of(name)]);
-        while let Some(key) = todo.pop() {
-            if keys.insert(key) {
-                let first = all.partition_point(|entry| entry.0 < key);
-                todo.extend(all[first..].iter().take_while(|entry| entry.0 == key).map(|entry| entry.1));
-            }
-        }
-        keys
+    /// If not, the code of `file` does not have `name`.
+    pub fn may_name(&self, file: FileId, name: &str) -> bool {
+        self.files.digests()[file.index()].may_name(Key::of(name))
     }
-}
 
-fn sorted<T: Ord>(entries: impl Iterator<Item = T>) -> Vec<T> {
-    let mut all: Vec<T> = entries.collect();
-    all.sort_unstable();
-    all.dedup();
-    all
+    /// The files whose digests pass `test`, or in the reference mode all.
+    fn chosen(&self, test: impl Fn(&Digest) -> bool) -> Vec<FileId> {
+        let all = self.files.digests().iter().enumerate();
+        let chosen = all.filter(|(_, digest)| self.mode == Mode::Reference || test(digest));
+        chosen.map(|(index, _)| FileId::new(index)).collect()
+    }
+
+    fn related(&self, relation: Relation, name: &str) -> &[FileId] {
+        self.relations.get(&(relation, Key::of(name))).map_or(&[], SmallVec::as_slice)
+    }
 }
 
 impl<F: Files> Library for Project<F> {
     fn len(&self) -> usize {
-        self.outlined.len()
+        self.opened.len()
     }
 
     fn file(&self, file: FileId) -> Option<&File> {
-        let outline = || Some(Box::new(File::new(self.files.text(file)?)));
-        self.outlined[file.index()].get_or_init(outline).as_deref()
+        Some(&self.open(file)?.file)
     }
 
     fn package(&self, file: FileId) -> &str {
@@ -129,18 +154,97 @@ impl<F: Files> Library for Project<F> {
     }
 
     fn defining_function(&self, name: &str) -> Vec<FileId> {
-        self.related(Relation::DefinesFunction, Key::of(name)).collect()
+        self.related(Relation::DefinesFunction, name).to_vec()
     }
 
     fn defining_template(&self, name: &str) -> Vec<FileId> {
-        self.related(Relation::DefinesTemplate, Key::of(name)).collect()
+        self.related(Relation::DefinesTemplate, name).to_vec()
     }
 
     fn extending(&self, name: &str) -> Vec<FileId> {
-        sorted(self.with_aliases(name).into_iter().flat_map(|key| self.related(Relation::Extends, key)))
+        let names = Search::everywhere(self).spellings(name);
+        let mut files: Vec<_> =
+            names.iter().flat_map(|name| self.related(Relation::Extends, name)).copied().collect();
+        files.sort_unstable();
+        files.dedup();
+        files
     }
 
     fn calling(&self, name: &str) -> Vec<FileId> {
-        self.digests().filter(|(_, digest)| digest.may_name(name)).map(|(file, _)| file).collect()
+        let key = Key::of(name);
+        let mut files = self.chosen(|digest| digest.may_name(key));
+        if self.mode == Mode::Reference || files.len() <= FEW_FILES {
+            files.retain(|&file| self.open(file).is_none_or(|open| !open.places(name).is_empty()));
+        }
+        files
+    }
+}
+
+/// The files in which a fixed point looks for the users of a name: all of a project's, or one text alone.
+pub struct Search<'p, F> {
+    pub project: &'p Project<F>,
+    /// A text that differs from the project's file, as it does in an editor or after a fix.
+    alone: Option<(&'p OpenFile, Digest)>,
+}
+
+impl<'p, F: Files> Search<'p, F> {
+    pub fn everywhere(project: &'p Project<F>) -> Self {
+        Search { project, alone: None }
+    }
+
+    pub fn within(project: &'p Project<F>, text: &'p OpenFile) -> Self {
+        Search { project, alone: Some((text, Digest::of(text.source()))) }
+    }
+
+    fn files(&self, test: impl Fn(&Digest) -> bool) -> Vec<&'p OpenFile> {
+        match &self.alone {
+            Some((text, digest)) if self.project.mode == Mode::Reference || test(digest) => vec![text],
+            Some(_) => Vec::new(),
+            None => {
+                self.project.chosen(test).par_iter().filter_map(|&file| self.project.open(file)).collect()
+            }
+        }
+    }
+
+    /// The file that `id` stands for in this search.
+    pub fn open(&self, id: Option<FileId>) -> Option<&'p OpenFile> {
+        match self.alone {
+            Some((text, _)) => Some(text),
+            None => self.project.open(id?),
+        }
+    }
+
+    pub fn calling_broadcast(&self) -> Vec<&'p OpenFile> {
+        self.files(|digest| digest.calls_broadcast)
+    }
+
+    /// The files that may have every one of `names`.
+    pub fn naming(&self, names: &[&str]) -> Vec<&'p OpenFile> {
+        let keys: Vec<_> = names.iter().map(|name| Key::of(name)).collect();
+        self.files(|digest| keys.iter().all(|&key| digest.may_name(key)))
+    }
+
+    /// The files that may have a subclass of the class `name`.
+    pub fn extending(&self, name: &str) -> Vec<&'p OpenFile> {
+        match self.alone {
+            Some((text, _)) => vec![text],
+            None => self.project.extending(name).into_iter().filter_map(|it| self.project.open(it)).collect(),
+        }
+    }
+
+    /// `name`, and every name that an import, an export or a type alias may give it, at any remove.
+    pub fn spellings(&self, name: &str) -> Vec<String> {
+        let own = self.alone.as_ref().map_or(&[][..], |(_, digest)| &digest.aliases);
+        let (mut seen, mut all, mut todo) = (FxHashSet::default(), Vec::new(), vec![name]);
+        while let Some(name) = todo.pop() {
+            if seen.insert(name) {
+                all.push(name.to_owned());
+                todo.extend(self.project.aliases.get(name).into_iter().flatten().map(|alias| &**alias));
+                todo.extend(
+                    own.iter().filter(|(original, _)| **original == *name).map(|(_, alias)| &**alias),
+                );
+            }
+        }
+        all
     }
 }

@@ -42,7 +42,7 @@ pub struct Project {
 
 impl Project {
     pub fn new(settings: Arc<Settings>, tree: Tree) -> Self {
-        Self { checker: Checker::new(tree, settings.calls.clone()), settings }
+        Self { checker: Checker::new(tree, settings.calls.clone(), settings.mode), settings }
     }
 
     /// The findings that the project wants reported for `source`, the text of the file at `path`.
@@ -58,7 +58,7 @@ impl Project {
     pub fn unfit(&self, path: &Path, unfit: Unfit) -> (Findings, Silenced) {
         let mut diagnostics = vec![unfit.diagnostic()];
         let silenced = self.settings.sift(path, &Source::new(""), &mut diagnostics);
-        (Findings { diagnostics, broadcasts: Vec::new() }, silenced)
+        (Findings { diagnostics, ..Findings::default() }, silenced)
     }
 
     /// The text after every fix of a reported finding of at least `floor`, if that changes it.

@@ -7,7 +7,7 @@ use super::baseline::Baseline;
 use super::config::{self, Config, FailOn};
 use super::paths::{Marker, Root};
 use super::{Excludes, Problem, suppress};
-use crate::check::Calls;
+use crate::check::{Calls, Mode};
 use crate::finding::{Diagnostic, Rule, Severity};
 use crate::source::Source;
 
@@ -20,12 +20,14 @@ pub struct Overrides {
     pub skip_baseline: bool,
     pub fail_on: Option<FailOn>,
     pub excludes: Vec<Excludes>,
+    pub mode: Mode,
 }
 
 #[derive(Default)]
 pub struct Settings {
     pub fail_on: FailOn,
     pub(super) calls: Calls,
+    pub(super) mode: Mode,
     excludes: Vec<Excludes>,
     levels: BTreeMap<Rule, Option<Severity>>,
     baseline: Option<Baseline>,
@@ -51,6 +53,7 @@ impl Settings {
                 .transpose()?,
             fail_on: overrides.fail_on.or(config.fail_on).unwrap_or_default(),
             calls: config.calls,
+            mode: overrides.mode,
             excludes: overrides.excludes.iter().cloned().chain([config.excludes]).collect(),
             levels: config.levels,
         })

@@ -1,4 +1,4 @@
-//! `not-analysed`: code with a broadcast could not be parsed, or is past a limit.
+//! `not-analysed`: code with a broadcast could not be parsed, is past a limit, or stands where nothing is followed.
 
 use crate::analysis::{Limit, MAX_CALL_DEPTH};
 use crate::finding::{Diagnostic, Label, Rule};
@@ -31,6 +31,20 @@ pub fn unparsed(function: &str, call: Span, broken: Broken) -> Diagnostic {
             diagnostic
         }
     }
+}
+
+pub fn after_unclosed(function: &str, call: Span, opening: Span) -> Diagnostic {
+    let why = "it follows a comment or string that is never closed";
+    let mut diagnostic =
+        diagnostic(function, call, why, "close it. In Scala, a `/*` inside a comment opens another");
+    diagnostic.labels.push(Label { span: opening, message: "this is never closed".to_owned() });
+    diagnostic
+}
+
+/// `call` stands in code that gets no graph, such as a default argument.
+pub fn unseen(function: &str, call: Span) -> Diagnostic {
+    let why = "it makes a broadcast in a place that the linter does not follow";
+    diagnostic(function, call, why, "make the broadcast in a statement of its own, in the body of a function")
 }
 
 pub fn past_limit(function: &str, call: Span, limit: Limit) -> Diagnostic {

@@ -1,0 +1,55 @@
+//! Tells from a signature alone that a function can give its caller no broadcast, which saves parsing its body.
+//!
+//! It errs towards yes: a type counts as free of a handle only if the table or the project shows what it is.
+
+use crate::index::{Files, Library, Search};
+use crate::model::{Family, Ty};
+use crate::syntax::tree::{Function, Type};
+use crate::syntax::with_stack;
+
+pub(super) struct HandleTypes<'s, 'p, F> {
+    search: &'s Search<'p, F>,
+    /// `Broadcast`, and every alias whose definition leads to it.
+    names: Vec<String>,
+}
+
+impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
+    pub fn new(search: &'s Search<'p, F>) -> Self {
+        HandleTypes { search, names: search.spellings("Broadcast") }
+    }
+
+    /// The function may return a handle, or pass one to a function that it is given.
+    pub fn may_give_handle(&self, signature: &Function) -> bool {
+        let parameters = signature.parameters.iter().map(|parameter| parameter.declared.as_ref());
+        signature.result.as_ref().is_none_or(|result| self.may_have_handle(result))
+            || parameters.flatten().any(|declared| self.may_take_handle(declared))
+    }
+
+    fn may_have_handle(&self, ty: &Type) -> bool {
+        let in_arguments =
+            || with_stack(|| ty.arguments.iter().any(|argument| self.may_have_handle(argument)));
+        match (ty.name.as_str(), Ty::named(&ty.name)) {
+            _ if self.names.contains(&ty.name) => true,
+            (Type::TUPLE | Type::FUNCTION, _) => in_arguments(),
+            (_, Ty::Of(Family::Collection | Family::Option | Family::Iterator, _)) => in_arguments(),
+            (_, Ty::Of(family, _)) => family == Family::Broadcast,
+            (name, Ty::Class(_)) => self.search.project.defining_template(name).is_empty() || in_arguments(),
+            _ => true,
+        }
+    }
+
+    /// A lambda may stand for a trait, whose one method then names the handle's type in the trait's own file.
+    fn may_take_handle(&self, ty: &Type) -> bool {
+        match Ty::named(&ty.name) {
+            _ if ty.name == Type::FUNCTION => self.may_have_handle(ty),
+            _ if ty.name == Type::TUPLE => false,
+            Ty::Of(..) => false,
+            _ => {
+                let files = self.search.project.defining_template(&ty.name);
+                let names_handle =
+                    |&file| self.names.iter().any(|name| self.search.project.may_name(file, name));
+                self.may_have_handle(ty) || files.iter().any(names_handle)
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A file that has been read and outlined, with the places where its code has each name.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use memchr::memmem;
+use rustc_hash::FxHashMap;
+
+use super::code::{each_word, first_word};
+use super::digest::Key;
+use super::{FileId, Mode};
+use crate::source::Span;
+use crate::syntax::{File, ItemId, Parsing, TemplateId};
+
+/// A piece of a file that is parsed by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Part {
+    Item(ItemId),
+    Header(TemplateId),
+}
+
+/// The places of each word, as lists that are linked from the last place to the first.
+#[derive(Default)]
+struct Places {
+    last: FxHashMap<Key, u32>,
+    /// An offset, and the index of the place before it.
+    links: Vec<(u32, Option<u32>)>,
+}
+
+impl Places {
+    fn of(text: &str) -> Places {
+        let mut places = Places::default();
+        places.last.reserve(text.len() / 64);
+        each_word(text, Span::new(0, text.len()), &mut |word| {
+            let key = Key::of_word(&text.as_bytes()[word.range()]);
+            let before = places.last.insert(key, places.links.len() as u32);
+            places.links.push((word.start as u32, before));
+        });
+        places
+    }
+
+    fn of_word(&self, word: &str) -> impl Iterator<Item = usize> {
+        let link = |index: u32| self.links[index as usize];
+        let last = self.last.get(&Key::of(word)).copied().map(link);
+        std::iter::successors(last, move |&(_, before)| before.map(link)).map(|(offset, _)| offset as usize)
+    }
+}
+
+pub struct OpenFile {
+    /// The file of the project that it is, or that it stands in for.
+    pub id: Option<FileId>,
+    pub file: File,
+    source: String,
+    places: OnceLock<Places>,
+}
+
+impl OpenFile {
+    pub fn new(id: Option<FileId>, source: String, mode: Mode) -> OpenFile {
+        let parsing = match mode {
+            Mode::Fast => Parsing::ByItem,
+            Mode::Reference => Parsing::Whole,
+        };
+        OpenFile { id, file: File::with_parsing(source.clone(), parsing), source, places: OnceLock::new() }
+    }
+
+    /// Its text with the comments.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The offsets at which its code may have `name`, in order.
+    pub fn places(&self, name: &str) -> Vec<usize> {
+        let text = self.file.text();
+        let Some(word) = first_word(name) else {
+            return memmem::find_iter(text.as_bytes(), name).collect();
+        };
+        let mut places: Vec<_> = self.places.get_or_init(|| Places::of(text)).of_word(word).collect();
+        places.reverse();
+        places
+    }
+
+    pub fn part_at(&self, offset: usize) -> Option<Part> {
+        let templates = self.file.templates();
+        let header = || {
+            let template = templates.partition_point(|it| it.header.start <= offset).checked_sub(1)?;
+            (offset < templates[template].header.end).then_some(Part::Header(template))
+        };
+        self.file.item_at(offset).map(Part::Item).or_else(header)
+    }
+
+    pub fn parts_at(&self, offsets: impl IntoIterator<Item = usize>) -> BTreeSet<Part> {
+        offsets.into_iter().filter_map(|offset| self.part_at(offset)).collect()
+    }
+
+    pub fn parts(&self) -> BTreeSet<Part> {
+        let items = (0..self.file.items().len()).map(Part::Item);
+        items.chain((0..self.file.templates().len()).map(Part::Header)).collect()
+    }
+
+    /// The offsets of the word `broadcast` wherever it may be a method: a call, or a method value.
+    pub fn possible_calls(&self) -> Vec<usize> {
+        let text = self.file.text();
+        let mut places = self.places("broadcast");
+        places.retain(|&at| super::clauses::may_be_method(text, at + "broadcast".len()));
+        places
+    }
+}
