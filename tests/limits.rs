@@ -179,7 +179,7 @@ fn a_line_of_a_thousand_helpers() {
     let line = numbered(1_000, |at| format!("def pass{at}(h: Broadcast[Int]): Unit = pass{}(h)", at + 1));
     let found =
         rules(&file("pass0(b)", &format!("{line}\n  def pass1000(h: Broadcast[Int]): Unit = h.destroy()")));
-    assert!(found.is_empty() || found == ["not-analysed"], "{found:?}");
+    assert!(found.iter().all(|rule| rule == "not-analysed"), "{found:?}");
 }
 
 #[test]

@@ -4,7 +4,10 @@
 //! name is looked for by its first word, which finds too many places and never too few.
 
 use crate::source::Span;
-use crate::syntax::{TokenKind, group_end, token, with_stack};
+use crate::syntax::{TokenKind, group_end, token};
+
+/// Inside so many nested strings every word counts as code, so that the time stays linear.
+const MAX_STRING_DEPTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -41,42 +44,42 @@ pub fn first_word(name: &str) -> Option<&str> {
     Some(&name[start..word_end(name.as_bytes(), start)])
 }
 
-/// Visits each word of the code in `span`, in order. The code in a string's `$name` and `${…}` counts.
-pub fn each_word(text: &str, span: Span, visit: &mut impl FnMut(Span)) {
-    let (bytes, mut at) = (&text.as_bytes()[..span.end], span.start);
-    while let Some(skipped) = bytes[at..].iter().position(|&byte| class(byte) != Class::Other) {
+/// Visits each word of the code in `text`, in order. The code in a string's `$name` and `${…}` counts.
+pub fn each_word(text: &str, visit: &mut impl FnMut(Span)) {
+    each_word_from(text.as_bytes(), 0, 0, visit);
+}
+
+/// `depth` counts the strings around `at`.
+fn each_word_from(text: &[u8], mut at: usize, depth: usize, visit: &mut impl FnMut(Span)) {
+    while let Some(skipped) = text[at..].iter().position(|&byte| class(byte) != Class::Other) {
         let start = at + skipped;
-        if class(bytes[start]) == Class::Word {
-            at = word_end(bytes, start);
+        if class(text[start]) == Class::Word {
+            at = word_end(text, start);
             visit(Span::new(start, at));
-            continue;
-        }
-        let Some(found) = token(bytes, start) else { return };
-        at = found.span.end;
-        match found.kind {
-            TokenKind::Word => {
-                let name = &text[found.span.range()];
-                if let Some(offset) = name.bytes().position(|byte| class(byte) == Class::Word) {
-                    visit(Span::new(start + offset, word_end(bytes, start + offset)));
-                }
+        } else if depth == MAX_STRING_DEPTH {
+            at = start + 1;
+        } else {
+            let Some(found) = token(text, start) else { return };
+            at = found.span.end;
+            let is_interpolated = start > 0 && class(text[start - 1]) == Class::Word;
+            match found.kind {
+                TokenKind::Word => each_word_from(&text[..at], start, MAX_STRING_DEPTH, visit),
+                TokenKind::Text if is_interpolated => each_spliced_word(&text[..at], start, depth + 1, visit),
+                _ => {}
             }
-            TokenKind::Text if start > 0 && class(bytes[start - 1]) == Class::Word => {
-                each_spliced_word(text, found.span, visit);
-            }
-            _ => {}
         }
     }
 }
 
-fn each_spliced_word(text: &str, string: Span, visit: &mut impl FnMut(Span)) {
-    let (bytes, mut at) = (&text.as_bytes()[..string.end], string.start);
-    while let Some(skipped) = memchr::memchr(b'$', &bytes[at..]) {
+/// `text` ends with the string that starts at `at`.
+fn each_spliced_word(text: &[u8], mut at: usize, depth: usize, visit: &mut impl FnMut(Span)) {
+    while let Some(skipped) = memchr::memchr(b'$', &text[at..]) {
         let start = at + skipped + 1;
-        at = match bytes.get(start) {
+        at = match text.get(start) {
             Some(b'$') => start + 1,
-            Some(b'{') => group_end(bytes, start, |_| false).unwrap_or_else(|end| end),
-            _ => word_end(bytes, start),
+            Some(b'{') => group_end(text, start, |_| false).unwrap_or_else(|end| end),
+            _ => word_end(text, start),
         };
-        with_stack(|| each_word(text, Span::new(start, at), visit));
+        each_word_from(&text[..at], start, depth, visit);
     }
 }

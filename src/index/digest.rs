@@ -8,7 +8,6 @@ use rustc_hash::FxHasher;
 
 use super::clauses;
 use super::code::{each_word, first_word};
-use crate::source::Span;
 
 /// The hash of a name's first word. All operators share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,7 +76,7 @@ impl Digest {
         let package = clauses::package(text).into();
         let mut digest = Digest { package, words: Words::for_text(text.len()), ..Digest::default() };
         let mut end = 0;
-        each_word(text, Span::new(0, text.len()), &mut |span| {
+        each_word(text, &mut |span| {
             let word = &text.as_bytes()[span.range()];
             digest.words.insert(Key::of_word(word));
             digest.read_clause(word, text, span.end);

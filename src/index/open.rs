@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use super::code::{each_word, first_word};
 use super::digest::Key;
 use super::{FileId, Mode};
-use crate::source::Span;
 use crate::syntax::{File, ItemId, Parsing, TemplateId};
 
 /// A piece of a file that is parsed by itself.
@@ -31,7 +30,7 @@ impl Places {
     fn of(text: &str) -> Places {
         let mut places = Places::default();
         places.last.reserve(text.len() / 64);
-        each_word(text, Span::new(0, text.len()), &mut |word| {
+        each_word(text, &mut |word| {
             let key = Key::of_word(&text.as_bytes()[word.range()]);
             let before = places.last.insert(key, places.links.len() as u32);
             places.links.push((word.start as u32, before));
