@@ -1,22 +1,43 @@
 ; Calls that make or release a broadcast, if their receiver's type turns out to be Spark's.
-; Each pattern adds milliseconds to every run, so one pattern serves all three names.
+;
+;   @acquire    the name of a method that makes one
+;   @release    the name of a method that releases one
+;   @receiver   what that method is called on
+;
+; Predicates see a name without its backquotes. Code that has none of the quoted names is not searched at all, so
+; each pattern needs a predicate that lists its names. Each pattern adds to the time of every run.
 
-; sc.broadcast(x), b.destroy, _.unpersist(blocking = true)
+; sc.broadcast(x)
 (field_expression
-  field: (identifier) @method
-  (#any-of? @method "broadcast" "destroy" "unpersist"))
+  value: (_) @receiver
+  field: (identifier) @acquire
+  (#any-of? @acquire "broadcast"))
 
-; sc broadcast x, b unpersist true
+; sc broadcast x
 (infix_expression
-  operator: (identifier) @method
-  (#any-of? @method "broadcast" "destroy" "unpersist"))
+  left: (_) @receiver
+  operator: (identifier) @acquire
+  (#any-of? @acquire "broadcast"))
+
+; broadcast(x), broadcast[T](x): the join hint, or a call inside a context
+(_
+  function: (identifier) @acquire
+  (#any-of? @acquire "broadcast"))
+
+; b.destroy, _.unpersist(blocking = true)
+(field_expression
+  value: (_) @receiver
+  field: (identifier) @release
+  (#any-of? @release "destroy" "unpersist"))
+
+; b unpersist true
+(infix_expression
+  left: (_) @receiver
+  operator: (identifier) @release
+  (#any-of? @release "destroy" "unpersist"))
 
 ; b destroy
 (postfix_expression
-  (identifier) @method .
-  (#any-of? @method "destroy" "unpersist"))
-
-; broadcast(x): the join hint, or a call inside a context
-(call_expression
-  function: (identifier) @method
-  (#eq? @method "broadcast"))
+  . (_) @receiver
+  . (identifier) @release
+  (#any-of? @release "destroy" "unpersist"))

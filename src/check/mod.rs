@@ -21,7 +21,7 @@ pub use crate::ir::Calls;
 use crate::rules;
 use crate::semantic::Symbols;
 use crate::source::Source;
-pub use crate::syntax::{comments, warm_up};
+pub use crate::syntax::warm_up;
 
 /// It keeps the parses of the project's files, so it serves for as long as those stay as they are.
 pub struct Checker<F> {

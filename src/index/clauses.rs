@@ -39,7 +39,7 @@ fn after_arguments(text: &str, mut at: usize) -> Option<(&str, usize)> {
     let near = &text.as_bytes()[..text.len().min(at + MAX_GROUP)];
     loop {
         match code(text, at).next().unwrap_or((TokenKind::Other, "", at)) {
-            (_, "(" | "[", end) if end < near.len() => at = group_end(near, end - 1, |_| false).ok()?,
+            (_, "(" | "[", end) if end < near.len() => at = group_end(near, end - 1)?,
             (_, "(" | "[", _) => return None,
             (_, word, end) => return Some((word, end)),
         }
@@ -83,7 +83,7 @@ pub fn parents(text: &str, mut after: usize) -> Vec<&str> {
         loop {
             match code(text, end).next() {
                 Some((_, "(" | "[", open)) => {
-                    end = group_end(text.as_bytes(), open - 1, |_| false).unwrap_or_else(|end| end);
+                    end = group_end(text.as_bytes(), open - 1).unwrap_or(text.len());
                 }
                 Some((_, "," | "&", next)) => break after = next,
                 _ => return parents,

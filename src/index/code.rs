@@ -22,7 +22,7 @@ const CLASSES: [Class; 256] = {
     while byte < 128 {
         if byte.is_ascii_alphanumeric() || byte == b'_' {
             classes[byte as usize] = Class::Word;
-        } else if matches!(byte, b'/' | b'"' | b'\'' | b'`') {
+        } else if matches!(byte, b'/' | b'<' | b'"' | b'\'' | b'`') {
             classes[byte as usize] = Class::Opener;
         }
         byte += 1;
@@ -64,6 +64,10 @@ fn each_word_from(text: &[u8], mut at: usize, depth: usize, visit: &mut impl FnM
             let is_interpolated = start > 0 && class(text[start - 1]) == Class::Word;
             match found.kind {
                 TokenKind::Word => each_word_from(&text[..at], start, MAX_STRING_DEPTH, visit),
+                // The text of XML counts as code, which finds too many words.
+                TokenKind::Text if text[start] == b'<' => {
+                    each_word_from(&text[..at], start, MAX_STRING_DEPTH, visit)
+                }
                 TokenKind::Text if is_interpolated => each_spliced_word(&text[..at], start, depth + 1, visit),
                 _ => {}
             }
@@ -77,7 +81,7 @@ fn each_spliced_word(text: &[u8], mut at: usize, depth: usize, visit: &mut impl 
         let start = at + skipped + 1;
         at = match text.get(start) {
             Some(b'$') => start + 1,
-            Some(b'{') => group_end(text, start, |_| false).unwrap_or_else(|end| end),
+            Some(b'{') => group_end(text, start).unwrap_or(text.len()),
             _ => word_end(text, start),
         };
         each_word_from(&text[..at], start, depth, visit);

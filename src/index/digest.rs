@@ -8,6 +8,7 @@ use rustc_hash::FxHasher;
 
 use super::clauses;
 use super::code::{each_word, first_word};
+use crate::syntax::without_comments;
 
 /// The hash of a name's first word. All operators share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,6 +74,7 @@ pub struct Digest {
 
 impl Digest {
     pub fn of(text: &str) -> Digest {
+        let text = &without_comments(text.to_owned());
         let package = clauses::package(text).into();
         let mut digest = Digest { package, words: Words::for_text(text.len()), ..Digest::default() };
         let mut end = 0;

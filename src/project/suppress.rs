@@ -1,11 +1,11 @@
 //! Suppression comments: `// broadcast-lint: ignore[leak] reason` and `ignore-file[…]`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::rule_named;
-use crate::check;
 use crate::finding::{Diagnostic, Rule};
 use crate::source::{Edit, Source, Span};
+use crate::syntax::{Extents, File, MAGIC};
 
 const MARKER: &str = "broadcast-lint";
 
@@ -22,14 +22,24 @@ pub fn is_mentioned(text: &str) -> bool {
 pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Edit {
     let at = diagnostic.span.start;
     let (indentation, line_end) = (source.indentation(at), source.line_end(at));
-    let comment = format!("{indentation}// {MARKER}: ignore[{}]{line_end}", diagnostic.rule.name());
+    let line = source.slice(source.line_span(at));
+    // In a notebook's Scala cell, a line without the cell's mark would end the cell.
+    let margin = match line.strip_prefix(MAGIC) {
+        Some(code) => &line[..line.len() - code.trim_start().len()],
+        None => indentation,
+    };
+    let comment = format!("{margin}// {MARKER}: ignore[{}]{line_end}", diagnostic.rule.name());
     Edit::new(Span::at(source.line_span(at).start), comment)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Scope {
     File,
-    Line(usize),
+    /// The line that the comment stands on or above, and all of the statement that starts or ends there.
+    Code {
+        line: Span,
+        statement: Span,
+    },
 }
 
 struct Suppression<'s> {
@@ -45,36 +55,67 @@ pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>) -> usize {
         return 0;
     }
     let suppressions = suppressions(source);
-    let mut used: FxHashMap<(Scope, Rule), bool> = FxHashMap::default();
-    for suppression in &suppressions {
-        let rules = suppression.names.iter().flatten().filter_map(|name| Rule::named(name));
-        used.extend(rules.map(|rule| ((suppression.scope, rule), false)));
-    }
-    let silence = |used: &mut FxHashMap<(Scope, Rule), bool>, line: Scope, rule: Rule| {
-        [line, Scope::File]
-            .iter()
-            .any(|&scope| used.get_mut(&(scope, rule)).map(|used| *used = true).is_some())
-    };
+    let orders: FxHashSet<(Scope, Rule)> = suppressions
+        .iter()
+        .flat_map(|suppression| suppression.rules().map(|rule| (suppression.scope, rule)))
+        .collect();
 
     // Code that was not analysed may well hold what a suppression is there for.
     let all_analysed = diagnostics.iter().all(|diagnostic| diagnostic.rule != Rule::NotAnalysed);
     let before = diagnostics.len();
-    diagnostics.retain(|it| !silence(&mut used, Scope::Line(source.line(it.span.start)), it.rule));
+    let used = silence(diagnostics, &orders);
     let silenced = before - diagnostics.len();
 
+    let mut complaints = Vec::new();
     for suppression in &suppressions {
-        let is_idle =
-            |rule| all_analysed && rule != Rule::UnusedSuppression && !used[&(suppression.scope, rule)];
-        let complaints = suppression.complaints(is_idle);
-        if !silence(&mut used, suppression.scope, Rule::UnusedSuppression) {
-            diagnostics.extend(complaints);
+        let is_idle = |rule| {
+            all_analysed && rule != Rule::UnusedSuppression && !used.contains(&(suppression.scope, rule))
+        };
+        if !orders.contains(&(suppression.scope, Rule::UnusedSuppression)) {
+            complaints.extend(suppression.complaints(is_idle));
         }
     }
+    silence(&mut complaints, &orders);
+    diagnostics.extend(complaints);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     silenced
 }
 
+/// Drops what `orders` cover, and returns those that covered something. One for the whole file does not count as
+/// used by a finding that has a comment on its own line or right above it.
+fn silence(diagnostics: &mut Vec<Diagnostic>, orders: &FxHashSet<(Scope, Rule)>) -> FxHashSet<(Scope, Rule)> {
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    let from = |offset: usize| diagnostics.partition_point(|diagnostic| diagnostic.span.start < offset);
+    let (mut used, mut covered, mut on_line) =
+        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    for &(scope, rule) in orders {
+        let Scope::Code { line, statement } = scope else { continue };
+        let own_line = from(line.start)..from(line.end + 1);
+        for index in own_line.clone().chain(from(statement.start)..from(statement.end)) {
+            if diagnostics[index].rule == rule {
+                used.insert((scope, rule));
+                covered.insert(index);
+                on_line.extend(own_line.contains(&index).then_some(index));
+            }
+        }
+    }
+    let mut indices = 0..;
+    diagnostics.retain(|diagnostic| {
+        let (index, whole_file) = (indices.next().unwrap_or_default(), (Scope::File, diagnostic.rule));
+        if orders.contains(&whole_file) && !on_line.contains(&index) {
+            used.insert(whole_file);
+            return false;
+        }
+        !covered.contains(&index)
+    });
+    used
+}
+
 impl Suppression<'_> {
+    fn rules(&self) -> impl Iterator<Item = Rule> {
+        self.names.iter().flatten().filter_map(|name| Rule::named(name))
+    }
+
     fn complaints(&self, is_idle: impl Fn(Rule) -> bool) -> Vec<Diagnostic> {
         let complaint = |message: String, help: &str| Diagnostic {
             help: Some(help.to_owned()),
@@ -93,7 +134,7 @@ impl Suppression<'_> {
                 format!("this suppression of `{}` silences nothing", rule.name()),
                 match self.scope {
                     Scope::File => "remove it",
-                    Scope::Line(_) => "remove it, or move it to the finding's line or the line above",
+                    Scope::Code { .. } => "remove it, or move it to the finding's line or the line above",
                 },
             )),
             Ok(_) => None,
@@ -103,29 +144,47 @@ impl Suppression<'_> {
 }
 
 fn suppressions(source: &Source) -> Vec<Suppression<'_>> {
+    let file = File::new(source.text().to_owned());
+    let mut extents = Extents::of(&file);
     let mut found = Vec::new();
-    // From the bottom up, so that a stack of comments all reach the code below them.
-    let mut reach: FxHashMap<usize, usize> = FxHashMap::default();
-    for comment in check::comments(source.text()).into_iter().rev() {
-        let body = source.slice(comment).trim_end();
-        let Some(order) = body.split("//").find_map(addressed_to_us) else { continue };
-        let comment = Span::new(comment.start, comment.start + body.len());
-        let mut line = source.line(comment.start);
-        let before = Span::new(source.line_span(comment.start).start, comment.start);
-        let after = &source.text()[comment.end..source.line_span(comment.end).end.max(comment.end)];
-        if source.slice(before).trim_start().is_empty() && after.trim_start().is_empty() {
-            let below = source.line(comment.end) + 1;
-            let code = reach.get(&below).copied().unwrap_or(below);
-            reach.insert(line, code);
-            line = code;
-        }
+    // From the bottom up, so that a stack of comments all reach the line below them.
+    let mut below: Option<(usize, Span)> = None;
+    for &comment in file.comments().iter().rev() {
+        let (first, last) = (source.line_span(comment.start), source.line_span(comment.end));
+        let is_alone = |line: Span| file.slice(line).trim().is_empty();
+        let is_above = is_alone(first) && is_alone(last);
+        let next_line = || {
+            source
+                .line_span(source.line_starts().get(source.line(comment.end)).copied().unwrap_or(last.start))
+        };
+        let line = match below {
+            _ if !is_above => first,
+            Some((top, line)) if top <= source.line(comment.end) + 1 => line,
+            _ => next_line(),
+        };
+        below = is_above.then(|| (source.line(comment.start), line));
+        let Some(order) = source.slice(comment).split("//").find_map(addressed_to_us) else { continue };
         let (scope, list) = match strip_word(order, "ignore-file") {
             Some(list) => (Scope::File, Some(list)),
-            None => (Scope::Line(line), strip_word(order, "ignore")),
+            None => {
+                let statement = statement_by(comment, line, &file, &mut extents).unwrap_or_default();
+                (Scope::Code { line, statement }, strip_word(order, "ignore"))
+            }
         };
         found.push(Suppression { comment, scope, names: list.and_then(bracketed_names) });
     }
     found
+}
+
+/// The statement that ends before `comment` on `line`, or else the one that starts after it there.
+fn statement_by(comment: Span, line: Span, file: &File, extents: &mut Extents) -> Option<Span> {
+    let code = file.slice(line);
+    let start = line.end - code.trim_start().len();
+    if start >= comment.end {
+        return extents.starting_at(start);
+    }
+    let before = file.text().get(line.start..comment.start)?;
+    extents.ending_at(line.start + before.trim_end().trim_end_matches(';').trim_end().len())
 }
 
 /// What follows `broadcast-lint:` at the start of a comment. With the colon forgotten it is still ours.

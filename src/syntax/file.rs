@@ -5,8 +5,10 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
+use super::scan::{self, Code};
+use super::tidy::Indentation;
 use super::tree::{Class, Expr, Kind};
-use super::{parser, scan};
+use super::{cutter, parser};
 use crate::source::Span;
 
 pub type TemplateId = usize;
@@ -24,6 +26,8 @@ pub enum Parsing {
 pub struct File {
     parsing: Parsing,
     unclosed: Option<Span>,
+    comments: Vec<Span>,
+    magic_cells: Vec<Span>,
     text: String,
     outline: Outline,
     parsed: Vec<OnceLock<Vec<Expr>>>,
@@ -61,6 +65,10 @@ impl Names {
     }
 }
 
+fn indentation(outline: &Outline) -> Indentation {
+    if outline.braceless { Indentation::Significant } else { Indentation::Unknown }
+}
+
 fn filled<T>(values: Vec<T>) -> Vec<OnceLock<T>> {
     values.into_iter().map(OnceLock::from).collect()
 }
@@ -76,11 +84,10 @@ impl File {
 
     /// A file that cannot be parsed whole is parsed by item, which [`File::parsing`] tells.
     pub fn with_parsing(text: String, parsing: Parsing) -> File {
-        let unclosed = scan::unclosed(&text);
-        let text = scan::without_comments(text);
-        let outline = Outline::of(&text);
+        let Code { text, comments, magic_cells, unclosed } = Code::of(text);
+        let outline = cutter::outline(&text);
         let whole = match parsing {
-            Parsing::Whole => parser::whole_file(&text, outline.braceless),
+            Parsing::Whole => parser::whole_file(&text, indentation(&outline)),
             Parsing::ByItem => None,
         };
         let (parsing, outline, parsed, headers) = match whole {
@@ -95,6 +102,8 @@ impl File {
         File {
             parsing,
             unclosed,
+            comments,
+            magic_cells,
             text,
             signatures: unfilled(outline.items.len()),
             outline,
@@ -111,9 +120,22 @@ impl File {
         self.parsing
     }
 
-    /// The opening of the first comment or literal that runs to the end of the file. What follows it may be misread.
+    /// The opening of the first comment or literal that is never closed. Where it ends is a guess, so what follows
+    /// it may be misread.
     pub fn unclosed(&self) -> Option<Span> {
         self.unclosed
+    }
+
+    /// Whether `offset` is in a notebook's `// MAGIC %scala` cell. The source has that code as comments, so no edit
+    /// that is laid out for code may be made there.
+    pub fn is_magic(&self, offset: usize) -> bool {
+        let next = self.magic_cells.partition_point(|cell| cell.end < offset);
+        self.magic_cells.get(next).is_some_and(|cell| cell.start <= offset)
+    }
+
+    /// Where its comments were, in order.
+    pub fn comments(&self) -> &[Span] {
+        &self.comments
     }
 
     /// Its comments are blanked, and every offset is as in the source.
@@ -181,11 +203,19 @@ impl File {
     }
 
     fn parse(&self, span: Span) -> Vec<Expr> {
-        parser::statements(&self.text, span, self.is_braceless())
+        parser::statements(&self.text, span, indentation(&self.outline))
     }
 
     pub fn statements(&self, item: ItemId) -> &[Expr] {
-        self.parsed[item].get_or_init(|| self.parse(self.items()[item].span))
+        let Item { span, owner, .. } = self.items()[item];
+        self.parsed[item].get_or_init(|| {
+            let name = self.templates()[owner].name;
+            if self.text[..name.start].trim_end().ends_with("enum") {
+                parser::enum_members(&self.text, span, indentation(&self.outline))
+            } else {
+                self.parse(span)
+            }
+        })
     }
 
     /// The same statements, though a lone `def` may lack its body, which saves parsing it.

@@ -3,8 +3,14 @@
 //! A file is first cut into its definitions by a scan that does not parse ([`outline`]). Each item is
 //! parsed only when someone asks for it, so a syntax error stays inside its own definition.
 
+mod block_lambdas;
+mod captures;
+mod cutter;
+mod dialect;
+mod extents;
 mod file;
 mod imports;
+mod keywords;
 mod lower;
 mod outline;
 mod parser;
@@ -13,11 +19,13 @@ mod tidy;
 pub mod tree;
 mod walk;
 
+pub use captures::warm_up;
+pub use extents::Extents;
 pub use file::{File, ItemId, Parsing, TemplateId};
 pub use imports::{Import, Selector, imports, package_path};
 pub use outline::{Item, ItemKind, TemplateKind};
-pub use parser::{MAX_DEPTH, warm_up};
+pub use parser::MAX_DEPTH;
 pub use scan::{
-    TokenKind, comments, group_end, is_word_byte, strings, token, tokens, without_comments, words,
+    MAGIC, TokenKind, comments, group_end, is_word_byte, strings, token, tokens, without_comments, words,
 };
 pub use walk::with_stack;

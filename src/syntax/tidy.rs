@@ -4,36 +4,116 @@
 //! swallow what follows. Code that shows no sign of Scala 3's syntax therefore loses its indentation, and each
 //! body joins the line of its head. In all code, a line that starts with the `{` or `[` of the line above is joined to it.
 
-use super::scan::{self};
+use rustc_hash::FxHashMap;
+
+use super::block_lambdas::block_lambdas;
+use super::dialect::uses_indentation;
+use super::keywords::opens_definition;
+use super::scan::{self, MAX_EMBEDDING, TokenKind};
 use crate::source::Span;
 
-/// `is_braceless` says that the file is known to use significant indentation.
-pub fn tidy(text: &str, is_braceless: bool) -> String {
-    let mut bytes = text.as_bytes().to_vec();
-    let code: Vec<Span> = scan::tokens(text).map(|token| token.span).collect();
-    let pairs = || {
-        code.windows(2)
-            .map(|pair| (&text[pair[0].range()], pair[0].end..pair[1].start, &text[pair[1].range()]))
-    };
-    let keeps_indentation = is_braceless
-        || pairs().any(|(last, gap, next)| shows_scala_3(last, bytes[gap].contains(&b'\n'), next))
-        || has_indented_statements(text, &code);
-    let mut bodies = Bodies::default();
-    for (last, gap, next) in pairs() {
-        let awaits_body = bodies.follows(last) && !keeps_indentation && !matches!(next, "}" | "case");
-        let gap = &mut bytes[gap];
-        let line_ends = gap.iter().filter(|&&byte| byte == b'\n').count();
-        let takes_block = last.ends_with([')', ']'])
-            || (last.ends_with(char::is_alphabetic) && !matches!(last, "then" | "do"));
-        if awaits_body || next == "[" || (next == "{" && line_ends == 1 && takes_block) {
-            gap.fill(b' ');
-        } else if line_ends > 0 && !keeps_indentation {
-            let blanks = gap.len() - line_ends;
-            gap[..blanks].fill(b' ');
-            gap[blanks..].fill(b'\n');
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Indentation {
+    /// It means what it does in Scala 3.
+    Significant,
+    /// It is guessed from the code whether it means anything.
+    Unknown,
+}
+
+/// Text for the parser, with what lowering must know to undo the rewriting.
+#[derive(Default)]
+pub struct Tidied {
+    pub text: String,
+    /// Where a lambda's `name: Type` stood before its type was blanked, by the offset of the name.
+    pub typed_names: FxHashMap<usize, Span>,
+    /// The offsets of the zeros that stand in for a lambda's first statement, in order.
+    pub fillers: Vec<usize>,
+}
+
+pub fn tidy(text: &str, indentation: Indentation) -> Tidied {
+    let mut tidying = Tidying { text, bytes: text.as_bytes().to_vec(), tidied: Tidied::default() };
+    tidying.code(Span::new(0, text.len()), indentation, 0);
+    tidying.tidied.fillers.sort_unstable();
+    Tidied {
+        text: String::from_utf8(tidying.bytes).expect("only whole tokens were replaced"),
+        ..tidying.tidied
+    }
+}
+
+struct Tidying<'t> {
+    text: &'t str,
+    bytes: Vec<u8>,
+    tidied: Tidied,
+}
+
+impl Tidying<'_> {
+    fn code(&mut self, span: Span, mut indentation: Indentation, embedding: usize) {
+        let text = &self.text[..span.end];
+        let tokens: Vec<_> = scan::tokens_from(text, span.start).collect();
+        let code: Vec<_> = tokens.iter().map(|token| token.span).collect();
+        if indentation == Indentation::Unknown && uses_indentation(text, &code) {
+            indentation = Indentation::Significant;
+        }
+        self.gaps(&code, indentation);
+        self.lambdas(&code, indentation);
+        for literal in
+            tokens.iter().filter(|token| token.kind == TokenKind::Text && embedding < MAX_EMBEDDING)
+        {
+            for block in scan::embedded(text, literal.span)
+                .into_iter()
+                .filter(|code| text[code.range()].starts_with('{'))
+            {
+                self.code(block, indentation, embedding + 1);
+            }
         }
     }
-    String::from_utf8(bytes).expect("only blanks were moved")
+
+    fn gaps(&mut self, code: &[Span], indentation: Indentation) {
+        let flattens = indentation == Indentation::Unknown;
+        let mut bodies = Bodies::default();
+        for pair in code.windows(2) {
+            let (last, next) = (&self.text[pair[0].range()], &self.text[pair[1].range()]);
+            let awaits_body = bodies.follows(last) && flattens && !matches!(next, "}" | "case");
+            let gap = &mut self.bytes[pair[0].end..pair[1].start];
+            let line_ends = gap.iter().filter(|&&byte| byte == b'\n').count();
+            let takes_block = last.ends_with([')', ']'])
+                || (last.ends_with(char::is_alphabetic) && !matches!(last, "then" | "do"));
+            if awaits_body || next == "[" || (next == "{" && line_ends == 1 && takes_block) {
+                gap.fill(b' ');
+            } else if line_ends > 0 && flattens {
+                let blanks = gap.len() - line_ends;
+                gap[..blanks].fill(b' ');
+                gap[blanks..].fill(b'\n');
+            }
+        }
+    }
+
+    /// `x: T => val y = …` becomes `x =>0; val y = …`. Lowering gives the lambda its type and the rest of the block.
+    fn lambdas(&mut self, code: &[Span], indentation: Indentation) {
+        let word = |index: usize| code.get(index).map_or("", |span| &self.text[span.range()]);
+        for lambda in block_lambdas(self.text, code) {
+            let mut arrow = code[lambda.arrow];
+            let after = code.get(lambda.arrow + 1).map_or(arrow.end, |next| next.start);
+            let next = word(lambda.arrow + 1);
+            let is_implicit_lambda = next == "implicit" && !opens_definition(word(lambda.arrow + 2), "");
+            let lacks_expression = matches!(next, "}" | "case")
+                || (opens_definition(next, word(lambda.arrow + 2)) && !is_implicit_lambda);
+            let needs_filler = lacks_expression && !lambda.opens_block && indentation == Indentation::Unknown;
+            if let Some(name) = lambda.typed_name {
+                self.tidied.typed_names.insert(code[name].start, code[name].cover(code[lambda.arrow - 1]));
+                self.bytes[code[name].end..arrow.start].fill(b' ');
+                if needs_filler {
+                    self.bytes[arrow.range()].fill(b' ');
+                    arrow = Span::new(code[name].end, code[name].end + 2);
+                    self.bytes[arrow.range()].copy_from_slice(b"=>");
+                }
+            }
+            if needs_filler && after >= arrow.end + 2 {
+                self.bytes[arrow.end..arrow.end + 2].copy_from_slice(b"0;");
+                self.tidied.fillers.push(arrow.end);
+            }
+        }
+    }
 }
 
 /// Tells the tokens after which Scala 3 would let an indented block start.
@@ -64,58 +144,4 @@ impl<'t> Bodies<'t> {
         }
         matches!(token, "=" | "=>" | "⇒" | "<-" | "←" | "else" | "try" | "finally" | "yield" | "do" | "throw")
     }
-}
-
-/// Scala 2 has no such pair of tokens.
-fn shows_scala_3(last: &str, ends_line: bool, next: &str) -> bool {
-    let defines = matches!(next, "val" | "var" | "def" | "import" | "given");
-    match last {
-        "then" => true,
-        "do" => next != "{",
-        "extension" => matches!(next, "(" | "["),
-        "match" | "catch" => next == "case",
-        "=" | "else" | "try" | "finally" | "yield" => defines,
-        "while" | "if" => !matches!(next, "(" | "{") && ends_line,
-        "for" => !matches!(next, "(" | "{"),
-        ":" => ends_line && (defines || next == "case"),
-        _ => false,
-    }
-}
-
-/// Two statements stand at one deeper level under a line that ends in `=`, `:`, `else`, `try`, `finally` or the
-/// arrow of `xs.map: x =>`.
-fn has_indented_statements(text: &str, code: &[Span]) -> bool {
-    let word = |index: usize| &text[code[index].range()];
-    // For each open bracket, the indentation of its last line and of the block that this line is in.
-    let mut levels: Vec<(usize, Option<usize>)> = vec![(text.len() - text.trim_start().len(), None)];
-    let mut first = "";
-    for index in 1..code.len() {
-        let (last, gap) = (word(index - 1), &text[code[index - 1].end..code[index].start]);
-        match last {
-            "(" | "[" | "{" => levels.push((levels[levels.len() - 1].0, None)),
-            ")" | "]" | "}" if levels.len() > 1 => _ = levels.pop(),
-            _ => {}
-        }
-        let (Some(line_end), Some((above, block))) = (gap.rfind('\n'), levels.last_mut()) else { continue };
-        let indent = gap.len() - line_end - 1;
-        // What follows `if (…)` is its body, however it is indented.
-        let is_control =
-            matches!(std::mem::replace(&mut first, word(index)), "if" | "for" | "while" | "else");
-        let is_colon_lambda =
-            last == "=>" && index > 3 && word(index - 3) == ":" && word(index - 5.min(index)) == ".";
-        let starts_statement = word(index).starts_with(char::is_alphabetic)
-            && !matches!(word(index), "else" | "catch" | "finally" | "yield" | "match" | "with" | "case");
-        if is_colon_lambda {
-            return true;
-        } else if matches!(last, "=" | ":" | "else" | "try" | "finally") && indent > *above {
-            *block = Some(indent);
-        } else if *block == Some(indent) && !is_control && starts_statement && last == ")" && *above == indent
-        {
-            return true;
-        } else if block.is_some_and(|block| indent < block) {
-            *block = None;
-        }
-        *above = indent;
-    }
-    false
 }

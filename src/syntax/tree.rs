@@ -110,7 +110,7 @@ pub struct Call {
     pub types: Vec<Type>,
     pub lists: Vec<Vec<Argument>>,
     pub role: Role,
-    /// The name that its result is bound to.
+    /// The variable or field that it is assigned to. It is set only if the call mentions a method of the queries.
     pub binding: Option<String>,
 }
 
@@ -133,6 +133,10 @@ pub enum Verb {
 }
 
 impl Verb {
+    pub fn named(name: &str) -> Option<Verb> {
+        [Verb::Unpersist, Verb::Destroy].into_iter().find(|verb| verb.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Verb::Unpersist => "unpersist",
@@ -168,6 +172,8 @@ pub enum BlockStyle {
 #[derive(Debug)]
 pub struct Let {
     pub pattern: Pattern,
+    /// As for a [`Case`].
+    pub mentions: Vec<Expr>,
     pub declared: Option<Type>,
     pub value: Option<Expr>,
     pub binder: Binder,
@@ -200,6 +206,8 @@ pub struct Function {
 #[derive(Debug)]
 pub struct Parameter {
     pub pattern: Pattern,
+    /// As for a [`Case`]. Only the generator of a `for` has any.
+    pub mentions: Vec<Expr>,
     pub declared: Option<Type>,
     /// Which parameter list it is in, from 0.
     pub list: usize,
@@ -224,12 +232,33 @@ pub struct Class {
     pub name: String,
     pub parameters: Vec<Parameter>,
     pub parents: Vec<Type>,
-    /// What its first parent is given.
+    /// What its parents are given, in the order of the source.
     pub arguments: Vec<Argument>,
+    /// How those are split into lists.
+    pub argument_lists: Vec<ArgumentList>,
+    /// The `self: A with B =>` that opens its body. A template's header lacks it.
+    pub self_type: Option<SelfType>,
+    /// Early definitions come first.
     pub body: Vec<Expr>,
     pub type_parameters: Vec<TypeParameter>,
     pub modifiers: Modifiers,
     pub is_object: bool,
+}
+
+/// One pair of brackets after a parent of a [`Class`].
+#[derive(Debug)]
+pub struct ArgumentList {
+    /// An index into the class's `parents`.
+    pub parent: usize,
+    /// A range of the class's `arguments`.
+    pub arguments: std::ops::Range<usize>,
+}
+
+#[derive(Debug)]
+pub struct SelfType {
+    /// Another name for `this`.
+    pub name: String,
+    pub types: Vec<Type>,
 }
 
 #[derive(Debug)]
@@ -237,6 +266,8 @@ pub struct Case {
     /// From `case` to the end of the pattern.
     pub head: Span,
     pub pattern: Pattern,
+    /// The values that its pattern names: the `a.B` of `a.B(x)`, and a backquoted name. Matching runs their code.
+    pub mentions: Vec<Expr>,
     pub guard: Option<Expr>,
     pub body: Expr,
 }
@@ -258,7 +289,7 @@ pub enum Pattern {
     Bind(String, Box<Pattern>),
     Typed(Box<Pattern>, Type),
     Tuple(Vec<Pattern>),
-    /// `Some(x)`, `a :: b`, `None`.
+    /// `Some(x)`, `a :: b`, `None`. The name is empty for XML, an interpolated string or named fields.
     Extract(String, Vec<Pattern>),
     /// `val a, b = …`
     Each(Vec<Pattern>),
@@ -305,6 +336,7 @@ impl Parameter {
     pub fn plain(pattern: Pattern) -> Parameter {
         Parameter {
             pattern,
+            mentions: Vec::new(),
             declared: None,
             list: 0,
             passing: Passing::Value,

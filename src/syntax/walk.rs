@@ -1,20 +1,23 @@
 //! Ways through the tree: its children, a search, and the names that it uses.
 
-use super::tree::{Case, Expr, Function, Kind, Parameter, Pattern};
+use super::tree::{Case, Class, Expr, Function, Kind, Parameter, Pattern};
 
 /// Runs a step of a recursion, on a new stack segment if this one is nearly full.
 pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, step)
 }
 
+/// The code in a list of parameters.
 fn defaults(parameters: &[Parameter]) -> impl Iterator<Item = &Expr> {
-    parameters.iter().filter_map(|parameter| parameter.default.as_ref())
+    parameters.iter().flat_map(|parameter| parameter.mentions.iter().chain(&parameter.default))
 }
 
 impl Expr {
     /// Its direct parts, in the order of the source.
     pub fn each_child<'e>(&'e self, visit: &mut dyn FnMut(&'e Expr)) {
-        let cases = |cases: &'e [Case]| cases.iter().flat_map(|case| case.guard.iter().chain([&case.body]));
+        let cases = |cases: &'e [Case]| {
+            cases.iter().flat_map(|case| case.mentions.iter().chain(&case.guard).chain([&case.body]))
+        };
         match &self.kind {
             Kind::Literal(_)
             | Kind::Name(_)
@@ -23,6 +26,13 @@ impl Expr {
             | Kind::Import(_)
             | Kind::TypeAlias(..)
             | Kind::Broken(_) => {}
+            // In `x :: xs` the argument comes before the receiver.
+            Kind::Call(call)
+                if call.receiver.as_ref().is_some_and(|right| right.span.start > call.name_span.start)
+                    && call.name.ends_with(':') =>
+            {
+                call.arguments().map(|a| &a.value).chain(&call.receiver).for_each(visit)
+            }
             Kind::Call(call) => {
                 call.receiver.iter().chain(call.arguments().map(|a| &a.value)).for_each(visit)
             }
@@ -37,7 +47,7 @@ impl Expr {
             Kind::Lambda(function) | Kind::Def(function) => {
                 defaults(&function.parameters).chain(&function.body).for_each(visit)
             }
-            Kind::Let(binding) => binding.value.iter().for_each(visit),
+            Kind::Let(binding) => binding.mentions.iter().chain(&binding.value).for_each(visit),
             Kind::Assign { target: first, value: second }
             | Kind::While { condition: first, body: second, .. } => {
                 visit(first);
@@ -146,6 +156,17 @@ impl<'e> FreeNames<'e> {
         });
     }
 
+    fn class(&mut self, class: &'e Class, expr: &'e Expr) {
+        for parent in &class.parents {
+            parent.qualifier.iter().take(1).chain([&parent.name]).for_each(|name| self.used(name, expr));
+        }
+        self.within(class.parameters.iter().map(Parameter::name).collect(), |this| {
+            let arguments = class.arguments.iter().map(|argument| &argument.value);
+            defaults(&class.parameters).chain(arguments).for_each(|part| this.visit(part));
+            this.statements(&class.body, class.self_type.iter().map(|own| own.name.as_str()).collect());
+        });
+    }
+
     fn statements(&mut self, statements: &'e [Expr], mut names: Vec<&'e str>) {
         names.extend(statements.iter().flat_map(Expr::defined_names));
         self.within(names, |this| statements.iter().for_each(|statement| this.visit(statement)));
@@ -153,6 +174,7 @@ impl<'e> FreeNames<'e> {
 
     fn cases(&mut self, cases: &'e [Case]) {
         for case in cases {
+            case.mentions.iter().for_each(|mention| self.visit(mention));
             self.within(case.pattern.names(), |this| {
                 case.guard.iter().chain([&case.body]).for_each(|part| this.visit(part));
             });
@@ -164,13 +186,10 @@ impl<'e> FreeNames<'e> {
             Kind::Name(name) => self.used(name, expr),
             Kind::Lambda(function) | Kind::Def(function) => self.function(function),
             Kind::Block(block) => self.statements(&block.statements, Vec::new()),
-            Kind::New(class) | Kind::Class(class) => {
-                class.parents.iter().for_each(|parent| self.used(&parent.name, expr));
-                class.arguments.iter().for_each(|argument| self.visit(&argument.value));
-                self.statements(
-                    &class.body,
-                    class.parameters.iter().map(|parameter| parameter.name()).collect(),
-                );
+            Kind::New(class) | Kind::Class(class) => self.class(class, expr),
+            // What is imported from a value is reached through that value.
+            Kind::Import(imports) => {
+                imports.iter().filter_map(|import| import.path.first()).for_each(|root| self.used(root, expr))
             }
             Kind::Match { subject, cases } => {
                 self.visit(subject);

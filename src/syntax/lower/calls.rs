@@ -1,18 +1,17 @@
-//! Lowers the many spellings of a call, and what is sugar for one: `for`, lambdas, updates.
+//! Lowers the many spellings of a call, and what is sugar for one: `for` and updates.
 
 use tree_sitter::Node;
 
+use super::patterns::given_modifiers;
 use super::{Lowering, field, fields, lambda, part, parts};
 use crate::source::Span;
-use crate::syntax::tree::{
-    Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Modifiers, Parameter, Pattern, Role,
-};
+use crate::syntax::tree::{Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Parameter, Role};
 
 fn positional(value: Expr) -> Argument {
     Argument { name: None, value, spread: false }
 }
 
-fn plain_call(receiver: Option<Expr>, name: &str, name_span: Span) -> Box<Call> {
+pub fn plain_call(receiver: Option<Expr>, name: &str, name_span: Span) -> Box<Call> {
     let name = name.to_owned();
     Box::new(Call {
         receiver,
@@ -28,8 +27,16 @@ fn plain_call(receiver: Option<Expr>, name: &str, name_span: Span) -> Box<Call> 
 impl Lowering<'_> {
     fn named_call(&self, receiver: Option<Expr>, name: Node) -> Box<Call> {
         let mut call = plain_call(receiver, self.word(name), self.span(name));
-        call.role = self.found.roles.get(&name.id()).copied().unwrap_or(Role::Plain);
+        call.role = self.captures.call(name).map_or(Role::Plain, |captured| captured.role);
         call
+    }
+
+    /// What `method` is called on in `node`. The queries name it for their own calls; for others it is `written`.
+    fn receiver(&mut self, node: Node, method: Node, written: Option<Node>) -> Expr {
+        match self.captures.call(method).and_then(|captured| captured.receiver) {
+            Some(receiver) => self.expr(receiver),
+            None => self.operand(node, written),
+        }
     }
 
     pub(super) fn call(&mut self, node: Node) -> Kind {
@@ -37,6 +44,7 @@ impl Lowering<'_> {
         let (first, last) = (children.first().copied(), children.last().copied());
         match node.kind() {
             "call_expression" => self.application(node),
+            "generic_function" if first.is_some_and(|name| self.word(name) == "super") => Kind::Super,
             "generic_function" => {
                 let mut callee = self.callee(node);
                 let arguments = field(node, "type_arguments").map(parts).unwrap_or_default();
@@ -63,8 +71,9 @@ impl Lowering<'_> {
                 Kind::Call(call)
             }
             _ => {
-                let receiver = self.operand(node, first);
-                Kind::Call(self.named_call(Some(receiver), last.unwrap_or(node)))
+                let method = last.unwrap_or(node);
+                let receiver = self.receiver(node, method, first);
+                Kind::Call(self.named_call(Some(receiver), method))
             }
         }
     }
@@ -92,11 +101,11 @@ impl Lowering<'_> {
             && let Some(Expr { kind: Kind::New(class), .. }) = &mut call.receiver
         {
             let mut class = std::mem::take(class);
-            class.arguments.extend(arguments);
+            class.add_arguments(arguments);
             return Kind::New(class);
         }
         call.lists.push(arguments);
-        call.binding = self.found.bindings.remove(&node.id());
+        call.binding = self.captures.take_name(node);
         Kind::Call(call)
     }
 
@@ -112,10 +121,16 @@ impl Lowering<'_> {
     fn argument(&mut self, node: Node) -> Argument {
         let target = field(node, "left").filter(|left| left.kind() == "identifier");
         match (node.kind(), target) {
-            ("assignment_expression", Some(name)) => Argument {
-                name: Some(self.word(name).to_owned()),
-                ..positional(self.whole_field(node, "right"))
-            },
+            ("assignment_expression", Some(name)) => {
+                // The name is the callee's parameter, which says nothing of the value.
+                if let Some(value) = field(node, "right") {
+                    self.captures.take_name(value);
+                }
+                Argument {
+                    name: Some(self.word(name).to_owned()),
+                    ..positional(self.whole_field(node, "right"))
+                }
+            }
             ("vararg", _) => {
                 Argument { spread: true, ..positional(self.operand(node, parts(node).first().copied())) }
             }
@@ -125,7 +140,7 @@ impl Lowering<'_> {
 
     fn infix(&mut self, node: Node) -> Kind {
         let operator = field(node, "operator").unwrap_or(node);
-        let left = self.operand(node, field(node, "left"));
+        let left = self.receiver(node, operator, field(node, "left"));
         let right = field(node, "right");
         let (receiver, arguments) = match right {
             _ if self.word(operator).ends_with(':') => (self.operand(node, right), vec![positional(left)]),
@@ -135,6 +150,7 @@ impl Lowering<'_> {
         };
         let mut call = self.named_call(Some(receiver), operator);
         call.lists.push(arguments);
+        call.binding = self.captures.take_name(node);
         Kind::Call(call)
     }
 
@@ -159,34 +175,6 @@ impl Lowering<'_> {
         }
     }
 
-    /// `x => …`, and Scala 3's `xs.map: x =>`.
-    pub(super) fn lambda(&mut self, node: Node, span: Span) -> Kind {
-        let arrow = part(node, "=>").or_else(|| part(node, "?=>")).or_else(|| part(node, "⇒"));
-        let body_start = arrow.map_or(0, |arrow| arrow.end_byte());
-        let (head, body): (Vec<_>, Vec<_>) =
-            parts(node).into_iter().partition(|part| part.start_byte() < body_start);
-        if arrow.is_none() {
-            return self.operand(node, body.last().copied()).kind;
-        }
-        let mut head = head.into_iter().filter(|part| part.kind() != "type_parameters");
-        let parameters = match head.next() {
-            Some(list) if list.kind() == "bindings" => {
-                parts(list).into_iter().map(|p| self.parameter(p, 0)).collect()
-            }
-            Some(name) => {
-                let declared = head.next().map(|ty| self.ty(ty));
-                vec![Parameter { declared, ..Parameter::plain(Pattern::named(self.word(name))) }]
-            }
-            None => Vec::new(),
-        };
-        let in_braces = self.text[..node.start_byte()].trim_end().ends_with('{');
-        let body = match body[..] {
-            [only] if !in_braces && !only.kind().ends_with("_definition") => self.whole(only),
-            _ => self.after_arrow(body, node),
-        };
-        lambda(span, parameters, body).kind
-    }
-
     /// `for` becomes `foreach`, `map` and `flatMap`, from its last enumerator outwards.
     pub(super) fn comprehension(&mut self, node: Node, span: Span) -> Expr {
         let mut method = if part(node, "yield").is_some() { "map" } else { "foreach" };
@@ -200,20 +188,23 @@ impl Lowering<'_> {
                 rest = Expr { span, kind: Kind::If { condition, then: Box::new(rest), otherwise: None } };
             }
             let [pattern, value] = others[..] else { continue };
+            let (mentions, modifiers) = (self.mentions(pattern), given_modifiers(pattern));
             let (pattern, value) = (self.pattern(pattern), self.whole(value));
             let kind = if part(enumerator, "=").is_some() {
                 let binding = Let {
                     pattern,
+                    mentions,
                     declared: None,
                     value: Some(value),
                     binder: Binder::Val,
-                    modifiers: Modifiers::default(),
+                    modifiers,
                 };
                 let first = Expr { span: self.span(enumerator), kind: Kind::Let(Box::new(binding)) };
                 Kind::Block(Block { statements: vec![first, rest], style: BlockStyle::Implied })
             } else {
                 let mut call = plain_call(Some(value), method, Span::at(span.start));
-                call.lists.push(vec![positional(lambda(span, vec![Parameter::plain(pattern)], rest))]);
+                let parameter = Parameter { mentions, modifiers, ..Parameter::plain(pattern) };
+                call.lists.push(vec![positional(lambda(span, vec![parameter], rest))]);
                 call.role = Role::Generator;
                 method = if method == "foreach" { method } else { "flatMap" };
                 Kind::Call(call)

@@ -1,19 +1,22 @@
-//! Lowers values, functions and classes.
+//! Lowers values and functions.
 
 use tree_sitter::Node;
 
 use super::{Lowering, field, fields, part, parts};
 use crate::syntax::tree::{
-    Binder, Class, Expr, Function, Kind, Let, Literal, Modifiers, Parameter, Passing, Pattern, Type,
-    TypeParameter,
+    Binder, Expr, Function, Kind, Let, Literal, Modifiers, Parameter, Passing, Pattern, Type, TypeParameter,
 };
+
+pub fn parameter_lists(function: Node) -> Vec<Node> {
+    fields(function, "parameters").into_iter().filter(|list| list.kind() == "parameters").collect()
+}
 
 impl Lowering<'_> {
     fn has_modifier(&self, node: Node, modifier: &str) -> bool {
         part(node, "modifiers").is_some_and(|modifiers| part(modifiers, modifier).is_some())
     }
 
-    fn modifiers(&self, node: Node) -> Modifiers {
+    pub(super) fn modifiers(&self, node: Node) -> Modifiers {
         let access = part(node, "modifiers").and_then(|modifiers| part(modifiers, "access_modifier"));
         let access: String =
             access.map(|access| self.word(access).split_whitespace().collect()).unwrap_or_default();
@@ -25,7 +28,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn type_parameters(&self, node: Node) -> Vec<TypeParameter> {
+    pub(super) fn type_parameters(&self, node: Node) -> Vec<TypeParameter> {
         let mut found: Vec<TypeParameter> = Vec::new();
         let mut todo = part(node, "type_parameters").map(parts).unwrap_or_default();
         todo.reverse();
@@ -49,10 +52,17 @@ impl Lowering<'_> {
     }
 
     pub(super) fn binding(&mut self, node: Node) -> Kind {
-        let pattern = match field(node, "pattern") {
-            Some(name) if name.kind() != "identifier" => self.pattern(name),
-            Some(name) => Pattern::named(self.word(name)),
-            None => Pattern::named(self.name(node)),
+        let names = fields(node, "name");
+        let (pattern, mentions) = match field(node, "pattern") {
+            Some(name) if name.kind().ends_with("identifier") => {
+                (Pattern::named(self.word(name)), Vec::new())
+            }
+            Some(pattern) => (self.pattern(pattern), self.mentions(pattern)),
+            None if names.len() > 1 => (
+                Pattern::Each(names.into_iter().map(|name| Pattern::named(self.word(name))).collect()),
+                Vec::new(),
+            ),
+            None => (Pattern::named(self.name(node)), Vec::new()),
         };
         let value = field(node, "value").map(|value| match value.kind() {
             "wildcard" => Expr { span: self.span(value), kind: Kind::Literal(Literal::Null) },
@@ -64,39 +74,83 @@ impl Lowering<'_> {
             _ => Binder::Val,
         };
         let declared = field(node, "type").map(|ty| self.ty(ty));
-        Kind::Let(Box::new(Let { pattern, declared, value, binder, modifiers: self.modifiers(node) }))
+        Kind::Let(Box::new(Let {
+            pattern,
+            mentions,
+            declared,
+            value,
+            binder,
+            modifiers: self.modifiers(node),
+        }))
     }
 
+    /// A `given` is an implicit value, or an implicit method if it has parameters.
     pub(super) fn given(&mut self, node: Node) -> Kind {
-        let value = field(node, "body").map(|body| match body.kind() {
-            "template_body" | "with_template_body" => {
-                let class = Class { body: self.statements(parts(body)), ..Class::default() };
-                Expr { span: self.span(body), kind: Kind::New(Box::new(class)) }
+        let written = fields(node, "return_type");
+        let body = field(node, "body");
+        let value = match body {
+            Some(body) if !body.kind().ends_with("template_body") => Some(self.whole(body)),
+            None if written.len() < 2 && written.iter().all(|ty| ty.kind() != "applied_constructor_type") => {
+                None
             }
-            _ => self.whole(body),
-        });
-        let declared = field(node, "return_type").map(|ty| self.ty(ty));
-        let pattern = Pattern::named(self.name(node));
-        let modifiers = Modifiers { implicit: true, ..Modifiers::default() };
-        Kind::Let(Box::new(Let { pattern, declared, value, binder: Binder::Val, modifiers }))
+            _ => {
+                let start = written.first().map_or(node.start_byte(), Node::start_byte);
+                let parents = parts(node).into_iter().filter(|part| part.start_byte() >= start).collect();
+                let kind = Kind::New(Box::new(self.parents(parents)));
+                Some(Expr { span: self.trimmed(start..node.end_byte()), kind })
+            }
+        };
+        let declared = written.first().map(|&ty| self.ty(ty));
+        let modifiers = Modifiers { implicit: true, ..self.modifiers(node) };
+        let is_list = |part: &Node| matches!(part.kind(), "parameters" | "given_conditional");
+        let mut parameters = self.parameters(parts(node).into_iter().filter(is_list).collect());
+        if parameters.is_empty() {
+            let pattern = Pattern::named(self.name(node));
+            let mentions = Vec::new();
+            return Kind::Let(Box::new(Let {
+                pattern,
+                mentions,
+                declared,
+                value,
+                binder: Binder::Val,
+                modifiers,
+            }));
+        }
+        for parameter in &mut parameters {
+            (parameter.modifiers.implicit, parameter.optional) = (true, true);
+        }
+        Kind::Def(Box::new(Function {
+            name: self.name(node),
+            span: self.span(node),
+            parameters,
+            type_parameters: self.type_parameters(node),
+            modifiers,
+            result: declared,
+            body: value,
+            ..Function::default()
+        }))
     }
 
     /// Each method of an `extension` takes the receiver as a first list of parameters.
     pub(super) fn extension(&mut self, node: Node) -> Vec<Expr> {
-        let receiver: Vec<_> = field(node, "parameters").into_iter().collect();
-        let methods =
-            fields(node, "body").into_iter().filter(|method| method.kind() == "function_definition");
-        methods
-            .map(|method| Expr {
-                span: self.span(method),
-                kind: Kind::Def(Box::new(self.function(method, receiver.clone()))),
-            })
-            .collect()
+        // The receiver's list is the one without `using`. The others are passed by the compiler, so they go last.
+        let (implicit, receiver): (Vec<_>, Vec<_>) =
+            fields(node, "parameters").into_iter().partition(|&list| part(list, "using").is_some());
+        let mut members = Vec::new();
+        for member in fields(node, "body") {
+            if !member.kind().starts_with("function_") {
+                members.extend(self.statements(vec![member]));
+                continue;
+            }
+            let lists = [&receiver[..], &parameter_lists(member), &implicit].concat();
+            let mut method = Function { extension: true, ..self.function(member, lists) };
+            method.type_parameters.splice(..0, self.type_parameters(node));
+            members.push(Expr { span: self.span(member), kind: Kind::Def(Box::new(method)) });
+        }
+        members
     }
 
-    pub(super) fn function<'n>(&mut self, node: Node<'n>, mut lists: Vec<Node<'n>>) -> Function {
-        let extension = !lists.is_empty();
-        lists.extend(fields(node, "parameters").into_iter().filter(|list| list.kind() == "parameters"));
+    pub(super) fn function(&mut self, node: Node, lists: Vec<Node>) -> Function {
         let name = self.name(node);
         let annotated =
             parts(node).into_iter().any(|part| part.kind() == "annotation" && self.word(part) == "@main");
@@ -109,8 +163,7 @@ impl Lowering<'_> {
             modifiers: self.modifiers(node),
             result: field(node, "return_type").map(|ty| self.ty(ty)).or_else(|| self.procedure_result(node)),
             body: field(node, "body").map(|body| self.whole(body)),
-
-            extension,
+            extension: false,
         }
     }
 
@@ -120,12 +173,21 @@ impl Lowering<'_> {
         is_procedure.then(|| Type { name: "Unit".to_owned(), ..Type::default() })
     }
 
-    fn parameters(&mut self, lists: Vec<Node>) -> Vec<Parameter> {
+    pub(super) fn parameters(&mut self, lists: Vec<Node>) -> Vec<Parameter> {
         let mut parameters = Vec::new();
         for (index, list) in lists.into_iter().enumerate() {
             let implicit = part(list, "implicit").or_else(|| part(list, "using")).is_some();
-            for node in parts(list).into_iter().filter(|node| node.kind().ends_with("parameter")) {
-                let parameter = self.parameter(node, index);
+            for node in parts(list) {
+                // `(using Context)` has a type and no name.
+                let parameter = if node.kind().ends_with("parameter") {
+                    self.parameter(node, index)
+                } else {
+                    Parameter {
+                        declared: Some(self.ty(node)),
+                        list: index,
+                        ..Parameter::plain(Pattern::named(""))
+                    }
+                };
                 let modifiers =
                     Modifiers { implicit: implicit || parameter.modifiers.implicit, ..parameter.modifiers };
                 parameters.push(Parameter {
@@ -142,6 +204,7 @@ impl Lowering<'_> {
         let declared = field(node, "type");
         Parameter {
             pattern: Pattern::named(self.name(node)),
+            mentions: Vec::new(),
             passing: match declared.map(|ty| ty.kind()) {
                 Some("lazy_parameter_type") => Passing::ByName,
                 Some("repeated_parameter_type") => Passing::Repeated,
@@ -154,43 +217,5 @@ impl Lowering<'_> {
             modifiers: self.modifiers(node),
             mutable: part(node, "var").is_some(),
         }
-    }
-
-    pub(super) fn class(&mut self, node: Node) -> Class {
-        let mut class = self.header(node);
-        class.body.extend(field(node, "body").map(|body| self.statements(parts(body))).unwrap_or_default());
-        class
-    }
-
-    /// A class without its body.
-    pub(super) fn header(&mut self, node: Node) -> Class {
-        let mut class = field(node, "extend").map(|clause| self.parents(clause)).unwrap_or_default();
-        class.name = self.name(node);
-        class.parameters = self.parameters(fields(node, "class_parameters"));
-        class.type_parameters = self.type_parameters(node);
-        class.modifiers = self.modifiers(node);
-        class.is_object = node.kind() == "object_definition";
-        class
-    }
-
-    pub(super) fn instance(&mut self, node: Node) -> Kind {
-        Kind::New(Box::new(self.parents(node)))
-    }
-
-    /// What follows `new` or `extends`.
-    fn parents(&mut self, node: Node) -> Class {
-        let (mut class, mut todo) = (Class::default(), parts(node));
-        todo.reverse();
-        while let Some(part) = todo.pop() {
-            match part.kind() {
-                "arguments" => class.arguments.extend(self.arguments(part)),
-                "template_body" | "refinement" | "structural_type" | "early_defs" => {
-                    class.body.extend(self.statements(parts(part)));
-                }
-                "compound_type" | "applied_constructor_type" => todo.extend(parts(part).into_iter().rev()),
-                _ => class.parents.push(self.ty(part)),
-            }
-        }
-        class
     }
 }

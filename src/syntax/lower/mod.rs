@@ -1,33 +1,39 @@
 //! Turns tree-sitter's nodes into our tree. This file has the dispatch, blocks and control flow.
 
 mod calls;
+mod classes;
 mod definitions;
+mod lambdas;
 mod patterns;
 mod whole;
 
 use tree_sitter::Node;
 
+use super::captures::Captures;
 use super::imports::imports;
-use super::parser::Found;
-use super::tree::{
-    Block, BlockStyle, Broken, Case, Expr, Function, Kind, Literal, Parameter, Pattern, TextKind, Try,
-};
+use super::tidy::Tidied;
+use super::tree::{Block, BlockStyle, Broken, Case, Expr, Kind, Literal, Parameter, Pattern, TextKind, Try};
 use super::with_stack;
 use crate::source::Span;
+use lambdas::{absorb_into_lambda, lambda};
 pub use whole::WholeFile;
 
 pub struct Lowering<'t> {
+    /// The text that was parsed, and the same before it was tidied.
     text: &'t str,
+    written: &'t str,
+    tidied: &'t Tidied,
     /// Where `text` starts in its file.
     offset: usize,
-    found: Found,
+    captures: Captures<'t>,
     /// The `_`s that wait for the expression that makes them parameters.
     placeholders: Vec<Parameter>,
 }
 
 /// The named children of `node` that are code.
 fn parts(node: Node) -> Vec<Node> {
-    let is_code = |child: &Node| !matches!(child.kind(), "end_marker" | "self_type");
+    let is_code =
+        |child: &Node| !matches!(child.kind(), "end_marker" | "self_type" | "comment" | "block_comment");
     node.named_children(&mut node.walk()).filter(is_code).collect()
 }
 
@@ -53,8 +59,9 @@ fn first_error(mut node: Node) -> Node {
 }
 
 impl<'t> Lowering<'t> {
-    pub fn new(text: &'t str, offset: usize, found: Found) -> Self {
-        Self { text, offset, found, placeholders: Vec::new() }
+    pub fn new(written: &'t str, tidied: &'t Tidied, offset: usize, root: Node<'t>) -> Self {
+        let text = &tidied.text;
+        Self { text, written, tidied, offset, captures: Captures::of(root, text), placeholders: Vec::new() }
     }
 
     pub fn top_level(&mut self, root: Node) -> Vec<Expr> {
@@ -85,10 +92,19 @@ impl<'t> Lowering<'t> {
         for node in nodes {
             match node.kind() {
                 "extension_definition" => statements.extend(self.extension(node)),
+                "enum_case_definitions" => {
+                    let cases = parts(node).into_iter().filter(|case| case.kind().ends_with("enum_case"));
+                    statements.extend(cases.map(|case| self.enum_case(case)));
+                }
+                _ if self.is_filler(node) => {}
                 _ => statements.push(self.whole(node)),
             }
         }
         statements
+    }
+
+    fn is_filler(&self, node: Node) -> bool {
+        self.tidied.fillers.binary_search(&node.start_byte()).is_ok()
     }
 
     /// An expression that turns the `_`s inside it into the parameters of a lambda.
@@ -165,8 +181,10 @@ impl<'t> Lowering<'t> {
             "call_expression" | "field_expression" | "generic_function" | "infix_expression"
             | "postfix_expression" | "prefix_expression" | "method_value" => self.call(node),
             "assignment_expression" => self.assignment(node),
-            // In a block, the grammar reads the lambda `x: T => body` as a value of a function type.
+            // It may be a lambda `x: T => body` in a place where tidying does not look for one.
             "ascription_expression" if field(node, "return_type").is_some() => self.opaque(node, span),
+            // The symbol `'key` names nothing.
+            "quote_expression" if !self.word(node).ends_with(['}', ']']) => Kind::Literal(Literal::Other),
             "macro_body" | "quote_expression" | "splice_expression" => self.opaque(node, span),
             "ascription_expression" => {
                 let inner = self.operand(node, parts(node).first().copied());
@@ -197,7 +215,7 @@ impl<'t> Lowering<'t> {
             "val_definition" | "var_definition" | "val_declaration" | "var_declaration" => self.binding(node),
             "given_definition" => self.given(node),
             "function_definition" | "function_declaration" => {
-                Kind::Def(Box::new(self.function(node, Vec::new())))
+                Kind::Def(Box::new(self.function(node, definitions::parameter_lists(node))))
             }
             "class_definition" | "object_definition" | "trait_definition" | "enum_definition"
             | "package_object" | "package_clause" => Kind::Class(Box::new(self.class(node))),
@@ -253,6 +271,7 @@ impl<'t> Lowering<'t> {
                 }
             }
         }
+        found.sort_by_key(|code| code.span.start);
         found
     }
 
@@ -270,6 +289,7 @@ impl<'t> Lowering<'t> {
         Case {
             head: Span::new(self.span(start).start, self.span(pattern.unwrap_or(node)).end),
             pattern: pattern.map_or(Pattern::Anything, |pattern| self.pattern(pattern)),
+            mentions: pattern.map(|pattern| self.mentions(pattern)).unwrap_or_default(),
             guard: part(node, "guard").map(|guard| self.whole_field(guard, "condition")),
             body: self.after_arrow(fields(node, "body"), node),
         }
@@ -291,44 +311,19 @@ impl<'t> Lowering<'t> {
             // `catch handler` may catch anything or nothing.
             handler => {
                 let body = self.operand(catch, handler);
-                vec![Case { head: body.span, pattern: Pattern::Constant, guard: None, body }]
+                vec![Case {
+                    head: body.span,
+                    pattern: Pattern::Constant,
+                    mentions: Vec::new(),
+                    guard: None,
+                    body,
+                }]
             }
         });
         let finally =
             part(node, "finally_clause").and_then(|clause| parts(clause).pop()).map(|body| self.whole(body));
         Kind::Try(Box::new(Try { body, cases, finally }))
     }
-}
-
-/// All that follows the arrow of a lambda in a block is its body, wherever the grammar ends it.
-fn absorb_into_lambda(mut statements: Vec<Expr>) -> Vec<Expr> {
-    let is_placeholder =
-        |function: &Function| function.parameters.iter().any(|parameter| parameter.name().starts_with("_$"));
-    let has_arrow =
-        |statement: &Expr| matches!(&statement.kind, Kind::Lambda(function) if !is_placeholder(function));
-    while let Some(index) = statements[..statements.len().saturating_sub(1)].iter().rposition(has_arrow) {
-        let rest = statements.split_off(index + 1);
-        let Expr { span, kind: Kind::Lambda(function) } = &mut statements[index] else { break };
-        let mut body = match function.body.take() {
-            Some(Expr { kind: Kind::Block(block), .. }) if block.style == BlockStyle::AfterArrow => {
-                block.statements
-            }
-            other => other.into_iter().collect(),
-        };
-        body.extend(rest);
-        let whole = body[0].span.cover(body[body.len() - 1].span);
-        (span.end, function.span.end) = (whole.end, whole.end);
-        function.body = Some(Expr {
-            span: whole,
-            kind: Kind::Block(Block { statements: body, style: BlockStyle::AfterArrow }),
-        });
-    }
-    statements
-}
-
-fn lambda(span: Span, parameters: Vec<Parameter>, body: Expr) -> Expr {
-    let function = Function { span, parameters, body: Some(body), ..Function::default() };
-    Expr { span, kind: Kind::Lambda(Box::new(function)) }
 }
 
 impl Expr {

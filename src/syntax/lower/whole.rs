@@ -67,6 +67,7 @@ impl Lowering<'_> {
         let end = body.map_or(node.end_byte(), |body| body.start_byte());
         let name = field(node, "name").map(|name| self.span(name)).unwrap_or_default();
         let mut template = Template::new(kind, name, self.trimmed(node.start_byte()..end), Some(owner));
+        template.span = self.span(node);
         if let Some(self_type) = body.and_then(|body| part(body, "self_type")) {
             let arrow = part(self_type, "=>").unwrap_or(self_type);
             template.self_type = self.trimmed(self_type.start_byte()..arrow.start_byte());

@@ -1,0 +1,97 @@
+//! Runs the queries, which alone say which methods make and release a broadcast.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashMap;
+use tree_sitter::{Node, Query, QueryCursor, QueryMatch, StreamingIterator};
+
+use super::tree::{Role, Verb};
+
+const SOURCE: &str =
+    concat!(include_str!("../../queries/calls.scm"), include_str!("../../queries/bindings.scm"));
+
+static QUERY: LazyLock<Query> = LazyLock::new(|| {
+    Query::new(&tree_sitter_scala::LANGUAGE.into(), SOURCE).expect("the queries fit the grammar")
+});
+
+/// Finds the method names that the queries quote.
+static METHODS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let code = SOURCE.lines().filter(|line| !line.starts_with(';'));
+    let mut names: Vec<_> = code.flat_map(|line| line.split('"').skip(1).step_by(2)).collect();
+    names.sort_unstable();
+    names.dedup();
+    AhoCorasick::new(names).expect("a few short names fit")
+});
+
+/// Compiles the queries now, so that the first parse need not wait for it.
+pub fn warm_up() {
+    LazyLock::force(&QUERY);
+}
+
+/// A call that makes or releases a broadcast.
+#[derive(Clone, Copy)]
+pub struct CapturedCall<'t> {
+    pub role: Role,
+    pub receiver: Option<Node<'t>>,
+}
+
+/// What the queries found in one tree.
+#[derive(Default)]
+pub struct Captures<'t> {
+    /// By the id of the method's name.
+    calls: FxHashMap<usize, CapturedCall<'t>>,
+    /// By the id of the value. Only a value that mentions one of the methods is here.
+    names: FxHashMap<usize, &'t str>,
+}
+
+impl<'t> Captures<'t> {
+    pub fn of(root: Node<'t>, text: &'t str) -> Self {
+        /// With more mentions than this, one pass over the whole tree is quicker than a descent to each.
+        const FEW: usize = 24;
+        let mentions: Vec<_> = METHODS.find_iter(text).map(|found| found.range()).collect();
+        let everything = 0..text.len();
+        let ranges = if mentions.len() > FEW { std::slice::from_ref(&everything) } else { &mentions };
+        let word = |node: Node| text[node.byte_range()].trim_matches('`');
+        let (mut captures, mut cursor) = (Captures::default(), QueryCursor::new());
+        for range in ranges {
+            let words = |node: Node| std::iter::once(word(node).as_bytes());
+            let mut matches = cursor.set_byte_range(range.clone()).matches(&QUERY, root, words);
+            while let Some(matched) = matches.next() {
+                let receiver = capture(matched, "receiver");
+                if let Some(method) = capture(matched, "acquire") {
+                    captures.calls.insert(method.id(), CapturedCall { role: Role::Broadcast, receiver });
+                } else if let Some(method) = capture(matched, "release") {
+                    let verb = Verb::named(word(method)).expect("each release in the queries has a verb");
+                    captures.calls.insert(method.id(), CapturedCall { role: Role::Release(verb), receiver });
+                } else if let (Some(name), Some(value)) =
+                    (capture(matched, "name"), capture(matched, "value"))
+                    && holds_any(value, &mentions)
+                {
+                    captures.names.insert(value.id(), word(name));
+                }
+            }
+        }
+        captures
+    }
+
+    pub fn call(&self, method: Node) -> Option<CapturedCall<'t>> {
+        self.calls.get(&method.id()).copied()
+    }
+
+    /// The name that `value` is bound to. It is given out once.
+    pub fn take_name(&mut self, value: Node) -> Option<String> {
+        self.names.remove(&value.id()).map(str::to_owned)
+    }
+}
+
+fn capture<'t>(matched: &QueryMatch<'_, 't>, name: &str) -> Option<Node<'t>> {
+    let is_named = |index: u32| QUERY.capture_names()[index as usize] == name;
+    matched.captures().iter().find(|capture| is_named(capture.index)).map(|capture| capture.node)
+}
+
+fn holds_any(node: Node, mentions: &[Range<usize>]) -> bool {
+    let next = mentions.partition_point(|mention| mention.start < node.start_byte());
+    mentions.get(next).is_some_and(|mention| mention.end <= node.end_byte())
+}

@@ -1,0 +1,76 @@
+//! Lowers classes, objects, enums and `new`.
+
+use tree_sitter::Node;
+
+use super::{Lowering, field, fields, part, parts};
+use crate::syntax::tree::{Argument, ArgumentList, Class, Expr, Kind, SelfType};
+
+impl Class {
+    /// Gives the last parent one more list.
+    pub(super) fn add_arguments(&mut self, list: Vec<Argument>) {
+        let start = self.arguments.len();
+        self.arguments.extend(list);
+        let parent = self.parents.len().saturating_sub(1);
+        self.argument_lists.push(ArgumentList { parent, arguments: start..self.arguments.len() });
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn class(&mut self, node: Node) -> Class {
+        let mut class = self.header(node);
+        if let Some(body) = field(node, "body") {
+            self.add_body(&mut class, body);
+        }
+        class
+    }
+
+    /// A class without its body.
+    pub(super) fn header(&mut self, node: Node) -> Class {
+        let mut class = field(node, "extend").map(|clause| self.parents(parts(clause))).unwrap_or_default();
+        class.name = self.name(node);
+        class.parameters = self.parameters(fields(node, "class_parameters"));
+        class.type_parameters = self.type_parameters(node);
+        class.modifiers = self.modifiers(node);
+        class.is_object = matches!(node.kind(), "object_definition" | "simple_enum_case");
+        class
+    }
+
+    /// A case of an `enum` is a case class or a case object.
+    pub(super) fn enum_case(&mut self, node: Node) -> Expr {
+        let mut class = self.header(node);
+        class.modifiers.case = true;
+        Expr { span: self.span(node), kind: Kind::Class(Box::new(class)) }
+    }
+
+    pub(super) fn instance(&mut self, node: Node) -> Kind {
+        Kind::New(Box::new(self.parents(parts(node))))
+    }
+
+    /// `nodes` are what follows `new` or `extends`.
+    pub(super) fn parents(&mut self, mut nodes: Vec<Node>) -> Class {
+        let mut class = Class::default();
+        nodes.reverse();
+        while let Some(next) = nodes.pop() {
+            match next.kind() {
+                "arguments" => class.add_arguments(self.arguments(next)),
+                "template_body" | "with_template_body" | "refinement" | "structural_type" | "early_defs" => {
+                    self.add_body(&mut class, next)
+                }
+                "compound_type" | "applied_constructor_type" => nodes.extend(parts(next).into_iter().rev()),
+                "annotated_type" => nodes.extend(parts(next).first()),
+                _ => class.parents.push(self.ty(next)),
+            }
+        }
+        class
+    }
+
+    fn add_body(&mut self, class: &mut Class, body: Node) {
+        if let Some(own) = part(body, "self_type")
+            && let [name, ref written @ ..] = parts(own)[..]
+        {
+            let types = self.parents(written.to_vec()).parents;
+            class.self_type = Some(SelfType { name: self.word(name).to_owned(), types });
+        }
+        class.body.extend(self.statements(parts(body)));
+    }
+}
