@@ -109,6 +109,38 @@ fn a_comment_suppresses_its_line_or_the_next() {
 }
 
 #[test]
+fn a_comment_suppresses_all_of_the_statement_that_it_stands_above_or_ends() {
+    for call in [
+        "IGNORE\nval table =\n  sc\n    .broadcast(Set(1, 2))\n",
+        "IGNORE the reason\n// runs on\n/** and\n  * on */\nval table =\n  sc.broadcast(Set(1, 2))\n",
+        "val table = sc.broadcast(\n  Set(1, 2)\n); IGNORE\n",
+        "val table =\n  IGNORE\n  sc\n    .broadcast(Set(1, 2))\n",
+        "@unchecked\nIGNORE\nval table =\n  sc.broadcast(Set(1, 2))\n",
+        "/* broadcast-lint: ignore[leak] */ val table =\n  sc.broadcast(Set(1, 2))\n",
+    ] {
+        assert_eq!(found_with(&call.replace("IGNORE", "// broadcast-lint: ignore[leak]")), NONE, "{call}");
+    }
+    let above_class = LEAK.replace("object ", "// broadcast-lint: ignore[leak]\nobject ");
+    assert_eq!(Scratch::with(&[("A.scala", &above_class)]).found(&[]), NONE);
+}
+
+#[test]
+fn a_comment_suppresses_no_other_statement() {
+    let other = "val other = sc.broadcast(1)";
+    assert_eq!(found_with(&format!("// broadcast-lint: ignore[leak]\n{other}\nCALL\n")), ["A.scala:7 leak"]);
+    assert_eq!(
+        found_with("// broadcast-lint: ignore[leak]\n\nCALL\n"),
+        ["A.scala:5 unused-suppression", "A.scala:7 leak"]
+    );
+    // Without braces, the method starts and ends where its first and last statements do.
+    let body =
+        "    // broadcast-lint: ignore[leak]\n    val a = sc.broadcast(1)\n    val b = sc.broadcast(2)\n";
+    let last = "    println(sc.broadcast(3).value) // broadcast-lint: ignore[leak]\n";
+    let braceless = format!("object A:\n  def run(sc: org.apache.spark.SparkContext): Unit =\n{body}{last}");
+    assert_eq!(Scratch::with(&[("A.scala", &braceless)]).found(&[]), ["A.scala:5 leak"]);
+}
+
+#[test]
 fn a_suppression_that_does_nothing_is_reported() {
     let both = ["A.scala:5 leak", "A.scala:5 unused-suppression"];
     assert_eq!(found_with("CALL // broadcast-lint: ignore[lazy-escape]\n"), both);

@@ -154,8 +154,20 @@ impl Baseline {
                 take(same_code.get_mut(&(it.identity(), &it.code))) && take(alike.get_mut(&it.identity()))
             })
             .collect();
-        let mut known =
-            found.iter().zip(unchanged).map(|(it, same)| same || take(alike.get_mut(&it.identity())));
+        let known: Vec<bool> = found
+            .iter()
+            .zip(unchanged)
+            .map(|(it, same)| same || take(alike.get_mut(&it.identity())))
+            .collect();
+        // Version 0.1.0 took the `table` of `f(table = sc.broadcast(x))` for the broadcast's name.
+        let mut was_named = |it: &Entry| {
+            let is_same = |entry: &&Entry| {
+                (entry.rule, &entry.function, &entry.code) == (it.rule, &it.function, &it.code)
+            };
+            it.broadcast.is_none()
+                && entries.iter().filter(is_same).any(|entry| take(alike.get_mut(&entry.identity())))
+        };
+        let mut known = found.iter().zip(known).map(|(it, known)| known || was_named(it));
         diagnostics.retain(|_| known.next() == Some(false));
     }
 }

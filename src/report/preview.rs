@@ -107,7 +107,7 @@ mod tests {
     use crate::finding::Safety;
 
     fn preview(text: &str, edits: Vec<Edit>) -> Vec<Row> {
-        rows(&Source::new(text), &Fix { safety: Safety::Safe, message: String::new(), edits })
+        rows(&Source::new(text), &Fix { safety: Safety::Safe, message: String::new(), edits, unpersisted: 0 })
     }
 
     #[test]

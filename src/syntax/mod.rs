@@ -15,6 +15,8 @@ mod lower;
 mod outline;
 mod parser;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod tidy;
 pub mod tree;
 mod walk;

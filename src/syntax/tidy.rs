@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::block_lambdas::block_lambdas;
 use super::dialect::uses_indentation;
-use super::keywords::opens_definition;
+use super::keywords::{is_soft_modifier, opens_definition};
 use super::scan::{self, MAX_EMBEDDING, TokenKind};
 use crate::source::Span;
 
@@ -56,6 +56,7 @@ impl Tidying<'_> {
         }
         self.gaps(&code, indentation);
         self.lambdas(&code, indentation);
+        self.false_keywords(&code);
         for literal in
             tokens.iter().filter(|token| token.kind == TokenKind::Text && embedding < MAX_EMBEDDING)
         {
@@ -70,20 +71,49 @@ impl Tidying<'_> {
 
     fn gaps(&mut self, code: &[Span], indentation: Indentation) {
         let flattens = indentation == Indentation::Unknown;
-        let mut bodies = Bodies::default();
+        let (mut bodies, mut header) = (Bodies::default(), ClassHeader::default());
+        let mut in_import = false;
         for pair in code.windows(2) {
             let (last, next) = (&self.text[pair[0].range()], &self.text[pair[1].range()]);
             let awaits_body = bodies.follows(last) && flattens && !matches!(next, "}" | "case");
+            let opens_parameters = || opens_parameters(self.text, pair[1].start);
             let gap = &mut self.bytes[pair[0].end..pair[1].start];
             let line_ends = gap.iter().filter(|&&byte| byte == b'\n').count();
             let takes_block = last.ends_with([')', ']'])
                 || (last.ends_with(char::is_alphabetic) && !matches!(last, "then" | "do"));
-            if awaits_body || next == "[" || (next == "{" && line_ends == 1 && takes_block) {
+            let takes_parameters = header.goes_on(last, line_ends, opens_parameters);
+            in_import |= last == "import";
+            if in_import && next == "{" && line_ends > 0 && last != "." {
+                gap[0] = b';';
+            } else if awaits_body
+                || takes_parameters
+                || next == "["
+                || (next == "{" && line_ends == 1 && takes_block)
+            {
                 gap.fill(b' ');
             } else if line_ends > 0 && flattens {
                 let blanks = gap.len() - line_ends;
                 gap[..blanks].fill(b' ');
                 gap[blanks..].fill(b'\n');
+            }
+            in_import &= line_ends == 0 && last != ";";
+        }
+    }
+
+    /// The grammar finds keywords in `'val`, `inline"…"`, `f(using = x)` and a variable named `extension`. Each gets
+    /// a capital for its last letter. Lowering reads names from the text as it was written.
+    fn false_keywords(&mut self, code: &[Span]) {
+        let word = |index: usize| code.get(index).map_or("", |span| &self.text[span.range()]);
+        for (index, span) in code.iter().enumerate() {
+            let (last, next) = (word(index.wrapping_sub(1)), word(index + 1));
+            let is_name = match word(index) {
+                _ if last == "'" => true,
+                "using" => next == "=",
+                "extension" => last != "end" && !matches!(next, "(" | "["),
+                word => is_soft_modifier(word) && word != "case" && next.starts_with('"'),
+            };
+            if is_name {
+                self.bytes[span.end - 1].make_ascii_uppercase();
             }
         }
     }
@@ -114,6 +144,51 @@ impl Tidying<'_> {
             }
         }
     }
+}
+
+/// Follows a class's header up to its parents. The grammar may take parameters on a new line for a tuple.
+#[derive(Default)]
+struct ClassHeader {
+    /// The brackets that are open in it, while it lasts.
+    depth: Option<usize>,
+}
+
+impl ClassHeader {
+    /// Takes each pair of tokens in turn, and tells whether a header goes on with parameters after this line end.
+    fn goes_on(&mut self, last: &str, line_ends: usize, opens_parameters: impl Fn() -> bool) -> bool {
+        self.depth = match (last, self.depth) {
+            ("class", _) => Some(0),
+            ("(" | "[", Some(depth)) => Some(depth + 1),
+            (")" | "]", Some(depth)) => depth.checked_sub(1),
+            ("extends" | "{" | "}" | ":" | ";", Some(0)) => None,
+            (_, depth) => depth,
+        };
+        if self.depth != Some(0) || line_ends == 0 {
+            return false;
+        }
+        let goes_on = line_ends == 1 && opens_parameters();
+        self.depth = goes_on.then_some(0);
+        goes_on
+    }
+}
+
+/// Whether a constructor's parameters start at `at`, perhaps after its annotations and modifiers.
+fn opens_parameters(text: &str, mut at: usize) -> bool {
+    let mut last = "";
+    while let Some(token) = scan::token(text.as_bytes(), at) {
+        let word = &text[token.span.range()];
+        // An annotation's own arguments touch its name.
+        let is_argument = token.span.start == at && !matches!(last, "" | "private" | "protected" | "[" | "(");
+        at = match word {
+            "(" if !is_argument => return true,
+            "(" | "[" => scan::group_end(text.as_bytes(), token.span.start).unwrap_or(text.len()),
+            "private" | "protected" | "@" | "." => token.span.end,
+            _ if matches!(last, "@" | ".") => token.span.end,
+            _ => break,
+        };
+        last = word;
+    }
+    false
 }
 
 /// Tells the tokens after which Scala 3 would let an indented block start.

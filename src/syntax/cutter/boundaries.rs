@@ -25,7 +25,7 @@ impl Cutter<'_> {
         } else if holds_no_code {
             open.complete && !is_end_marker && (open.last == ";" || !self.continues_declaration(open, token))
         } else {
-            let joins = joins_lines(word) || is_end_marker || (word == "while" && open.first == "do");
+            let joins = joins_lines(word) || is_end_marker || (word == "while" && open.awaits_while);
             matches!(token.kind, TokenKind::Word | TokenKind::Text) && level && open.complete && !joins
         }
     }

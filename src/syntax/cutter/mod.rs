@@ -47,7 +47,8 @@ struct Open<'t> {
     /// Its indented lines are known to be a block of Scala 3, so the definitions in them are local.
     has_block: bool,
     has_parents: bool,
-    first: &'t str,
+    /// A `do` of Scala 2 has been read, and its `while` has not.
+    awaits_while: bool,
     /// The first token after its modifiers.
     keyword: &'t str,
     last: &'t str,
@@ -139,7 +140,7 @@ impl<'t> Cutter<'t> {
                     item.has_block |= item.indented && self.opens_definition(token);
                 }
             }
-            let item = open.get_or_insert_with(|| Open::at(token.span, word, owner, self.indent));
+            let item = open.get_or_insert_with(|| Open::at(token.span, owner, self.indent));
             if let Some((kind, name)) = item.template
                 && self.opens_body(item, token)
             {
@@ -189,10 +190,14 @@ impl<'t> Cutter<'t> {
             open.item.kind = ItemKind::Statement;
         }
         open.complete = match token.kind {
-            TokenKind::Open => !matches!(open.last, "if" | "while" | "for") || open.first == "do",
+            TokenKind::Open => !matches!(open.last, "if" | "while" | "for") || open.awaits_while,
             TokenKind::Word => !needs_more(word) || matches!(open.last, "end" | "."),
             TokenKind::Operator => word == "???" || (open.item.kind == ItemKind::Import && open.last == "."),
             _ => !matches!(word, "." | ","),
+        };
+        open.awaits_while = match word {
+            "do" => open.last.is_empty() || self.word_after(token) == "{",
+            _ => open.awaits_while && open.last != "while",
         };
         open.last = word;
         open.item.span.end = self.at;
@@ -249,7 +254,7 @@ impl<'t> Cutter<'t> {
 }
 
 impl<'t> Open<'t> {
-    fn at(span: Span, first: &'t str, owner: usize, indent: usize) -> Self {
+    fn at(span: Span, owner: usize, indent: usize) -> Self {
         let item =
             Item { kind: ItemKind::Statement, span, owner, names: Vec::new(), equals: None, colon: None };
         Open {
@@ -260,7 +265,7 @@ impl<'t> Open<'t> {
             complete: false,
             has_block: false,
             has_parents: false,
-            first,
+            awaits_while: false,
             keyword: "",
             last: "",
             template: None,

@@ -138,6 +138,14 @@ impl Lowering<'_> {
         }
     }
 
+    /// The grammar takes `${x}` for a macro's splice, but outside macros it calls the method `$`.
+    pub(super) fn dollar_call(&mut self, node: Node, span: Span) -> Kind {
+        let mut call = plain_call(None, "$", span.up_to(span.start + 1));
+        let kind = self.block(parts(node), BlockStyle::Braces);
+        call.lists.push(vec![positional(Expr { span: Span::new(span.start + 1, span.end), kind })]);
+        Kind::Call(call)
+    }
+
     fn infix(&mut self, node: Node) -> Kind {
         let operator = field(node, "operator").unwrap_or(node);
         let left = self.receiver(node, operator, field(node, "left"));

@@ -12,7 +12,9 @@ use tree_sitter::Node;
 use super::captures::Captures;
 use super::imports::imports;
 use super::tidy::Tidied;
-use super::tree::{Block, BlockStyle, Broken, Case, Expr, Kind, Literal, Parameter, Pattern, TextKind, Try};
+use super::tree::{
+    Block, BlockStyle, Broken, Case, Expr, Kind, Literal, Parameter, Pattern, TextKind, Try, Type,
+};
 use super::with_stack;
 use crate::source::Span;
 use lambdas::{absorb_into_lambda, lambda};
@@ -51,6 +53,12 @@ fn part<'n>(node: Node<'n>, kind: &str) -> Option<Node<'n>> {
     node.children(&mut node.walk()).find(|child| child.kind() == kind)
 }
 
+fn is_in_brackets(node: Node) -> bool {
+    node.parent().is_some_and(|parent| {
+        matches!(parent.kind(), "arguments" | "parenthesized_expression" | "tuple_expression")
+    })
+}
+
 fn first_error(mut node: Node) -> Node {
     while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
         node = child;
@@ -61,7 +69,14 @@ fn first_error(mut node: Node) -> Node {
 impl<'t> Lowering<'t> {
     pub fn new(written: &'t str, tidied: &'t Tidied, offset: usize, root: Node<'t>) -> Self {
         let text = &tidied.text;
-        Self { text, written, tidied, offset, captures: Captures::of(root, text), placeholders: Vec::new() }
+        Self {
+            text,
+            written,
+            tidied,
+            offset,
+            captures: Captures::of(root, written),
+            placeholders: Vec::new(),
+        }
     }
 
     pub fn top_level(&mut self, root: Node) -> Vec<Expr> {
@@ -84,7 +99,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn word(&self, node: Node) -> &'t str {
-        self.text[node.byte_range()].trim_matches('`')
+        self.written.get(node.byte_range()).unwrap_or_default().trim_matches('`')
     }
 
     fn statements(&mut self, nodes: Vec<Node>) -> Vec<Expr> {
@@ -181,10 +196,19 @@ impl<'t> Lowering<'t> {
             "call_expression" | "field_expression" | "generic_function" | "infix_expression"
             | "postfix_expression" | "prefix_expression" | "method_value" => self.call(node),
             "assignment_expression" => self.assignment(node),
+            "ascription_expression" if field(node, "return_type").is_some() && is_in_brackets(node) => {
+                let inner = self.operand(node, parts(node).first().copied());
+                let arguments = parts(node).into_iter().skip(1).map(|ty| self.ty(ty)).collect();
+                Kind::Typed(
+                    Box::new(inner),
+                    Type { span, name: Type::FUNCTION.to_owned(), arguments, ..Type::default() },
+                )
+            }
             // It may be a lambda `x: T => body` in a place where tidying does not look for one.
             "ascription_expression" if field(node, "return_type").is_some() => self.opaque(node, span),
             // The symbol `'key` names nothing.
             "quote_expression" if !self.word(node).ends_with(['}', ']']) => Kind::Literal(Literal::Other),
+            "splice_expression" if self.word(node).starts_with("${") => self.dollar_call(node, span),
             "macro_body" | "quote_expression" | "splice_expression" => self.opaque(node, span),
             "ascription_expression" => {
                 let inner = self.operand(node, parts(node).first().copied());
@@ -220,7 +244,7 @@ impl<'t> Lowering<'t> {
             "class_definition" | "object_definition" | "trait_definition" | "enum_definition"
             | "package_object" | "package_clause" => Kind::Class(Box::new(self.class(node))),
             "import_declaration" | "export_declaration" => {
-                Kind::Import(imports(&self.text[node.byte_range()]))
+                Kind::Import(imports(&self.written[node.byte_range()]))
             }
             "type_definition" => Kind::TypeAlias(self.name(node), field(node, "type").map(|ty| self.ty(ty))),
             "floating_point_literal" | "character_literal" | "unit" => Kind::Literal(Literal::Other),
@@ -248,7 +272,7 @@ impl<'t> Lowering<'t> {
 
     /// Code that has no tree of its own counts as a closure over every word in it.
     fn opaque(&self, node: Node, span: Span) -> Kind {
-        let text = &self.text[node.byte_range()];
+        let text = self.written.get(node.byte_range()).unwrap_or(&self.text[node.byte_range()]);
         let name =
             |word: Span| Expr { span, kind: Kind::Name(text[word.range()].trim_matches('`').to_owned()) };
         lambda(

@@ -43,7 +43,7 @@ impl Lowering<'_> {
     }
 
     fn path(&self, node: Node) -> Option<Expr> {
-        let text = &self.text[..node.end_byte()];
+        let text = &self.written[..node.end_byte()];
         let names = tokens_from(text, node.start_byte()).filter(|token| &text[token.span.range()] != ".");
         names.fold(None, |receiver, token| {
             let name = text[token.span.range()].trim_matches('`');
@@ -124,7 +124,7 @@ impl Lowering<'_> {
         with_stack(|| match node.kind() {
             "type_identifier" | "identifier" => of(self.word(node), Vec::new()),
             "stable_type_identifier" | "projected_type" => {
-                let text = &self.text[node.byte_range()];
+                let text = &self.written[node.byte_range()];
                 let mut qualifier: Vec<_> =
                     words(text).map(|word| text[word.range()].trim_matches('`').to_owned()).collect();
                 qualifier.pop();

@@ -1,0 +1,68 @@
+//! Files that version 0.1.0 wrote or accepted must mean the same to every later build.
+//!
+//! `fixtures/v1/project` has its configuration, suppression comments and baseline. `check.json` and `list.json` are
+//! what it printed there. None of them may be written again by a later build.
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use common::*;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
+}
+
+fn project() -> Scratch {
+    let scratch = Scratch::with(&[]);
+    let sources =
+        ["generated/Generated.scala", "src/Accepted.scala", "src/Reported.scala", "src/Suppressed.scala"];
+    for name in sources.into_iter().chain([CONFIG, "baseline.json"]) {
+        scratch.write(name, fs::read(fixture("project").join(name)).unwrap());
+    }
+    scratch
+}
+
+/// The path of each field in `value`, with the kind of what it holds. A null tells no kind.
+fn fields(value: &Value, path: &str) -> BTreeSet<String> {
+    let inner = match value {
+        Value::Object(map) => {
+            map.iter().flat_map(|(key, value)| fields(value, &format!("{path}.{key}"))).collect()
+        }
+        Value::Array(list) => list.iter().flat_map(|value| fields(value, &format!("{path}[]"))).collect(),
+        Value::String(_) => vec![format!("{path}: string")],
+        Value::Number(_) => vec![format!("{path}: number")],
+        Value::Bool(_) => vec![format!("{path}: boolean")],
+        Value::Null => Vec::new(),
+    };
+    inner.into_iter().chain([path.to_owned()]).collect()
+}
+
+#[test]
+fn all_that_was_hidden_stays_hidden() {
+    assert_eq!(project().run(&["--format", "json"]).exits(1).found(), ["src/Reported.scala:5 leak"]);
+}
+
+#[test]
+fn each_stored_setting_and_entry_is_still_in_use() {
+    let scratch = project();
+    scratch.run(&[]).says("5 suppressed, 7 in the baseline");
+    scratch.write(CONFIG, "");
+    let found = scratch.found(&[]);
+    assert!(found.contains(&"generated/Generated.scala:5 leak".to_owned()), "{found:?}");
+}
+
+#[test]
+fn the_json_still_has_every_field() {
+    for (stored, args) in
+        [("check.json", &["--format", "json"][..]), ("list.json", &["list", "--format", "json"])]
+    {
+        let before = fields(&serde_json::from_slice(&fs::read(fixture(stored)).unwrap()).unwrap(), "");
+        let now = fields(&project().run(args).json(), "");
+        assert_eq!(before.difference(&now).collect::<Vec<_>>(), Vec::<&String>::new(), "{stored}");
+    }
+}
