@@ -38,6 +38,35 @@ class Prices(sc: org.apache.spark.SparkContext) {
 }
 
 #[test]
+fn fixes_that_overlap_too_deeply_to_be_checked_are_not_offered_but_are_applied() {
+    let open = |level| format!("val b{level} = sc.broadcast({level})\nrequire(n > 0)\nif (n > {level}) {{\n");
+    let close = |level| format!("}}\nprintln(b{level}.value)\n");
+    let body: String = (0..9).map(open).chain((0..9).rev().map(close)).collect();
+    let filler = "// filler\n".repeat(20_000);
+    let source = format!(
+        "object A {{\ndef run(sc: org.apache.spark.SparkContext, n: Int): Unit = {{\n{body}}}\n}}\n{filler}"
+    );
+    let scratch = Scratch::with(&[("A.scala", &source)]);
+    let report = scratch.run(&["--format", "json"]).says("9 errors. Fixable: 6 with --fix.").json();
+    for found in items(&report["diagnostics"]) {
+        assert_eq!(found["fix"].is_null(), text(&found["help"]).contains("There is no fix"), "{found}");
+    }
+    scratch.run(&["--fix"]).exits(0);
+    assert_eq!(scratch.text("A.scala").matches(".destroy()").count(), 9);
+}
+
+#[test]
+fn a_magic_cell_of_a_notebook_is_not_fixed() {
+    let cell = ["%scala", "def run(): Unit = {", "  val b = sc.broadcast(1)", "  println(b.value)", "}"];
+    let cell: String = cell.iter().map(|line| format!("// MAGIC {line}\n")).collect();
+    let source = format!("// Databricks notebook source\n{cell}");
+    let scratch = Scratch::with(&[("A.scala", &source)]);
+    assert!(!scratch.run(&[]).prints("[leak]").err.contains("Fixable"));
+    scratch.run(&["--fix"]).exits(1);
+    assert_eq!(scratch.text("A.scala"), source);
+}
+
+#[test]
 fn standard_input_always_comes_back_whole() {
     let scratch = Scratch::with(&[("A.scala", CLEAN), (CONFIG, "exclude = [\"gen\"]")]);
     let fix =

@@ -6,7 +6,7 @@ object GuardHasEffect {
     val rows = sc.parallelize(1 to 4)
     val offset = sc.broadcast(3) // want leak-on-path
     val seen = sc.longAccumulator
-    if (rows.map { x => seen.add(1); x + offset.value }.count() > n) {
+    if (rows.map { x => seen.add(1); x + offset.value }.count() > n * 4) {
       offset.destroy()
     }
     seen.value

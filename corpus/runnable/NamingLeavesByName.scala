@@ -10,7 +10,7 @@ object NamingLeavesByName {
 
   def run(sc: SparkContext, n: Int): Any = {
     loads = 0
-    when(n > 0, total(sc, sc.broadcast(next()))) // want leak
+    when(n != 1, total(sc, sc.broadcast(next()))) // want leak
     loads
   }
 }

@@ -6,8 +6,8 @@ object TailCallAfterReturn {
   final class Search(floor: Int) {
     @tailrec def converge(sc: SparkContext): Int = {
       val bound = sc.broadcast(floor) // want leak
-      if (!sc.parallelize(1 to 3).filter(_ > bound.value).isEmpty()) return new Search(floor + 1).converge(sc)
-      floor
+      if (sc.parallelize(1 to 3).filter(_ > bound.value).isEmpty()) return floor
+      return new Search(floor + 1).converge(sc)
     }
   }
 

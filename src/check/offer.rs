@@ -21,13 +21,17 @@ impl<F: Files> Checker<F> {
     /// The findings of [`Checker::check`], with only the fixes that work.
     pub fn findings(&self, source: &Source, id: Option<FileId>) -> Findings {
         let mut findings = self.check(source, id);
+        self.withdraw_failures(source, id, &mut findings.diagnostics);
+        findings
+    }
+
+    fn withdraw_failures(&self, source: &Source, id: Option<FileId>, found: &mut [Diagnostic]) {
         // An unsafe fix is tried apart, so that its harm is not laid to a safe one.
         for safety in [Safety::Safe, Safety::Unsafe] {
-            for (index, why) in self.withdrawals(source, id, &findings.diagnostics, safety) {
-                withdraw(&mut findings.diagnostics[index], why);
+            for (index, why) in self.withdrawals(source, id, found, safety) {
+                withdraw(&mut found[index], why);
             }
         }
-        findings
     }
 
     /// Applies all the fixes that do not overlap, checks the result once, and goes on with the rest.
@@ -72,4 +76,52 @@ fn withdraw(found: &mut Diagnostic, why: Withdrawal) {
         Withdrawal::Unchecked => "too many other fixes overlap it; apply those first",
     };
     (found.fix, found.help) = (None, Some(format!("{advice}. There is no fix: {reason}")));
+}
+
+/// No known source gets a fix that fails, so these tests spoil the edits of a good one.
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::check::{Calls, Digest, Mode};
+    use crate::source::{Edit, Span};
+
+    const TEXT: &str = "\
+object Job {
+  def first(sc: org.apache.spark.SparkContext): Unit = {
+    val spoilt = sc.broadcast(1)
+    println(spoilt.value)
+  }
+  def second(sc: org.apache.spark.SparkContext): Unit = {
+    val sound = sc.broadcast(2)
+    println(sound.value)
+  }
+}
+";
+
+    struct NoFiles;
+
+    impl Files for NoFiles {
+        fn digests(&self) -> &[Digest] {
+            &[]
+        }
+
+        fn text(&self, _: FileId) -> Option<String> {
+            None
+        }
+    }
+
+    #[test]
+    fn a_fix_that_leaves_its_finding_or_does_harm_is_withdrawn_alone() {
+        let (checker, source) = (Checker::new(NoFiles, Calls::default(), Mode::Fast), Source::new(TEXT));
+        let before_use = Span::at(TEXT.find("println").unwrap());
+        for spoilt in ["println(1); ", "spoilt.destroy(); ", "val = ; "] {
+            let mut found = checker.check(&source, None).diagnostics;
+            Arc::make_mut(found[0].fix.as_mut().unwrap()).edits = vec![Edit::new(before_use, spoilt)];
+            checker.withdraw_failures(&source, None, &mut found);
+            assert!(found[0].fix.is_none() && found[1].fix.is_some(), "{spoilt}");
+            assert!(found[0].help.as_ref().unwrap().contains("There is no fix"));
+        }
+    }
 }

@@ -63,10 +63,18 @@ impl Tally {
         // Harm outside the fixed functions has no one culprit.
         let is_unexplained = !harmed.is_subset(&mended.keys().map(|key| &key.1).collect());
         let count = |tally: &Tally, key: &Key| tally.findings.get(key).copied().unwrap_or(0);
-        let fails = |(key, mended): &(Key, usize)| {
-            is_unexplained || harmed.contains(&key.1) || count(after, key) + mended > count(self, key)
+        // The fix of an overwrite may uncover that the variable's last value leaks too.
+        let uncovered = |key: &Key| match key {
+            (Rule::Leak, function, name) => {
+                mended.get(&(Rule::LeakOnOverwrite, function.clone(), name.clone())).copied().unwrap_or(0)
+            }
+            _ => 0,
         };
-        mended.into_iter().filter(fails).map(|(key, _)| key).collect()
+        let fails = |&(key, times): &(&Key, &usize)| {
+            let is_left = count(after, key) + times > count(self, key) + uncovered(key);
+            is_unexplained || harmed.contains(&key.1) || is_left
+        };
+        mended.iter().filter(fails).map(|(key, _)| key.clone()).collect()
     }
 }
 

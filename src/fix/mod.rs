@@ -105,6 +105,7 @@ impl<'s, 'p> Planner<'s, 'p> {
     /// Turns the `unpersist` at `node` into `destroy`.
     pub fn strengthen(&self, node: NodeId) -> Option<Arc<Fix>> {
         let span = self.analysed.span(node);
+        self.writer.check_place(span).ok()?;
         let call = self.code.ancestors(span).last()?.as_call()?;
         // The same code may release other broadcasts, as in `made.foreach(_.unpersist())`.
         let all =

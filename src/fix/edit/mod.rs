@@ -88,7 +88,9 @@ impl<'s, 'p> Writer<'s, 'p> {
 
     /// Refuses an edit at `span` if the code there is only the text of a notebook's comment.
     pub fn check_place(&self, span: Span) -> Result<(), Unwritable> {
-        let _ = span;
+        if self.file.is_magic(span.start) {
+            return Err(Unwritable::new(span, "the code is in a `// MAGIC` cell"));
+        }
         Ok(())
     }
 

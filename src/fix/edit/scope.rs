@@ -90,7 +90,16 @@ impl<'p> Writer<'_, 'p> {
             Kind::Def(function) => Some(&**function),
             _ => None,
         })?;
-        let mut tails: Vec<_> = last.into_iter().collect();
+        let passes_value_on = |scope: &Expr| match &scope.kind {
+            Kind::Call(call) => matches!(call.name.as_str(), "&&" | "||"),
+            kind => {
+                !matches!(kind, Kind::Lambda(_) | Kind::While { .. } | Kind::Let(_) | Kind::Assign { .. })
+            }
+        };
+        let is_boundary = |scope: &&&Expr| matches!(scope.kind, Kind::Def(_) | Kind::Return(_));
+        let around = scopes.iter().rev().skip_while(|scope| is_outer(scope)).skip(1);
+        let is_tail = around.take_while(|scope| !is_boundary(scope)).all(|scope| passes_value_on(scope));
+        let mut tails: Vec<_> = if is_tail { last.into_iter().collect() } else { Vec::new() };
         statement.walk(&mut |expr| {
             if let Kind::Return(Some(value)) = &expr.kind {
                 tails.push(value);
@@ -104,6 +113,7 @@ impl<'p> Writer<'_, 'p> {
                     match call.receiver.as_ref().map(|it| &it.kind) {
                         None | Some(Kind::This) => return Some(tail),
                         Some(Kind::Super) => {}
+                        Some(Kind::Name(name)) if self.is_other_object(tail, name) => {}
                         Some(_) if self.may_be_final(function) => return Some(tail),
                         Some(_) => {}
                     }
@@ -128,6 +138,14 @@ impl<'p> Writer<'_, 'p> {
             }
         }
         None
+    }
+
+    /// `name` is one of the project's objects, and not one around `at`.
+    fn is_other_object(&self, at: &Expr, name: &'p str) -> bool {
+        let Some(here) = self.owner_at(at.span.start) else { return false };
+        let is_around = |object| here.enclosing().any(|outer| outer == object);
+        here.kind() == TemplateKind::Object
+            && self.symbols.object(here, name).is_some_and(|object| !is_around(object))
     }
 
     fn says_tailrec(&self, function: &Function) -> bool {
