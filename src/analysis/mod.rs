@@ -24,5 +24,5 @@ pub use fact::MAX_EXITS;
 pub use factories::Factories;
 pub use holders::Holders;
 pub use outcome::{Limit, Misuse, MisuseKind, Outcome};
-pub use ownership::{Owned, Ownership};
+
 pub use verdict::{Analysed, Subject, Verdict};

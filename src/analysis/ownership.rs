@@ -1,176 +1,125 @@
-//! Whether a value can only be a broadcast that the function itself made.
+//! Whether a function's result can only be a broadcast that the function itself made.
 //!
-//! The dataflow says where a broadcast may go. To release a variable, one must also know that nothing else can be
-//! in it: `val b = cached.getOrElse(sc.broadcast(x))` may be the caller's.
+//! The dataflow says where a broadcast may go. To call a function a factory, one must also know that it returns no
+//! other: `cached.getOrElse(sc.broadcast(x))` may be someone else's, and the caller must not be told to release that.
 
-use std::cell::RefCell;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Graph, Step};
-use crate::syntax::tree::{Expr, Kind, Literal, Pattern};
+use crate::model::{self, Effect, Family, trusted};
+use crate::semantic::{Declaration, LocalId, Locals};
+use crate::source::Span;
+use crate::syntax::tree::{Call, Expr, Kind, Pattern};
 
+/// A value is followed through so many expressions and variables. Past that it counts as someone else's.
 const MAX_DEPTH: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Owned {
-    Always,
-    OrNull,
-    /// It may be someone else's.
-    No,
-}
 
 pub struct Ownership<'p> {
     /// Where each site's call ends.
     sites: FxHashSet<usize>,
-    /// The `val` and `var` statements of each name, in order.
-    declarations: FxHashMap<&'p str, Vec<&'p Expr>>,
-    assignments: FxHashMap<&'p str, Vec<&'p Expr>>,
+    locals: Rc<Locals<'p>>,
+    /// The value of each assignment, by the assignment's span.
+    assigned: FxHashMap<Span, &'p Expr>,
     returned: Vec<&'p Expr>,
-    /// The answers so far: a `var` is asked about once for each of its assignments.
-    variables: RefCell<FxHashMap<(*const Expr, String, usize), Owned>>,
 }
 
 impl<'p> Ownership<'p> {
     pub fn of(graph: &Graph<'p>) -> Self {
         let sites = graph.sites.iter().map(|site| site.span.end).collect();
-        let mut this = Ownership {
-            sites,
-            declarations: FxHashMap::default(),
-            assignments: FxHashMap::default(),
-            variables: RefCell::default(),
-            returned: graph.body.clone(),
-        };
+        let (mut assigned, mut returned) = (FxHashMap::default(), graph.body.clone());
         for body in &graph.body {
             body.walk(&mut |expr| {
                 match &expr.kind {
-                    Kind::Let(_) => expr
-                        .defined_names()
-                        .into_iter()
-                        .for_each(|name| this.declarations.entry(name).or_default().push(expr)),
-                    Kind::Assign { target, .. } => target
-                        .as_name()
-                        .into_iter()
-                        .for_each(|name| this.assignments.entry(name).or_default().push(expr)),
-                    Kind::Return(Some(value)) => this.returned.push(value),
+                    Kind::Assign { value, .. } => _ = assigned.insert(expr.span, &**value),
+                    Kind::Return(Some(value)) => returned.push(value),
                     _ => {}
                 }
                 true
             });
         }
-        this
+        Ownership { sites, locals: Locals::of_members(&graph.body), assigned, returned }
     }
 
-    /// The assignments to the `var` that `declaration` names, and perhaps to later ones of that name.
-    pub fn assignments(&self, name: &str, declaration: &Expr) -> &[&'p Expr] {
-        let Some(all) = self.assignments.get(name) else { return &[] };
-        &all[all.partition_point(|assignment| assignment.span.start < declaration.span.end)..]
+    /// The part `path` of the result is always one of the function's own broadcasts.
+    pub fn is_own_result(&self, path: &[Step]) -> bool {
+        self.returned.iter().all(|value| self.is_own(value, path, 0))
     }
 
-    pub fn result(&self, path: &[Step]) -> Owned {
-        self.worst(self.returned.iter().copied(), path, 0)
-    }
-
-    /// The part `path` of the variable `name`, which `declaration` declares.
-    pub fn variable(&self, name: &str, declaration: &'p Expr, path: &[Step]) -> Owned {
-        let key = (std::ptr::from_ref(declaration), name.to_owned(), path.len());
-        *self.variables.borrow_mut().entry(key).or_insert_with(|| self.declared(name, declaration, path, 0))
-    }
-
-    fn declared(&self, name: &str, declaration: &'p Expr, path: &[Step], depth: usize) -> Owned {
-        let Kind::Let(binding) = &declaration.kind else { return Owned::No };
-        let path = match &binding.pattern {
-            Pattern::Tuple(parts) => match parts.iter().position(|part| part.name() == Some(name)) {
-                Some(index) => [&[Step::Index(index)], path].concat(),
-                None => return Owned::No,
-            },
-            pattern if pattern.name() == Some(name) => path.to_vec(),
-            _ => return Owned::No,
+    fn is_own_variable(&self, id: LocalId, path: &[Step], depth: usize) -> bool {
+        let local = self.locals.get(id);
+        let Declaration::Statement(Expr { kind: Kind::Let(binding), .. }) = local.declaration else {
+            return false;
         };
-        let is_var = binding.binder == crate::syntax::tree::Binder::Var;
-        let assigned =
-            self.assignments(name, declaration).iter().filter(|_| is_var).filter_map(|assignment| {
-                match &assignment.kind {
-                    Kind::Assign { value, .. } if value.as_name() != Some(name) => Some(&**value),
-                    _ => None,
-                }
-            });
+        let path = match &binding.pattern {
+            Pattern::Tuple(parts) => match parts.iter().position(|part| part.name() == Some(local.name)) {
+                Some(index) => [&[Step::Index(index)], path].concat(),
+                None => return false,
+            },
+            pattern if pattern.name().is_some() => path.to_vec(),
+            _ => return false,
+        };
+        let assigned = local.assignments.iter().filter_map(|span| self.assigned.get(span).copied());
         // A name in the value of a `var` could lead back to it, so it is followed a few steps only.
-        self.worst(
-            binding.value.iter().chain(assigned),
-            &path,
-            depth + if is_var { MAX_DEPTH / 3 } else { 1 },
-        )
+        let depth = depth + if local.assignments.is_empty() { 1 } else { MAX_DEPTH / 3 };
+        let mut values =
+            binding.value.iter().chain(assigned).filter(|value| self.locals.named_by(value) != Some(id));
+        values.all(|value| self.is_own(value, &path, depth))
     }
 
-    fn worst(&self, values: impl Iterator<Item = &'p Expr>, path: &[Step], depth: usize) -> Owned {
-        let mut worst = Owned::Always;
-        for value in values {
-            worst = worst.max(self.value(value, path, depth + 1));
-            if worst == Owned::No {
-                break;
-            }
-        }
-        worst
-    }
-
-    fn value(&self, expr: &'p Expr, path: &[Step], depth: usize) -> Owned {
+    fn is_own(&self, expr: &'p Expr, path: &[Step], depth: usize) -> bool {
         let expr = expr.peeled();
+        let is_own = |part: &'p Expr| self.is_own(part, path, depth + 1);
+        // A `for` ends where its body does, and is lowered to a call with no name in the source.
+        let is_written = !matches!(&expr.kind, Kind::Call(call) if call.name_span.len() == 0);
         match (&expr.kind, path.split_first()) {
-            _ if depth > MAX_DEPTH => Owned::No,
-            (Kind::Call(_) | Kind::Name(_), _)
-                if self.sites.contains(&expr.span.end)
-                    && !matches!(&expr.kind, Kind::Call(call) if call.name_span.len() == 0) =>
-            {
-                Owned::Always
-            }
-            (Kind::Literal(Literal::Null), None) => Owned::OrNull,
-            (Kind::Throw(_) | Kind::Return(_), _) => Owned::Always,
-            (Kind::Name(name), Some((Step::Element, _))) if name == "None" || name == "Nil" => Owned::Always,
-            (Kind::Name(name), _) => {
-                let earlier = self.declarations.get(name.as_str()).map_or(&[][..], |all| {
-                    &all[..all.partition_point(|one| one.span.end <= expr.span.start)]
-                });
-                earlier.last().map_or(Owned::No, |declaration| self.declared(name, declaration, path, depth))
-            }
-            (Kind::Block(block), _) => self.worst(block.statements.last().into_iter(), path, depth),
-            (Kind::If { then, otherwise: Some(otherwise), .. }, _) => {
-                self.worst([&**then, &**otherwise].into_iter(), path, depth)
-            }
-            (Kind::Match { cases, .. }, _) => self.worst(cases.iter().map(|case| &case.body), path, depth),
+            _ if depth > MAX_DEPTH => false,
+            (Kind::Call(_) | Kind::Name(_), _) if is_written && self.sites.contains(&expr.span.end) => true,
+            (Kind::Throw(_) | Kind::Return(_), _) => true,
+            (Kind::Name(name), first) => match self.locals.named_by(expr) {
+                Some(local) => self.is_own_variable(local, path, depth),
+                None => matches!(first, Some((Step::Element, _))) && model::class(name).is_some(),
+            },
+            (Kind::Block(block), _) => block.statements.last().is_none_or(is_own),
+            (Kind::If { then, otherwise: Some(otherwise), .. }, _) => is_own(then) && is_own(otherwise),
+            (Kind::Match { cases, .. }, _) => cases.iter().all(|case| is_own(&case.body)),
             (Kind::Try(attempt), _) => {
-                self.worst(attempt.cases.iter().map(|case| &case.body).chain([&attempt.body]), path, depth)
+                is_own(&attempt.body) && attempt.cases.iter().all(|case| is_own(&case.body))
             }
-            (Kind::Tuple(parts), Some((Step::Index(index), rest))) if *index < parts.len() => {
-                self.value(&parts[*index], rest, depth + 1)
+            (Kind::Tuple(parts), Some((Step::Index(index), rest))) => {
+                parts.get(*index).is_some_and(|part| self.is_own(part, rest, depth + 1))
             }
-            (Kind::Call(call), Some((Step::Element, rest))) => {
-                let last = call.arguments().last().map(|argument| &argument.value);
-                let made = match call.name.as_str() {
-                    "Some" | "Option" | "Seq" | "List" | "Array" | "Vector" => {
-                        call.arguments().map(|argument| &argument.value).collect()
-                    }
-                    "map" | "tabulate" => match last.and_then(Expr::as_lambda) {
-                        Some(lambda) => lambda.body.iter().collect(),
-                        None => return Owned::No,
-                    },
-                    "fill" => last.into_iter().collect(),
-                    "empty" => Vec::new(),
-                    "toList" | "toArray" | "toVector" => {
-                        return self.worst(call.receiver.iter(), path, depth);
-                    }
-                    _ => return Owned::No,
-                };
-                if self.worst(made.into_iter(), rest, depth) == Owned::Always {
-                    Owned::Always
-                } else {
-                    Owned::No
-                }
+            (Kind::Call(call), _) if runs_its_block(call) => call.first_argument().is_some_and(is_own),
+            (Kind::Call(call), Some((Step::Element, _))) if trusted::forces(&call.name) => {
+                call.receiver.as_ref().is_some_and(is_own)
             }
-            (Kind::Call(call), _) if matches!(call.name.as_str(), "synchronized" | "locally") => {
-                self.worst(call.first_argument().into_iter(), path, depth)
-            }
-            _ => Owned::No,
+            (Kind::Call(call), Some((Step::Element, rest))) => elements(call)
+                .is_some_and(|made| made.into_iter().all(|element| self.is_own(element, rest, depth + 1))),
+            _ => false,
         }
+    }
+}
+
+fn runs_its_block(call: &Call) -> bool {
+    model::method(Family::Predef, &call.name, call.arity()).is_some_and(|row| row.effect == Effect::Run)
+}
+
+/// The expressions that yield the elements of the collection that `call` makes.
+fn elements(call: &Call) -> Option<Vec<&Expr>> {
+    let object = call.receiver.as_ref().and_then(Expr::last_name);
+    let is_collection = |name: &str| matches!(model::class(name), Some(Family::Collection | Family::Option));
+    let maps = model::method(Family::Collection, &call.name, call.arity())
+        .is_some_and(|row| row.effect == Effect::Map);
+    let last = call.lists.last().into_iter().flatten().map(|argument| &argument.value);
+    if is_collection(&call.name) || object.is_some_and(is_collection) {
+        Some(
+            last.map(|value| value.as_lambda().and_then(|lambda| lambda.body.as_ref()).unwrap_or(value))
+                .collect(),
+        )
+    } else if maps {
+        last.map(|function| function.as_lambda()?.body.as_ref()).collect()
+    } else {
+        None
     }
 }

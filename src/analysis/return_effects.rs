@@ -2,7 +2,7 @@
 
 use super::analyzer::Analyzer;
 use super::fact::Status;
-use super::ownership::{Owned, Ownership};
+use super::ownership::Ownership;
 use crate::ir::{AliasKind, Graph, ReturnEffect, SiteKind, Step, Var};
 use crate::syntax::tree::Verb;
 
@@ -35,7 +35,7 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
             }
             _ => returns.iter().filter(|exit| exit.is_live()).find_map(|exit| {
                 let is_bare = |path: &[Step]| !path.iter().any(|step| matches!(step, Step::Field(_)));
-                let is_own = |path: &[Step]| is_bare(path) && ownership.result(path) == Owned::Always;
+                let is_own = |path: &[Step]| is_bare(path) && ownership.is_own_result(path);
                 let is_returned =
                     exit.aliases.iter().any(|alias| alias.kind == AliasKind::Handle && is_own(&alias.path));
                 is_returned.then(|| {

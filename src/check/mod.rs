@@ -14,7 +14,8 @@ pub use self::rounds::Fixed;
 use self::survey::Survey;
 use crate::analysis::Analyzer;
 use crate::finding::{Diagnostic, Findings};
-use crate::fix::Planner;
+use crate::fix::{Planner, Prover};
+use crate::ir::Callees;
 pub use crate::index::{Digest, FileId, Files, Mode};
 use crate::index::{OpenFile, Project, Search};
 pub use crate::ir::Calls;
@@ -93,10 +94,11 @@ fn findings(source: &Source, prepared: Prepared) -> Findings {
             }
         };
         account.lowered(&unit);
-        for graph in unit.nested.iter().chain([&unit.graph]) {
+        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), root.owner, &unit);
+for graph in unit.nested.iter().chain([&unit.graph]) {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {
-                    let planner = Planner::new(source, &open.file, &analyzer, &analysed);
+                    let planner = Planner::new(source, &analyzer, &analysed, &prover);
                     rules::apply(source, &analysed, &planner, &mut findings);
                 }
                 Err(limit) => findings.diagnostics.push(account.past_limit(graph, limit)),

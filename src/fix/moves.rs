@@ -1,12 +1,16 @@
 //! Decides which of the author's releases move into the `finally`, and so which verb it has.
 
-use super::Planner;
-use super::edit::Removal;
 use super::locate::Body;
-use super::plan::{Anchor, release_text};
-use crate::analysis::Owned;
+use super::plan::{Anchor, Release, last_use, release_text};
+use super::proof::{Evidence, Ownership, Reason};
+use super::releasing::only_releases;
+use super::verb::{self, Choice};
+use super::{Planner, Refusal};
 use crate::ir::NodeId;
-use crate::syntax::tree::{Binder, Expr, Kind, Role, Verb};
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Kind, Role, Verb};
+
+const CANNOT_MOVE: &str = "its release cannot move into a `finally`";
 
 impl<'p> Planner<'_, 'p> {
     pub(super) fn releases_in(&self, subjects: &[usize], body: &Body) -> Vec<(NodeId, Verb)> {
@@ -20,145 +24,146 @@ impl<'p> Planner<'_, 'p> {
         releases
     }
 
-    /// The release names the anchor itself: `b.destroy()`, or `b.foreach(_.destroy())` for an option.
+    /// The variable that the release at `node` is called on.
+    fn released_local(&self, node: NodeId) -> Option<crate::semantic::LocalId> {
+        let call = self.code.ancestors(self.analysed.span(node)).last()?.as_call()?;
+        let receiver = call.receiver.as_ref().filter(|_| matches!(call.role, Role::Release(_)))?;
+        self.proof().locals().named_by(receiver)
+    }
+
+    /// The release names the anchor itself, as `b.destroy()` does.
     pub(super) fn is_direct(&self, node: NodeId, anchor: &Anchor<'p>) -> bool {
-        anchor.path.is_empty()
-            && self
-                .code
-                .ancestors(self.analysed.span(node))
-                .last()
-                .and_then(|expr| expr.as_call())
-                .is_some_and(|call| {
-                    matches!(call.role, Role::Release(_))
-                        && call.receiver.as_ref().and_then(Expr::as_name) == Some(anchor.name)
-                })
+        anchor.path.is_empty() && self.released_local(node) == Some(anchor.local)
     }
 
     /// `val old = b; b = …; old.destroy()` releases what the anchor no longer holds.
     pub(super) fn follows_assignment(&self, node: NodeId, anchor: &Anchor<'p>) -> bool {
-        let span = self.analysed.span(node);
-        let assignments = self.ownership().assignments(anchor.name, anchor.declaration);
-        let previous =
-            assignments[..assignments.partition_point(|assignment| assignment.span.end <= span.start)].last();
-        let replaces = |assignment: &&Expr| {
-            let chain = self.code.ancestors(assignment.span);
-            let block = chain.iter().rev().find(|expr| matches!(expr.kind, Kind::Block(_)));
-            let released = self
-                .code
-                .ancestors(span)
-                .last()
-                .and_then(|expr| expr.as_call()?.receiver.as_ref()?.as_name());
-            block.is_some_and(|block| block.span.contains(span))
-                && released.is_some_and(|name| name != anchor.name)
+        let (span, locals) = (self.analysed.span(node), self.proof().locals());
+        let assignments = &locals.get(anchor.local).assignments;
+        let Some(&previous) = assignments[..assignments.partition_point(|it| it.end <= span.start)].last()
+        else {
+            return false;
         };
-        previous.is_some_and(replaces)
+        let block =
+            self.code.ancestors(previous).into_iter().rfind(|expr| matches!(expr.kind, Kind::Block(_)));
+        let alias =
+            self.released_local(node).filter(|&local| local != anchor.local).map(|local| locals.get(local));
+        let is_taken_before = alias
+            .is_none_or(|alias| alias.assignments.is_empty() && alias.declared_at().end <= previous.start);
+        let is_other = self.code.ancestors(span).iter().all(|outer| {
+            let root = outer.as_call().and_then(|call| call.receiver.as_ref());
+            root.is_none_or(|root| {
+                root.span.contains(previous) || locals.named_by(root) != Some(anchor.local)
+            })
+        });
+        block.is_some_and(|block| block.span.contains(span))
+            && is_taken_before
+            && is_other
+            && self.released_local(node).is_some()
     }
 
+    /// The variable is assigned after the release at `span`, so in between it holds a released broadcast.
+    fn is_refreshed(&self, span: Span, anchor: &Anchor<'p>) -> bool {
+        let repeating = self.code.ancestors(span).into_iter().filter(|expr| expr.may_repeat());
+        let from = repeating.map(|expr| expr.span.start).find(|&start| start > anchor.declaration.span.start);
+        let assignments = &self.proof().locals().get(anchor.local).assignments;
+        assignments.last().is_some_and(|assignment| assignment.start > from.unwrap_or(span.start))
+    }
+
+    /// The release of a broadcast that the author releases by its own name, or not at all.
     pub(super) fn direct_release(
         &self,
-        subjects: &[usize],
         releases: &[(NodeId, Verb)],
         anchor: &Anchor<'p>,
-        declared: usize,
-    ) -> Option<(String, Verb, Vec<Removal<'p>>)> {
-        let owned = self.ownership().variable(anchor.name, anchor.declaration, &anchor.path);
-        let direct: Vec<_> =
-            releases.iter().filter(|&&(node, _)| self.is_direct(node, anchor)).copied().collect();
-        let is_released_elsewhere = subjects
-            .iter()
-            .flat_map(|&subject| self.outcome(subject).releases.keys())
-            .any(|node| !releases.iter().any(|(inside, _)| inside == node));
-        let has_unpersist = releases.iter().any(|&(_, verb)| verb == Verb::Unpersist);
-        let verb = match direct.iter().map(|&(_, verb)| verb).max() {
-            Some(verb) => verb,
-            None if !has_unpersist
-                && !is_released_elsewhere
-                && self.is_provable(subjects, &anchor.body, declared) =>
-            {
-                Verb::Destroy
+        evidence: &Evidence,
+    ) -> Result<Release<'p>, Refusal> {
+        let direct = releases.iter().filter(|&&(node, _)| self.is_direct(node, anchor));
+        let direct: Vec<_> = direct.map(|&(node, verb)| (self.analysed.span(node), verb)).collect();
+        let choice = match direct.iter().map(|&(_, verb)| verb).max() {
+            Some(verb) => Choice::of_the_author(verb),
+            None if evidence.releases.iter().any(|release| release.verb == Verb::Unpersist) => {
+                let paths = verb::NewPaths { leave_by: Some(usize::MAX), is_caught: true };
+                verb::check_move(evidence, Verb::Unpersist, paths)?;
+                Choice::of_the_author(Verb::Unpersist)
             }
-            None => Verb::Unpersist,
+            None => verb::for_new_release(evidence)?,
         };
-        // A variable that is assigned after its release holds a released broadcast in between.
-        let is_refreshed = |node: NodeId| {
-            let span = self.analysed.span(node);
-            let loops = self
-                .code
-                .ancestors(span)
-                .into_iter()
-                .filter(|expr| matches!(expr.kind, Kind::While { .. } | Kind::Lambda(_)));
-            let from = loops
-                .map(|expr| expr.span.start)
-                .find(|&start| start > anchor.declaration.span.start)
-                .unwrap_or(span.start);
-            let is_var = self.analysed.graph.usages[&anchor.var].mutable;
-            is_var
-                && self.ownership().assignments(anchor.name, anchor.declaration).iter().any(|assignment| {
-                    assignment.span.start > from && assignment.span.start < anchor.body.span().end
-                })
-        };
-        if direct.iter().any(|&(node, verb)| verb == Verb::Destroy && is_refreshed(node)) {
-            return None;
-        }
-        let last_use = subjects
-            .iter()
-            .filter_map(|&subject| self.outcome(subject).reach)
-            .map(|reach| reach.end)
-            .max()
-            .unwrap_or(0);
-        let last = direct.iter().rfind(|&&(_, other)| other == verb).map(|&(node, _)| node);
+        let own: Vec<_> =
+            direct.iter().filter(|&&(_, verb)| verb == choice.verb).map(|&(span, _)| span).collect();
         let mut removals = Vec::new();
-        for &(node, _) in direct.iter().filter(|&&(node, other)| other == verb && !is_refreshed(node)) {
-            let removal = self.writer.removal(self.analysed.span(node))?;
-            // An `unpersist` between two jobs frees the executors meanwhile, and stays.
-            if verb == Verb::Destroy
-                || Some(node) == last
-                || removal.span().end > last_use
-                || removal.precedes_jump()
-            {
-                removals.push(removal);
+        for &span in &own {
+            match (self.is_refreshed(span, anchor), choice.verb) {
+                (true, Verb::Destroy) => {
+                    return Err(Refusal::new(span, "its variable is assigned again after a `destroy`"));
+                }
+                (true, Verb::Unpersist) => {}
+                (false, _) => {
+                    removals.push(self.writer.removal(span).ok_or_else(|| Refusal::new(span, CANNOT_MOVE))?)
+                }
             }
         }
-        let call = match last {
-            Some(node) => self.writer.call_as_written(self.analysed.span(node), anchor.declaration).ok()?,
-            None => format!("{}()", verb.name()),
+        // An `unpersist` between two jobs frees the executors meanwhile, and stays.
+        let used_until = last_use(evidence, &removals);
+        removals.retain(|removal| {
+            let is_last = own.last().is_some_and(|&last| removal.span().contains(last));
+            choice.verb == Verb::Destroy
+                || is_last
+                || removal.span().end > used_until
+                || removal.precedes_jump()
+        });
+        let call = match own.last() {
+            Some(&span) => self.writer.call_as_written(span, anchor.declaration)?,
+            None => format!("{}()", choice.verb.name()),
         };
-        let release = release_text(anchor.name, &anchor.path, owned, &call)?;
-        Some((release, verb, removals))
+        let text = release_text(
+            anchor.name,
+            &anchor.path,
+            self.proof().ownership(anchor.local, &anchor.path),
+            &call,
+        );
+        let text = text.ok_or_else(|| {
+            Refusal::new(anchor.declaration.span, &Reason::Foreign(anchor.name.to_owned()).clause())
+        })?;
+        Ok(Release { text, choice, removals })
     }
 
-    /// The statement of `body` that releases through a helper or a collection. The `try` starts after all it names.
+    /// The statement of `body` that releases at `span` through a helper or a collection. The `try` starts after
+    /// all that it names.
     pub(super) fn moved_statement(
         &self,
-        node: NodeId,
+        span: Span,
+        verb: Verb,
         body: &Body<'p>,
-        subjects: &[usize],
+        evidence: &Evidence,
         start: &mut usize,
-    ) -> Option<Removal<'p>> {
-        let index = body.index_at(self.analysed.span(node).start);
+    ) -> Result<Release<'p>, Refusal> {
+        let (index, proof) = (body.index_at(span.start), self.proof());
         let statement = body.statements[index];
-        let names: Vec<_> = statement.free_names().into_iter().map(|(name, _)| name).collect();
-        let defines = |earlier: &&Expr| {
-            matches!(earlier.kind, Kind::Import(_) | Kind::TypeAlias(..))
-                || earlier.defined_names().iter().any(|name| names.contains(name))
+        if !only_releases(self.symbols, self.owner, proof.locals(), statement) {
+            return Err(Refusal::new(statement.span, "the statement that releases it does more than that"));
+        }
+        let is_unsure = |release: &super::proof::Release| {
+            statement.span.contains(release.span) && release.ownership != Ownership::Own
         };
-        self.afford(index)?;
-        *start = (*start).max(body.statements[..index].iter().rposition(defines).map_or(0, |last| last + 1));
-        let is_only_release = subjects.iter().all(|&subject| {
-            self.outcome(subject).reach.is_none_or(|reach| reach.end <= statement.span.start)
-        });
-        let is_nullable = |name: &&str| {
-            let declaration =
-                body.statements[..index].iter().rfind(|earlier| earlier.defined_names().contains(name));
-            declaration.is_some_and(|declaration| {
-                declaration.binder() == Some(Binder::Var)
-                    && self.ownership().variable(name, declaration, &[]) == Owned::OrNull
-            })
-        };
-        let is_movable = matches!(statement.kind, Kind::Call(_) | Kind::Name(_))
-            && is_only_release
-            && !names.iter().any(is_nullable)
-            && !self.source.slice(statement.span).contains("\"\"\"");
-        self.writer.removal(statement.span).filter(|_| is_movable && *start <= index)
+        if evidence.releases.iter().any(is_unsure)
+            || proof.foreign_releases().iter().any(|&it| statement.span.contains(it))
+        {
+            return Err(Refusal::new(
+                statement.span,
+                "the statement that releases it may release something else too",
+            ));
+        }
+        self.afford(statement.span, index)?;
+        let named = proof.locals().captures(statement).locals;
+        let declared = named.iter().map(|&local| proof.locals().get(local).declared_at());
+        let declared = declared.filter(|&it| body.span().contains(it)).map(|it| body.index_at(it.start) + 1);
+        let is_ambient = |earlier: &&Expr| matches!(earlier.kind, Kind::Import(_) | Kind::TypeAlias(..));
+        let imported = body.statements[..index].iter().rposition(is_ambient).map(|last| last + 1);
+        *start = declared.chain(imported).fold(*start, usize::max);
+        let is_movable = matches!(statement.kind, Kind::Call(_) | Kind::Name(_)) && *start <= index;
+        let removal = self.writer.removal(statement.span).filter(|_| is_movable);
+        let removal = removal.ok_or_else(|| Refusal::new(statement.span, CANNOT_MOVE))?;
+        let text = self.source.slice(removal.span()).to_owned();
+        Ok(Release { text, choice: Choice::of_the_author(verb), removals: vec![removal] })
     }
 }

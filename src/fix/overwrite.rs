@@ -3,67 +3,158 @@
 use std::sync::Arc;
 
 use super::edit::OverwritePlan;
-use super::{Mended, Planner};
-use crate::analysis::Owned;
-use crate::index::mentions;
-use crate::ir::{NodeId, Op, Step};
-use crate::syntax::tree::{Kind, Verb};
+use super::proof::{Ownership, Reason};
+use super::verb::{self, Choice};
+use super::{Mended, Planner, Refusal};
+use crate::ir::{NodeId, Op, Place, SiteKind, Step};
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Kind, Literal, Verb};
 
-impl Planner<'_, '_> {
-    pub fn overwrite(&self, node: NodeId) -> Option<Mended> {
+/// Where the old handle is in the assigned variable, whose it is, and how to release it.
+type Decision<'p> = (Vec<Step<'p>>, Ownership, Choice);
+
+/// The value inside `Some(…)` or `Option(…)`.
+fn inside_option(value: &Expr) -> Option<&Expr> {
+    let call = value
+        .as_call()
+        .filter(|call| call.receiver.is_none() && crate::model::trusted::wraps_in_option(&call.name))?;
+    call.first_argument()
+}
+
+impl<'p> Planner<'_, 'p> {
+    pub fn overwrite(&self, node: NodeId) -> Result<Mended, Refusal> {
         let (graph, span) = (&self.analysed.graph, self.analysed.span(node));
+        let unwritable = || Refusal::new(span, "this is no plain assignment");
         let mut chain = self.code.ancestors(span);
-        chain.truncate(
-            chain.iter().rposition(|expr| matches!(expr.kind, Kind::Assign { .. }) && expr.span == span)? + 1,
-        );
+        let is_it = |expr: &&Expr| matches!(expr.kind, Kind::Assign { .. }) && expr.span == span;
+        chain.truncate(chain.iter().rposition(is_it).ok_or_else(unwritable)? + 1);
         let (Op::Assign { to, .. }, Kind::Assign { target, value }) =
-            (&graph.nodes[node].op, &chain.last().copied()?.kind)
+            (&graph.nodes[node].op, &chain[chain.len() - 1].kind)
         else {
-            return None;
+            return Err(unwritable());
         };
-        let subjects = self.landmarks().replaced_at.get(&node)?;
-        self.afford(subjects.len())?;
-        let outcomes = || subjects.iter().map(|&subject| &self.analysed.subjects[subject].outcome);
-        if outcomes().any(|outcome| outcome.replaced[&node].destroyed) {
-            return None;
+        let subjects = self.landmarks().replaced_at.get(&node).ok_or_else(unwritable)?;
+        self.afford(span, subjects.len())?;
+        if subjects.iter().any(|&subject| self.outcome(subject).replaced[&node].destroyed) {
+            return Err(Refusal::new(span, "the old one may already be destroyed here"));
         }
-        let (path, owned, verb) = match graph.declaration(to.var).filter(|_| to.path.is_empty()) {
-            Some((name, declaration)) => {
-                let path = &outcomes().flat_map(|outcome| &outcome.names).find(|(var, _)| *var == to.var)?.1;
-                let is_needed = outcomes()
-                    .any(|outcome| outcome.replaced[&node].needed || outcome.outlived || outcome.unsure);
-                (
-                    path.to_vec(),
-                    self.ownership().variable(name, declaration, path),
-                    if is_needed { Verb::Unpersist } else { Verb::Destroy },
-                )
-            }
-            // Anyone may have read a field, so nothing proves a `destroy`.
-            None if self.may_be_destroyed(target.last_name()?) => return None,
-            None if value.as_call().is_some_and(|call| call.name == "Some" || call.name == "Option") => {
-                (vec![Step::Element], Owned::Always, Verb::Unpersist)
-            }
-            None => {
-                graph.borrowed.iter().find(|(place, _)| place == to)?;
-                (Vec::new(), Owned::OrNull, Verb::Unpersist)
-            }
+        let (path, ownership, Choice { verb, fallback }) = match graph.declaration(to.var) {
+            Some(_) if to.path.is_empty() => self.in_variable(to, subjects, &chain, value)?,
+            _ => self.in_field(to, target, value, span)?,
         };
-        let plan = OverwritePlan { chain, target, path, owned, verb };
-        Some(Mended { fix: Arc::new(self.writer.overwrite(&plan).ok()?), verb })
+        let plan = OverwritePlan { chain, target, path, owned: ownership, verb };
+        self.check_stops(span)?;
+        Ok(Mended { fix: Arc::new(self.writer.overwrite(&plan)?), verb, fallback })
     }
 
-    /// Another method destroys the field and leaves it there, so that to release it again would throw.
-    fn may_be_destroyed(&self, field: &str) -> bool {
-        let text = self.file.text();
-        let rests = || mentions(text, field).map(|at| (at, &text[at + field.len()..]));
-        let is_cleared = |at: usize| {
-            let item = self.file.item_at(at).map(|item| self.file.items()[item].span);
-            rests().any(|(later, rest)| {
-                later > at && item.is_some_and(|item| later < item.end) && rest.trim_start().starts_with("= ")
+    /// `value` is surely not the broadcast that it replaces: it is empty, or is made by a call that cannot return that.
+    fn is_new(&self, value: &'p Expr, may_see_old: &dyn Fn(&'p Expr) -> bool) -> bool {
+        let value = inside_option(value).unwrap_or(value).peeled();
+        let site = self
+            .analysed
+            .graph
+            .sites
+            .iter()
+            .find(|site| site.span.end == value.span.end && value.as_call().is_some());
+        match (&value.kind, site) {
+            (_, Some(site)) => site.kind == SiteKind::Call || !may_see_old(value),
+            (Kind::Block(block), _) => {
+                block.statements.last().is_some_and(|last| self.is_new(last, may_see_old))
+            }
+            (Kind::If { then, otherwise: Some(otherwise), .. }, _) => {
+                self.is_new(then, may_see_old) && self.is_new(otherwise, may_see_old)
+            }
+            (Kind::Name(name), _) => {
+                match self.proof().locals().named_by(value).map(|local| self.proof().locals().get(local)) {
+                    // A name that is assigned twice would be released twice, so it must have just this use as a value.
+                    Some(local) => {
+                        local.assignments.is_empty()
+                            && local.initial_value().is_some_and(|made| {
+                                let around = self.code.ancestors(value.span);
+                                let is_same_round = around
+                                    .iter()
+                                    .all(|outer| !outer.may_repeat() || outer.span.contains(made.span));
+                                is_same_round
+                                    && self.is_assigned_once(local.uses.as_slice())
+                                    && self.is_new(made, may_see_old)
+                            })
+                    }
+                    None => name == "None",
+                }
+            }
+            (kind, _) => matches!(kind, Kind::Literal(Literal::Null)),
+        }
+    }
+
+    fn is_assigned_once(&self, uses: &[Span]) -> bool {
+        let is_stored = |span: &&Span| {
+            let around = self.code.ancestors(**span);
+            let is_value = |value: &Expr| inside_option(value).unwrap_or(value).span == **span;
+            around.iter().any(|outer| match &outer.kind {
+                Kind::Assign { value, .. } => is_value(value),
+                Kind::Let(binding) => binding.value.as_ref().is_some_and(is_value),
+                _ => false,
             })
         };
-        rests().any(|(at, rest)| {
-            (rest.starts_with(".destroy") || rest.starts_with(".foreach(_.destroy")) && !is_cleared(at)
-        })
+        uses.iter().filter(is_stored).count() == 1
+    }
+
+    fn in_variable(
+        &self,
+        to: &Place<'p>,
+        subjects: &[usize],
+        chain: &[&'p Expr],
+        value: &'p Expr,
+    ) -> Result<Decision<'p>, Refusal> {
+        let names = subjects.iter().flat_map(|&subject| &self.outcome(subject).names);
+        let path =
+            names.filter(|(var, _)| *var == to.var).map(|(_, path)| path.to_vec()).next().unwrap_or_default();
+        let anchor = self.anchor(subjects[0], to.var, &path)?;
+        let (proof, foreign) = (self.proof(), Reason::Foreign(anchor.name.to_owned()));
+        let ownership = proof.ownership(anchor.local, &path);
+        if ownership == Ownership::Foreign
+            || subjects.iter().any(|&subject| self.analysed.subjects[subject].site.is_none())
+        {
+            return Err(Refusal::new(anchor.declaration.span, &foreign.clause()));
+        }
+        if !self.is_new(value, &|call| proof.locals().captures(call).locals.contains(&anchor.local)) {
+            return Err(Refusal::new(value.span, "the new value may be the old broadcast"));
+        }
+        let mut evidence = self.evidence(subjects, &anchor)?;
+        // The analysis has shown that the releases which it knows of do not reach the old one before this point.
+        let known = self.releases_in(subjects, &anchor.body);
+        let landmarks = self.landmarks();
+        let all_known =
+            landmarks.held_in.get(&to.var).map(|held| self.releases_in(held, &anchor.body)).unwrap_or(known);
+        verb::check_other_destroys(&evidence, |span| {
+            all_known.iter().any(|&(node, _)| {
+                let place = self.analysed.span(node);
+                place.contains(span) || span.contains(place)
+            })
+        })?;
+        evidence.obstacles.extend(proof.holder_across(&evidence, anchor.local, chain));
+        Ok((path, ownership, verb::for_new_release(&evidence)?))
+    }
+
+    /// Anyone may have read a field, so nothing proves a `destroy`.
+    fn in_field(
+        &self,
+        to: &Place<'p>,
+        target: &'p Expr,
+        value: &'p Expr,
+        span: Span,
+    ) -> Result<Decision<'p>, Refusal> {
+        if let Some(obstacle) = self.prover.obstacle_in_field(target, span) {
+            return Err((&obstacle).into());
+        }
+        let fallback = Some(Refusal::new(span, "it is in a field, so a job may still need it"));
+        let choice = Choice { verb: Verb::Unpersist, fallback };
+        if inside_option(value).is_some() {
+            Ok((vec![Step::Element], Ownership::Own, choice))
+        } else if self.analysed.graph.borrowed.iter().any(|(place, _)| place == to) {
+            Ok((Vec::new(), Ownership::OwnOrNull, choice))
+        } else {
+            Err(Refusal::new(span, "the type of this field is not known"))
+        }
     }
 }

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use super::Planner;
 use super::edit::{Naming, Removal};
 use super::locate::Body;
-use crate::analysis::{Outcome, Owned, Verdict};
+use super::proof::{Evidence, Ownership};
+use super::verb::{self, Choice, NewPaths};
+use super::{Planner, Refusal};
+use crate::analysis::{Outcome, Verdict};
 use crate::ir::{Jump, Op, Step, Var};
+use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Verb};
 
@@ -20,6 +23,8 @@ pub struct ReleasePlan<'p> {
     /// The statement for the `finally`.
     pub release: String,
     pub verb: Verb,
+    /// Why the verb is `unpersist`, if the author did not choose it.
+    pub fallback: Option<Refusal>,
     /// The releases that move into it.
     pub removals: Vec<Removal<'p>>,
     pub naming: Option<Naming>,
@@ -30,27 +35,53 @@ pub struct ReleasePlan<'p> {
 /// The variable that the `finally` names.
 pub struct Anchor<'p> {
     pub var: Var,
+    pub local: LocalId,
     pub name: &'p str,
     pub declaration: &'p Expr,
     pub path: Vec<Step<'p>>,
     pub body: Rc<Body<'p>>,
 }
 
+/// The statement for a `finally`, and the author's releases that it replaces.
+pub struct Release<'p> {
+    pub text: String,
+    pub choice: Choice,
+    pub removals: Vec<Removal<'p>>,
+}
+
+/// What becomes of an `unpersist` through a helper or a collection.
+#[derive(Clone, Copy, PartialEq)]
+enum IndirectUnpersist {
+    Moves,
+    Stays,
+}
+
+/// The words that are a name only between backquotes.
+const KEYWORDS: &str = "abstract case catch class def do else enum export extends false final finally for forSome given if \
+                        implicit import lazy macro match new null object override package private protected return sealed \
+                        super then this throw trait true try type val var while with yield";
+
 /// `name.destroy()`, for a handle that may be null or in a container.
-pub fn release_text(name: &str, path: &[Step], owned: Owned, call: &str) -> Option<String> {
+pub fn release_text(name: &str, path: &[Step], ownership: Ownership, call: &str) -> Option<String> {
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
-    let name = if is_plain && !matches!(name, "type" | "val" | "object" | "class") {
+    let name = if is_plain && !KEYWORDS.split(' ').any(|keyword| keyword == name) {
         name.to_owned()
     } else {
         format!("`{name}`")
     };
-    match (path, owned) {
-        ([], Owned::Always) => Some(format!("{name}.{call}")),
-        ([], Owned::OrNull) => Some(format!("if ({name} != null) {name}.{call}")),
-        ([Step::Element], Owned::Always) => Some(format!("{name}.foreach(_.{call})")),
-        ([Step::Index(index)], Owned::Always) => Some(format!("{name}._{}.{call}", index + 1)),
+    match (path, ownership) {
+        ([], Ownership::Own) => Some(format!("{name}.{call}")),
+        ([], Ownership::OwnOrNull) => Some(format!("if ({name} != null) {name}.{call}")),
+        ([Step::Element], Ownership::Own) => Some(format!("{name}.foreach(_.{call})")),
+        ([Step::Index(index)], Ownership::Own) => Some(format!("{name}._{}.{call}", index + 1)),
         _ => None,
     }
+}
+
+/// Where the last mention ends, leaving out those in the statements that move.
+pub fn last_use(evidence: &Evidence, removals: &[Removal]) -> usize {
+    let stays = |mention: &&Span| !removals.iter().any(|removal| removal.span().contains(**mention));
+    evidence.mentions.iter().filter(stays).map(|mention| mention.end).max().unwrap_or(0)
 }
 
 impl<'p> Planner<'_, 'p> {
@@ -58,85 +89,77 @@ impl<'p> Planner<'_, 'p> {
         &self.analysed.subjects[subject].outcome
     }
 
-    pub(super) fn plan(&self, subject: usize) -> Option<ReleasePlan<'p>> {
+    pub(super) fn site(&self, subject: usize) -> Span {
+        self.analysed.graph.sites[subject].span
+    }
+
+    pub(super) fn plan(&self, subject: usize) -> Result<ReleasePlan<'p>, Refusal> {
         let outcome = self.outcome(subject);
         if outcome.names.is_empty() {
             return self.plan_unnamed(subject);
         }
-        let anchors: Vec<_> =
-            outcome.names.iter().filter_map(|(var, path)| self.anchor(*var, path)).collect();
         let spans = || outcome.releases.keys().map(|&node| self.analysed.span(node)).chain(outcome.reach);
+        let mut anchors: Vec<_> =
+            outcome.names.iter().map(|(var, path)| self.anchor(subject, *var, path)).collect();
         // A name whose block has every use and release can give a `destroy`. Any other can still be unpersisted.
-        let (wide, narrow): (Vec<_>, Vec<_>) =
-            anchors.iter().partition(|anchor| spans().all(|span| anchor.body.span().contains(span)));
-        wide.into_iter().chain(narrow).find_map(|anchor| {
-            let is_only_unpersisted =
-                outcome.releases.len() == 1 && outcome.strongest_verb() == Some(Verb::Unpersist);
-            is_only_unpersisted
-                .then(|| self.plan_by(subject, anchor, true))
-                .flatten()
-                .or_else(|| self.plan_by(subject, anchor, false))
-        })
-    }
-
-    fn anchor(&self, var: Var, path: &[Step<'p>]) -> Option<Anchor<'p>> {
-        let (name, declaration) = self.analysed.graph.declaration(var)?;
-        let mut chain = self.code.ancestors(declaration.span);
-        chain.truncate(chain.iter().position(|&expr| std::ptr::eq(expr, declaration))? + 1);
-        // A `finally` would force a lazy value that nothing else did.
-        let is_lazy = matches!(&declaration.kind, Kind::Let(binding) if binding.binder == Binder::Lazy);
-        Some(Anchor {
-            var,
-            name,
-            declaration,
-            path: path.to_vec(),
-            body: self.code.body_of(&chain).filter(|_| !is_lazy)?,
-        })
-    }
-
-    fn plan_unnamed(&self, subject: usize) -> Option<ReleasePlan<'p>> {
-        let outcome = self.outcome(subject);
-        let (body, start, naming) = self
-            .writer
-            .name_call(&self.analysed.graph.sites[subject])
-            .ok()
-            .filter(|_| outcome.releases.is_empty())?;
-        let verb = if self.is_provable(&[subject], &body, start) { Verb::Destroy } else { Verb::Unpersist };
-        let release = format!("{}.{}()", naming.name, verb.name());
-        let end = self.end_of(&[subject], &body, true).max(start + 1);
-        let used_until = body.statements[end - 1].span.end;
-        Some(ReleasePlan {
-            subjects: vec![subject],
-            body,
-            start,
-            end,
-            release,
-            verb,
-            removals: Vec::new(),
-            naming: Some(naming),
-            used_until,
-        })
-    }
-
-    /// Nothing can hold these broadcasts outside the statements of `body` from `first` on.
-    pub(super) fn is_provable(&self, subjects: &[usize], body: &Body, first: usize) -> bool {
-        let scope = Span::new(body.statements[first].span.start, body.span().end);
-        subjects
-            .iter()
-            .map(|&subject| self.outcome(subject))
-            .all(|outcome| outcome.is_contained() && outcome.reach.is_none_or(|reach| scope.contains(reach)))
-    }
-
-    /// The end of the statements that have the broadcasts' creation and, if asked, their uses.
-    fn end_of(&self, subjects: &[usize], body: &Body, with_uses: bool) -> usize {
-        let ends = subjects.iter().flat_map(|&subject| {
-            [Some(self.analysed.graph.sites[subject].span), self.outcome(subject).reach.filter(|_| with_uses)]
+        anchors.sort_by_key(|anchor| {
+            !anchor.as_ref().is_ok_and(|it| spans().all(|span| it.body.span().contains(span)))
         });
-        ends.flatten().map(|span| body.index_at(span.end.saturating_sub(1)) + 1).max().unwrap_or(0)
+        let is_only_unpersisted =
+            outcome.releases.len() == 1 && outcome.strongest_verb() == Some(Verb::Unpersist);
+        let mut plans = anchors.into_iter().map(|anchor| {
+            let anchor = anchor?;
+            let moved =
+                is_only_unpersisted.then(|| self.plan_by(subject, &anchor, IndirectUnpersist::Moves).ok());
+            moved.flatten().map_or_else(|| self.plan_by(subject, &anchor, IndirectUnpersist::Stays), Ok)
+        });
+        let first = plans.next().unwrap_or_else(|| Err(Refusal::new(self.site(subject), "it has no name")));
+        first.or_else(|refusal| plans.find_map(Result::ok).ok_or(refusal))
     }
 
-    /// An `unpersist` through a helper or a collection may move into the `finally`, or stay where it is.
-    fn plan_by(&self, subject: usize, anchor: &Anchor<'p>, moves_unpersist: bool) -> Option<ReleasePlan<'p>> {
+    pub(super) fn anchor(&self, subject: usize, var: Var, path: &[Step<'p>]) -> Result<Anchor<'p>, Refusal> {
+        let misplaced =
+            || Refusal::new(self.site(subject), "no statement can follow the place where it is bound");
+        let (name, declaration) = self.analysed.graph.declaration(var).ok_or_else(misplaced)?;
+        if declaration.binder() == Some(Binder::Lazy) {
+            return Err(Refusal::new(declaration.span, "a release would force this `lazy val`"));
+        }
+        let mut chain = self.code.ancestors(declaration.span);
+        chain.truncate(
+            chain.iter().position(|&expr| std::ptr::eq(expr, declaration)).ok_or_else(misplaced)? + 1,
+        );
+        let local = self.proof().locals().declared_by(declaration, name).ok_or_else(misplaced)?;
+        let body = self.code.body_of(&chain).ok_or_else(misplaced)?;
+        Ok(Anchor { var, local, name, declaration, path: path.to_vec(), body })
+    }
+
+    pub(super) fn evidence(&self, subjects: &[usize], anchor: &Anchor<'p>) -> Result<Evidence, Refusal> {
+        let sites: Vec<_> = subjects.iter().map(|&subject| self.site(subject)).collect();
+        let evidence = self.proof().evidence(&sites, Some((anchor.local, &anchor.path)), anchor.body.span());
+        self.afford(anchor.declaration.span, evidence.size())?;
+        Ok(evidence)
+    }
+
+    fn plan_unnamed(&self, subject: usize) -> Result<ReleasePlan<'p>, Refusal> {
+        let (body, start, naming) = self.writer.name_call(&self.analysed.graph.sites[subject])?;
+        let evidence = self.proof().evidence(&[self.site(subject)], None, body.span());
+        if let Some(release) = evidence.releases.first() {
+            return Err(Refusal::new(release.span, "its release cannot move into a `finally`"));
+        }
+        let Choice { verb, fallback } = verb::for_new_release(&evidence)?;
+        let release = format!("{}.{}()", naming.name, verb.name());
+        let end = body.index_at(last_use(&evidence, &[]).saturating_sub(1)).max(start) + 1;
+        let used_until = body.statements[end - 1].span.end;
+        let (subjects, removals, naming) = (vec![subject], Vec::new(), Some(naming));
+        Ok(ReleasePlan { subjects, body, start, end, release, verb, fallback, removals, naming, used_until })
+    }
+
+    fn plan_by(
+        &self,
+        subject: usize,
+        anchor: &Anchor<'p>,
+        unpersist: IndirectUnpersist,
+    ) -> Result<ReleasePlan<'p>, Refusal> {
         let (body, landmarks) = (&anchor.body, self.landmarks());
         let shares_path = |&other: &usize| {
             self.outcome(other)
@@ -144,107 +167,148 @@ impl<'p> Planner<'_, 'p> {
                 .iter()
                 .any(|(var, path)| *var == anchor.var && path[..] == anchor.path[..])
         };
-        let mut subjects: Vec<_> =
-            landmarks.held_in.get(&anchor.var)?.iter().copied().filter(shares_path).collect();
-        self.afford(subjects.len())?;
+        let held = landmarks.held_in.get(&anchor.var).into_iter().flatten().copied();
+        let mut subjects: Vec<_> = held.filter(shares_path).chain([subject]).collect();
+        self.afford(anchor.declaration.span, subjects.len())?;
         let releases = self.releases_in(&subjects, body);
         // One statement may release several, as `Seq(a, b).foreach(_.destroy())` does. They move together.
-        let indirect: Vec<_> = releases
-            .iter()
-            .filter(|&&(node, verb)| {
-                (verb == Verb::Destroy || moves_unpersist)
-                    && !self.is_direct(node, anchor)
-                    && !self.follows_assignment(node, anchor)
+        let moves = |verb| verb == Verb::Destroy || unpersist == IndirectUnpersist::Moves;
+        let indirect: Vec<_> = (releases.iter().copied())
+            .filter(|&(node, verb)| {
+                moves(verb) && !self.is_direct(node, anchor) && !self.follows_assignment(node, anchor)
             })
             .collect();
         subjects.extend(indirect.iter().flat_map(|(node, _)| &landmarks.released_at[node]));
         subjects.sort_unstable();
         subjects.dedup();
-        let is_fixable = |&other: &usize| {
-            let (subject, outcome) = (&self.analysed.subjects[other], self.outcome(other));
-            subject.site.is_some()
-                && subject.verdict != Verdict::Overwritten
-                && outcome.misuses.is_empty()
-                && !outcome.unsure
-        };
-        if !subjects.iter().all(is_fixable) || !subjects.contains(&subject) {
-            return None;
-        }
-        if !subjects.iter().all(|&other| body.span().contains(self.analysed.graph.sites[other].span)) {
-            return None;
-        }
-        let declared = body.index_at(anchor.declaration.span.start);
-        let first_site = subjects.iter().map(|&other| self.analysed.graph.sites[other].span).min()?;
-        let mut start = body.index_at(first_site.start).max(declared + 1);
-        let (release, verb, removals) = match indirect[..] {
-            [] => self.direct_release(&subjects, &releases, anchor, declared)?,
-            [&(node, verb), ..] => {
-                let removal = self.moved_statement(node, body, &subjects, &mut start)?;
-                let is_only = self.releases_in(&subjects, body).iter().all(|&(other, verb)| {
-                    verb == Verb::Unpersist || removal.span().contains(self.analysed.span(other))
-                });
-                (self.source.slice(removal.span()).to_owned(), verb, is_only.then(|| vec![removal])?)
+        subjects.iter().try_for_each(|&other| self.check_subject(other, anchor))?;
+
+        let evidence = self.evidence(&subjects, anchor)?;
+        let first_site = subjects.iter().map(|&other| self.site(other).start).min().unwrap_or(0);
+        let mut start = body.index_at(first_site).max(body.index_at(anchor.declaration.span.start) + 1);
+        let release = match indirect.first() {
+            None => self.direct_release(&releases, anchor, &evidence)?,
+            Some(&(node, verb)) => {
+                self.moved_statement(self.analysed.span(node), verb, body, &evidence, &mut start)?
             }
         };
-        self.finish(
-            ReleasePlan {
-                subjects,
-                body: Rc::clone(body),
-                start,
-                end: start,
-                release,
-                verb,
-                removals,
-                naming: None,
-                used_until: 0,
-            },
-            declared,
-        )
+        let replaces_old_value = |span: Span| {
+            releases.iter().any(|&(node, _)| {
+                self.analysed.span(node).end == span.end && self.follows_assignment(node, anchor)
+            })
+        };
+        verb::check_other_destroys(&evidence, |span| {
+            release.removals.iter().any(|removal| removal.span().contains(span)) || replaces_old_value(span)
+        })?;
+        let Release { text: release, choice: Choice { verb, fallback }, removals } = release;
+        let (body, naming) = (Rc::clone(body), None);
+        let plan = ReleasePlan {
+            subjects,
+            body,
+            start,
+            end: start,
+            release,
+            verb,
+            fallback,
+            removals,
+            naming,
+            used_until: 0,
+        };
+        self.finish(plan, &evidence)
     }
 
-    /// Sets the end of the claim, and checks that the `finally` is safe and mends every leak.
-    fn finish(&self, mut plan: ReleasePlan<'p>, declared: usize) -> Option<ReleasePlan<'p>> {
-        let (body, nodes) = (Rc::clone(&plan.body), &self.analysed.graph.nodes);
-        let outcomes = || plan.subjects.iter().map(|&subject| self.outcome(subject));
-        let skips = || outcomes().flat_map(|outcome| &outcome.skipped).map(|&node| &nodes[node]);
-        // Past a moved release, only a path that skipped it and went on can still need the broadcast.
-        let goes_on = plan.removals.is_empty()
-            || skips().any(|node| !matches!(node.op, Op::Jump(Jump::Return | Jump::Throw)));
-        if plan.verb == Verb::Destroy && !plan.removals.is_empty() {
-            let scope = Span::new(body.statements[declared].span.start, body.span().end);
-            let is_held = |outcome: &Outcome| {
-                let reaches_out = goes_on
-                    && outcome.reach.is_some_and(|reach| {
-                        reach.end > scope.end || (reach.start < scope.start && plan.subjects.len() == 1)
-                    });
-                outcome.escape.is_some() || outcome.handed_on || outcome.skipped_exposed || reaches_out
-            };
-            if outcomes().any(is_held) {
-                return None;
+    /// Checks that a broadcast that the `finally` would release is this block's, and has no other fault.
+    fn check_subject(&self, subject: usize, anchor: &Anchor<'p>) -> Result<(), Refusal> {
+        let (found, outcome) = (&self.analysed.subjects[subject], self.outcome(subject));
+        let reason = if found.site.is_none() || !anchor.body.span().contains(self.site(subject)) {
+            "the same release would reach a broadcast that is made elsewhere"
+        } else if found.verdict == Verdict::Overwritten || !outcome.misuses.is_empty() {
+            "it has another finding, which comes first"
+        } else if outcome.unsure {
+            "it is released in a way that the linter cannot follow"
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::new(anchor.declaration.span, reason))
+    }
+
+    /// The paths that skip the releases of `plan`.
+    fn new_paths(&self, plan: &ReleasePlan<'p>) -> NewPaths {
+        let (nodes, scope) = (&self.analysed.graph.nodes, plan.body.span());
+        let skips = plan
+            .subjects
+            .iter()
+            .flat_map(|&subject| &self.outcome(subject).skipped)
+            .map(|&node| &nodes[node]);
+        let ends = skips.map(|node| {
+            let inner = self.code.ancestors(node.span).into_iter().filter(|outer| scope.contains(outer.span));
+            let is_direct =
+                inner.clone().all(|outer| !outer.may_repeat() && !matches!(outer.kind, Kind::Try(_)));
+            if is_direct && matches!(node.op, Op::Jump(Jump::Return | Jump::Throw)) {
+                node.span.end
+            } else {
+                usize::MAX
             }
+        });
+        let around = self.code.scopes(scope);
+        let is_caught = around
+            .iter()
+            .any(|outer| outer.span != scope && matches!(outer.kind, Kind::Try(_) | Kind::Call(_)));
+        NewPaths { leave_by: ends.max(), is_caught }
+    }
+
+    /// Sets the end of the plan, and checks that the `finally` is safe and mends every leak.
+    fn finish(&self, mut plan: ReleasePlan<'p>, evidence: &Evidence) -> Result<ReleasePlan<'p>, Refusal> {
+        let (body, nodes) = (Rc::clone(&plan.body), &self.analysed.graph.nodes);
+        let after = |offset: usize| body.index_at(offset.saturating_sub(1)) + 1;
+        plan.used_until = last_use(evidence, &plan.removals);
+        let made = plan.subjects.iter().map(|&subject| after(self.site(subject).end));
+        plan.end = made.fold(plan.start, usize::max);
+        if let Some(last) = plan.removals.iter().map(Removal::span).max() {
+            let paths = self.new_paths(&plan);
+            verb::check_move(evidence, plan.verb, paths)?;
+            let index = after(last.end) - 1;
+            plan.end = plan.end.max(index + 1);
+            // Past a release that is a statement of the block, every path has run it. Past any other, one may not have.
+            let is_passed_by = paths.leave_by == Some(usize::MAX) || body.statements[index].span != last;
+            if plan.verb == Verb::Destroy && is_passed_by {
+                plan.end = plan.end.max(after(plan.used_until));
+            }
+            // Without a whole proof, it may not run before any code that it followed.
+            if plan.verb == Verb::Destroy && !evidence.obstacles.is_empty() {
+                plan.used_until = plan.used_until.max(self.end_before(last));
+            }
+        } else {
+            plan.end = plan.end.max(after(plan.used_until));
         }
-        let removed = plan.removals.iter().map(|removal| body.index_at(removal.span().start) + 1);
-        let end = removed
-            .chain([
-                plan.start,
-                self.end_of(
-                    &plan.subjects,
-                    &body,
-                    goes_on && (plan.verb == Verb::Destroy || plan.removals.is_empty()),
-                ),
-            ])
-            .max()?;
         let from = body.statements[plan.start - 1].span.end;
-        let is_exit = |node: &&crate::ir::Node| matches!(node.op, Op::Jump(_));
-        let mut exits = skips()
-            .filter(is_exit)
-            .chain(outcomes().filter_map(|outcome| outcome.failure).map(|node| &nodes[node]));
-        if exits.any(|node| node.span.end <= from) {
-            return None;
+        let outcomes = || plan.subjects.iter().map(|&subject| self.outcome(subject));
+        let jumps = outcomes()
+            .flat_map(|outcome| &outcome.skipped)
+            .filter(|&&node| matches!(nodes[node].op, Op::Jump(_)));
+        let mut exits = jumps
+            .copied()
+            .chain(outcomes().filter_map(|outcome| outcome.failure))
+            .map(|node| nodes[node].span);
+        match exits.find(|exit| exit.end <= from) {
+            Some(exit) => Err(Refusal::new(exit, "a way out comes before the place where a `try` can start")),
+            None => Ok(plan),
         }
-        let used_until =
-            outcomes().filter_map(|outcome| outcome.reach).map(|reach| reach.end).max().unwrap_or(0);
-        (plan.end, plan.used_until) = (end, used_until);
-        Some(plan)
+    }
+
+    /// Where the code that runs before the statement at `span` ends.
+    fn end_before(&self, span: Span) -> usize {
+        let mut end = 0;
+        for outer in self.code.ancestors(span) {
+            outer.each_child(&mut |part| {
+                let is_release = part
+                    .as_call()
+                    .is_some_and(|call| matches!(call.role, crate::syntax::tree::Role::Release(_)));
+                if part.span.end <= span.start && !is_release {
+                    end = end.max(part.span.end);
+                }
+            });
+        }
+        end
     }
 }

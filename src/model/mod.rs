@@ -2,8 +2,9 @@
 
 mod packages;
 mod table;
+pub mod trusted;
 mod types;
 
-pub use packages::{is_defined_by_spark, is_modelled_package};
+pub use packages::{family_of_sparks_own, is_defined_by_spark, is_modelled_package, is_sparks_package};
 pub use table::{Effect, Family, Method, class, is_operator, is_package, method, method_of, object_method};
 pub use types::Ty;

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Analysed, Misuse, MisuseKind, Subject};
 use crate::finding::{Diagnostic, Label, Origin, Rule};
-use crate::fix::{Mended, Planner};
+use crate::fix::{Mended, Planner, Refusal};
 use crate::ir::{NodeId, Site, SiteKind, Step};
 use crate::source::{Source, Span};
 use crate::syntax::tree::Verb;
@@ -122,23 +122,36 @@ impl<'s, 'p> ReportContext<'s, 'p> {
 
     /// Gives a leak its fix, and the help that goes with it.
     pub fn mend(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        let mended = self.planner.release(self.subject);
+        let (mended, refusal) = match self.planner.release(self.subject) {
+            Some(Ok(mended)) => (Some(mended), None),
+            other => (None, other.and_then(Result::err)),
+        };
         let kept = self.subject.outcome.strongest_verb();
-        let verb = mended.as_ref().map_or(kept.unwrap_or(Verb::Destroy), |mended| mended.verb);
-        let call = self.call(verb);
-        diagnostic.help = Some(match &mended {
-            Some(Mended { verb: Verb::Unpersist, .. }) if kept != Some(Verb::Unpersist) => format!(
-                "call {call} in a `finally`. The driver's copy stays: `destroy()` would free that too, \
-                 but something may still hold the broadcast there"
-            ),
+        let call = self.call(mended.as_ref().map_or(kept.unwrap_or(Verb::Destroy), |mended| mended.verb));
+        let advice = match &mended {
+            Some(Mended { fallback: Some(_), .. }) => format!("call {call} in a `finally`"),
             Some(_) if kept.is_some() => format!("move {call} into a `finally`, so that every exit runs it"),
             Some(_) => format!("call {call} in a `finally` around the last job that uses it"),
             None if kept.is_some() => {
                 format!("start a `try` right after it is made, and call {call} in its `finally` only")
             }
             None => format!("once the last job that uses it has finished, call {call} in a `finally`"),
-        });
+        };
+        diagnostic.help = Some(advice + &self.caveat(mended.as_ref(), refusal.as_ref()));
         diagnostic.fix = mended.map(|mended| mended.fix);
         diagnostic
+    }
+
+    /// What the help adds when there is no fix, or when the fix cannot destroy.
+    pub fn caveat(&self, mended: Option<&Mended>, refusal: Option<&Refusal>) -> String {
+        let (opening, refusal) = match (mended.and_then(|mended| mended.fallback.as_ref()), refusal) {
+            (Some(fallback), _) => {
+                ("The driver's copy stays, because `destroy()` is not proved safe", fallback)
+            }
+            (None, Some(refusal)) => ("There is no fix", refusal),
+            (None, None) => return String::new(),
+        };
+        let remedy = refusal.remedy.as_ref().map(|remedy| format!(". {remedy}")).unwrap_or_default();
+        format!(". {opening}: {} (line {}){remedy}", refusal.reason, self.source.line(refusal.span.start))
     }
 }

@@ -7,7 +7,6 @@ use crate::analysis::{Analysed, Subject, Verdict};
 use crate::finding::{Diagnostic, Label, Rule};
 use crate::fix::Planner;
 use crate::source::Source;
-use crate::syntax::tree::Verb;
 
 /// One finding for each assignment, which speaks for every broadcast that is lost there.
 pub fn check<'p>(source: &Source, analysed: &Analysed<'p>, planner: &Planner<'_, 'p>) -> Vec<Diagnostic> {
@@ -32,15 +31,13 @@ pub fn check<'p>(source: &Source, analysed: &Analysed<'p>, planner: &Planner<'_,
                 .push(Label { span: context.first_line(site.span), message: message.to_owned() });
         }
         let mended = planner.overwrite(node);
-        let steps = "keep the old one in a `val`, assign the new one, then";
-        diagnostic.help = Some(match mended.as_ref().map(|mended| mended.verb) {
-            Some(Verb::Destroy) => format!("{steps} `destroy()` the old one"),
-            Some(Verb::Unpersist) => format!(
-                "{steps} `unpersist()` the old one. Its copy on the driver stays: a job may still need it"
-            ),
-            None => format!("{steps} release the old one"),
-        });
-        diagnostic.fix = mended.map(|mended| mended.fix);
+        let release =
+            mended.as_ref().map_or("release".to_owned(), |mended| format!("`{}()`", mended.verb.name()));
+        let caveat = context.caveat(mended.as_ref().ok(), mended.as_ref().err());
+        diagnostic.help = Some(format!(
+            "keep the old one in a `val`, assign the new one, then {release} the old one{caveat}"
+        ));
+        diagnostic.fix = mended.ok().map(|mended| mended.fix);
         diagnostic
     });
     diagnostics.collect()

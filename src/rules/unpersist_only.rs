@@ -13,9 +13,8 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
         return None;
     }
     let (&node, _) = outcome.releases.last_key_value()?;
-    let is_safe = outcome.is_contained()
-        && !outcome.used_after_release
-        && matches!(context.analysed.graph.nodes[node].op, Op::Release(..));
+    let is_safe =
+        matches!(context.analysed.graph.nodes[node].op, Op::Release(..)) && context.planner.is_last_use(node);
     if !is_safe && !context.repeats() {
         return None;
     }

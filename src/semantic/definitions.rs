@@ -197,6 +197,12 @@ impl<'p> Member<'p> {
         self.owner.file.slice(self.owner.file.items()[item].span)
     }
 
+    /// The words of a `def`, which say whether its body is worth parsing.
+    pub fn words(self) -> impl Iterator<Item = &'p str> {
+        let text = self.text();
+        words(text).map(move |word| text[word.range()].trim_matches('`'))
+    }
+
     /// The field in which an implicit class keeps the value that its method is called on.
     pub fn wrapped_receiver(self) -> Option<&'p str> {
         if self.owner.is_implicit_class() {

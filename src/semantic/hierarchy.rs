@@ -147,6 +147,19 @@ impl<'p> Symbols<'p> {
         self.library.calling(name).iter().any(|&file| Some(file) != self.own_id)
     }
 
+    /// Code other than the statements of `object` may name its member `name`, or they may select it with a dot.
+    pub fn may_be_selected(&self, object: Owner<'p>, name: &str) -> bool {
+        let (file, text) = (object.file, object.file.text());
+        let is_outside =
+            |at: usize| file.item_at(at).is_none_or(|item| file.items()[item].owner != object.template);
+        let is_selected = |at: usize| {
+            let qualifier = text[..at].trim_end().strip_suffix('.').map(str::trim_end);
+            qualifier.is_some_and(|before| before.ends_with("this") || before.ends_with(object.name()))
+        };
+        (self.is_called_elsewhere(object.name()) && self.is_called_elsewhere(name))
+            || crate::index::mentions(text, name).any(|at| is_outside(at) || is_selected(at))
+    }
+
     /// The methods called `name`, if just one class that passes `test` implements any. It is a guess, for a
     /// receiver whose class is not known.
     pub fn implementations(&self, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::source::Span;
-use crate::syntax::tree::{Case, Expr, Function, Kind, Parameter, Pattern};
+use crate::syntax::tree::{Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
 use crate::syntax::with_stack;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +27,35 @@ pub struct Local<'p> {
     pub scope: Span,
     /// Each mention of it.
     pub uses: Vec<Span>,
+    /// Each `name = …`, in the order of the source.
+    pub assignments: Vec<Span>,
+}
+
+impl<'p> Local<'p> {
+    /// Its statement, or for a parameter or a pattern, all of its scope.
+    pub fn declared_at(&self) -> Span {
+        if let Declaration::Statement(statement) = self.declaration { statement.span } else { self.scope }
+    }
+
+    /// The `val` or `var` that declares it alone.
+    fn binding(&self) -> Option<&'p Let> {
+        match self.declaration {
+            Declaration::Statement(Expr { kind: Kind::Let(binding), .. })
+                if binding.pattern.name().is_some() =>
+            {
+                Some(binding)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn declared_type(&self) -> Option<&'p Type> {
+        self.binding()?.declared.as_ref()
+    }
+
+    pub fn initial_value(&self) -> Option<&'p Expr> {
+        self.binding()?.value.as_ref()
+    }
 }
 
 /// The part of the tree that mentions or declares a name.
@@ -145,7 +174,7 @@ impl<'p> Resolver<'p> {
 
     fn declare<T>(&mut self, node: &T, name: &'p str, declaration: Declaration<'p>, scope: Span) {
         let id = LocalId(self.found.locals.len() as u32);
-        self.found.locals.push(Local { name, declaration, scope, uses: Vec::new() });
+        self.found.locals.push(Local { name, declaration, scope, uses: Vec::new(), assignments: Vec::new() });
         self.found.declarations.insert(key(node, name), id);
         let shadowed = self.in_scope.entry(name).or_default();
         let is_statement = matches!(declaration, Declaration::Statement(_));
@@ -272,6 +301,11 @@ impl<'p> Resolver<'p> {
                     _ => {}
                 }
                 expr.each_child(&mut |child| self.visit(child));
+                if let Kind::Assign { target, .. } = kind
+                    && let Some(local) = self.found.named_by(target)
+                {
+                    self.found.locals[local.0 as usize].assignments.push(expr.span);
+                }
             }
         }
     }

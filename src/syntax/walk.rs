@@ -214,3 +214,10 @@ impl<'e> FreeNames<'e> {
         });
     }
 }
+
+impl Expr {
+    /// Its parts may run more than once, or later: it is a loop or a function.
+    pub fn may_repeat(&self) -> bool {
+        matches!(self.kind, Kind::While { .. } | Kind::Lambda(_) | Kind::Def(_))
+    }
+}

@@ -3,10 +3,10 @@
 use super::names::{Placement, camel_case};
 use super::order::Purity;
 use super::{Unwritable, Writer};
-use crate::analysis::Owned;
 use crate::finding::{Fix, Safety};
 use crate::fix::locate::Container;
 use crate::fix::plan::release_text;
+use crate::fix::proof::Ownership;
 use crate::ir::Step;
 use crate::source::{Edit, Span};
 use crate::syntax::tree::{Expr, Verb};
@@ -18,7 +18,7 @@ pub struct OverwritePlan<'p> {
     pub target: &'p Expr,
     /// Where the broadcast is in the target's value.
     pub path: Vec<Step<'p>>,
-    pub owned: Owned,
+    pub owned: Ownership,
     pub verb: Verb,
 }
 

@@ -1,0 +1,484 @@
+//! Decides what a name or a call is. Whatever no other rule takes ends in [`Evaluator::call_unknown`], which refuses.
+
+use std::rc::Rc;
+
+use super::evaluator::{Evaluator, Side, Wanted};
+use super::functions::fit;
+use super::obstacle::Reason;
+use super::record::Release;
+use super::store::{FrameId, address};
+use super::types;
+use super::value::{Evaluation, Handle, Node, Ownership, Shape, Value};
+use crate::model::{self, Family, trusted};
+use crate::semantic::{Declaration, LocalId, Term, TypeKind};
+use crate::source::Span;
+use crate::syntax::tree::{Argument, Call, Expr, Kind, Passing, Role, Verb};
+
+/// A method and its arguments. For `f(x)` on a value, the method is `apply`.
+#[derive(Clone, Copy)]
+pub struct Selection<'p> {
+    pub name: &'p str,
+    pub lists: &'p [Vec<Argument>],
+    pub expr: &'p Expr,
+}
+
+impl<'p> Selection<'p> {
+    pub fn arity(self) -> usize {
+        self.lists.first().map_or(0, Vec::len)
+    }
+
+    pub fn arguments(self) -> impl Iterator<Item = &'p Argument> {
+        self.lists.iter().flatten()
+    }
+
+    pub fn span(self) -> Span {
+        self.expr.span
+    }
+
+    pub fn call(self) -> Option<&'p Call> {
+        if let Kind::Call(call) = &self.expr.kind { Some(call) } else { None }
+    }
+}
+
+impl<'p> Evaluator<'_, 'p> {
+    pub fn values(&mut self, lists: &'p [Vec<Argument>]) -> Vec<Value<'p>> {
+        lists.iter().flatten().map(|argument| self.value(&argument.value)).collect()
+    }
+
+    /// The call at `span` has `value` in hand for as long as it runs.
+    pub fn hold_during(&mut self, value: &Value<'p>, span: Span) {
+        self.mention(value, span);
+        if self.frame == FrameId::ROOT {
+            self.record.each(&value.held(), |uses| uses.in_hand.push(span));
+        }
+    }
+
+    pub fn name(&mut self, name: &'p str, expr: &'p Expr) -> Value<'p> {
+        self.bare(Selection { name, lists: &[], expr })
+    }
+
+    pub fn call(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+        let selection = Selection { name: &call.name, lists: &call.lists, expr };
+        let value = match &call.receiver {
+            _ if call.role == Role::Broadcast && self.is_made_here(expr) => self.create(call, expr),
+            _ if self.is_configured(&call.name) => self.configured(call, expr),
+            None => self.bare(selection),
+            // To test a variable for null is no use of what it holds.
+            Some(receiver)
+                if is_null_test(call)
+                    && self
+                        .current()
+                        .locals
+                        .named_by(receiver)
+                        .is_some_and(|local| !self.is_computed(local)) =>
+            {
+                Value::scalar()
+            }
+            Some(receiver) => {
+                let receiver = self.value(receiver);
+                self.method(receiver, selection)
+            }
+        };
+        if call.role == Role::MethodValue && !value.is_function() {
+            return Value::returning(Value::blend([&value])).needing(&self.captured_by(expr));
+        }
+        value
+    }
+
+    fn is_made_here(&self, expr: &Expr) -> bool {
+        self.is_acquire(expr) || (self.current().makes.is_some() && !self.may_be_projects("broadcast"))
+    }
+
+    /// `sc.broadcast(…)`
+    pub fn create(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+        call.receiver.iter().for_each(|context| _ = self.value(context));
+        self.handle_of(&call.lists, expr)
+    }
+
+    fn handle_of(&mut self, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
+        let given = self.values(lists);
+        given.iter().for_each(|content| self.give_away(content, expr.span, &Reason::Stored));
+        let content =
+            if let [only] = &given[..] { only.erased(Evaluation::Strict) } else { Value::unknown() };
+        let made = self.source_at(expr).or(self.current().makes);
+        made.iter().for_each(|id| self.record.uses[id.0].is_made = true);
+        let ownership = if made.is_some() { Ownership::Own } else { Ownership::Foreign };
+        let handle = Shape::Handle(Handle {
+            of: made.into_iter().collect(),
+            ownership,
+            content: Rc::new(content.bounded()),
+        });
+        let handle = Value::from(handle);
+        self.mention(&handle, expr.span);
+        handle
+    }
+
+    /// To read the local runs code.
+    fn is_computed(&self, local: LocalId) -> bool {
+        match self.current().locals.get(local).declaration {
+            Declaration::Parameter(parameter) => parameter.passing == Passing::ByName,
+            Declaration::Statement(statement) => !matches!(statement.kind, Kind::Let(_)),
+            Declaration::Case => false,
+        }
+    }
+
+    /// `name` or `name(…)`
+    fn bare(&mut self, selection: Selection<'p>) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        if let Some(local) = self.current().locals.resolve(expr, name) {
+            return self.local(local, selection);
+        }
+        match self.symbols.resolve_term(self.owner(), expr.span.start, name) {
+            Term::Members(through, members) if through == self.owner() => {
+                let this = self.store.this(self.frame);
+                if members.iter().all(|member| member.modifiers().private)
+                    || !matches!(this.shape, Shape::Instance(_))
+                {
+                    self.call_project(&this, &members, selection)
+                } else {
+                    self.method(this, selection)
+                }
+            }
+            Term::Library(path) => self.library_term(path, selection),
+            Term::Unknown => {
+                self.call_unknown(&Value::blend([&self.store.this(self.frame)]), name, lists, expr)
+            }
+            term => self.term(term, selection),
+        }
+    }
+
+    /// A name that the project defines outside the object at hand.
+    pub fn term(&mut self, term: Term<'p>, selection: Selection<'p>) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        match term {
+            Term::Members(through, members) => {
+                self.call_project(&Value::instance_of(through), &members, selection)
+            }
+            Term::Object(object) => self.apply_lists(Value::instance_of(object), lists, expr),
+            Term::Constructor(class) if !lists.is_empty() => self.construct(class, lists, expr),
+            _ => self.call_unknown(&Value::unknown(), name, lists, expr),
+        }
+    }
+
+    /// In Spark's own source, the table speaks for the methods that it has.
+    fn call_project(
+        &mut self,
+        receiver: &Value<'p>,
+        members: &[crate::semantic::Member<'p>],
+        selection: Selection<'p>,
+    ) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        let owner = members[0].owner;
+        let family = match self.symbols.kind_of_class(owner) {
+            TypeKind::Known(family, _) => Some(family),
+            _ => model::family_of_sparks_own(owner.name(), &owner.package()),
+        };
+        match family.and_then(|family| Some((family, model::method(family, name, selection.arity())?))) {
+            Some((family, row)) if !receiver.is_holder() => {
+                self.row(row, Value::known(family, Evaluation::Lazy, Value::unknown()), selection)
+            }
+            _ => self.call_members(receiver, members, name, lists, expr),
+        }
+    }
+
+    fn local(&mut self, local: LocalId, selection: Selection<'p>) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        let locals = Rc::clone(&self.current().locals);
+        let read = |this: &Self, local| this.store.get(this.store.local(this.frame, local));
+        let value = read(self, local);
+        self.mention(&value, expr.span);
+        if !locals.namesakes(local).is_empty() {
+            let all: Vec<_> =
+                locals.namesakes(local).iter().map(|&other| read(self, other)).chain([value]).collect();
+            all.iter()
+                .for_each(|each| self.give_away(each, expr.span, &Reason::UnknownCallee(name.to_owned())));
+            return self.call_unknown(&Value::blend(&all), name, lists, expr);
+        }
+        match (&value.shape, locals.get(local).declaration) {
+            (
+                &Shape::Closure { code: Node(definition @ Expr { kind: Kind::Def(function), .. }), frame },
+                Declaration::Statement(it),
+            ) if std::ptr::eq(it, definition) => {
+                let Some(fit) = fit(&function.parameters, lists) else {
+                    self.give_away(&value, expr.span, &Reason::Unmodelled);
+                    return self.call_unknown(&Value::blend([&value]), name, lists, expr);
+                };
+                let is_value = selection.call().is_some_and(|call| call.role == Role::MethodValue);
+                if lists.is_empty() && (fit.is_partial || is_value) {
+                    return value;
+                }
+                let passed = self.pass(&function.parameters, &fit);
+                let given = Value::blend(passed.iter().flatten().chain([&value]));
+                self.hold_during(&given, expr.span);
+                let result =
+                    self.run_local(definition, frame, passed, address(expr), expr.span, self.source_at(expr));
+                let result =
+                    if fit.is_partial { Value::returning(result).needing(&given.held()) } else { result };
+                self.apply_lists(result, fit.rest, expr)
+            }
+            (_, Declaration::Parameter(parameter)) if parameter.passing == Passing::ByName => {
+                let forced = self.force(&value, expr.span);
+                self.apply_lists(forced, lists, expr)
+            }
+            _ => self.apply_lists(value, lists, expr),
+        }
+    }
+
+    /// `value(…)(…)`
+    pub fn apply_lists(&mut self, value: Value<'p>, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
+        if lists.is_empty() { value } else { self.method(value, Selection { name: "apply", lists, expr }) }
+    }
+
+    /// `receiver.name(…)`
+    pub fn method(&mut self, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        if selection.arguments().next().is_some() {
+            self.hold_during(&receiver, expr.span);
+        } else {
+            self.mention(&receiver, expr.span);
+        }
+        let index = name.strip_prefix('_').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
+        match (&receiver.shape, name) {
+            (Shape::Instance(_), _) => self.method_of_instance(receiver, selection),
+            (_, _) if trusted::inspects_any_object(name) && receiver.family() != Family::Column => {
+                self.inspect(&receiver, selection)
+            }
+            (_, "asInstanceOf") => {
+                let ty = selection.call().and_then(|call| call.types.first()).map(|ty| self.declared(ty));
+                let cast = ty.map_or(receiver.clone(), |ty| types::refined(receiver, &ty));
+                self.apply_lists(cast, lists, expr)
+            }
+            (_, "synchronized") if lists.len() == 1 => self.values(lists).pop().unwrap_or_default(),
+            (_, "->" | "→") if lists.len() == 1 => {
+                Value::tuple([receiver].into_iter().chain(self.values(lists)).collect::<Vec<_>>())
+            }
+            (Shape::Tuple(_) | Shape::Unknown { .. } | Shape::Known { .. } | Shape::Never, _)
+                if index.is_some() =>
+            {
+                self.apply_lists(receiver.part(index.unwrap_or_default()), lists, expr)
+            }
+            (Shape::Handle(handle), _) => self.method_of_handle(handle, &receiver, selection),
+            (Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_), "apply")
+                if !lists.is_empty() =>
+            {
+                let arguments = self.values(&lists[..1]);
+                self.hold_during(&Value::blend(&arguments), expr.span);
+                let result = self.apply(&receiver, &arguments, expr.span, Wanted::Value);
+                self.apply_lists(result, &lists[1..], expr)
+            }
+            (Shape::Library(path), _) => match self.symbols.select(&Term::Library(path.clone()), name) {
+                Term::Library(path) => self.library_term(path, selection),
+                term => self.term(term, selection),
+            },
+            (Shape::Known { family: Family::Context, .. }, "broadcast") => self.handle_of(lists, expr),
+            (Shape::Known { .. } | Shape::Scalar, _) => self.method_of_table(receiver, selection),
+            _ => self.method_of_unknown(receiver, selection),
+        }
+    }
+
+    fn method_of_instance(&mut self, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
+        let (Shape::Instance(instance), Selection { name, lists, expr }) = (&receiver.shape, selection)
+        else {
+            return receiver;
+        };
+        let (class, members) = (instance.class, self.symbols.members(instance.class, name));
+        let is_object = class.kind() != crate::syntax::TemplateKind::Class;
+        let companion = if is_object && name == "apply" { self.symbols.companion_class(class) } else { None };
+        // A case class has an `apply` of its own, beside those that its companion defines.
+        let constructed = companion.filter(|class| class.header().modifiers.case || members.is_empty());
+        if let Some(class) = constructed.filter(|class| fit(&class.header().parameters, lists).is_some()) {
+            let made = self.construct(class, lists, expr);
+            let fits = |member: &crate::semantic::Member| {
+                member.signature().is_some_and(|it| fit(&it.parameters, lists).is_some())
+            };
+            return if members.iter().any(fits) {
+                made.join(&self.call_project(&receiver, &members, selection))
+            } else {
+                made
+            };
+        }
+        if !members.is_empty() {
+            return self.call_project(&receiver, &members, selection);
+        }
+        if is_object
+            && let term @ (Term::Object(_) | Term::Constructor(_)) =
+                self.symbols.select(&Term::Object(class), name)
+        {
+            return self.term(term, selection);
+        }
+        let inherited = self.symbols.outside_parents(class).into_iter().find_map(|parent| match parent {
+            TypeKind::Known(family, _) => Some(family),
+            _ => None,
+        });
+        match inherited {
+            Some(family) if !receiver.is_holder() => {
+                self.method(Value::known(family, Evaluation::Lazy, Value::unknown()), selection)
+            }
+            _ if trusted::inspects_any_object(name)
+                || name == "synchronized"
+                || name == "->"
+                || name == "asInstanceOf" =>
+            {
+                self.method(Value::blend([&receiver]), selection)
+            }
+            _ => self.call_unknown(&receiver, name, lists, expr),
+        }
+    }
+
+    fn method_of_handle(
+        &mut self,
+        handle: &Handle<'p>,
+        receiver: &Value<'p>,
+        selection: Selection<'p>,
+    ) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        match (name, selection.call().map(|call| call.role)) {
+            (_, Some(Role::Release(verb))) => {
+                self.values(lists);
+                self.release(receiver, verb, handle.ownership, expr.span);
+                Value::scalar()
+            }
+            ("value", _) => self.apply_lists(Value::clone(&handle.content), lists, expr),
+            ("id" | "isValid", _) => Value::scalar(),
+            _ => self.call_unknown(receiver, name, lists, expr),
+        }
+    }
+
+    pub fn release(&mut self, value: &Value<'p>, verb: Verb, ownership: Ownership, span: Span) {
+        let release = Release { span: self.place(span), verb, ownership };
+        self.record.each(&value.held(), |uses| uses.releases.push(release));
+        if ownership == Ownership::Foreign {
+            self.record.foreign_releases.push(release.span);
+        }
+    }
+
+    /// A method that looks at its receiver and its arguments, and returns a number, a string or a truth.
+    pub fn inspect(&mut self, receiver: &Value<'p>, selection: Selection<'p>) -> Value<'p> {
+        let given = self.values(selection.lists);
+        given
+            .iter()
+            .filter(|value| value.is_function())
+            .for_each(|function| _ = self.apply(function, &[], selection.span(), Wanted::Nothing));
+        self.mention(&Value::blend(given.iter().chain([receiver])), selection.span());
+        let is_called = !selection.lists.is_empty()
+            || trusted::takes_no_arguments(selection.name)
+            || selection.name == "isInstanceOf";
+        if is_called || !receiver.is_holder() { Value::scalar() } else { Value::blend([receiver]) }
+    }
+
+    fn is_configured(&self, name: &str) -> bool {
+        [&self.calls.releases, &self.calls.eager, &self.calls.lazy]
+            .into_iter()
+            .flatten()
+            .any(|listed| listed == name)
+    }
+
+    /// A method that the user has described under `[calls]`. Their word is taken for it.
+    fn configured(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+        let mut given: Vec<_> = call.receiver.iter().map(|receiver| self.value(receiver)).collect();
+        given.extend(self.values(&call.lists));
+        for function in given.iter().filter(|value| value.is_function()) {
+            self.apply(function, &[], expr.span, Wanted::Nothing);
+        }
+        let all = Value::blend(&given);
+        self.hold_during(&all, expr.span);
+        if self.calls.eager.contains(&call.name) {
+            self.run_job(&all.held(), expr.span);
+        }
+        if self.calls.releases.contains(&call.name) {
+            self.obstruct(&all, expr.span, &Reason::Stored);
+        }
+        if !self.calls.lazy.contains(&call.name) {
+            return Value::unknown();
+        }
+        match given.iter().find(|value| matches!(value.family(), Family::Rdd | Family::Dataset)) {
+            Some(work) => Value::known(work.family(), Evaluation::Lazy, Value::blend([&work.element()]))
+                .needing(&all.held()),
+            None => all,
+        }
+    }
+
+    /// In a task, the method only calls its function for the parts of its receiver.
+    pub fn is_visitor(&self, name: &str) -> bool {
+        self.side == Side::Task && trusted::visits_in_a_task(name)
+    }
+
+    /// The project may define a method of this name. Spark's own definitions are those of the table.
+    pub fn may_be_projects(&self, name: &str) -> bool {
+        self.symbols.defines_method(name) && !model::is_sparks_package(&self.owner().package())
+    }
+
+    /// A call that the proof cannot read. Any holder that it is given is an obstacle, and so is any argument that
+    /// names one, since that argument may be passed by name.
+    pub fn call_unknown(
+        &mut self,
+        receiver: &Value<'p>,
+        name: &str,
+        lists: &'p [Vec<Argument>],
+        expr: &'p Expr,
+    ) -> Value<'p> {
+        if trusted::may_stop(name)
+            && !matches!(&receiver.shape, Shape::Library(path) if !path.qualifier().is_empty() && trusted::evaluates_arguments(path.written()))
+        {
+            self.note_stop(expr.span);
+        }
+        if let Kind::Call(call) = &expr.kind
+            && let Role::Release(verb) = call.role
+        {
+            self.release(receiver, verb, Ownership::Foreign, expr.span);
+        }
+        let (reason, mut all) = (Reason::UnknownCallee(name.to_owned()), vec![receiver.clone()]);
+        self.give_away(receiver, expr.span, &reason);
+        for argument in lists.iter().flatten() {
+            let value = self.value(&argument.value);
+            if value.is_function() && self.is_visitor(name) {
+                self.apply(&value, &[], expr.span, Wanted::Nothing);
+                continue;
+            }
+            let is_context = matches!(value.family(), Family::Context | Family::Session);
+            if is_context && trusted::closes_its_argument(name) {
+                self.note_stop(expr.span);
+            }
+            self.give_away(&value, expr.span, &reason);
+            let code = Value::unknown().needing(&self.captured_by(&argument.value));
+            if !value.is_holder() && code.is_holder() && !self.takes_values(receiver, name) {
+                self.obstruct(&code, expr.span, &Reason::ByName(name.to_owned()));
+                all.push(code);
+            }
+            all.push(value);
+        }
+        let all = Value::blend(&all);
+        self.hold_during(&all, expr.span);
+        all
+    }
+
+    /// The method is known to take no argument by name, or runs in a task, where a library's is taken not to.
+    fn takes_values(&self, receiver: &Value<'p>, name: &str) -> bool {
+        let is_by_name = |member: &crate::semantic::Member| {
+            member
+                .signature()
+                .is_some_and(|it| it.parameters.iter().any(|parameter| parameter.passing == Passing::ByName))
+        };
+        match &receiver.shape {
+            Shape::Library(path) if trusted::evaluates_arguments(path.written()) => true,
+            Shape::Instance(instance) if instance.class.name() == name => {
+                !instance.class.own_members("this").iter().any(is_by_name)
+                    && instance
+                        .class
+                        .header()
+                        .parameters
+                        .iter()
+                        .all(|parameter| parameter.passing != Passing::ByName)
+            }
+            _ if self.side == Side::Task => {
+                !self.symbols.implementations(name, |_| true).iter().any(is_by_name)
+            }
+            _ => trusted::is_arithmetic(name) && !self.may_be_projects(name),
+        }
+    }
+}
+
+fn is_null_test(call: &Call) -> bool {
+    let is_null = |argument: &Expr| argument.as_literal() == Some(crate::syntax::tree::Literal::Null);
+    trusted::inspects_any_object(&call.name) && call.first_argument().is_some_and(is_null)
+}

@@ -1,0 +1,297 @@
+//! The rows of local collections, options and iterators.
+//!
+//! A lazy collection keeps the code that computes its elements in [`Value::needs`], until a method forces it.
+
+use super::calls::Selection;
+use super::evaluator::{Evaluator, Wanted};
+use super::obstacle::Reason;
+use super::store::{Cell, address};
+use super::types;
+use super::value::{Evaluation, Shape, Value};
+use crate::model::{self, Effect, Family, Method, trusted};
+use crate::semantic::{Declaration, LocalId, Term};
+use crate::syntax::tree::{Binder, Expr, Kind};
+
+impl<'p> Evaluator<'_, 'p> {
+    /// `Seq(a, b)`, `Some(x)`, `Try { … }`, `Array.fill(n)(x)`, `Iterator.continually(x)`.
+    pub fn collection_literal(&mut self, family: Family, class: &str, selection: Selection<'p>) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        let written = selection.call().map_or(&[][..], |call| &call.types);
+        let written: Vec<_> = written.iter().map(|ty| self.declared(ty)).collect();
+        let declared = match &written[..] {
+            [] => Value::unknown(),
+            [only] => only.clone(),
+            several => Value::tuple(several.iter().cloned()),
+        };
+        let given = self.values(lists);
+        let element = match (name, lists) {
+            ("empty", []) | ("apply", []) => Value::default(),
+            ("apply", [list]) => {
+                let each = list
+                    .iter()
+                    .zip(&given)
+                    .map(|(it, value)| if it.spread { value.element() } else { value.clone() });
+                each.fold(Value::default(), |all, value| all.join(&value))
+            }
+            ("ofDim", [sizes]) if sizes.len() == 1 => {
+                Value::default().join(&types::vacant(&declared)).join(&Shape::Null.into())
+            }
+            ("fill" | "continually", [.., last]) if last.len() == 1 && lists[0].len() == 1 => {
+                given[given.len() - 1].clone()
+            }
+            ("tabulate", [sizes, last]) if last.len() == 1 && sizes.len() == 1 => {
+                self.apply(&given[1], &[Value::scalar()], expr.span, Wanted::Value)
+            }
+            _ => {
+                let reason = Reason::UnknownCallee(format!("{class}.{name}"));
+                given.iter().for_each(|value| self.give_away(value, expr.span, &reason));
+                let mut all = Value::blend(&given);
+                if family == Family::Iterator {
+                    all = all.needing(&self.captured_by(expr));
+                }
+                self.hold_during(&all, expr.span);
+                return all;
+            }
+        };
+        let mut element = types::refined(element, &declared);
+        if let (Shape::Handle(handle), "Option") = (&mut element.shape, class) {
+            handle.ownership = handle.ownership.without_null();
+        }
+        if family == Family::Iterator {
+            let code = self.captured_by(expr);
+            return Value::known(family, Evaluation::Lazy, element).needing(&code);
+        }
+        Value::known(family, Evaluation::Strict, element)
+    }
+
+    /// The local that `receiver` is, if the collection in it was made there. Nothing else can have it, unless
+    /// this member passes it on, and the proof sees that.
+    fn own_collection(&self, receiver: &'p Expr, method: &str) -> Option<LocalId> {
+        let locals = &self.current().locals;
+        let local = locals.named_by(receiver)?;
+        let Declaration::Statement(Expr { kind: Kind::Let(binding), .. }) = locals.get(local).declaration
+        else {
+            return None;
+        };
+        // These build a new collection and assign it, whatever the variable had.
+        if binding.binder == Binder::Var && matches!(method, ":+=" | "::=" | ":::=") {
+            return Some(local);
+        }
+        let initial = binding.value.as_ref()?.peeled();
+        let is_class = |name: &str, at: &Expr| {
+            let is_librarys =
+                matches!(self.symbols.resolve_term(self.owner(), at.span.start, name), Term::Library(_));
+            model::class(name) == Some(Family::Collection) && is_librarys
+        };
+        let is_fresh = match &initial.kind {
+            Kind::New(class) => {
+                class.body.is_empty() && class.parents.iter().all(|parent| is_class(&parent.name, initial))
+            }
+            Kind::Call(call) => {
+                let object = call.receiver.as_ref().and_then(Expr::last_name);
+                is_class(&call.name, initial)
+                    || object.is_some_and(|name| is_class(name, initial) && call.name != "from")
+            }
+            _ => false,
+        };
+        let is_reassigned = binding.binder == Binder::Var && !locals.get(local).assignments.is_empty();
+        (is_fresh && !is_reassigned && binding.pattern.name().is_some()).then_some(local)
+    }
+
+    /// A call that puts its arguments into its receiver, or `None` if this is not one.
+    pub fn add_to(&mut self, receiver: &Value<'p>, selection: Selection<'p>) -> Option<Value<'p>> {
+        let Selection { name, lists, expr } = selection;
+        let effect = model::method(Family::Collection, name, selection.arity()).map(|row| row.effect);
+        let is_compound =
+            model::is_operator(name) && name.ends_with('=') && !name.starts_with(['=', '!', '<', '>', '-']);
+        if lists.is_empty() || !(is_compound || matches!(effect, Some(Effect::Add | Effect::AddAll))) {
+            return None;
+        }
+        let given = self.values(lists);
+        let element = match &given[..] {
+            [many] if effect == Some(Effect::AddAll) || name == ":::=" => many.element().needing(&many.needs),
+            [one] if !selection.arguments().any(|argument| argument.spread) => one.clone(),
+            [Value { shape: Shape::Scalar, .. }, one]
+                if name == "update" && !matches!(receiver.element().shape, Shape::Tuple(_)) =>
+            {
+                one.clone()
+            }
+            [_, _]
+                if matches!(receiver.element().shape, Shape::Tuple(_))
+                    && name != "append"
+                    && name != "updateWith" =>
+            {
+                Value::tuple(given.clone())
+            }
+            _ => Value::blend(&given),
+        };
+        let all = Value::blend(given.iter().chain([receiver]));
+        self.mention(&all, expr.span);
+        let target = selection.call().and_then(|call| call.receiver.as_ref());
+        match (target.and_then(|target| self.own_collection(target, name)), &receiver.shape) {
+            (Some(local), &Shape::Known { family, evaluation, .. })
+                if !given.iter().any(Value::is_function) || given.len() == 1 =>
+            {
+                self.store
+                    .add(self.store.local(self.frame, local), &Value::known(family, evaluation, element));
+            }
+            _ => {
+                given.iter().for_each(|value| self.give_away(value, expr.span, &Reason::Stored));
+                // What goes in by another name may be someone else's broadcast.
+                self.obstruct(receiver, expr.span, &Reason::Unmodelled);
+            }
+        }
+        Some(if model::is_operator(name) && !all.is_holder() { receiver.clone() } else { all })
+    }
+
+    pub fn collection_row(
+        &mut self,
+        row: Method,
+        receiver: Value<'p>,
+        selection: Selection<'p>,
+    ) -> Value<'p> {
+        let Selection { name, lists, expr } = selection;
+        let Shape::Known { family, evaluation, .. } = receiver.shape else {
+            return Value::blend([&receiver]);
+        };
+        if row.effect == Effect::Run {
+            return self.values(lists).pop().unwrap_or_default();
+        }
+        let (own, given) = (receiver.element(), self.values(lists));
+        let all = Value::blend(given.iter().chain([&receiver]));
+        self.mention(&all, expr.span);
+        let is_called = !lists.is_empty() || trusted::takes_no_arguments(name);
+        let result = match (row.effect, &given[..]) {
+            (Effect::Fold, [zero, function]) if lists.len() == 2 => {
+                return self.fold(&own, zero, function, selection);
+            }
+            (Effect::Each | Effect::Inspect, _)
+                if row.result == Family::Scalar && is_called && !trusted::writes_elements(name) =>
+            {
+                for function in given.iter().filter(|value| value.is_function() || row.effect == Effect::Each)
+                {
+                    self.apply(function, std::slice::from_ref(&own), expr.span, Wanted::Nothing);
+                }
+                // The sum of elements that hold a broadcast is made by code that the proof has not read.
+                let is_sum = matches!(name, "sum" | "product") && own.shape != Shape::Scalar;
+                return if is_sum { Value::blend([&own]) } else { Value::scalar() };
+            }
+            (Effect::Pick, _) if is_called => return self.pick(&receiver, &given, selection),
+            _ => self.new_elements(row, &own, &given, selection),
+        };
+        let is_table_gap = matches!(row.effect, Effect::Other | Effect::Remove | Effect::Clear)
+            && !matches!(name, "toSeq" | "toMap" | "toIterable" | "fold");
+        if trusted::writes_elements(name) || is_table_gap {
+            self.obstruct(&Value::blend([&result, &own]), expr.span, &Reason::Unmodelled);
+        }
+        let is_strict = (trusted::forces(name) && lists.iter().all(Vec::is_empty))
+            || (family == Family::Option && row.result == Family::Option && is_called)
+            || (evaluation == Evaluation::Strict && trusted::stays_strict(name) && row.result != Family::Iterator
+                // `:::` and `++` of a list keep or copy their argument, which may be lazy.
+                && given.iter().all(|value| value.is_function() || value.needs.is_empty()));
+        let family = match row.result {
+            Family::Collection if family == Family::Iterator && !is_strict => Family::Iterator,
+            other => other,
+        };
+        if is_strict && (is_called || !all.is_holder() || trusted::keeps_elements(name)) {
+            return Value::known(family, Evaluation::Strict, result);
+        }
+        // A lazy collection may take any argument by name, as `++` does.
+        let code: Vec<_> = selection.arguments().map(|argument| self.captured_by(&argument.value)).collect();
+        let needs = code.iter().fold(all.held(), |needs, code| needs.with(code));
+        let family = if family == Family::Scalar { Family::Unknown } else { family };
+        Value::known(family, Evaluation::Lazy, result).needing(&needs)
+    }
+
+    /// The elements of the result of a method that keeps, maps or mixes those of its receiver.
+    fn new_elements(
+        &mut self,
+        row: Method,
+        own: &Value<'p>,
+        given: &[Value<'p>],
+        selection: Selection<'p>,
+    ) -> Value<'p> {
+        let (name, span) = (selection.name, selection.span());
+        let elements = std::slice::from_ref(own);
+        match (row.effect, given) {
+            (Effect::Map, [function]) if matches!(name, "map" | "collect") => {
+                self.apply(function, elements, span, Wanted::Value)
+            }
+            (Effect::FlatMap, [function]) => {
+                let result = self.apply(function, elements, span, Wanted::Value);
+                // `Option.flatMap` returns that very result, and a collection reads it to its end.
+                result.element()
+            }
+            (Effect::With, [one]) => own.join(one),
+            (Effect::Mix, [other]) if name == "zip" => Value::tuple([own.clone(), other.element()]),
+            (Effect::Mix, []) if name == "zipWithIndex" => Value::tuple([own.clone(), Value::scalar()]),
+            (Effect::Mix | Effect::Other, []) if matches!(name, "toMap" | "toSeq" | "toIterable") => {
+                own.clone()
+            }
+            (Effect::Keep, _) if trusted::keeps_elements(name) || trusted::keeps_elements_lazily(name) => {
+                let mut element = own.clone();
+                for value in given.iter().filter(|value| value.shape != Shape::Scalar) {
+                    if value.is_function() {
+                        let input = if name == "sortWith" { vec![own.clone(); 2] } else { elements.to_vec() };
+                        self.apply(value, &input, span, Wanted::Nothing);
+                    } else {
+                        element = element.join(&value.element());
+                    }
+                }
+                element
+            }
+            _ => self.mixed(own, given, selection),
+        }
+    }
+
+    /// Anything that can be made of the elements, the arguments and the results of the functions among them.
+    fn mixed(&mut self, own: &Value<'p>, given: &[Value<'p>], selection: Selection<'p>) -> Value<'p> {
+        let made = Cell::Result(self.frame, address(selection.expr));
+        let data = given.iter().filter(|value| !value.is_function());
+        self.store.add(made, &Value::blend(data.chain([own])));
+        for function in given.iter().filter(|value| value.is_function()) {
+            let input = self.store.get(made);
+            let result = self.apply(function, &[input], selection.span(), Wanted::Value);
+            self.store.add(made, &Value::blend([&result]));
+        }
+        self.store.get(made)
+    }
+
+    /// One of the elements, the default, or what a function makes of them.
+    fn pick(&mut self, receiver: &Value<'p>, given: &[Value<'p>], selection: Selection<'p>) -> Value<'p> {
+        let own = receiver.element();
+        // A map's elements are pairs, and a map with a default runs code of its own.
+        let is_pair = matches!(own.shape, Shape::Tuple(_)) && receiver.family() != Family::Option;
+        match (selection.name, given) {
+            ("head" | "last" | "next" | "get" | "min" | "max", []) => own,
+            ("apply", [_])
+                if !is_pair && receiver.needs.is_empty() && own.shape != Value::unknown().shape =>
+            {
+                own
+            }
+            ("getOrElse", [default]) => own.join(default),
+            ("getOrElse", [_, default]) if is_pair => own.part(1).join(default),
+            ("reduce" | "reduceLeft", [function]) => self.fold(&own, &own, function, selection),
+            _ => self.mixed(&own, given, selection).needing(&receiver.needs),
+        }
+    }
+
+    fn fold(
+        &mut self,
+        own: &Value<'p>,
+        zero: &Value<'p>,
+        function: &Value<'p>,
+        selection: Selection<'p>,
+    ) -> Value<'p> {
+        let total = Cell::Result(self.frame, address(selection.expr));
+        self.store.add(total, zero);
+        let input = match selection.name {
+            "foldLeft" | "reduceLeft" => [self.store.get(total), own.clone()],
+            "foldRight" => [own.clone(), self.store.get(total)],
+            _ => [0; 2].map(|_| self.store.get(total).join(own)),
+        };
+        let result = self.apply(function, &input, selection.span(), Wanted::Value);
+        self.store.add(total, &result);
+        self.store.get(total)
+    }
+}

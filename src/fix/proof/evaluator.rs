@@ -1,0 +1,248 @@
+//! The state of the evaluation, its fixed point, and the few things that every rule of it does.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::obstacle::Reason;
+use super::record::Record;
+use super::store::{Address, Frame, FrameId, Store, address};
+use super::types;
+use super::value::{BroadcastId, Broadcasts, Node, Shape, Value};
+use crate::ir::{Calls, SiteKind};
+use crate::model::Family;
+use crate::semantic::{Owner, Symbols};
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Kind, Type};
+
+/// The member is evaluated at most so many times.
+const MAX_PASSES: usize = 24;
+/// The evaluation may take so many steps, and so many more for each byte of the member.
+const STEPS: usize = 200_000;
+const STEPS_PER_BYTE: usize = 16;
+
+/// Where the code at hand runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Side {
+    Driver,
+    Task,
+}
+
+/// Whether anything takes the value of an expression.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wanted {
+    Value,
+    Nothing,
+}
+
+/// A call that makes a broadcast.
+pub struct Source {
+    pub span: Span,
+    pub kind: SiteKind,
+}
+
+/// The broadcasts to follow.
+pub enum Sources {
+    /// Those that these calls make. They are sorted by their ends.
+    Calls(Vec<Source>),
+    /// Whatever is in the field that this definition declares.
+    Field(Address),
+}
+
+pub struct Evaluator<'s, 'p> {
+    pub symbols: &'s Symbols<'p>,
+    pub calls: &'s Calls,
+    pub sources: &'s Sources,
+    pub store: Store<'p>,
+    pub record: Record,
+    pub frame: FrameId,
+    pub side: Side,
+    /// Where a `return` goes: the innermost `def` of the code at hand.
+    pub returns_to: Option<(Address, Wanted)>,
+    /// What later calls showed the receivers of these calls to be.
+    pub receivers: FxHashMap<Address, Family>,
+    /// The functions that were made in this pass, with the target of their `return`s.
+    pub closures: Vec<(Node<'p>, FrameId)>,
+    pub return_targets: FxHashMap<(Address, FrameId), Option<(Address, Wanted)>>,
+    /// The code that was evaluated in this pass with what its parameters now hold.
+    pub evaluated: FxHashSet<(Address, FrameId, Side, Wanted)>,
+    /// How many calls deep the evaluation is in code that has no holder, and is read for its types alone.
+    pub typing_depth: usize,
+    steps: usize,
+}
+
+impl<'s, 'p> Evaluator<'s, 'p> {
+    pub fn new(symbols: &'s Symbols<'p>, calls: &'s Calls, sources: &'s Sources, root: Frame<'p>) -> Self {
+        let (record, receivers, closures, return_targets, evaluated) = Default::default();
+        let steps = STEPS + STEPS_PER_BYTE * root.code.1.len();
+        let (store, frame, side) = (Store::new(root), FrameId::ROOT, Side::Driver);
+        Evaluator {
+            symbols,
+            calls,
+            sources,
+            store,
+            record,
+            frame,
+            side,
+            returns_to: None,
+            receivers,
+            closures,
+            return_targets,
+            evaluated,
+            typing_depth: 0,
+            steps,
+        }
+    }
+
+    /// Runs `pass` until no variable gains anything, and says whether that happened within the limits.
+    pub fn settle(&mut self, mut pass: impl FnMut(&mut Self)) -> bool {
+        let broadcasts = if let Sources::Calls(calls) = self.sources { calls.len() } else { 1 };
+        for _ in 0..MAX_PASSES {
+            let known_receivers = self.receivers.len();
+            (self.record, self.store.has_grown) = (Record::new(broadcasts), false);
+            self.evaluated.clear();
+            pass(self);
+            // The body of a function that nothing was seen to call may still run.
+            while let Some((code, frame)) = self.closures.pop() {
+                if !self.was_evaluated(code.0, frame) {
+                    self.give_away(&Shape::Closure { code, frame }.into(), code.0.span, &Reason::Unmodelled);
+                }
+            }
+            if self.steps == 0 {
+                return false;
+            } else if self.receivers.len() > known_receivers {
+                self.store.forget_values();
+            } else if !self.store.has_grown {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn was_evaluated(&self, code: &Expr, frame: FrameId) -> bool {
+        let with = |side, wanted| self.evaluated.contains(&(address(code), frame, side, wanted));
+        [Side::Driver, Side::Task]
+            .into_iter()
+            .any(|side| with(side, Wanted::Value) || with(side, Wanted::Nothing))
+    }
+
+    /// Takes steps from the ration, and says whether any are left.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_sub(steps);
+        self.steps > 0
+    }
+
+    pub fn current(&self) -> &Frame<'p> {
+        self.store.frame(self.frame)
+    }
+
+    pub fn owner(&self) -> Owner<'p> {
+        self.current().owner
+    }
+
+    /// Where the member under proof is at, when the evaluation is at `span`.
+    pub fn place(&self, span: Span) -> Span {
+        self.current().entry.unwrap_or(span)
+    }
+
+    /// The broadcast that `expr` makes, if it is one of those under proof.
+    pub fn source_at(&self, expr: &Expr) -> Option<BroadcastId> {
+        let (Sources::Calls(calls), FrameId::ROOT) = (self.sources, self.frame) else { return None };
+        let name_start =
+            if let Kind::Call(call) = &expr.kind { call.name_span.start } else { expr.span.start };
+        let index = calls.binary_search_by_key(&expr.span.end, |call| call.span.end).ok()?;
+        [expr.span.start, name_start].contains(&calls[index].span.start).then_some(BroadcastId(index))
+    }
+
+    /// `expr` is Spark's own `broadcast`, and makes one of the broadcasts under proof.
+    pub fn is_acquire(&self, expr: &Expr) -> bool {
+        let Sources::Calls(calls) = self.sources else { return false };
+        self.source_at(expr).is_some_and(|BroadcastId(id)| calls[id].kind == SiteKind::Call)
+    }
+
+    pub fn note_stop(&mut self, span: Span) {
+        let place = self.place(span);
+        self.record.stops.push(place);
+    }
+
+    /// The broadcasts under proof that are made within `span` of the code at hand.
+    pub fn sources_within(&self, span: Span) -> std::ops::Range<usize> {
+        let (Sources::Calls(calls), FrameId::ROOT) = (self.sources, self.frame) else { return 0..0 };
+        calls.partition_point(|call| call.span.end <= span.start)
+            ..calls.partition_point(|call| call.span.end <= span.end)
+    }
+
+    pub fn mention(&mut self, value: &Value<'p>, span: Span) {
+        if self.frame == FrameId::ROOT {
+            let held = value.held();
+            self.spend(held.iter().len());
+            self.record.each(&held, |uses| uses.mentions.push(span));
+        }
+    }
+
+    pub fn run_job(&mut self, broadcasts: &Broadcasts, span: Span) {
+        let place = self.place(span);
+        self.record.each(broadcasts, |uses| uses.jobs.push(place));
+    }
+
+    pub fn obstruct(&mut self, value: &Value<'p>, span: Span, reason: &Reason) {
+        self.record.obstruct(value, self.place(span), reason);
+    }
+
+    /// `value` goes to code that is not followed, which may call the functions in it and keep their results.
+    pub fn give_away(&mut self, value: &Value<'p>, span: Span, reason: &Reason) {
+        self.obstruct(value, span, reason);
+        match &value.shape {
+            Shape::Closure { .. } | Shape::Method(_) => {
+                let result = self.apply(value, &[], span, Wanted::Value);
+                self.obstruct(&result, span, reason);
+            }
+            Shape::Tuple(parts) => parts.iter().for_each(|part| self.give_away(part, span, reason)),
+            Shape::Known { element, .. } if element.is_function() => self.give_away(element, span, reason),
+            _ => {}
+        }
+    }
+
+    /// What code that is kept for later holds, through the variables that it names and through `this`.
+    pub fn captured_by(&mut self, code: &Expr) -> Broadcasts {
+        let captures = self.current().locals.captures(code);
+        self.spend(captures.locals.len());
+        let held = |local| self.store.get(self.store.local(self.frame, local)).held();
+        let mut all: Vec<_> = captures.locals.into_iter().map(held).collect();
+        if captures.this {
+            all.push(self.store.this(self.frame).held());
+        }
+        all.iter().flat_map(Broadcasts::iter).collect()
+    }
+
+    pub fn declared(&self, ty: &'p Type) -> Value<'p> {
+        types::declared(self.symbols, self.owner(), ty)
+    }
+
+    /// `value`, where the code at hand declares it to have the type `ty`.
+    pub fn conform(&mut self, value: Value<'p>, ty: Option<&'p Type>, span: Span) -> Value<'p> {
+        let Some(ty) = ty else { return value };
+        let declared = self.declared(ty);
+        if ty.name == "Unit" {
+            Value::scalar()
+        } else if types::needs_conversion(&value, &declared) {
+            self.give_away(&value, span, &Reason::Unmodelled);
+            types::refined(Value::blend([&value]), &declared)
+        } else {
+            types::refined(value, &declared)
+        }
+    }
+
+    /// Evaluates `code` in another frame.
+    pub fn within<T>(&mut self, frame: FrameId, code: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.frame, frame), self.returns_to);
+        let result = code(self);
+        (self.frame, self.returns_to) = outer;
+        result
+    }
+
+    pub fn on<T>(&mut self, side: Side, code: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.side, side);
+        let result = code(self);
+        self.side = outer;
+        result
+    }
+}

@@ -1,0 +1,185 @@
+//! The result of the proof, and the questions that a fix asks of it.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::obstacle::{Obstacle, Reason};
+use super::record::{Record, Release};
+use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Ownership, Shape, Value};
+use crate::ir::Step;
+use crate::model::Family;
+use crate::semantic::{LocalId, Locals};
+use crate::source::Span;
+use crate::syntax::tree::Expr;
+
+pub struct Proof<'p> {
+    /// The call that makes each broadcast.
+    calls: Vec<Span>,
+    record: Record,
+    locals: Rc<Locals<'p>>,
+    variables: FxHashMap<LocalId, Value<'p>>,
+    /// For each broadcast, the variables that hold it.
+    holders: Vec<Vec<LocalId>>,
+}
+
+/// What happens to some broadcasts that one block is to release.
+#[derive(Default)]
+pub struct Evidence {
+    /// In the order of the source. With none, nothing holds them past the last of `mentions`.
+    pub obstacles: Vec<Obstacle>,
+    pub mentions: Vec<Span>,
+    /// Those in the block.
+    pub jobs: Vec<Span>,
+    pub releases: Vec<Release>,
+    in_hand: Vec<Span>,
+    holders: Vec<LocalId>,
+}
+
+impl Evidence {
+    /// The number of its entries, which is what it cost to gather.
+    pub fn size(&self) -> usize {
+        self.obstacles.len() + self.mentions.len() + self.holders.len()
+    }
+}
+
+impl<'p> Proof<'p> {
+    pub(super) fn new(
+        calls: Vec<Span>,
+        record: Record,
+        locals: Rc<Locals<'p>>,
+        variables: FxHashMap<LocalId, Value<'p>>,
+    ) -> Self {
+        let mut holders = vec![Vec::new(); calls.len()];
+        for (&local, value) in &variables {
+            value.held().iter().for_each(|BroadcastId(id)| holders[id].push(local));
+        }
+        Proof { calls, record, locals, variables, holders }
+    }
+
+    pub fn locals(&self) -> &Locals<'p> {
+        &self.locals
+    }
+
+    /// The calls that may stop a context.
+    pub fn stops(&self) -> &[Span] {
+        &self.record.stops
+    }
+
+    /// The calls that release something which the member did not make.
+    pub fn foreign_releases(&self) -> &[Span] {
+        &self.record.foreign_releases
+    }
+
+    /// The handle at `path` in a variable, if every value there is one, and releasing it computes nothing.
+    fn handle_in(&self, variable: LocalId, path: &[Step]) -> Option<Handle<'p>> {
+        let part = path.iter().try_fold(self.variables.get(&variable)?, |value, step| {
+            match (&value.shape, step) {
+                (Shape::Tuple(parts), Step::Index(index)) => parts.get(*index),
+                (
+                    Shape::Known {
+                        family: Family::Collection | Family::Option,
+                        evaluation: Evaluation::Strict,
+                        element,
+                    },
+                    Step::Element,
+                ) => Some(&**element),
+                _ => None,
+            }
+        })?;
+        if let Shape::Handle(handle) = &part.shape { Some(handle.clone()) } else { None }
+    }
+
+    pub fn ownership(&self, variable: LocalId, path: &[Step]) -> Ownership {
+        self.handle_in(variable, path).map_or(Ownership::Foreign, |handle| handle.ownership)
+    }
+
+    /// The evidence on the broadcasts that `sites` make, and on any other that a release of `variable` may reach.
+    /// They are to be released in the block whose statements are `scope`.
+    pub fn evidence(&self, sites: &[Span], variable: Option<(LocalId, &[Step])>, scope: Span) -> Evidence {
+        let mut evidence = Evidence::default();
+        let obstacle = |span, reason| Obstacle { span, reason, gives_handle: true };
+        let mut broadcasts = Vec::new();
+        for &site in sites {
+            match self.calls.binary_search_by_key(&site.end, |call| call.end) {
+                Ok(id) if self.record.uses[id].is_made => broadcasts.push(BroadcastId(id)),
+                _ => evidence.obstacles.push(obstacle(site, Reason::Unmodelled)),
+            }
+        }
+        let others = variable.and_then(|(local, path)| self.handle_in(local, path)).map(|handle| handle.of);
+        let broadcasts = broadcasts.into_iter().collect::<Broadcasts>().with(&others.unwrap_or_default());
+        for id in broadcasts.iter() {
+            let uses = &self.record.uses[id.0];
+            evidence.obstacles.extend(uses.obstacles.iter().cloned());
+            evidence.mentions.extend(uses.mentions.iter().filter(|&&span| scope.contains(span)));
+            evidence.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span)));
+            evidence.releases.extend(&uses.releases);
+            evidence.in_hand.extend(&uses.in_hand);
+            evidence.holders.extend(&self.holders[id.0]);
+            evidence.obstacles.extend(self.ways_out(id, scope));
+        }
+        evidence.obstacles.sort_by_key(|obstacle| (obstacle.span.end, obstacle.span.len()));
+        evidence
+    }
+
+    /// Where a holder of the broadcast leaves `scope`: in an outer variable, or as the value of the block.
+    fn ways_out(&self, id: BroadcastId, scope: Span) -> Vec<Obstacle> {
+        let uses = &self.record.uses[id.0];
+        let mut outer: Vec<_> =
+            self.holders[id.0].iter().filter(|&&local| !scope.contains(self.declaration(local))).collect();
+        outer.sort_unstable();
+        let outliving = outer.into_iter().map(|&local| {
+            let (variable, value) = (self.locals.get(local), &self.variables[&local]);
+            let span = variable
+                .uses
+                .iter()
+                .copied()
+                .find(|&span| scope.contains(span))
+                .unwrap_or(self.declaration(local));
+            let gives_handle = value.handles().iter().any(|handle| handle == id);
+            Obstacle { span, reason: Reason::Outlives(variable.name.to_owned()), gives_handle }
+        });
+        let mut found: Vec<_> = outliving.collect();
+        let is_carried = uses.carried_by.is_some_and(|widest| widest.contains(scope));
+        if is_carried || (found.is_empty() && uses.mentions.iter().any(|&span| !scope.contains(span))) {
+            found.push(Obstacle { span: Span::at(scope.end), reason: Reason::Returned, gives_handle: false });
+        }
+        found
+    }
+
+    fn declaration(&self, local: LocalId) -> Span {
+        self.locals.get(local).declared_at()
+    }
+
+    /// What may still hold the old value of `variable` after `assignment`, the last of `chain`, has replaced it.
+    pub fn holder_across(
+        &self,
+        evidence: &Evidence,
+        variable: LocalId,
+        chain: &[&'p Expr],
+    ) -> Option<Obstacle> {
+        let assignment = chain.last()?.span;
+        let is_later = |local: LocalId, mention: Span| {
+            let repeats =
+                |outer: &&&Expr| outer.may_repeat() && !outer.span.contains(self.declaration(local));
+            mention.end > assignment.end
+                || chain.iter().find(repeats).is_some_and(|outer| outer.span.contains(mention))
+        };
+        let is_live = |&&local: &&LocalId| {
+            let holder = self.locals.get(local);
+            let is_made_later =
+                holder.initial_value().is_some() && self.declaration(local).start >= assignment.end;
+            local != variable
+                && holder.scope.contains(assignment)
+                && !is_made_later
+                && holder.uses.iter().any(|&mention| is_later(local, mention))
+        };
+        if let Some(&local) = evidence.holders.iter().filter(is_live).min() {
+            let gives_handle = !self.variables[&local].handles().is_empty();
+            let reason = Reason::StillHeld(self.locals.get(local).name.to_owned());
+            return Some(Obstacle { span: self.declaration(local), reason, gives_handle });
+        }
+        let around = evidence.in_hand.iter().find(|call| call.contains(assignment));
+        around.map(|&span| Obstacle { span, reason: Reason::Unmodelled, gives_handle: false })
+    }
+}

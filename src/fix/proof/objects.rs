@@ -1,0 +1,393 @@
+//! The project's own classes: their methods, fields and constructors.
+
+use std::rc::Rc;
+
+use super::evaluator::{Evaluator, Sources, Wanted};
+use super::functions::{Passed, fit};
+use super::obstacle::Reason;
+use super::store::{Address, Cell, Frame, FrameId, address};
+use super::types;
+use super::value::{BroadcastId, Evaluation, Handle, Instance, Method, Ownership, Shape, Value};
+use crate::model::{Family, trusted};
+use crate::semantic::{Definition, Locals, Member, Owner, TypeKind};
+use crate::source::Span;
+use crate::syntax::tree::{Argument, Binder, Class, Expr, Kind, Parameter, Passing};
+use crate::syntax::{ItemKind, TemplateKind};
+
+/// Code that has no holder is read this many calls deep, for the type of its result and for a `stop`.
+const MAX_TYPING_DEPTH: usize = 4;
+
+/// The statement that defines a member, with its body.
+fn definition_of<'p>(member: Member<'p>) -> Option<&'p Expr> {
+    let (Definition::Def(item, _), function) = (member.definition, member.function()?) else { return None };
+    let defines =
+        |statement: &&Expr| matches!(&statement.kind, Kind::Def(it) if std::ptr::eq(&**it, function));
+    member.owner.file.statements(item).iter().find(defines)
+}
+
+fn statements_of<'p>(class: Owner<'p>) -> Vec<&'p Expr> {
+    let is_code =
+        |&&item: &&usize| matches!(class.file.items()[item].kind, ItemKind::Value | ItemKind::Statement);
+    class.items().iter().filter(is_code).flat_map(|&item| class.file.statements(item)).collect()
+}
+
+impl<'p> Evaluator<'_, 'p> {
+    pub fn is_source(&self, field: Address) -> bool {
+        matches!(self.sources, Sources::Field(source) if *source == field)
+    }
+
+    fn is_overridable(&self, receiver: &Value<'p>, member: Member<'p>, name: &str) -> bool {
+        match &receiver.shape {
+            Shape::Instance(instance) => {
+                !instance.is_exact && !self.symbols.overrides(instance.class, member, name).is_empty()
+            }
+            _ => true,
+        }
+    }
+
+    /// `receiver.name(lists)`, where `members` are what the project defines under that name.
+    pub fn call_members(
+        &mut self,
+        receiver: &Value<'p>,
+        members: &[Member<'p>],
+        name: &str,
+        lists: &'p [Vec<Argument>],
+        expr: &'p Expr,
+    ) -> Value<'p> {
+        if let [member] = *members
+            && member.signature().is_none()
+        {
+            let value = self.field(receiver, member, name, expr.span);
+            return self.apply_lists(value, lists, expr);
+        }
+        let fitting =
+            members.iter().filter_map(|&member| Some((member, fit(&member.signature()?.parameters, lists)?)));
+        let mut fitting: Vec<_> = fitting.collect();
+        if fitting.iter().any(|(_, fit)| !fit.is_partial) && lists.is_empty() {
+            fitting.retain(|(_, fit)| !fit.is_partial);
+        }
+        if fitting.is_empty() {
+            return self.call_unknown(receiver, name, lists, expr);
+        }
+        if let ([(member, fit)], []) = (&fitting[..], lists)
+            && fit.is_partial
+        {
+            return Shape::Method(Rc::new(Method { receiver: receiver.clone().bounded(), member: *member }))
+                .into();
+        }
+        // Each overload that the arguments may fit is evaluated, and the results are joined.
+        let (mut result, mut is_called) = (Value::default(), false);
+        for (index, (member, fit)) in fitting.iter().enumerate() {
+            let parameters = member.signature().map_or(&[][..], |signature| &signature.parameters);
+            let passed = self.pass(parameters, fit);
+            let has_alternative = is_called || index + 1 < fitting.len();
+            if has_alternative && !self.suits(member.owner, parameters, &passed) {
+                continue;
+            }
+            is_called = true;
+            let given = Value::blend(passed.iter().flatten().chain([receiver]));
+            self.hold_during(&given, expr.span);
+            let mut value =
+                self.invoke(receiver, *member, passed, address(expr), expr.span, self.source_at(expr));
+            if fit.is_partial {
+                value = Value::returning(value).needing(&given.held());
+            }
+            result = result.join(&self.apply_lists(value, fit.rest, expr));
+        }
+        result
+    }
+
+    fn suits(&self, owner: Owner<'p>, parameters: &'p [Parameter], passed: &Passed<'p>) -> bool {
+        parameters.iter().zip(passed).all(|(parameter, value)| match (&parameter.declared, value) {
+            (Some(ty), Some(value)) if parameter.passing == Passing::Value => {
+                !types::needs_conversion(value, &types::declared(self.symbols, owner, ty))
+            }
+            _ => true,
+        })
+    }
+
+    /// Calls one method. `makes` is the broadcast that it returns, if it is a factory.
+    pub fn invoke(
+        &mut self,
+        receiver: &Value<'p>,
+        member: Member<'p>,
+        passed: Passed<'p>,
+        call: Address,
+        span: Span,
+        makes: Option<BroadcastId>,
+    ) -> Value<'p> {
+        let Some(signature) = member.signature() else { return Value::blend([receiver]) };
+        let (name, makes) = (signature.name.as_str(), makes.or(self.current().makes));
+        let makes_one = |value: &Value| matches!(value.shape, Shape::Closure { code, .. } if !self.sources_within(code.0.span).is_empty());
+        let matters = makes.is_some()
+            || receiver.is_holder()
+            || passed.iter().flatten().any(|value| value.is_holder() || makes_one(value));
+        let is_open = (matters || signature.result.is_none()) && self.is_overridable(receiver, member, name);
+        let body = if matters && !is_open { definition_of(member).zip(member.function()) } else { None };
+        let Some((definition, function)) = body else {
+            let reason = Reason::Overridden(name.to_owned());
+            let is_visitor = self.is_visitor(name);
+            for value in passed.iter().flatten().chain([receiver]) {
+                if is_visitor && value.is_function() {
+                    self.apply(value, &[], span, Wanted::Nothing);
+                } else {
+                    self.give_away(value, span, &reason);
+                }
+            }
+            let at_least = if is_open { Evaluation::Lazy } else { Evaluation::Strict };
+            let ty = self.result_type(member, &passed, span).erased(at_least);
+            let given = Value::blend(passed.iter().flatten().chain([receiver]));
+            let holds = given.is_holder() && ty.shape != Shape::Scalar;
+            return if holds { types::refined(given, &ty) } else { ty };
+        };
+        let (caller, entry) = (Some(self.frame), Some(self.place(span)));
+        let frame = self.store.enter(caller, call, address(definition), || Frame {
+            owner: member.owner,
+            locals: Locals::of_function(function),
+            code: (address(definition), definition.span),
+            enclosing: None,
+            caller,
+            entry,
+            makes,
+        });
+        self.store.add(Cell::This(frame), receiver);
+        self.run_in(frame, function, definition, passed, span)
+    }
+
+    /// The result of a method that is given no holder. Its body is read if no type is declared, or if it may stop
+    /// the context: it is given one, or stands in this file, or has a word for stopping.
+    fn result_type(&mut self, member: Member<'p>, passed: &Passed<'p>, span: Span) -> Value<'p> {
+        let declared = member.declared_type().map(|ty| types::declared(self.symbols, member.owner, ty));
+        let is_context =
+            |value: &Value| matches!(value.family(), Family::Context | Family::Session | Family::Streaming);
+        let may_stop = || {
+            passed.iter().flatten().any(is_context)
+                || std::ptr::eq(member.owner.file, self.owner().file)
+                || member.words().any(|word| trusted::may_stop(word) || trusted::may_close(word))
+        };
+        let is_worth_reading = self.typing_depth < MAX_TYPING_DEPTH && (declared.is_none() || may_stop());
+        let body = if is_worth_reading { definition_of(member).zip(member.function()) } else { None };
+        let Some((definition, function)) = body else { return declared.unwrap_or_else(Value::unknown) };
+        let code = (address(definition), definition.span);
+        let frame = self.typing_frame(member.owner, code, span, || Locals::of_function(function));
+        self.typing_depth += 1;
+        let inferred = self.within(frame, |this| this.run(function, definition, Vec::new(), Wanted::Value));
+        self.typing_depth -= 1;
+        declared.unwrap_or(inferred)
+    }
+
+    /// The frame for code that has no holder. The calls from one place in the member under proof share it.
+    fn typing_frame(
+        &mut self,
+        owner: Owner<'p>,
+        code: (Address, Span),
+        span: Span,
+        locals: impl FnOnce() -> Rc<Locals<'p>>,
+    ) -> FrameId {
+        let entry = self.place(span);
+        let make = || Frame {
+            owner,
+            locals: locals(),
+            code,
+            enclosing: None,
+            caller: None,
+            entry: Some(entry),
+            makes: None,
+        };
+        self.store.enter(None, std::ptr::without_provenance(entry.end), code.0, make)
+    }
+
+    fn field(&mut self, receiver: &Value<'p>, member: Member<'p>, name: &str, span: Span) -> Value<'p> {
+        let (field, is_mutable) = match member.definition {
+            Definition::Let(binding) => (address(binding), binding.binder == Binder::Var),
+            Definition::Parameter(parameter) => (address(parameter), parameter.mutable),
+            Definition::Def(..) => return Value::blend([receiver]),
+        };
+        if let Shape::Instance(Instance { constructor: Some(frame), .. }) = receiver.shape {
+            let value = self.store.get(Cell::Field(frame, field));
+            return match member.definition {
+                Definition::Parameter(parameter) if parameter.passing == Passing::ByName => {
+                    self.force(&value, span)
+                }
+                _ if is_mutable || value.shape == Shape::Never => {
+                    value.join(&self.field_type(member, Evaluation::Lazy, span))
+                }
+                _ => value,
+            };
+        }
+        let is_replaceable =
+            is_mutable || (member.declared_type().is_none() && self.is_overridable(receiver, member, name));
+        let ty =
+            self.field_type(member, if is_replaceable { Evaluation::Lazy } else { Evaluation::Strict }, span);
+        if self.is_source(field) { holding_source(&ty) } else { ty.needing(&receiver.held()) }
+    }
+
+    fn field_type(&mut self, member: Member<'p>, at_least: Evaluation, span: Span) -> Value<'p> {
+        if let Some(ty) = member.declared_type() {
+            return types::declared(self.symbols, member.owner, ty);
+        }
+        let initial = match member.definition {
+            Definition::Let(binding) if binding.pattern.name().is_some() => binding.value.as_ref(),
+            _ => None,
+        };
+        let Some(initial) = initial.filter(|_| self.typing_depth < MAX_TYPING_DEPTH) else {
+            return Value::unknown();
+        };
+        let frame = self.typing_frame(member.owner, (address(initial), initial.span), span, || {
+            Locals::of_members(&[initial])
+        });
+        self.typing_depth += 1;
+        let thunk = Shape::Closure { code: super::value::Node(initial), frame }.into();
+        let value = self.force(&thunk, span);
+        self.typing_depth -= 1;
+        value.erased(at_least)
+    }
+
+    /// `new C(…)`
+    pub fn instantiate(&mut self, class: &'p Class, expr: &'p Expr) -> Value<'p> {
+        let ([parent], []) = (&class.parents[..], &class.body[..]) else {
+            return self.class_body(class, expr);
+        };
+        let lists = std::slice::from_ref(&class.arguments);
+        let local = self.local_named(expr, parent.qualifier.first().unwrap_or(&parent.name));
+        if local.shape != Shape::Never {
+            self.mention(&local, expr.span);
+            return self.call_unknown(&Value::blend([&local]), &parent.name, lists, expr);
+        }
+        let resolved = self.symbols.resolve_type(self.owner(), parent);
+        let made = self.declared(parent);
+        match resolved.kind {
+            TypeKind::Class(defined) => self.construct(defined, lists, expr),
+            TypeKind::Known(Family::Collection | Family::Scalar, _) => {
+                let given = self.values(lists);
+                given.iter().for_each(|value| self.give_away(value, expr.span, &Reason::Unmodelled));
+                if given.iter().all(|value| value.shape == Shape::Scalar) {
+                    types::vacant(&made)
+                } else {
+                    made
+                }
+            }
+            _ => {
+                let given = self.call_unknown(&made.erased(Evaluation::Strict), &parent.name, lists, expr);
+                if given.is_holder() { given } else { made }
+            }
+        }
+    }
+
+    /// Every piece of code that an object of `class` runs can be read, and none has it under another name.
+    fn is_modelled(&self, class: Owner<'p>) -> bool {
+        let is_marker = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_marker_trait(path.name()));
+        let is_plain = |ancestor: &Owner| {
+            let template = &ancestor.file.templates()[ancestor.template];
+            let has_implicit = |&item: &usize| {
+                crate::syntax::words(ancestor.file.slice(ancestor.file.items()[item].span)).take(3).any(
+                    |word| {
+                        let text = &ancestor.file.slice(ancestor.file.items()[item].span)[word.range()];
+                        matches!(text, "implicit" | "given" | "import" | "export")
+                    },
+                )
+            };
+            template.self_type.len() == 0
+                && !ancestor.items().iter().any(has_implicit)
+                && ancestor.file.templates().iter().all(|other| other.parent != Some(ancestor.template))
+        };
+        class.own_members("this").is_empty()
+            && self.symbols.outside_parents(class).iter().all(is_marker)
+            && self.symbols.ancestors(class).iter().all(is_plain)
+    }
+
+    /// Makes an object of one of the project's classes. Its constructor is run if it is given a holder.
+    pub fn construct(&mut self, class: Owner<'p>, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
+        let (parameters, reason) = (&class.header().parameters, Reason::Class(class.name().to_owned()));
+        let mut instance = Instance { class, is_exact: true, constructor: None, handles: Default::default() };
+        let fit = fit(parameters, lists).filter(|fit| !fit.is_partial && fit.rest.is_empty());
+        let Some(fit) = fit.filter(|_| {
+            class.own_members("this").is_empty() || parameters.iter().all(|it| it.passing != Passing::ByName)
+        }) else {
+            let given = self.call_unknown(&Value::instance_of(class), class.name(), lists, expr);
+            return if given.is_holder() { given } else { Shape::Instance(instance).into() };
+        };
+        let passed = self.pass(parameters, &fit);
+        let given = Value::blend(passed.iter().flatten());
+        self.hold_during(&given, expr.span);
+        if !given.is_holder() || !self.is_modelled(class) {
+            passed.iter().flatten().for_each(|value| self.give_away(value, expr.span, &reason));
+            return if given.is_holder() { given } else { Shape::Instance(instance).into() };
+        }
+        let frames: Vec<_> =
+            self.symbols.ancestors(class).iter().map(|&each| self.class_frame(each, expr)).collect();
+        (instance.constructor, instance.handles) = (Some(frames[0]), given.handles());
+        let object = Value::from(Shape::Instance(instance)).needing(&given.held());
+        frames.iter().for_each(|&frame| _ = self.store.add(Cell::This(frame), &object));
+        self.within(frames[0], |this| {
+            for (parameter, value) in parameters.iter().zip(passed) {
+                let value = match value {
+                    Some(value) if parameter.passing == Passing::ByName => value,
+                    Some(value) => this.conform(value, parameter.declared.as_ref(), expr.span),
+                    None => this.default_of(parameter),
+                };
+                this.store.add(Cell::Field(frames[0], address(parameter)), &value);
+            }
+        });
+        if self.evaluated.insert((address(expr), frames[0], self.side, Wanted::Nothing)) {
+            frames
+                .iter()
+                .rev()
+                .for_each(|&frame| self.within(frame, |this| this.initialize(frames[0], &reason)));
+        }
+        object
+    }
+
+    fn class_frame(&mut self, class: Owner<'p>, call: &'p Expr) -> FrameId {
+        let (caller, entry) = (Some(self.frame), Some(self.place(call.span)));
+        let code = address(class.header());
+        self.store.enter(caller, address(call), code, || {
+            let arguments = class.header().arguments.iter().map(|argument| &argument.value);
+            let locals = Locals::of_members(&arguments.chain(statements_of(class)).collect::<Vec<_>>());
+            Frame {
+                owner: class,
+                locals,
+                code: (code, Span::default()),
+                enclosing: None,
+                caller,
+                entry,
+                makes: None,
+            }
+        })
+    }
+
+    /// Runs the statements of the class at hand, for the object that the frame `object` constructs.
+    fn initialize(&mut self, object: FrameId, reason: &Reason) {
+        let class = self.owner();
+        for argument in &class.header().arguments {
+            let value = self.value(&argument.value);
+            let code = Value::unknown().needing(&self.captured_by(&argument.value));
+            self.give_away(&value.join(&code), argument.value.span, reason);
+        }
+        for statement in statements_of(class).into_iter().filter(|_| class.kind() == TemplateKind::Class) {
+            match &statement.kind {
+                Kind::Let(binding) => {
+                    let value = self.initial_value(binding, statement);
+                    let value = if binding.pattern.name().is_some() { value } else { Value::blend([&value]) };
+                    self.store.add(Cell::Field(object, address(&**binding)), &value);
+                }
+                _ => _ = self.evaluate(statement, Wanted::Nothing),
+            }
+        }
+    }
+}
+
+/// A value of the type `ty` that has the broadcast of [`Sources::Field`] in it.
+fn holding_source<'p>(ty: &Value<'p>) -> Value<'p> {
+    let handle = |content| {
+        let of = [BroadcastId(0)].into_iter().collect();
+        Value::from(Shape::Handle(Handle { of, ownership: Ownership::OwnOrNull, content }))
+    };
+    match &ty.shape {
+        Shape::Handle(known) => handle(Rc::clone(&known.content)),
+        Shape::Known { family, evaluation, element } => {
+            Value::known(*family, *evaluation, holding_source(element))
+        }
+        _ => Value::blend([&handle(Rc::new(Value::unknown()))]),
+    }
+}

@@ -1,0 +1,94 @@
+//! What stands in the way of a fix, and how the help says so.
+
+use crate::source::Span;
+
+/// A use of a holder that the proof does not model, or that lets it outlive its scope.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    /// A place in the member under proof. For an obstacle in another function, it is the call that leads there.
+    pub span: Span,
+    pub reason: Reason,
+    /// The handle itself goes there, and not just work that holds it, so that code could destroy it.
+    pub gives_handle: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    /// It goes to a function that neither the project nor the method table has.
+    UnknownCallee(String),
+    /// An argument of such a function names it, and may be passed by name.
+    ByName(String),
+    /// The method may be a `Future`'s or a stream's, which runs its function later.
+    UnknownReceiver(String),
+    Overridden(String),
+    /// The method starts work, or registers it with the session.
+    Started(String),
+    /// A variable that is declared outside the broadcast's block holds it.
+    Outlives(String),
+    Stored,
+    Returned,
+    Thrown,
+    Implicit,
+    /// A class that is not modelled keeps it.
+    Class(String),
+    /// A variable has the old value, or work built from it, and is used after the assignment.
+    StillHeld(String),
+    /// The variable may have a broadcast that the function did not make.
+    Foreign(String),
+    Destroyed,
+    Stopped,
+    /// Other files can get the handle in a field, and some file calls `destroy`.
+    Shared,
+    Unmodelled,
+    Limit,
+}
+
+impl Reason {
+    /// Code there may have run a job.
+    pub fn may_run_a_job(&self) -> bool {
+        use Reason::*;
+        matches!(self, UnknownCallee(_) | ByName(_) | UnknownReceiver(_) | Overridden(_) | Class(_))
+    }
+
+    /// A clause for the help.
+    pub fn clause(&self) -> String {
+        match self {
+            Reason::UnknownCallee(name) => format!("it reaches `{name}`, which the linter cannot read"),
+            Reason::ByName(name) => format!("`{name}` may take its argument by name, and run it later"),
+            Reason::UnknownReceiver(name) => {
+                format!("`{name}` is called on a value of unknown type, and may run later")
+            }
+            Reason::Overridden(name) => format!("it reaches `{name}`, whose body a subclass may supply"),
+            Reason::Started(name) => format!("`{name}` keeps or starts work that holds it"),
+            Reason::Outlives(name) => format!("`{name}` holds it, and is declared outside its block"),
+            Reason::Stored => "something that holds it is stored".to_owned(),
+            Reason::Returned => "something that holds it leaves its block as a result".to_owned(),
+            Reason::Thrown => "something that holds it is thrown".to_owned(),
+            Reason::Implicit => {
+                "any call may take it without naming it, through an implicit or an import".to_owned()
+            }
+            Reason::Class(name) if name.is_empty() => "an anonymous class holds it".to_owned(),
+            Reason::Class(name) => {
+                format!("the class `{name}` holds it, in a way that the linter does not follow")
+            }
+            Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
+            Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
+            Reason::Destroyed => "other code may destroy it first".to_owned(),
+            Reason::Stopped => "its context may have stopped by then".to_owned(),
+            Reason::Shared => "other files can get it from its field, and may destroy it".to_owned(),
+            Reason::Unmodelled => "it is used in a way that the linter does not model".to_owned(),
+            Reason::Limit => "its uses are past the limit of the proof".to_owned(),
+        }
+    }
+
+    /// What the user can do to settle the doubt.
+    pub fn remedy(&self) -> Option<String> {
+        match self {
+            Reason::UnknownCallee(name) | Reason::ByName(name) | Reason::Overridden(name) => Some(format!(
+                "If `{name}` finishes its work before it returns, list it as `eager` under `[calls]` in broadcast-lint.toml"
+            )),
+            Reason::UnknownReceiver(_) => Some("Declaring that value's type would settle it".to_owned()),
+            _ => None,
+        }
+    }
+}

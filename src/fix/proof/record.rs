@@ -1,0 +1,71 @@
+//! What one pass of the proof finds out about each broadcast.
+
+use super::obstacle::{Obstacle, Reason};
+use super::value::{Broadcasts, Ownership, Value};
+use crate::source::Span;
+use crate::syntax::tree::Verb;
+
+/// A call that releases the broadcast, or may.
+#[derive(Clone, Copy)]
+pub struct Release {
+    pub span: Span,
+    pub verb: Verb,
+    /// What else the same call may release.
+    pub ownership: Ownership,
+}
+
+/// All that happens to one broadcast. Each span lies in the member under proof.
+#[derive(Clone, Default)]
+pub struct Uses {
+    /// The evaluation reached the call that makes it.
+    pub is_made: bool,
+    /// Each mention of a holder, and each call that is given one.
+    pub mentions: Vec<Span>,
+    /// The calls that run a job over it, or may.
+    pub jobs: Vec<Span>,
+    pub releases: Vec<Release>,
+    pub obstacles: Vec<Obstacle>,
+    /// The widest expression around its creation whose value holds it.
+    pub carried_by: Option<Span>,
+    /// The calls that evaluate a function or a later argument while they have a holder in hand.
+    pub in_hand: Vec<Span>,
+}
+
+#[derive(Default)]
+pub struct Record {
+    pub uses: Vec<Uses>,
+    /// The calls that may stop a context.
+    pub stops: Vec<Span>,
+    /// The calls that may release a broadcast that is not under proof.
+    pub foreign_releases: Vec<Span>,
+    /// The field under proof is assigned a broadcast that the assigning method did not just make.
+    pub is_field_given_another: bool,
+}
+
+impl Record {
+    pub fn new(broadcasts: usize) -> Self {
+        Record { uses: vec![Uses::default(); broadcasts], ..Record::default() }
+    }
+
+    pub fn each(&mut self, broadcasts: &Broadcasts, mut note: impl FnMut(&mut Uses)) {
+        broadcasts.iter().for_each(|id| note(&mut self.uses[id.0]));
+    }
+
+    pub fn obstruct_all(&mut self, span: Span, reason: &Reason) {
+        for uses in &mut self.uses {
+            uses.obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle: true });
+        }
+    }
+
+    /// `value` goes where the proof cannot follow.
+    pub fn obstruct(&mut self, value: &Value, span: Span, reason: &Reason) {
+        let handles = value.handles();
+        for id in value.held().iter() {
+            let (uses, gives_handle) = (&mut self.uses[id.0], handles.iter().any(|handle| handle == id));
+            uses.obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle });
+            if reason.may_run_a_job() {
+                uses.jobs.push(span);
+            }
+        }
+    }
+}

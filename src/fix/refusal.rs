@@ -1,0 +1,33 @@
+//! Why a finding has no fix, or why its fix only unpersists.
+
+use super::edit::Unwritable;
+use super::proof::Obstacle;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// The code that is in the way.
+    pub span: Span,
+    /// A clause that says why.
+    pub reason: String,
+    /// A sentence that says what would settle it.
+    pub remedy: Option<String>,
+}
+
+impl Refusal {
+    pub(super) fn new(span: Span, reason: &str) -> Self {
+        Refusal { span, reason: reason.to_owned(), remedy: None }
+    }
+}
+
+impl From<&Obstacle> for Refusal {
+    fn from(obstacle: &Obstacle) -> Self {
+        Refusal { span: obstacle.span, reason: obstacle.reason.clause(), remedy: obstacle.reason.remedy() }
+    }
+}
+
+impl From<Unwritable> for Refusal {
+    fn from(unwritable: Unwritable) -> Self {
+        Refusal::new(unwritable.span, unwritable.reason)
+    }
+}

@@ -1,0 +1,77 @@
+//! Chooses between `destroy`, `unpersist` and no fix, by the evidence of the proof.
+
+use super::Refusal;
+use super::proof::{Evidence, Obstacle, Reason};
+use crate::source::Span;
+use crate::syntax::tree::Verb;
+
+/// The verb of a release, and for an `unpersist` that the author did not choose, why it is no `destroy`.
+pub struct Choice {
+    pub verb: Verb,
+    pub fallback: Option<Refusal>,
+}
+
+impl Choice {
+    pub fn of_the_author(verb: Verb) -> Choice {
+        Choice { verb, fallback: None }
+    }
+}
+
+/// The obstacle that tells the reader most: the first that is sure, or else the first.
+fn foremost<'e>(obstacles: impl Iterator<Item = &'e Obstacle>) -> Option<&'e Obstacle> {
+    obstacles.min_by_key(|obstacle| obstacle.reason == Reason::Unmodelled)
+}
+
+/// The verb of a release that the code does not have yet.
+pub fn for_new_release(evidence: &Evidence) -> Result<Choice, Refusal> {
+    let Some(obstacle) = foremost(evidence.obstacles.iter()) else {
+        return Ok(Choice { verb: Verb::Destroy, fallback: None });
+    };
+    // Whoever has the handle may destroy it, and then `unpersist` throws.
+    if let Some(obstacle) = foremost(evidence.obstacles.iter().filter(|obstacle| obstacle.gives_handle)) {
+        return Err(obstacle.into());
+    }
+    let mut refusal = Refusal::from(obstacle);
+    if evidence.jobs.is_empty() {
+        refusal.reason =
+            format!("`unpersist()` would free nothing, as no job has used it yet, and {}", refusal.reason);
+        return Err(refusal);
+    }
+    Ok(Choice { verb: Verb::Unpersist, fallback: Some(refusal) })
+}
+
+/// The paths on which a release that moves into a `finally` did not run before.
+#[derive(Clone, Copy)]
+pub struct NewPaths {
+    /// Where the last of the ordinary ones leaves the function, if there are any.
+    pub leave_by: Option<usize>,
+    /// A failure may be caught in this function, so its variables may be used afterwards.
+    pub is_caught: bool,
+}
+
+/// Checks that the author's release may also run on `paths`.
+///
+/// An ordinary path needs the whole proof. A failure does not: the author released it after the calls that the proof
+/// cannot read, and so vouches for them. Only what surely outlives the failure stands in the way.
+pub fn check_move(evidence: &Evidence, verb: Verb, paths: NewPaths) -> Result<(), Refusal> {
+    let is_in_the_way = |obstacle: &&Obstacle| {
+        let is_on_a_path = paths.leave_by.is_some_and(|end| obstacle.span.start < end);
+        let outlives_failure = match obstacle.reason {
+            Reason::Stored | Reason::Started(_) | Reason::Thrown | Reason::Limit => true,
+            Reason::Outlives(_) => paths.is_caught,
+            _ => false,
+        };
+        match verb {
+            Verb::Destroy => is_on_a_path || outlives_failure,
+            Verb::Unpersist => obstacle.gives_handle && is_on_a_path,
+        }
+    };
+    foremost(evidence.obstacles.iter().filter(is_in_the_way)).map_or(Ok(()), |obstacle| Err(obstacle.into()))
+}
+
+/// Checks that no `destroy` can run before the new release, but for those at the spans that `is_accounted` accepts.
+pub fn check_other_destroys(evidence: &Evidence, is_accounted: impl Fn(Span) -> bool) -> Result<(), Refusal> {
+    let other =
+        evidence.releases.iter().find(|release| release.verb == Verb::Destroy && !is_accounted(release.span));
+    other.map_or(Ok(()), |release| Err(Refusal::new(release.span, &Reason::Destroyed.clause())))
+}

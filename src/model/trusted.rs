@@ -1,0 +1,219 @@
+//! What the proof of a fix may rely on, beyond the effects in the method table.
+//!
+//! Each list here is closed: a name that is missing costs a fix, and never makes a wrong one.
+
+use super::Family;
+
+fn lists(words: &str, name: &str) -> bool {
+    words.split_ascii_whitespace().any(|word| word == name)
+}
+
+/// Every collection of this type has computed its elements. A `Seq` or an `Iterable` may be a stream or a view.
+pub fn is_strict_class(name: &str) -> bool {
+    !lists("Seq IndexedSeq LinearSeq Iterable Traversable", name)
+}
+
+/// On a strict collection, the method has run its function when it returns, and its result is strict too.
+pub fn stays_strict(name: &str) -> bool {
+    keeps_elements(name)
+        || lists(
+            "map flatMap collect flatten zip zipWithIndex groupBy partition span splitAt unzip scanLeft toMap updated \
+             :+ +: :: + transpose padTo indices",
+            name,
+        )
+}
+
+/// The result's elements are some of the receiver's, or of an argument's. A function only tests or orders them.
+pub fn keeps_elements(name: &str) -> bool {
+    forces(name)
+        || lists(
+            "filter filterNot take takeRight takeWhile drop dropRight dropWhile slice tail init distinct distinctBy \
+             reverse sorted sortBy sortWith ++ ::: concat diff intersect toSeq toIndexedSeq result clone headOption \
+             lastOption find orElse toOption par seq",
+            name,
+        )
+}
+
+/// The same holds for a method whose result is lazy.
+pub fn keeps_elements_lazily(name: &str) -> bool {
+    lists("iterator toIterator view withFilter toStream toIterable buffered asScala asJava", name)
+}
+
+/// The method computes every element of a lazy collection, and keeps none of its code.
+pub fn forces(name: &str) -> bool {
+    lists("toList toArray toVector toSet toBuffer", name)
+}
+
+/// The method writes elements into its receiver or its argument, though its row does not say so.
+pub fn writes_elements(name: &str) -> bool {
+    name.ends_with("InPlace") || name.starts_with("copy") || name == "transform"
+}
+
+/// Written without brackets, the method is called. Any other may be the function that `rdd.take` stands for.
+pub fn takes_no_arguments(name: &str) -> bool {
+    forces(name)
+        || lists(
+            "count collect collectAsMap collectAsList countByKey countByValue first sum product mean stdev variance stats \
+             max min size length isEmpty nonEmpty isDefined head last headOption lastOption get next hasNext mkString \
+             show toString hashCode id getNumPartitions columns schema printSchema sparkContext sparkSession sqlContext \
+             context isSuccess isFailure orNull",
+            name,
+        )
+}
+
+/// The result describes an RDD or a Dataset, and has no part of its plan.
+pub fn describes(name: &str) -> bool {
+    lists("columns dtypes schema storageLevel getStorageLevel", name)
+}
+
+/// What a value of unknown type must be, since a method of this name is called on it.
+///
+/// `count` and `foreach` are missing because a DStream and a `Future` have them too, and run them later.
+pub fn family_with(name: &str, arguments: usize) -> Option<Family> {
+    let of_rdds = "collectAsMap treeAggregate treeReduce foreachPartition saveAsTextFile saveAsObjectFile takeSample \
+                   takeOrdered countByKey reduceByKeyLocally mapPartitionsWithIndex zipWithUniqueId aggregateByKey \
+                   sortByKey saveAsHadoopFile saveAsNewAPIHadoopFile saveAsNewAPIHadoopDataset toDF";
+    match name {
+        "collect" if arguments == 0 => Some(Family::Rdd),
+        "foreachRDD" => Some(Family::DStream),
+        "foreachBatch" => Some(Family::StreamWriter),
+        "write" | "writeStream" | "rdd" if arguments == 0 => Some(Family::Dataset),
+        "withColumn" | "withColumnRenamed" | "selectExpr" | "collectAsList" => Some(Family::Dataset),
+        "parallelize" | "makeRDD" | "textFile" => Some(Family::Context),
+        "createDataFrame" | "createDataset" | "sparkContext" => Some(Family::Session),
+        _ if lists(of_rdds, name) => Some(Family::Rdd),
+        _ if forces(name) || name == "mkString" => Some(Family::Collection),
+        _ => None,
+    }
+}
+
+/// Lazy work of this family runs only when an action is called on it. A stream runs by itself.
+pub fn waits_for_an_action(family: Family) -> bool {
+    use Family::*;
+    matches!(
+        family,
+        Rdd | Dataset | Grouped | Writer | DeltaTable | Column | Udf | Graph | Context | Session | Functions
+    )
+}
+
+/// The first parameter of the method's function is an element, and the function's result is the new one.
+pub fn maps_elements(name: &str) -> bool {
+    name == "map"
+}
+
+/// The method's function returns a collection or an iterator of the new elements.
+pub fn flattens_results(name: &str) -> bool {
+    name == "flatMap" || takes_partitions(name)
+}
+
+/// The last parameter of the method's function is an iterator over a partition.
+pub fn takes_partitions(name: &str) -> bool {
+    lists("mapPartitions mapPartitionsWithIndex foreachPartition", name)
+}
+
+/// The first parameter of the method's function is an element of the RDD or Dataset.
+pub fn takes_elements(name: &str) -> bool {
+    lists("map flatMap filter foreach keyBy sortBy groupBy reduce treeReduce", name)
+}
+
+/// The RDD or Dataset that the method returns has the receiver's type of elements.
+pub fn keeps_element_type(name: &str) -> bool {
+    lists("filter where distinct repartition coalesce sample sortBy cache persist unpersist rdd union", name)
+}
+
+/// An operator that computes with its operands at once. `#::` and the like take one by name.
+pub fn is_arithmetic(name: &str) -> bool {
+    name.starts_with("unary_") || lists("+ - * / % < > <= >= && || & | ^ << >> += -= *= /= === dot", name)
+}
+
+/// The method compares or describes any object, and keeps nothing.
+pub fn inspects_any_object(name: &str) -> bool {
+    lists("== != eq ne equals toString hashCode isInstanceOf getClass ##", name)
+}
+
+/// The functions and classes under this path take no argument by name: Java cannot, and these libraries do not.
+pub fn evaluates_arguments(path: &str) -> bool {
+    let first = path.split('.').next().unwrap_or_default();
+    lists("java javax breeze System Math math String Array", first)
+        || ["scala.math", "org.apache.hadoop"].iter().any(|root| path.starts_with(root))
+        || (path.starts_with("org.apache.spark.")
+            && lists("ml mllib sql", path.split('.').nth(3).unwrap_or_default()))
+}
+
+/// In a task, a method of this name visits the parts of its receiver and keeps nothing, as `foreachActive` does.
+pub fn visits_in_a_task(name: &str) -> bool {
+    name.starts_with("foreach")
+}
+
+/// A parent of this name gives a class no code that could keep the object.
+pub fn is_marker_trait(name: &str) -> bool {
+    lists("Serializable Product AnyRef AnyVal AutoCloseable Closeable Logging", name)
+}
+
+/// The extractor takes the elements out of an option or a collection.
+pub fn extracts_elements(name: &str) -> bool {
+    lists("Some Success Seq List Array Vector", name)
+}
+
+/// On a context, a session or a receiver of unknown type, the method may stop the context.
+pub fn may_stop(name: &str) -> bool {
+    name == "stop"
+}
+
+/// On a context or a session, so does this one.
+pub fn may_close(name: &str) -> bool {
+    name == "close"
+}
+
+/// The function closes the session or the context that it is given, as `Using` does.
+pub fn closes_its_argument(name: &str) -> bool {
+    lists("Using resource resources", name)
+}
+
+/// Whatever its receiver, the method does nothing with the results of its function.
+pub fn drops_results(name: &str) -> bool {
+    lists("foreach foreachRDD foreachBatch", name)
+}
+
+/// The method only tests for a handle, or gathers handles, on the way to their release.
+pub fn leads_to_a_release(name: &str) -> bool {
+    lists(
+        "foreach values flatten ++ :: :+ _1 _2 _3 get isDefined nonEmpty isValid != == ne eq && || unary_!",
+        name,
+    )
+}
+
+pub fn wraps_in_option(name: &str) -> bool {
+    lists("Some Option", name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn methods_that_defer_their_function_are_not_strict() {
+        for name in
+            ["withFilter", "mapValues", "filterKeys", "withDefault", "view", "values", "keys", "lazyZip"]
+        {
+            assert!(!stays_strict(name) && !forces(name), "{name}");
+        }
+        assert!(!forces("toSeq") && !forces("toMap"), "both may return a lazy collection in Scala 2.12");
+    }
+
+    #[test]
+    fn a_method_of_streams_or_futures_tells_no_type() {
+        for name in ["count", "foreach", "map", "reduce", "mapPartitions", "reduceByKey", "print"] {
+            assert_eq!(family_with(name, 0), None, "{name}");
+        }
+        assert_eq!((family_with("collect", 0), family_with("collect", 1)), (Some(Family::Rdd), None));
+    }
+
+    #[test]
+    fn scalas_own_library_may_take_arguments_by_name() {
+        assert!(
+            !evaluates_arguments("scala.concurrent.Future") && !evaluates_arguments("sys.addShutdownHook")
+        );
+        assert!(evaluates_arguments("java.nio.file.Files") && !is_arithmetic("#::"));
+    }
+}
