@@ -82,8 +82,7 @@ impl<'p> Planner<'_, 'p> {
         let choice = match direct.iter().map(|&(_, verb)| verb).max() {
             Some(verb) => Choice::of_the_author(verb),
             None if evidence.releases.iter().any(|release| release.verb == Verb::Unpersist) => {
-                let paths = verb::NewPaths { leave_by: Some(usize::MAX), is_caught: true };
-                verb::check_move(evidence, Verb::Unpersist, paths)?;
+                verb::check_move(evidence, Verb::Unpersist, verb::NewPaths::ALL)?;
                 Choice::of_the_author(Verb::Unpersist)
             }
             None => verb::for_new_release(evidence)?,

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::edit::OverwritePlan;
 use super::proof::{Ownership, Reason};
-use super::verb::{self, Choice};
+use super::verb::{self, Choice, NewPaths};
 use super::{Mended, Planner, Refusal};
 use crate::ir::{NodeId, Op, Place, SiteKind, Step};
+use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind, Literal, Verb};
 
@@ -136,7 +137,22 @@ impl<'p> Planner<'_, 'p> {
         Ok((path, ownership, verb::for_new_release(&evidence)?))
     }
 
-    /// Anyone may have read a field, so nothing proves a `destroy`.
+    /// Checks that nothing can have destroyed the broadcast in a `var` of the function around this one.
+    fn check_captured(&self, local: LocalId, value: &'p Expr) -> Result<(), Refusal> {
+        let path = if inside_option(value).is_some() { &[Step::Element][..] } else { &[] };
+        let variable = self.proof().locals().get(local);
+        if self.proof().ownership(local, path) == Ownership::Foreign {
+            return Err(Refusal::new(
+                variable.declared_at(),
+                &Reason::Foreign(variable.name.to_owned()).clause(),
+            ));
+        }
+        let evidence = self.proof().evidence(&[], Some((local, path)), variable.scope);
+        verb::check_other_destroys(&evidence, |_| false)?;
+        verb::check_move(&evidence, Verb::Unpersist, NewPaths::ALL)
+    }
+
+    /// Anyone may have read a field, or a variable that a closure shares, so nothing proves a `destroy`.
     fn in_field(
         &self,
         to: &Place<'p>,
@@ -144,10 +160,15 @@ impl<'p> Planner<'_, 'p> {
         value: &'p Expr,
         span: Span,
     ) -> Result<Decision<'p>, Refusal> {
-        if let Some(obstacle) = self.prover.obstacle_in_field(target, span) {
-            return Err((&obstacle).into());
+        match self.proof().locals().named_by(target) {
+            Some(local) => self.check_captured(local, value)?,
+            None => self
+                .prover
+                .obstacle_in_field(target, span)
+                .map_or(Ok(()), |obstacle| Err(Refusal::from(&obstacle)))?,
         }
-        let fallback = Some(Refusal::new(span, "it is in a field, so a job may still need it"));
+        let fallback =
+            Some(Refusal::new(span, "its variable outlives this function, so a job may still need it"));
         let choice = Choice { verb: Verb::Unpersist, fallback };
         if inside_option(value).is_some() {
             Ok((vec![Step::Element], Ownership::Own, choice))

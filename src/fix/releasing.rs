@@ -38,8 +38,8 @@ impl<'p> Code<'_, 'p> {
             Kind::Call(call) if call.receiver.is_none() => {
                 self.is_inert_name(&call.name, expr) && parts_are_inert()
             }
-            Kind::Call(call @ Call { receiver: Some(receiver), .. }) => {
-                match self.methods_of(receiver, &call.name) {
+            Kind::Call(call) => {
+                match call.receiver.as_ref().and_then(|receiver| self.methods_of(receiver, &call.name)) {
                     Some(methods) => {
                         self.are_inert(&methods) && call.arguments().all(|it| self.is_inert(&it.value))
                     }

@@ -49,6 +49,10 @@ pub struct NewPaths {
     pub is_caught: bool,
 }
 
+impl NewPaths {
+    pub const ALL: NewPaths = NewPaths { leave_by: Some(usize::MAX), is_caught: true };
+}
+
 /// Checks that the author's release may also run on `paths`.
 ///
 /// An ordinary path needs the whole proof. A failure does not: the author released it after the calls that the proof

@@ -56,7 +56,7 @@ pub fn takes_no_arguments(name: &str) -> bool {
             "count collect collectAsMap collectAsList countByKey countByValue first sum product mean stdev variance stats \
              max min size length isEmpty nonEmpty isDefined head last headOption lastOption get next hasNext mkString \
              show toString hashCode id getNumPartitions columns schema printSchema sparkContext sparkSession sqlContext \
-             context isSuccess isFailure orNull",
+             context isSuccess isFailure orNull toLocalIterator",
             name,
         )
 }

@@ -207,7 +207,7 @@ impl<'p> Evaluator<'_, 'p> {
                 if lists.is_empty() && (fit.is_partial || is_value) {
                     return value;
                 }
-                let passed = self.pass(&function.parameters, &fit);
+                let passed = self.pass(self.owner(), &function.parameters, &fit);
                 let given = Value::blend(passed.iter().flatten().chain([&value]));
                 self.hold_during(&given, expr.span);
                 let result =

@@ -175,9 +175,8 @@ impl<'p> Proof<'p> {
                 && holder.uses.iter().any(|&mention| is_later(local, mention))
         };
         if let Some(&local) = evidence.holders.iter().filter(is_live).min() {
-            let gives_handle = !self.variables[&local].handles().is_empty();
             let reason = Reason::StillHeld(self.locals.get(local).name.to_owned());
-            return Some(Obstacle { span: self.declaration(local), reason, gives_handle });
+            return Some(Obstacle { span: self.declaration(local), reason, gives_handle: false });
         }
         let around = evidence.in_hand.iter().find(|call| call.contains(assignment));
         around.map(|&span| Obstacle { span, reason: Reason::Unmodelled, gives_handle: false })

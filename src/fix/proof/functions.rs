@@ -7,6 +7,7 @@ use super::obstacle::Reason;
 use super::store::{Address, Cell, Frame, FrameId, address};
 use super::value::{BroadcastId, Broadcasts, Evaluation, Node, Shape, Value};
 use crate::model::Family;
+use crate::semantic::{Owner, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Argument, Expr, Function, Kind, Parameter, Passing, Type};
 
@@ -125,17 +126,30 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// `value`, which `expr` yields, where it is declared to have the type `ty`.
     pub fn as_declared(&mut self, value: Value<'p>, expr: &'p Expr, ty: Option<&'p Type>) -> Value<'p> {
-        // Where a function is expected, `rows.count` is one, and holds its receiver.
-        let is_expanded = ty.is_some_and(|ty| self.declared(ty).is_function()) && !value.is_function();
-        if is_expanded && expr.as_call().is_some() {
+        if self.is_expanded(&value, expr, self.owner(), ty) {
             let captured = self.captured_by(expr);
             return Value::returning(Value::blend([&value])).needing(&captured);
         }
         self.conform(value, ty, expr.span)
     }
 
-    /// Evaluates the arguments of a call.
-    pub fn pass(&mut self, parameters: &'p [Parameter], fit: &Fit<'p>) -> Passed<'p> {
+    /// Where `() => T` is expected, Scala 2.12 makes a function of `rows.count` in place of calling it.
+    fn is_expanded(
+        &self,
+        value: &Value<'p>,
+        expr: &Expr,
+        written_in: Owner<'p>,
+        ty: Option<&'p Type>,
+    ) -> bool {
+        let takes_nothing = |ty| {
+            let resolved = self.symbols.resolve_type(written_in, ty);
+            resolved.kind == TypeKind::Function && resolved.arguments.len() <= 1
+        };
+        !value.is_function() && expr.last_name().is_some() && ty.is_some_and(takes_nothing)
+    }
+
+    /// Evaluates the arguments of a call to a function or a constructor of `owner`.
+    pub fn pass(&mut self, owner: Owner<'p>, parameters: &'p [Parameter], fit: &Fit<'p>) -> Passed<'p> {
         let mut passed: Passed = vec![None; parameters.len()];
         for &(argument, index) in &fit.arguments {
             let (parameter, expr) = (&parameters[index], &argument.value);
@@ -146,9 +160,7 @@ impl<'p> Evaluator<'_, 'p> {
                 }
                 _ => {
                     let value = self.value(expr);
-                    let is_expanded = parameter.declared.as_ref().is_some_and(|ty| ty.name == Type::FUNCTION)
-                        && !value.is_function()
-                        && expr.as_call().is_some();
+                    let is_expanded = self.is_expanded(&value, expr, owner, parameter.declared.as_ref());
                     if is_expanded { value.needing(&self.captured_by(expr)) } else { value }
                 }
             };

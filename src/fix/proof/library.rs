@@ -298,8 +298,8 @@ impl<'p> Evaluator<'_, 'p> {
         let earlier = Cell::Result(self.frame, address(selection.expr));
         let others = Value::blend(brought.iter().chain([&self.store.get(earlier)]));
         let others = if others.is_holder() { others } else { Value::default() };
-        let mut needs = Value::blend(given.iter().chain([receiver])).held();
-        for (argument, value) in selection.arguments().zip(&given) {
+        let needs = Value::blend(given.iter().chain([receiver])).held();
+        for value in &given {
             if value.is_function() {
                 let input = Self::task_input(selection.name, &receiver.element(), &others);
                 let result = self.on(Side::Task, |this| this.apply(value, &input, selection.span(), wanted));
@@ -309,9 +309,6 @@ impl<'p> Evaluator<'_, 'p> {
                 } else {
                     result
                 });
-            } else if value.is_untyped() && receiver.family() != Family::Context {
-                // It may be a method that became a function, with its receiver.
-                needs = needs.with(&self.captured_by(&argument.value));
             }
         }
         self.hold_during(&Value::unknown().needing(&needs), selection.span());

@@ -79,7 +79,7 @@ impl<'p> Evaluator<'_, 'p> {
         let (mut result, mut is_called) = (Value::default(), false);
         for (index, (member, fit)) in fitting.iter().enumerate() {
             let parameters = member.signature().map_or(&[][..], |signature| &signature.parameters);
-            let passed = self.pass(parameters, fit);
+            let passed = self.pass(member.owner, parameters, fit);
             let has_alternative = is_called || index + 1 < fitting.len();
             if has_alternative && !self.suits(member.owner, parameters, &passed) {
                 continue;
@@ -307,7 +307,7 @@ impl<'p> Evaluator<'_, 'p> {
             let given = self.call_unknown(&Value::instance_of(class), class.name(), lists, expr);
             return if given.is_holder() { given } else { Shape::Instance(instance).into() };
         };
-        let passed = self.pass(parameters, &fit);
+        let passed = self.pass(class, parameters, &fit);
         let given = Value::blend(passed.iter().flatten());
         self.hold_during(&given, expr.span);
         if !given.is_holder() || !self.is_modelled(class) {

@@ -25,7 +25,10 @@ pub enum Reason {
     Started(String),
     /// A variable that is declared outside the broadcast's block holds it.
     Outlives(String),
+    /// A holder of a known type goes into a field, or into a collection that is not the member's own.
     Stored,
+    /// The same, for a value that only perhaps holds it.
+    PerhapsStored,
     Returned,
     Thrown,
     Implicit,
@@ -62,6 +65,7 @@ impl Reason {
             Reason::Started(name) => format!("`{name}` keeps or starts work that holds it"),
             Reason::Outlives(name) => format!("`{name}` holds it, and is declared outside its block"),
             Reason::Stored => "something that holds it is stored".to_owned(),
+            Reason::PerhapsStored => "something that may hold it is stored".to_owned(),
             Reason::Returned => "something that holds it leaves its block as a result".to_owned(),
             Reason::Thrown => "something that holds it is thrown".to_owned(),
             Reason::Implicit => {

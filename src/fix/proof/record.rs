@@ -60,6 +60,10 @@ impl Record {
     /// `value` goes where the proof cannot follow.
     pub fn obstruct(&mut self, value: &Value, span: Span, reason: &Reason) {
         let handles = value.handles();
+        let reason = match reason {
+            Reason::Stored | Reason::Thrown if value.is_untyped() => &Reason::PerhapsStored,
+            sure => sure,
+        };
         for id in value.held().iter() {
             let (uses, gives_handle) = (&mut self.uses[id.0], handles.iter().any(|handle| handle == id));
             uses.obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle });
