@@ -15,9 +15,9 @@ use self::survey::Survey;
 use crate::analysis::Analyzer;
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::{Planner, Prover};
-use crate::ir::Callees;
 pub use crate::index::{Digest, FileId, Files, Mode};
 use crate::index::{OpenFile, Project, Search};
+use crate::ir::Callees;
 pub use crate::ir::Calls;
 use crate::rules;
 use crate::semantic::Symbols;
@@ -95,7 +95,7 @@ fn findings(source: &Source, prepared: Prepared) -> Findings {
         };
         account.lowered(&unit);
         let prover = Prover::new(analyzer.symbols(), analyzer.calls(), root.owner, &unit);
-for graph in unit.nested.iter().chain([&unit.graph]) {
+        for graph in unit.nested.iter().chain([&unit.graph]) {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {
                     let planner = Planner::new(source, &analyzer, &analysed, &prover);

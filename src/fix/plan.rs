@@ -254,7 +254,9 @@ impl<'p> Planner<'_, 'p> {
         let is_caught = around
             .iter()
             .any(|outer| outer.span != scope && matches!(outer.kind, Kind::Try(_) | Kind::Call(_)));
-        NewPaths { leave_by: ends.max(), is_caught }
+        let released_at =
+            plan.removals.iter().map(|removal| removal.span().start).max().unwrap_or(usize::MAX);
+        NewPaths { leave_by: ends.max(), is_caught, released_at }
     }
 
     /// Sets the end of the plan, and checks that the `finally` is safe and mends every leak.

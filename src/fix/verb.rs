@@ -47,10 +47,13 @@ pub struct NewPaths {
     pub leave_by: Option<usize>,
     /// A failure may be caught in this function, so its variables may be used afterwards.
     pub is_caught: bool,
+    /// Where the release now stands.
+    pub released_at: usize,
 }
 
 impl NewPaths {
-    pub const ALL: NewPaths = NewPaths { leave_by: Some(usize::MAX), is_caught: true };
+    pub const ALL: NewPaths =
+        NewPaths { leave_by: Some(usize::MAX), is_caught: true, released_at: usize::MAX };
 }
 
 /// Checks that the author's release may also run on `paths`.
@@ -63,6 +66,7 @@ pub fn check_move(evidence: &Evidence, verb: Verb, paths: NewPaths) -> Result<()
         let outlives_failure = match obstacle.reason {
             Reason::Stored | Reason::Started(_) | Reason::Thrown | Reason::Limit => true,
             Reason::Outlives(_) => paths.is_caught,
+            Reason::Returned => obstacle.span.end <= paths.released_at,
             _ => false,
         };
         match verb {

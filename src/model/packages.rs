@@ -53,6 +53,11 @@ pub fn family_of_sparks_own(name: &str, package: &str) -> Option<Family> {
     }
 }
 
+/// `import spark.implicits._` brings in conversions and encoders, and no name that the table has.
+pub fn imports_only_implicits(path: &[String]) -> bool {
+    path.last().is_some_and(|last| last == "implicits")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -187,6 +187,32 @@ pub fn wraps_in_option(name: &str) -> bool {
     lists("Some Option", name)
 }
 
+/// The arguments of this method of a collection are data. Any other method may call its argument on the elements.
+pub fn takes_data(name: &str) -> bool {
+    lists(
+        "++ ::: :: :+ +: + concat diff intersect union orElse zip getOrElse get apply contains updated",
+        name,
+    )
+}
+
+/// Every version of the table's types that has this method has it as a member, so no extension can take its place.
+pub fn is_surely_a_member(name: &str) -> bool {
+    lists(
+        "map flatMap filter foreach count collect apply mapPartitions select withColumn size length toList toArray",
+        name,
+    )
+}
+
+/// Spark closes a broadcast's value when it drops it, if that has a parent of this name.
+pub fn is_closed_with_its_broadcast(name: &str) -> bool {
+    lists("AutoCloseable Closeable", name)
+}
+
+/// The function runs its argument on another thread.
+pub fn starts_a_thread(name: &str) -> bool {
+    lists("Future future Thread", name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

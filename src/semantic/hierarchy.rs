@@ -6,6 +6,7 @@ use super::definitions::{Member, Owner};
 use super::resolve::{Meaning, Namespace, Symbols, Term};
 use super::types::TypeKind;
 use crate::index::FileId;
+use crate::model::Family;
 use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{File, TemplateKind};
 
@@ -142,6 +143,29 @@ impl<'p> Symbols<'p> {
             || defines(self.own)
     }
 
+    /// The project may give the types of `family` a method called `name`, by an extension or a wrapper class.
+    pub fn may_extend(&self, family: Family, name: &str) -> bool {
+        let wraps = |class: Owner<'p>| {
+            let wrapped = class.header().parameters.first().and_then(|parameter| parameter.declared.as_ref());
+            class.is_implicit_class()
+                || wrapped.is_some_and(
+                    |ty| matches!(self.resolve_type(class, ty).kind, TypeKind::Known(it, _) if it == family),
+                )
+        };
+        self.open(self.library.defining_function(name)).into_iter().any(|file| {
+            let mut owners = file
+                .items_defining(name)
+                .iter()
+                .map(|&item| Owner { file, template: file.items()[item].owner });
+            owners.any(|owner| {
+                let is_extension =
+                    |member: &Member| member.signature().is_some_and(|signature| signature.extension);
+                owner.own_members(name).iter().any(is_extension)
+                    || (owner.kind() == TemplateKind::Class && wraps(owner))
+            })
+        })
+    }
+
     /// Some other file of the project may call a method of this name.
     pub fn is_called_elsewhere(&self, name: &str) -> bool {
         self.library.calling(name).iter().any(|&file| Some(file) != self.own_id)
@@ -183,17 +207,22 @@ impl<'p> Symbols<'p> {
     }
 }
 
-/// An anonymous or local class of `file` extends a class called `parent`, and may define `name`.
+/// An anonymous or local class of `file` may extend the class called `parent`, under any name, and define `name`.
 fn has_local_override(file: &File, parent: &str, name: &str) -> bool {
     let may_override = |expr: &Expr| match &expr.kind {
-        Kind::New(class) | Kind::Class(class) if class.parents.iter().any(|ty| ty.name == parent) => {
-            let defines = class.body.iter().any(|member| member.defined_names().contains(&name));
-            defines || class.parents.len() > 1 || !class.name.is_empty()
+        Kind::New(class) | Kind::Class(class) if !class.parents.is_empty() => {
+            let is_extensible = class.parents.len() > 1 || !class.name.is_empty();
+            class.body.iter().any(|member| member.defined_names().contains(&name))
+                || (is_extensible && class.parents.iter().any(|ty| ty.name == parent))
         }
         kind => matches!(kind, Kind::Broken(_)),
     };
-    let items = (0..file.items().len()).filter(|&item| file.slice(file.items()[item].span).contains(parent));
-    items.flat_map(|item| file.statements(item)).any(|statement| statement.find(may_override).is_some())
+    let may_have_one = |&item: &usize| {
+        let text = file.slice(file.items()[item].span);
+        (text.contains("new") || text.contains("extends")) && (text.contains(parent) || text.contains(name))
+    };
+    let mut statements = (0..file.items().len()).filter(may_have_one).flat_map(|item| file.statements(item));
+    statements.any(|statement| statement.find(may_override).is_some())
 }
 
 /// Look-ups for callers that have a name and no position.

@@ -75,6 +75,7 @@ pub struct Locals<'p> {
     ranges: FxHashMap<*const Expr, (usize, usize)>,
     /// The further `def`s that share a name, and a block, with an earlier one.
     overloads: FxHashMap<LocalId, Vec<LocalId>>,
+    has_import: bool,
 }
 
 /// What an expression needs from outside itself.
@@ -130,6 +131,11 @@ impl<'p> Locals<'p> {
     /// The other definitions that a use of `id` may mean: overloads, or a class and its companion.
     pub fn namesakes(&self, id: LocalId) -> &[LocalId] {
         self.overloads.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The code has an import of its own, which may bring in any name.
+    pub fn has_import(&self) -> bool {
+        self.has_import
     }
 
     pub fn captures(&self, expr: &Expr) -> Captures {
@@ -265,6 +271,8 @@ impl<'p> Resolver<'p> {
             Kind::Name(name) => self.mention(expr, name),
             Kind::This | Kind::Super => self.found.mentions.push((None, expr.span)),
             Kind::Import(imports) => {
+                self.found.has_import |=
+                    imports.iter().any(|import| !crate::model::imports_only_implicits(&import.path));
                 imports
                     .iter()
                     .filter_map(|import| import.path.first())

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::definitions::{Member, Owner};
+use super::locals::Locals;
 use super::paths::LibraryPath;
 use super::scopes::{Declared, declarations};
 use crate::index::{FileId, Library};
@@ -105,6 +106,19 @@ impl<'p> Symbols<'p> {
     /// What `name` means at `offset` in the code of `owner`, unless [`super::Locals`] has it.
     pub fn resolve_term(&self, owner: Owner<'p>, offset: usize, name: &str) -> Term<'p> {
         as_term(self.lookup(owner, offset, name, Namespace::Terms))
+    }
+
+    /// The code of `owner` that has these `locals` imports from a value, whose members are not looked up.
+    pub fn has_unresolved_import(&self, owner: Owner<'p>, locals: &Locals) -> bool {
+        locals.has_import()
+            || owner.enclosing().any(|outer| {
+                let imports = self.imports_of(outer);
+                let mut open =
+                    imports.iter().filter(|(_, import)| !crate::model::imports_only_implicits(&import.path));
+                open.any(|(end, import)| {
+                    matches!(self.imported_path(outer, *end, import), Term::Members(..) | Term::Unknown)
+                })
+            })
     }
 
     /// What `term.name` means.

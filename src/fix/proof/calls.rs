@@ -9,10 +9,10 @@ use super::record::Release;
 use super::store::{FrameId, address};
 use super::types;
 use super::value::{Evaluation, Handle, Node, Ownership, Shape, Value};
-use crate::model::{self, Family, trusted};
+use crate::model::{self, Effect, Family, trusted};
 use crate::semantic::{Declaration, LocalId, Term, TypeKind};
 use crate::source::Span;
-use crate::syntax::tree::{Argument, Call, Expr, Kind, Passing, Role, Verb};
+use crate::syntax::tree::{Argument, Binder, Call, Expr, Kind, Passing, Role, Verb};
 
 /// A method and its arguments. For `f(x)` on a value, the method is `apply`.
 #[derive(Clone, Copy)]
@@ -110,14 +110,25 @@ impl<'p> Evaluator<'_, 'p> {
         });
         let handle = Value::from(handle);
         self.mention(&handle, expr.span);
+        if given.iter().any(|content| self.is_closeable(content)) {
+            self.obstruct(&Value::unknown().needing(&handle.held()), expr.span, &Reason::Closeable);
+        }
         handle
+    }
+
+    fn is_closeable(&self, value: &Value<'p>) -> bool {
+        let Shape::Instance(instance) = &value.shape else { return false };
+        let closes = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_closed_with_its_broadcast(path.name()));
+        self.symbols.outside_parents(instance.class).iter().any(closes)
     }
 
     /// To read the local runs code.
     fn is_computed(&self, local: LocalId) -> bool {
         match self.current().locals.get(local).declaration {
             Declaration::Parameter(parameter) => parameter.passing == Passing::ByName,
-            Declaration::Statement(statement) => !matches!(statement.kind, Kind::Let(_)),
+            Declaration::Statement(statement) => {
+                !matches!(statement.binder(), Some(Binder::Val | Binder::Var))
+            }
             Declaration::Case => false,
         }
     }
@@ -427,7 +438,15 @@ impl<'p> Evaluator<'_, 'p> {
         {
             self.release(receiver, verb, Ownership::Foreign, expr.span);
         }
-        let (reason, mut all) = (Reason::UnknownCallee(name.to_owned()), vec![receiver.clone()]);
+        let row = model::method(Family::Unknown, name, lists.first().map_or(0, Vec::len));
+        let starts = trusted::starts_a_thread(name)
+            || row.is_some_and(|row| matches!(row.effect, Effect::Start | Effect::Output | Effect::Register));
+        let (reason, by_name) = if starts {
+            (Reason::Started(name.to_owned()), Reason::Started(name.to_owned()))
+        } else {
+            (Reason::UnknownCallee(name.to_owned()), Reason::ByName(name.to_owned()))
+        };
+        let mut all = vec![receiver.clone()];
         self.give_away(receiver, expr.span, &reason);
         for argument in lists.iter().flatten() {
             let value = self.value(&argument.value);
@@ -442,7 +461,7 @@ impl<'p> Evaluator<'_, 'p> {
             self.give_away(&value, expr.span, &reason);
             let code = Value::unknown().needing(&self.captured_by(&argument.value));
             if !value.is_holder() && code.is_holder() && !self.takes_values(receiver, name) {
-                self.obstruct(&code, expr.span, &Reason::ByName(name.to_owned()));
+                self.obstruct(&code, expr.span, &by_name);
                 all.push(code);
             }
             all.push(value);

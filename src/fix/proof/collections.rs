@@ -33,9 +33,7 @@ impl<'p> Evaluator<'_, 'p> {
                     .map(|(it, value)| if it.spread { value.element() } else { value.clone() });
                 each.fold(Value::default(), |all, value| all.join(&value))
             }
-            ("ofDim", [sizes]) if sizes.len() == 1 => {
-                Value::default().join(&types::vacant(&declared)).join(&Shape::Null.into())
-            }
+            ("ofDim", [sizes]) if sizes.len() == 1 => declared.clone(),
             ("fill" | "continually", [.., last]) if last.len() == 1 && lists[0].len() == 1 => {
                 given[given.len() - 1].clone()
             }
@@ -157,7 +155,17 @@ impl<'p> Evaluator<'_, 'p> {
         if row.effect == Effect::Run {
             return self.values(lists).pop().unwrap_or_default();
         }
-        let (own, given) = (receiver.element(), self.values(lists));
+        let own = if matches!(row.effect, Effect::With | Effect::Keep) {
+            receiver.element()
+        } else {
+            receiver.taken_element()
+        };
+        let given = self.values(lists);
+        // What does not look like a function may still be a method that became one, and may keep the elements.
+        let may_be_called = |value: &Value| !value.is_function() && value.shape != Shape::Scalar;
+        if !trusted::takes_data(name) && given.last().is_some_and(may_be_called) {
+            self.give_away(&own, expr.span, &Reason::UnknownCallee(name.to_owned()));
+        }
         let all = Value::blend(given.iter().chain([&receiver]));
         self.mention(&all, expr.span);
         let is_called = !lists.is_empty() || trusted::takes_no_arguments(name);
@@ -185,7 +193,10 @@ impl<'p> Evaluator<'_, 'p> {
             self.obstruct(&Value::blend([&result, &own]), expr.span, &Reason::Unmodelled);
         }
         let is_strict = (trusted::forces(name) && lists.iter().all(Vec::is_empty))
-            || (family == Family::Option && row.result == Family::Option && is_called)
+            || (family == Family::Option
+                && row.result == Family::Option
+                && is_called
+                && !trusted::keeps_elements_lazily(name))
             || (evaluation == Evaluation::Strict && trusted::stays_strict(name) && row.result != Family::Iterator
                 // `:::` and `++` of a list keep or copy their argument, which may be lazy.
                 && given.iter().all(|value| value.is_function() || value.needs.is_empty()));
@@ -259,7 +270,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// One of the elements, the default, or what a function makes of them.
     fn pick(&mut self, receiver: &Value<'p>, given: &[Value<'p>], selection: Selection<'p>) -> Value<'p> {
-        let own = receiver.element();
+        let own = receiver.taken_element();
         // A map's elements are pairs, and a map with a default runs code of its own.
         let is_pair = matches!(own.shape, Shape::Tuple(_)) && receiver.family() != Family::Option;
         match (selection.name, given) {

@@ -263,7 +263,7 @@ impl<'p> Evaluator<'_, 'p> {
         }
         let is_modelled = self.current().locals.resolve(user, name).is_none()
             && match self.symbols.resolve_term(self.owner(), user.span.start, name) {
-                Term::Library(_) if trusted::extracts_elements(name) => return value.element(),
+                Term::Library(_) if trusted::extracts_elements(name) => return value.taken_element(),
                 Term::Library(_) => matches!(name, "::" | "Nil" | "None" | "Failure"),
                 Term::Constructor(_) => true,
                 Term::Object(object) => {

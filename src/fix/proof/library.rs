@@ -52,6 +52,10 @@ impl<'p> Evaluator<'_, 'p> {
         };
         let itself = Value::from(Shape::Library(path.clone()));
         match row {
+            // An import from a value, which is not resolved, may have brought the project's own function of this name.
+            Some(_) if qualifier.is_empty() && self.imports_from_a_value(name) => {
+                self.call_unknown(&itself, name, selection.lists, selection.expr)
+            }
             Some((row, family)) => self.row(row, lazy(family, Value::default()), selection),
             // A lower-case name with no qualifier may as well be a value that the class inherits from a library.
             None if selection.lists.is_empty()
@@ -72,6 +76,10 @@ impl<'p> Evaluator<'_, 'p> {
         }
     }
 
+    fn imports_from_a_value(&self, name: &str) -> bool {
+        self.may_be_projects(name) && self.symbols.has_unresolved_import(self.owner(), &self.current().locals)
+    }
+
     /// A method of a value whose type the table has.
     pub fn method_of_table(&mut self, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let (Selection { name, lists, expr }, family) = (selection, receiver.family());
@@ -79,6 +87,15 @@ impl<'p> Evaluator<'_, 'p> {
             && let Some(result) = self.add_to(&receiver, selection)
         {
             return result;
+        }
+        let involves_holder = receiver.is_holder()
+            || selection.arguments().any(|argument| !self.captured_by(&argument.value).is_empty());
+        if involves_holder
+            && !trusted::is_surely_a_member(name)
+            && self.may_be_projects(name)
+            && self.symbols.may_extend(family, name)
+        {
+            return self.call_unknown(&receiver, name, lists, expr);
         }
         match model::method_of(family, name, selection.arity()) {
             Some(row) if is_local(family) => self.collection_row(row, receiver, selection),
@@ -161,10 +178,15 @@ impl<'p> Evaluator<'_, 'p> {
         all.push(receiver);
         let all = Value::blend(&all);
         self.hold_during(&all, expr.span);
-        Value {
-            shape: Shape::Unknown { handles: all.handles(), first_guess: Some(Node(first_guess)) },
-            ..all
-        }
+        // Only a transformation gives its result the family of its receiver.
+        let is_lazy = |family| {
+            model::method(family, name, arity).is_some_and(|row| {
+                matches!(row.effect, Effect::Lazy | Effect::Shuffle | Effect::Project | Effect::Same)
+            })
+        };
+        let keeps_family = name != "apply" && (is_lazy(Family::Rdd) || is_lazy(Family::Dataset));
+        let first_guess = keeps_family.then_some(Node(first_guess));
+        Value { shape: Shape::Unknown { handles: all.handles(), first_guess }, ..all }
     }
 
     /// Calls a function whose first parameter is `first`, and drops its result.
@@ -300,7 +322,13 @@ impl<'p> Evaluator<'_, 'p> {
         let others = if others.is_holder() { others } else { Value::default() };
         let needs = Value::blend(given.iter().chain([receiver])).held();
         for value in &given {
-            if value.is_function() {
+            if value.is_untyped() || matches!(value.shape, Shape::Library(_) | Shape::Instance(_)) {
+                self.obstruct(
+                    &receiver.element(),
+                    selection.span(),
+                    &Reason::UnknownCallee(selection.name.to_owned()),
+                );
+            } else if value.is_function() {
                 let input = Self::task_input(selection.name, &receiver.element(), &others);
                 let result = self.on(Side::Task, |this| this.apply(value, &input, selection.span(), wanted));
                 self.store.add(earlier, &Value::blend([&result]));

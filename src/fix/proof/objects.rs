@@ -258,14 +258,12 @@ impl<'p> Evaluator<'_, 'p> {
         let made = self.declared(parent);
         match resolved.kind {
             TypeKind::Class(defined) => self.construct(defined, lists, expr),
-            TypeKind::Known(Family::Collection | Family::Scalar, _) => {
+            TypeKind::Known(Family::Collection | Family::Scalar, name) => {
                 let given = self.values(lists);
                 given.iter().for_each(|value| self.give_away(value, expr.span, &Reason::Unmodelled));
-                if given.iter().all(|value| value.shape == Shape::Scalar) {
-                    types::vacant(&made)
-                } else {
-                    made
-                }
+                // A new array is full of nulls, so it is not vacant.
+                let is_empty = name != "Array" && given.iter().all(|value| value.shape == Shape::Scalar);
+                if is_empty { types::vacant(&made) } else { made }
             }
             _ => {
                 let given = self.call_unknown(&made.erased(Evaluation::Strict), &parent.name, lists, expr);

@@ -38,6 +38,8 @@ pub enum Reason {
     StillHeld(String),
     /// The variable may have a broadcast that the function did not make.
     Foreign(String),
+    /// Spark would call `close()` on the value, which the program may still use.
+    Closeable,
     Destroyed,
     Stopped,
     /// Other files can get the handle in a field, and some file calls `destroy`.
@@ -50,7 +52,10 @@ impl Reason {
     /// Code there may have run a job.
     pub fn may_run_a_job(&self) -> bool {
         use Reason::*;
-        matches!(self, UnknownCallee(_) | ByName(_) | UnknownReceiver(_) | Overridden(_) | Class(_))
+        matches!(
+            self,
+            UnknownCallee(_) | ByName(_) | UnknownReceiver(_) | Overridden(_) | Class(_) | Started(_)
+        )
     }
 
     /// A clause for the help.
@@ -77,6 +82,7 @@ impl Reason {
             }
             Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
             Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
+            Reason::Closeable => "Spark would close its value, which is `AutoCloseable`".to_owned(),
             Reason::Destroyed => "other code may destroy it first".to_owned(),
             Reason::Stopped => "its context may have stopped by then".to_owned(),
             Reason::Shared => "other files can get it from its field, and may destroy it".to_owned(),

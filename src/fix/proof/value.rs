@@ -274,6 +274,14 @@ impl<'p> Value<'p> {
         }
     }
 
+    /// An element as it is taken out. A collection that looks empty may have been filled by code that is not followed.
+    pub fn taken_element(&self) -> Value<'p> {
+        match self.element() {
+            element if self.family() != Family::Collection || element.is_holder() => element,
+            element => element.erased(Evaluation::Strict).join(&element),
+        }
+    }
+
     /// `_1` for index 0, and so on.
     pub fn part(&self, index: usize) -> Value<'p> {
         match &self.shape {
