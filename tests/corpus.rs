@@ -1,6 +1,6 @@
 //! Runs the cases of `corpus/` and the examples of `docs/rules/`.
 //!
-//! A case is a Scala file, or a folder in `corpus/projects`. Each line that must get a finding ends in
+//! A case is a Scala file, or a folder `corpus/GROUP/NAME`. Each line that must get a finding ends in
 //! `// want RULE`, and no other line may get one; `unpersist-only` counts only in files that mark it.
 //!
 //! Where `NAME.scala.fixed` stands beside a file, `--fix` must produce it. To add one, create it empty;
@@ -23,16 +23,20 @@ fn batch(cases: &[Case]) -> Batch {
 
 /// How the findings differ from the markers, in the files that `counts` picks.
 fn mismatches(case: &Case, found: &[Found], counts: impl Fn(&str) -> bool) -> Vec<String> {
-    let wanted: BTreeSet<Mark> = case.wanted.iter().filter(|(file, ..)| counts(file)).cloned().collect();
+    let wanted: Vec<_> = case.wanted.iter().filter(|want| counts(&want.file)).collect();
     let marks =
-        |found: &Found| wanted.iter().any(|(file, _, rule)| *file == found.file && *rule == found.rule);
+        |found: &Found| wanted.iter().any(|want| want.file == found.file && want.rules.contains(&found.rule));
     let compared = found.iter().filter(|found| found.rule != "unpersist-only" || marks(found));
     let got: BTreeSet<Mark> = compared.map(|it| (it.file.clone(), it.line, it.rule.clone())).collect();
-    let describe = |mark @ (file, line, rule): &Mark| {
-        let how = if wanted.contains(mark) { "missing" } else { "unwanted" };
-        format!("{}: {how} {rule}", place(case, file, *line))
-    };
-    wanted.symmetric_difference(&got).map(describe).collect()
+    let missing = wanted
+        .iter()
+        .filter(|want| !want.is_optional() && !got.iter().any(|mark| want.accepts(mark)))
+        .map(|want| format!("{}: missing {}", place(case, &want.file, want.line), want.rules.join("|")));
+    let unwanted = got
+        .iter()
+        .filter(|mark| !wanted.iter().any(|want| want.accepts(mark)))
+        .map(|(file, line, rule)| format!("{}: unwanted {rule}", place(case, file, *line)));
+    missing.chain(unwanted).collect()
 }
 
 fn place(case: &Case, file: &str, line: usize) -> String {
@@ -63,7 +67,9 @@ fn examples() -> Vec<Case> {
             for block in section.split("```scala\n").skip(1) {
                 let case = Case::new(name.clone(), &folder, alone(block.split_once("```").unwrap().0));
                 match heading {
-                    "Faulty" => assert!(case.wanted.iter().any(|mark| mark.2 == rule), "{name}: no marker"),
+                    "Faulty" => {
+                        assert!(case.wanted.iter().any(|want| want.rules == [rule]), "{name}: no marker")
+                    }
                     _ => assert!(case.wanted.is_empty(), "{name}: a marker"),
                 }
                 cases.push(case);
@@ -167,6 +173,28 @@ fn each_fix_applied_alone_removes_its_finding_and_adds_no_error() {
             let place = place(case, &found.file, found.line);
             let what = if added.is_empty() { "leaves it".to_owned() } else { format!("adds {added:?}") };
             faults.push(format!("{place}: the fix of {} {what}:\n{}", found.rule, project[&found.file]));
+        }
+    }
+    assert_none(&faults);
+}
+
+#[test]
+fn a_case_marked_no_fix_gets_no_patch() {
+    let mut cases = corpus();
+    cases.retain(|case| case.unfixable_files().next().is_some());
+    let (batch, mut faults) = (batch(&cases), Vec::new());
+    let found = batch.check();
+    batch.run(&["--fix"]);
+    for ((case, found), after) in cases.iter().zip(found).zip(batch.read()) {
+        for file in case.unfixable_files() {
+            let is_offered = found.iter().any(|it| it.file == *file && it.json["fix"]["safety"] == "safe");
+            if is_offered || after[file] != case.project[file] {
+                faults.push(format!(
+                    "{}: it has a safe fix, and `--fix` gives:\n{}",
+                    place(case, file, 1),
+                    after[file]
+                ));
+            }
         }
     }
     assert_none(&faults);

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from linter import diagnostics
 
 LEAKS = {"leak", "leak-on-path", "leak-on-overwrite", "leak-on-exception"}
+MARKER = re.compile(r"// want ([a-z|-]+)")
 ORIGINAL, FIXED = "original", "fixed"
 
 
@@ -17,17 +18,22 @@ class Case(NamedTuple):
     text: str
 
     @property
-    def markers(self) -> list[tuple[int, str]]:
+    def markers(self) -> list[tuple[int, set[str]]]:
+        """Each marker's line, and the rules of which it wants one. The rule `none` stands for silence."""
         lines = enumerate(self.text.split("\n"), 1)
-        return [(number, rule) for number, line in lines for rule in re.findall(r"// want ([a-z-]+)", line)]
+        return [(number, set(rules.split("|"))) for number, line in lines for rules in MARKER.findall(line)]
 
     @property
     def rules(self) -> set[str]:
-        return {rule for _, rule in self.markers}
+        return {rule for _, rules in self.markers for rule in rules}
+
+    @property
+    def forbids_fix(self) -> bool:
+        return self.text.startswith("// no fix")
 
     @property
     def needs_fix(self) -> bool:
-        return bool(self.rules & LEAKS) and "// no fix" not in self.text.partition("\n")[0]
+        return any(rules <= LEAKS for _, rules in self.markers) and not self.forbids_fix
 
 
 def read_cases(paths: list[Path]) -> list[Case]:

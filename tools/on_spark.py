@@ -2,7 +2,8 @@
 """Run cases on real Spark, on loopback, and check their markers and the linter's fixes against what happens.
 
 A case is an object, named as its file, with `run(sc, n)`: n = 0 is the normal path, 1 the early exit and 2 the
-failing job. Every leak must be mended by `--fix`, unless the case's first line has a `// no fix` comment.
+failing job. No fix may change an outcome, or add an `unpersist` that frees nothing. `--fix` must mend every leak,
+except in a case that begins with a `// no fix` comment, which it must leave as it is.
 """
 
 import argparse
@@ -11,20 +12,26 @@ from pathlib import Path
 
 from cases import FIXED, ORIGINAL, Case, read_cases, versions
 from harness import run_all
-from verdicts import Run, changes, marker_faults, still_leaks
+from verdicts import Run, adds_idle_unpersist, changes, marker_faults, still_leaks
 
-LEAST_DESTROYED = 0.75  # `unpersist` is always safe, so without this floor a fixer could pass by never proving anything
+LEAST_DESTROYED = 0.75  # `unpersist` needs less proof, so without this floor a fixer could pass by never destroying
 
 
-def faults_of(case: Case, labels: list[str], runs: dict[str, list[Run]]) -> list[str]:
-    """What is wrong with the case's markers, and what its fixes broke."""
+def faults_of(case: Case, labels: list[str], runs: dict[str, list[Run]], *, checks_markers: bool) -> list[str]:
+    """What is wrong with the case, and what its fixes broke."""
     before = runs.get(f"{ORIGINAL}.{case.name}")
     if before is None:
         return ["BAD CASE: it does not compile"]
-    faults = [f"BAD CASE: {fault}" for fault in marker_faults(case, before)]
+    faults = [f"BAD CASE: {fault}" for fault in marker_faults(case, before)] if checks_markers else []
+    if before[0].outcome.startswith("threw"):
+        faults.append(f"BAD CASE: n = 0 must be the normal path, but it {before[0].outcome}")
     for label in labels:
         after = runs.get(f"{label}.{case.name}")
         faults += [f"BROKEN ({label}): {fault}" for fault in (changes(before, after) if after else ["no compile"])]
+    if FIXED in labels and case.forbids_fix:
+        faults.append("FIXED, though it is marked `// no fix`")
+    if (fixed := runs.get(f"{FIXED}.{case.name}")) and adds_idle_unpersist(before, fixed):
+        faults.append("FREES NOTHING: its fix unpersists a broadcast that no task has read")
     return faults
 
 
@@ -50,6 +57,7 @@ def main() -> None:
     parser.add_argument("jars", type=Path, help="the `jars` folder of an installed pyspark")
     parser.add_argument("cases", type=Path, nargs="+", help="files, or folders of them")
     parser.add_argument("--fix", metavar="LINTER", help="also run what this binary's fixes make of each case")
+    parser.add_argument("--only-harm", action="store_true", help="check no marker, and demand no fix")
     parser.add_argument("--verbose", action="store_true", help="print every run's outcome")
     args = parser.parse_args()
 
@@ -61,10 +69,10 @@ def main() -> None:
             print(name, *each, sep="\t")
     faulty = set()
     for case in cases:
-        for fault in faults_of(case, list(texts[case.name]), runs):
+        for fault in faults_of(case, list(texts[case.name]), runs, checks_markers=not args.only_harm):
             print(f"{case.name}: {fault}")
             faulty.add(case.name)
-    mended = not args.fix or report_mending(cases, runs, faulty)
+    mended = not args.fix or args.only_harm or report_mending(cases, runs, faulty)
     fixes = sum(map(len, texts.values())) - len(cases)
     print(f"{len(cases)} cases and {fixes} fixed versions checked, {len(faulty)} cases with faults")
     sys.exit(bool(faulty) or not mended)

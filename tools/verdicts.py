@@ -48,10 +48,10 @@ def agrees(line: int, rule: str, runs: list[Run]) -> bool:
 
 
 def marker_faults(case: Case, runs: list[Run]) -> Iterator[str]:
-    for line, rule in case.markers:
-        if not agrees(line, rule, runs):
-            yield f"line {line} wants {rule}, which Spark does not bear out"
-    marked = {line for line, rule in case.markers if rule in LEAKS | {"lazy-escape"}}
+    for line, rules in case.markers:
+        if "none" not in rules and not any(agrees(line, rule, runs) for rule in rules):
+            yield f"line {line} wants {'|'.join(sorted(rules))}, which Spark does not bear out"
+    marked = {line for line, rules in case.markers if rules & {*LEAKS, "lazy-escape"}}
     for n, run in enumerate(runs):
         if run.outcome in CRASHES - case.rules:
             yield f"n = {n} ends in {run.outcome}, which no marker wants"
@@ -59,8 +59,6 @@ def marker_faults(case: Case, runs: list[Run]) -> Iterator[str]:
             for lines in run.unreleased:
                 if not lines & marked:
                     yield f"n = {n} leaks a broadcast from lines {sorted(lines)}, and none has a marker"
-    if runs[0].outcome.startswith("threw"):
-        yield f"n = 0 must be the normal path, but it {runs[0].outcome}"
 
 
 def changes(before: list[Run], after: list[Run]) -> Iterator[str]:
@@ -79,6 +77,6 @@ def adds_idle_unpersist(before: list[Run], after: list[Run]) -> bool:
 
 def still_leaks(case: Case, before: list[Run], after: list[Run]) -> bool:
     """Whether anything is left unreleased, other than what lazy work carries out."""
-    escapes = {line for line, rule in case.markers if rule == "lazy-escape"}
+    escapes = {line for line, rules in case.markers if "lazy-escape" in rules}
     allowed = (sum(bool(lines & escapes) for lines in run.unreleased) for run in before)
     return any(len(run.unreleased) > most for run, most in zip(after, allowed, strict=True))

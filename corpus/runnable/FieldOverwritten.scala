@@ -12,6 +12,7 @@ object FieldOverwritten {
     reload(sc, 1)
     try {
       val first = prices
+      sc.parallelize(1 to 4).map(_ * first.value("tea")).count()
       val bill = sc.parallelize(1 to 4).map(_ * first.value("tea") / (2 - n))
       reload(sc, 2)
       bill.sum()

@@ -1,4 +1,6 @@
-//! Reads the cases of `corpus/` and their `// want RULE` markers.
+//! Reads the cases of `corpus/` and their markers.
+//!
+//! `// want RULE` asks for a finding on its line. `// want a|b` takes either rule, and `// want a|none` takes silence too.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,23 @@ const MARKER: &str = "// want ";
 /// A file, a line and a rule.
 pub type Mark = (String, usize, String);
 
+/// A marker. A finding of any of its rules satisfies it.
+pub struct Want {
+    pub file: String,
+    pub line: usize,
+    pub rules: Vec<String>,
+}
+
+impl Want {
+    pub fn accepts(&self, (file, line, rule): &Mark) -> bool {
+        (file, *line) == (&self.file, self.line) && self.rules.contains(rule)
+    }
+
+    pub fn is_optional(&self) -> bool {
+        self.rules.iter().any(|rule| rule == "none")
+    }
+}
+
 pub struct Case {
     /// What a failure calls it.
     pub name: String,
@@ -17,7 +36,7 @@ pub struct Case {
     pub folder: PathBuf,
     /// Without the markers, so that the program cannot read them.
     pub project: Project,
-    pub wanted: Vec<Mark>,
+    pub wanted: Vec<Want>,
 }
 
 impl Case {
@@ -31,7 +50,11 @@ impl Case {
                 let code = parts.next().unwrap();
                 plain += if code.len() < content.len() { code.trim_end_matches(' ') } else { code };
                 plain += &line[content.len()..];
-                case.wanted.extend(parts.map(|rule| (file.clone(), number, rule.trim().to_owned())));
+                case.wanted.extend(parts.map(|rules| Want {
+                    file: file.clone(),
+                    line: number,
+                    rules: rules.trim().split('|').map(str::to_owned).collect(),
+                }));
             }
             case.project.insert(file, plain);
         }
@@ -41,6 +64,11 @@ impl Case {
     fn read(path: &Path, folder: &Path, files: &[PathBuf]) -> Self {
         let read = |file: &PathBuf| (relative(file, folder), fs::read_to_string(file).unwrap());
         Self::new(relative(path, repository()), folder, files.iter().map(read).collect())
+    }
+
+    /// The files that begin with a `// no fix` comment, which `--fix` must leave as they are.
+    pub fn unfixable_files(&self) -> impl Iterator<Item = &String> {
+        self.project.iter().filter(|(_, text)| text.starts_with("// no fix")).map(|(file, _)| file)
     }
 
     pub fn of_file(file: &Path) -> Self {
@@ -63,13 +91,13 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     paths.filter(|path| extensions.iter().any(|it| path.extension() == Some(it.as_ref()))).collect()
 }
 
-/// Each folder in `corpus/projects` is one case, and so is every other Scala file.
+/// Each folder `corpus/GROUP/NAME` is one case, and so is every other Scala file.
 pub fn corpus() -> Vec<Case> {
-    let projects = repository().join("corpus/projects");
+    let root = repository().join("corpus");
     let project_of = |file: &PathBuf| {
-        file.ancestors().skip(1).find(|folder| folder.parent() == Some(&projects)).map(Path::to_owned)
+        file.ancestors().skip(1).find(|folder| folder.ancestors().nth(2) == Some(&root)).map(Path::to_owned)
     };
-    let files = files_under(&repository().join("corpus"), &["scala", "sc"]);
+    let files = files_under(&root, &["scala", "sc"]);
     let case = |files: &[PathBuf]| match project_of(&files[0]) {
         Some(folder) => {
             let settings = files_under(&folder, &["toml"]);
