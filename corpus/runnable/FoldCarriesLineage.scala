@@ -1,3 +1,4 @@
+// no fix: the job runs after the fold, so `unpersist()` in it would free nothing.
 import org.apache.spark.SparkContext
 
 object FoldCarriesLineage {

@@ -1,3 +1,4 @@
+// no fix: any call may take an implicit handle, and the proof does not follow that.
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD

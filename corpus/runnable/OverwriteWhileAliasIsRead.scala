@@ -1,3 +1,4 @@
+// no fix: the old one is still read, and no job has fetched it, so `unpersist()` would free nothing.
 import org.apache.spark.SparkContext
 
 object OverwriteWhileAliasIsRead {

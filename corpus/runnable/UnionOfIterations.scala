@@ -1,3 +1,4 @@
+// no fix: the job runs after the loop, so `unpersist()` in it would free nothing.
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import scala.collection.mutable.ArrayBuffer
