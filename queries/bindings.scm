@@ -5,14 +5,13 @@
 ;
 ; The grammar reads a named argument as an assignment too. Lowering tells them apart.
 
-(val_definition
+; val b = …, var b = …
+(_
   pattern: (identifier) @name
   value: (_) @value)
 
-(var_definition
-  pattern: (identifier) @name
-  value: (_) @value)
-
-(assignment_expression
-  left: [(identifier) @name (field_expression field: (identifier) @name)]
+; b = …, this.b = …
+(_
+  left: [(identifier) @name (_ field: (identifier) @name)]
+  "="
   right: (_) @value)

@@ -5,16 +5,19 @@
 ;   @receiver   what that method is called on
 ;
 ; Predicates see a name without its backquotes. Code that has none of the quoted names is not searched at all, so
-; each pattern needs a predicate that lists its names. Each pattern adds to the time of every run.
+; each pattern needs a predicate that lists its names.
+;
+; A parent is `_` wherever its fields tell its kind. Tree-sitter checks a named parent against the whole grammar,
+; which adds milliseconds to every run.
 
 ; sc.broadcast(x)
-(field_expression
+(_
   value: (_) @receiver
   field: (identifier) @acquire
   (#any-of? @acquire "broadcast"))
 
 ; sc broadcast x
-(infix_expression
+(_
   left: (_) @receiver
   operator: (identifier) @acquire
   (#any-of? @acquire "broadcast"))
@@ -25,13 +28,13 @@
   (#any-of? @acquire "broadcast"))
 
 ; b.destroy, _.unpersist(blocking = true)
-(field_expression
+(_
   value: (_) @receiver
   field: (identifier) @release
   (#any-of? @release "destroy" "unpersist"))
 
 ; b unpersist true
-(infix_expression
+(_
   left: (_) @receiver
   operator: (identifier) @release
   (#any-of? @release "destroy" "unpersist"))
