@@ -196,3 +196,41 @@ fn an_unbalanced_bracket_hides_nothing_in_the_next_function() {
         assert_found_or_not_analysed(body, "leak");
     }
 }
+
+#[test]
+fn a_line_of_a_thousand_factories_in_one_file() {
+    let line = numbered(1_000, |at| format!("def make{at}(sc: SparkContext) = make{}(sc)", at + 1));
+    let members = format!("{line}\n  def make1000(sc: SparkContext) = sc.broadcast(3)");
+    assert_eq!(
+        rules(&file("b.destroy()\n    val made = make0(sc)\n    println(made.value)", &members)),
+        ["leak"]
+    );
+}
+
+#[test]
+fn a_line_of_factories_through_three_hundred_files() {
+    let link = |at: usize, value: &str| {
+        format!(
+            "import org.apache.spark.SparkContext\nobject Link{at} {{\n  def make{at}(sc: SparkContext) = {value}\n}}\n"
+        )
+    };
+    let scratch =
+        Scratch::with(&[("Job.scala", &LEAK.replace("sc.broadcast(Set(1, 2))", "Link0.make0(sc)"))]);
+    for at in 0..300 {
+        scratch.write(format!("Link{at}.scala"), link(at, &format!("Link{0}.make{0}(sc)", at + 1)));
+    }
+    scratch.write("Link300.scala", link(300, "sc.broadcast(Set(1, 2))"));
+    assert_eq!(scratch.found(&[]), ["Job.scala:5 leak"]);
+}
+
+#[test]
+fn a_function_past_a_limit_is_reported_though_it_makes_no_broadcast() {
+    let line = numbered(220, |at| format!("def pass{at}(h: Broadcast[Int]): Unit = pass{}(h)", at + 1));
+    let members = format!(
+        "def start(h: Broadcast[Int]): Int = {{ pass0(h); h.value }}\n{line}
+  def pass220(h: Broadcast[Int]): Unit = h.destroy()"
+    );
+    let found = Scratch::with(&[("Large.scala", &file("b.destroy()", &members))]).found(&[]);
+    let expected = ["Large.scala:8 not-analysed", "Large.scala:8 use-after-destroy"];
+    assert!(found.iter().any(|it| expected.contains(&it.as_str())), "{found:?}");
+}
