@@ -192,7 +192,9 @@ def check(linter: Path, tree: Path, title: str, original: list[str] | None) -> t
 def summary(figures: Counter[str]) -> str:
     ends = ("listed", "not-sparks", "not-analysed", "lost")
     calls = ", ".join(f"{figures[end]} {end}" for end in ends)
-    return f"{figures['results']} results, {sum(figures[end] for end in ends)} calls ({calls}), {figures['faults']} faults"
+    return (
+        f"{figures['results']} results, {sum(figures[end] for end in ends)} calls ({calls}), {figures['faults']} faults"
+    )
 
 
 def main() -> int:
