@@ -14,13 +14,19 @@ use crate::index::{FileId, Files, OpenFile, Part, Search};
 use crate::ir::{Callees, Calls};
 use crate::model::Family;
 use crate::semantic::{Owner, Symbols};
-use crate::syntax::{File, ItemKind};
+use crate::syntax::{File, ItemKind, is_word_byte, words};
 
 /// A field or method whose type is a handle, or a container of handles.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct HandleMember {
     class: String,
     name: String,
+}
+
+impl HandleMember {
+    fn new(owner: Owner, name: &str) -> HandleMember {
+        HandleMember { class: owner.name().to_owned(), name: name.trim_matches('`').to_owned() }
+    }
 }
 
 #[derive(Default)]
@@ -39,17 +45,21 @@ impl Holders {
     ) -> Holders {
         let mut holders = Holders::default();
         let mut typing = Chosen::new();
+        let mut todo: Vec<_> = known.members.iter().cloned().collect();
         for name in search.spellings("Broadcast") {
-            holders.add_users(search.naming(&[&name]), &name, &mut typing);
+            let files = search.naming(&[&name]);
+            holders.add_users(&files, &name, &mut typing);
+            for open in files {
+                todo.extend(open.places(&name).into_iter().flat_map(|at| declared_with(open, at)));
+            }
         }
         for open in search.calling_broadcast() {
-            choose(&mut typing, open, typed_by(open, open.possible_calls()));
+            choose(&mut typing, open, inferred_from(open, open.possible_calls()));
         }
         for open in factories.callers(search) {
             let callers = factories.callers_in(open.id);
             choose(&mut typing, open, callers.filter(|&part| is_inferred(&open.file, part)).collect());
         }
-        let mut todo: Vec<_> = known.members.iter().cloned().collect();
         loop {
             let members = |(_, (open, parts)): (_, (&OpenFile, _))| {
                 let symbols = Symbols::new(search.project, &open.file, open.id);
@@ -62,7 +72,7 @@ impl Holders {
             while let Some(member) = todo.pop() {
                 if holders.members.insert(member.clone()) {
                     holders.add_users(
-                        search.naming(&[&member.class, &member.name]),
+                        &search.naming(&[&member.class, &member.name]),
                         &member.name,
                         &mut typing,
                     );
@@ -74,10 +84,10 @@ impl Holders {
     }
 
     /// Records the parts of `files` that have `name`, and adds those whose type may come from it to `typing`.
-    fn add_users<'p>(&mut self, files: Vec<&'p OpenFile>, name: &str, typing: &mut Chosen<'p>) {
+    fn add_users<'p>(&mut self, files: &[&'p OpenFile], name: &str, typing: &mut Chosen<'p>) {
         for (open, places) in files.par_iter().map(|&open| (open, open.places(name))).collect::<Vec<_>>() {
             self.parts.entry(open.id).or_default().extend(open.parts_at(places.iter().copied()));
-            choose(typing, open, typed_by(open, places));
+            choose(typing, open, inferred_from(open, places));
         }
     }
 
@@ -109,49 +119,56 @@ fn is_inferred(file: &File, part: Part) -> bool {
     item.names.len() > 1 || (item.names.len() == 1 && is_untyped)
 }
 
-/// The parts that define a member whose type may come from the word at one of `places`.
-fn typed_by(open: &OpenFile, places: Vec<usize>) -> BTreeSet<Part> {
-    let gives_type = |at: usize, part: Part| match part {
-        Part::Header(_) => true,
-        Part::Item(id) => {
-            let item = &open.file.items()[id];
-            let is_in_type =
-                item.colon.is_some_and(|colon| colon < at) && item.equals.is_none_or(|it| at < it);
-            item.kind != ItemKind::Import && (is_in_type || is_inferred(&open.file, part))
+/// The members in whose written type the word at `at` stands.
+fn declared_with(open: &OpenFile, at: usize) -> Vec<HandleMember> {
+    let file = &open.file;
+    let (template, names) = match open.part_at(at) {
+        // A parameter's name is the last word before the last colon.
+        Some(Part::Header(template)) => {
+            let before = file.slice(file.templates()[template].header.up_to(at));
+            let before = before.rsplit_once(':').map_or("", |(before, _)| before);
+            (template, Vec::from_iter(words(before).last().map(|name| &before[name.range()])))
         }
+        Some(Part::Item(item)) => {
+            let item = &file.items()[item];
+            if item.colon.is_none_or(|colon| at < colon) || item.equals.is_some_and(|equals| equals < at) {
+                return Vec::new();
+            }
+            // Every call of a method named `broadcast` is analysed in any case.
+            let names = item.names.iter().map(|&name| file.slice(name));
+            (item.owner, names.filter(|&name| name != "broadcast" || item.kind != ItemKind::Def).collect())
+        }
+        None => return Vec::new(),
     };
-    places.into_iter().filter_map(|at| open.part_at(at).filter(|&part| gives_type(at, part))).collect()
+    let member = |name: &str| HandleMember::new(Owner { file, template }, name);
+    names.into_iter().map(member).collect()
 }
 
+/// The definitions whose inferred type may come from the word at one of `places`. That of `b.value` does not.
+fn inferred_from(open: &OpenFile, places: Vec<usize>) -> BTreeSet<Part> {
+    let is_read = |at: usize| {
+        let rest = open.file.text()[at..].trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+        rest.strip_prefix(".value").is_some_and(|rest| !rest.bytes().next().is_some_and(is_word_byte))
+    };
+    let mut parts = open.parts_at(places.into_iter().filter(|&at| !is_read(at)));
+    parts.retain(|&part| is_inferred(&open.file, part));
+    parts
+}
+
+/// The members that `parts` define and whose inferred type is a handle.
 fn handle_members<'p>(analyzer: &Analyzer<'p>, file: &'p File, parts: &BTreeSet<Part>) -> Vec<HandleMember> {
     let mut found = Vec::new();
     for &part in parts {
-        let (template, names): (_, Vec<_>) = match part {
-            Part::Header(template) => (
-                template,
-                file.header(template).parameters.iter().map(|parameter| parameter.name()).collect(),
-            ),
-            Part::Item(item) => {
-                let item = &file.items()[item];
-                (item.owner, item.names.iter().map(|&name| file.slice(name).trim_matches('`')).collect())
-            }
-        };
-        let owner = Owner { file, template };
-        let is_handle = |&name: &&str| {
+        let Part::Item(item) = part else { continue };
+        let owner = Owner { file, template: file.items()[item].owner };
+        for name in file.items()[item].names.iter().map(|&name| file.slice(name).trim_matches('`')) {
             let mut types =
                 analyzer.symbols().members(owner, name).into_iter().map(|it| analyzer.type_of(it));
-            types.any(|ty| ty.family() == Family::Broadcast || ty.element().family() == Family::Broadcast)
-        };
-        // A call of `broadcast` is looked at in any case.
-        let handles =
-            names.into_iter().filter(|&name| name != "broadcast" || !is_method(file, part)).filter(is_handle);
-        found.extend(
-            handles.map(|name| HandleMember { class: owner.name().to_owned(), name: name.to_owned() }),
-        );
+            if types.any(|ty| ty.family() == Family::Broadcast || ty.element().family() == Family::Broadcast)
+            {
+                found.push(HandleMember::new(owner, name));
+            }
+        }
     }
     found
-}
-
-fn is_method(file: &File, part: Part) -> bool {
-    matches!(part, Part::Item(item) if file.items()[item].kind == ItemKind::Def)
 }

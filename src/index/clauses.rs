@@ -2,36 +2,31 @@
 //!
 //! Each function is given the offset just past the keyword. Where it is unsure, it gives too many names.
 
-use std::iter::Peekable;
-
 use crate::syntax::{TokenKind, group_end, token};
 
 /// A clause is read for no more than so many bytes past a bracket, so that nested clauses take linear time.
 const MAX_GROUP: usize = 4096;
 
 /// The tokens of code from `at` on.
-fn code(text: &str, mut at: usize) -> Peekable<impl Iterator<Item = (TokenKind, &str, usize)>> {
+fn code(text: &str, mut at: usize) -> impl Iterator<Item = (TokenKind, &str, usize)> {
     let all = std::iter::from_fn(move || {
         let found = token(text.as_bytes(), at)?;
         at = found.span.end;
         Some((found.kind, text.get(found.span.range()).unwrap_or_default(), at))
     });
-    all.filter(|&(kind, ..)| kind != TokenKind::Comment).peekable()
+    all.filter(|&(kind, ..)| kind != TokenKind::Comment)
 }
 
-/// The names of the path `a.b.C` that starts at `at`, and where it ends.
-fn path(text: &str, mut at: usize) -> (Vec<&str>, usize) {
-    let (mut tokens, mut names) = (code(text, at), Vec::new());
-    while let Some((_, name, end)) =
-        tokens.next_if(|&(kind, ..)| matches!(kind, TokenKind::Word | TokenKind::Operator))
-    {
-        names.push(name.trim_matches('`'));
-        at = end;
-        if tokens.next_if(|&(_, word, _)| matches!(word, "." | "#")).is_none() {
-            break;
+/// Visits the names of the path `a.b.C` that starts at `at`, and returns where it ends.
+fn path<'t>(text: &'t str, mut at: usize, mut visit: impl FnMut(&'t str)) -> usize {
+    while let Some((TokenKind::Word | TokenKind::Operator, name, end)) = code(text, at).next() {
+        visit(name.trim_matches('`'));
+        match code(text, end).next() {
+            Some((_, "." | "#", next)) => at = next,
+            _ => return end,
         }
     }
-    (names, at)
+    at
 }
 
 /// The first token after the type arguments and arguments at `at`, and its end. `None` if they are too long.
@@ -51,7 +46,7 @@ pub fn name(text: &str, after: usize) -> Option<&str> {
     code(text, after).next().map(|(_, name, _)| name)
 }
 
-/// The name before `after` is no package, value, parameter or qualifier, as far as the next token shows.
+/// The name before `after` is no qualifier, and is not being given a value, as far as the next token shows.
 pub fn may_be_method(text: &str, after: usize) -> bool {
     let after = after + usize::from(text[after..].starts_with('`'));
     !matches!(name(text, after), Some("." | "]" | "="))
@@ -61,7 +56,8 @@ pub fn may_be_method(text: &str, after: usize) -> bool {
 pub fn package(text: &str) -> String {
     let (mut at, mut names) = (0, Vec::new());
     while let Some((_, "package", after)) = code(text, at).find(|&(_, word, _)| word != ";") {
-        let (clause, end) = path(text, after);
+        let mut clause = Vec::new();
+        let end = path(text, after, |name| clause.push(name));
         if clause == ["object"] || matches!(name(text, end), Some("{" | ":")) {
             break;
         }
@@ -78,8 +74,9 @@ pub fn parents(text: &str, mut after: usize) -> Vec<&str> {
         while let Some((_, "(", end)) = code(text, after).next() {
             after = end;
         }
-        let (names, mut end) = path(text, after);
-        parents.extend(names.last());
+        let mut last = None;
+        let mut end = path(text, after, |name| last = Some(name));
+        parents.extend(last);
         loop {
             match code(text, end).next() {
                 Some((_, "(" | "[", open)) => {
@@ -94,9 +91,10 @@ pub fn parents(text: &str, mut after: usize) -> Vec<&str> {
 
 /// The class after `new`, if a body or a mixin may follow it.
 pub fn anonymous_parent(text: &str, after: usize) -> Option<&str> {
-    let (names, end) = path(text, after);
+    let mut last = None;
+    let end = path(text, after, |name| last = Some(name));
     match after_arguments(text, end) {
-        None | Some(("{" | ":" | "with" | "@", _)) => names.last().copied(),
+        None | Some(("{" | ":" | "with" | "@", _)) => last,
         Some(_) => None,
     }
 }
@@ -128,8 +126,18 @@ fn names_until(text: &str, at: usize, ends: impl Fn(&str) -> bool) -> impl Itera
     tokens.filter(|&(kind, ..)| kind == TokenKind::Word).map(|(_, name, _)| name)
 }
 
+/// The rest of the line is one whole path, as in most imports.
+fn is_plain_import(rest: &[u8]) -> bool {
+    let rest = rest.trim_ascii_start();
+    let length = rest.iter().position(|&byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'.' | b'_'));
+    length.is_some_and(|end| matches!(rest[end], b'\n' | b'\r') && !rest[..end].ends_with(b"."))
+}
+
 /// Each name that an `import` renames, with its new name.
 pub fn renames(text: &str, after: usize) -> Vec<(&str, &str)> {
+    if is_plain_import(&text.as_bytes()[after..]) {
+        return Vec::new();
+    }
     let (mut tokens, mut pairs) = (code(text, after).map(|(_, word, _)| word), Vec::new());
     let mut in_braces = false;
     while let Some(mut word) = tokens.next() {

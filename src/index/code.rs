@@ -4,10 +4,10 @@
 //! name is looked for by its first word, which finds too many places and never too few.
 
 use crate::source::Span;
-use crate::syntax::{TokenKind, group_end, token};
+use crate::syntax::{TokenKind, embedded, token};
 
-/// Inside so many nested strings every word counts as code, so that the time stays linear.
-const MAX_STRING_DEPTH: usize = 4;
+/// Inside so many nested literals every word counts as code, so that the time stays linear.
+const MAX_LITERAL_DEPTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -44,46 +44,38 @@ pub fn first_word(name: &str) -> Option<&str> {
     Some(&name[start..word_end(name.as_bytes(), start)])
 }
 
-/// Visits each word of the code in `text`, in order. The code in a string's `$name` and `${…}` counts.
-pub fn each_word(text: &str, visit: &mut impl FnMut(Span)) {
-    each_word_from(text.as_bytes(), 0, 0, visit);
+/// Visits each word of the code in `text`, in order. The code that a string or XML embeds counts.
+///
+/// It returns false if a comment or literal runs to the end of the text, and so may never have been closed.
+pub fn each_word(text: &str, visit: &mut impl FnMut(Span)) -> bool {
+    each_word_in(text, Span::new(0, text.len()), 0, visit)
 }
 
-/// `depth` counts the strings around `at`.
-fn each_word_from(text: &[u8], mut at: usize, depth: usize, visit: &mut impl FnMut(Span)) {
-    while let Some(skipped) = text[at..].iter().position(|&byte| class(byte) != Class::Other) {
+/// `depth` counts the literals around `span`.
+fn each_word_in(text: &str, span: Span, depth: usize, visit: &mut impl FnMut(Span)) -> bool {
+    let (bytes, mut at) = (&text.as_bytes()[..span.end], span.start);
+    while let Some(skipped) = bytes[at..].iter().position(|&byte| class(byte) != Class::Other) {
         let start = at + skipped;
-        if class(text[start]) == Class::Word {
-            at = word_end(text, start);
+        if class(bytes[start]) == Class::Word {
+            at = word_end(bytes, start);
             visit(Span::new(start, at));
-        } else if depth == MAX_STRING_DEPTH {
+        } else if depth == MAX_LITERAL_DEPTH {
             at = start + 1;
-        } else {
-            let Some(found) = token(text, start) else { return };
+        } else if let Some(found) = token(bytes, start) {
             at = found.span.end;
-            let is_interpolated = start > 0 && class(text[start - 1]) == Class::Word;
             match found.kind {
-                TokenKind::Word => each_word_from(&text[..at], start, MAX_STRING_DEPTH, visit),
-                // The text of XML counts as code, which finds too many words.
-                TokenKind::Text if text[start] == b'<' => {
-                    each_word_from(&text[..at], start, MAX_STRING_DEPTH, visit)
+                TokenKind::Word => _ = each_word_in(text, found.span, MAX_LITERAL_DEPTH, visit),
+                TokenKind::Text if memchr::memchr2(b'$', b'{', &bytes[start..at]).is_some() => {
+                    for code in embedded(text, found.span) {
+                        each_word_in(text, code, depth + 1, visit);
+                    }
                 }
-                TokenKind::Text if is_interpolated => each_spliced_word(&text[..at], start, depth + 1, visit),
                 _ => {}
+            }
+            if at == text.len() {
+                return false;
             }
         }
     }
-}
-
-/// `text` ends with the string that starts at `at`.
-fn each_spliced_word(text: &[u8], mut at: usize, depth: usize, visit: &mut impl FnMut(Span)) {
-    while let Some(skipped) = memchr::memchr(b'$', &text[at..]) {
-        let start = at + skipped + 1;
-        at = match text.get(start) {
-            Some(b'$') => start + 1,
-            Some(b'{') => group_end(text, start).unwrap_or(text.len()),
-            _ => word_end(text, start),
-        };
-        each_word_from(&text[..at], start, depth, visit);
-    }
+    true
 }

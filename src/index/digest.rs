@@ -4,11 +4,12 @@
 
 use std::hash::Hasher;
 
+use memchr::memmem;
 use rustc_hash::FxHasher;
 
 use super::clauses;
 use super::code::{each_word, first_word};
-use crate::syntax::without_comments;
+use crate::syntax::{MAGIC, without_comments};
 
 /// The hash of a name's first word. All operators share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,19 +74,28 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn of(text: &str) -> Digest {
-        let text = &without_comments(text.to_owned());
+    pub fn of(source: &str) -> Digest {
+        // Blanking the comments takes a pass of its own, which only notebooks, scripts and faulty files need.
+        let is_plain =
+            !source.starts_with(['#', ':']) && memmem::find(source.as_bytes(), MAGIC.as_ref()).is_none();
+        if is_plain && let (digest, true) = Digest::of_code(source) {
+            return digest;
+        }
+        let (mut digest, _) = Digest::of_code(&without_comments(source.to_owned()));
+        digest.calls_broadcast |= source.contains("broadcast");
+        digest
+    }
+
+    /// The digest, and whether every comment and literal was surely closed.
+    fn of_code(text: &str) -> (Digest, bool) {
         let package = clauses::package(text).into();
         let mut digest = Digest { package, words: Words::for_text(text.len()), ..Digest::default() };
-        let mut end = 0;
-        each_word(text, &mut |span| {
+        let is_closed = each_word(text, &mut |span| {
             let word = &text.as_bytes()[span.range()];
             digest.words.insert(Key::of_word(word));
             digest.read_clause(word, text, span.end);
-            end = span.end;
         });
-        digest.calls_broadcast |= text[end..].contains("broadcast");
-        digest
+        (digest, is_closed)
     }
 
     /// Records the clause that starts at `after`, if `word` opens one.

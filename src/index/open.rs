@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
+use super::clauses::may_be_method;
 use super::code::{each_word, first_word};
 use super::digest::Key;
 use super::{FileId, Mode};
@@ -100,7 +101,7 @@ impl OpenFile {
     pub fn possible_calls(&self) -> Vec<usize> {
         let text = self.file.text();
         let mut places = self.places("broadcast");
-        places.retain(|&at| super::clauses::may_be_method(text, at + "broadcast".len()));
+        places.retain(|&at| may_be_method(text, at + "broadcast".len()));
         places
     }
 }

@@ -28,6 +28,7 @@ pub use imports::{Import, Selector, imports, package_path};
 pub use outline::{Item, ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;
 pub use scan::{
-    MAGIC, TokenKind, comments, group_end, is_word_byte, strings, token, tokens, without_comments, words,
+    MAGIC, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, tokens, without_comments,
+    words,
 };
 pub use walk::with_stack;
