@@ -160,7 +160,6 @@ impl<'s, 'p> Planner<'s, 'p> {
     /// Turns the `unpersist` at `node`, which must be the last use, into `destroy`.
     pub fn strengthen(&self, node: NodeId) -> Option<Arc<Fix>> {
         let span = self.analysed.span(node);
-        self.writer.check_place(span).ok()?;
         let call = self.code.ancestors(span).last()?.as_call()?;
         let is_dotted = self.source.text()[..call.name_span.start].trim_end().ends_with('.');
         (is_dotted && self.writer.check_place(span).is_ok()).then(|| {

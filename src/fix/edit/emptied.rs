@@ -66,7 +66,7 @@ impl<'p> Writer<'_, 'p> {
 
     /// The edits for an `if`, the last of `chain`, whose branch around `span` is left empty.
     ///
-    /// There are none if the branch stays, and the answer is nothing if the `if` cannot be tidied.
+    /// The first edit takes the branch out. There are none if the branch stays, and the answer is nothing if the `if` cannot be tidied.
     pub(super) fn drop_branch(
         &self,
         chain: &[&'p Expr],
@@ -83,7 +83,7 @@ impl<'p> Writer<'_, 'p> {
         }
         let is_discarded = self.code.is_discarded(chain);
         let Some(other) = other.filter(|other| !self.is_emptied(other, gone)) else {
-            if self.has_comment(whole.span) {
+            if self.has_comment(condition.span) {
                 return None;
             }
             let effect = self.effect_of(condition.peeled())?;
@@ -105,19 +105,22 @@ impl<'p> Writer<'_, 'p> {
         if precedes_else || !(is_discarded || is_unit(other)) {
             return Some(None);
         }
-        let dropped = match is_in_then {
-            true => Span::new(then.span.start, other.span.start),
-            false => Span::new(then.span.end, own.span.end),
-        };
-        if self.has_comment(dropped) {
-            return None;
-        }
         if !is_in_then {
-            return Some(Some(vec![Edit::new(dropped, "")]));
+            // A comment before the `else` is about the branch that stays.
+            let is_clear = !self.has_comment(Span::new(then.span.end, own.span.start));
+            return is_clear.then(|| Some(vec![Edit::new(Span::new(then.span.end, own.span.end), "")]));
         }
         let after_else = self.file.text()[..other.span.start].trim_end().len();
         let after_head = self.file.text()[..then.span.start].trim_end().len();
-        Some(Some(vec![self.negate(condition), Edit::new(Span::new(after_head, after_else), "")]))
+        let mut edits = vec![Edit::new(Span::new(after_head, after_else), ""), self.negate(condition)];
+        // The rest of a ladder gets braces, so that two `if`s do not share a line.
+        let is_untouched = !gone.iter().any(|&span| other.span.contains(span)) && !self.has_xml(&[other]);
+        if matches!(other.kind, Kind::If { .. }) && is_untouched && self.starts_line(whole.span.start) {
+            let layout = self.layout(&*self.code.body_of(chain)?, whole);
+            let rest = layout.shift(self.source.slice(other.span), &layout.unit);
+            edits.push(Edit::new(other.span, format!("{{{}{rest}{}}}", layout.line(1), layout.line(0))));
+        }
+        Some(Some(edits))
     }
 
     fn negate(&self, condition: &Expr) -> Edit {

@@ -33,6 +33,7 @@ use super::locate::{Body, Locator};
 use super::ration::Ration;
 use crate::semantic::Symbols;
 use crate::source::{Source, Span};
+use crate::syntax::tree::Expr;
 use crate::syntax::{File, ItemId};
 
 /// Why no edit can be written.
@@ -66,6 +67,8 @@ pub struct Writer<'s, 'p> {
     coined: RefCell<FxHashSet<(Span, String)>>,
     /// The names that no new `val` in a member may have.
     declared: RefCell<FxHashMap<ItemId, FxHashSet<&'p str>>>,
+    /// What each block defines.
+    definitions: RefCell<FxHashMap<*const Expr, FxHashMap<&'p str, &'p Expr>>>,
     ration: Ration,
 }
 
@@ -77,8 +80,8 @@ impl<'s, 'p> Writer<'s, 'p> {
         code: Rc<Locator<'s, 'p>>,
     ) -> Self {
         let ration = Ration::for_function(code.graph.span());
-        let (mentions, coined, declared) = Default::default();
-        Writer { source, file, symbols, code, mentions, coined, declared, ration }
+        let (mentions, coined, declared, definitions) = Default::default();
+        Writer { source, file, symbols, code, mentions, coined, declared, definitions, ration }
     }
 
     /// Pays for work of the given size on the code at `span`.

@@ -84,7 +84,9 @@ impl<'p> Writer<'_, 'p> {
             return Err(Unwritable::new(statement.span, "nothing may come before `this(…)`"));
         }
         let has_placeholder = statement.free_names().iter().any(|(name, _)| name.starts_with("_$"));
-        if has_placeholder || is_in_head_of_for(statement, self.file.slice(statement.span)) {
+        let is_in_string =
+            chain.iter().any(|outer| matches!(outer.kind, Kind::Text(..)) && outer.span != statement.span);
+        if has_placeholder || is_in_string || is_in_head_of_for(statement, self.file.slice(statement.span)) {
             return Err(Unwritable::layout(statement.span));
         }
         match self.code.first_risk(statement.span.up_to(call.span.start)) {

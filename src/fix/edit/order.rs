@@ -7,7 +7,7 @@ use crate::ir::Callee;
 use crate::model::{self, Effect, Family};
 use crate::semantic::{Definition, Member};
 use crate::syntax::tree::{
-    Binder, BlockStyle, Call, Expr, Function, Kind, Parameter, Passing, Pattern, Role, TextKind,
+    Binder, BlockStyle, Call, Expr, Function, Kind, Let, Parameter, Passing, Pattern, Role, TextKind,
 };
 use crate::syntax::with_stack;
 
@@ -178,18 +178,27 @@ impl<'p> Writer<'_, 'p> {
         }
     }
 
-    /// `a.b`, where `a` is `this`, an object, or a parameter of one of the project's classes.
+    /// `a.b`, where `a` is `this`, an object, or a value of one of the project's classes.
     fn purity_of_field(&self, expr: &'p Expr, call: &'p Call) -> Purity {
         let owner = || {
             let (here, receiver) = (self.owner_at(expr.span.start)?, call.receiver.as_ref()?);
             let Some(name) = receiver.as_name() else {
                 return matches!(receiver.kind, Kind::This).then_some(here);
             };
-            let scopes = self.code.scopes(expr.span);
-            let parameter =
-                scopes.iter().rev().flat_map(|scope| parameters(scope)).find(|it| it.name() == name);
-            match parameter {
-                Some(parameter) => self.symbols.class(here, &parameter.declared.as_ref()?.name),
+            for scope in self.code.scopes(expr.span).into_iter().rev() {
+                if let Some(statement) = self.definition_in(scope, name) {
+                    let Kind::Let(binding) = &statement.kind else { return None };
+                    return self.symbols.class(here, class_name(binding)?);
+                }
+                if let Some(parameter) = parameters(scope).iter().find(|it| it.name() == name) {
+                    return self.symbols.class(here, &parameter.declared.as_ref()?.name);
+                }
+            }
+            match self.symbols.enclosing_members(here, name).first() {
+                Some(member) => match member.definition {
+                    Definition::Let(binding) => self.symbols.class(member.owner, class_name(binding)?),
+                    _ => self.symbols.class(member.owner, &member.declared_type()?.name),
+                },
                 None => self.symbols.object(here, name),
             }
         };
@@ -203,18 +212,23 @@ impl<'p> Writer<'_, 'p> {
         self.purity_of_definition(expr, name).unwrap_or(unknown)
     }
 
+    /// The statement that defines `name`, if `scope` is a block or a class.
+    pub(super) fn definition_in(&self, scope: &'p Expr, name: &str) -> Option<&'p Expr> {
+        let statements = match &scope.kind {
+            Kind::Block(block) => &block.statements,
+            Kind::New(class) | Kind::Class(class) => &class.body,
+            _ => return None,
+        };
+        let each =
+            |statement: &'p Expr| statement.defined_names().into_iter().map(move |name| (name, statement));
+        let mut known = self.definitions.borrow_mut();
+        known.entry(scope).or_insert_with(|| statements.iter().flat_map(each).collect()).get(name).copied()
+    }
+
     /// What it does to evaluate the local or the member called `name`, if there is one.
     fn purity_of_definition(&self, at: &Expr, name: &'p str) -> Option<Purity> {
         for scope in self.code.scopes(at.span).into_iter().rev() {
-            let statements = match &scope.kind {
-                Kind::Block(block) => &block.statements[..],
-                Kind::New(class) | Kind::Class(class) => &class.body,
-                _ => &[],
-            };
-            if self.afford(at.span, statements.len()).is_err() {
-                return Some(Purity::Effect);
-            }
-            if let Some(statement) = statements.iter().find(|it| it.defined_names().contains(&name)) {
+            if let Some(statement) = self.definition_in(scope, name) {
                 return Some(purity_of_binder(statement.binder()));
             }
             if let Some(parameter) = parameters(scope).iter().find(|it| it.pattern.names().contains(&name)) {
@@ -239,6 +253,17 @@ impl<'p> Writer<'_, 'p> {
             .into_iter()
             .map(purity_of_member)
             .max()
+    }
+}
+
+/// The name of a value's class, where its type or its constructor shows it.
+fn class_name(binding: &Let) -> Option<&str> {
+    binding.pattern.name()?;
+    match (&binding.declared, &binding.value.as_ref()?.kind) {
+        (Some(declared), _) => Some(&declared.name),
+        (None, Kind::New(class)) if class.body.is_empty() => Some(&class.parents.first()?.name),
+        (None, Kind::Call(call)) if call.receiver.is_none() => Some(&call.name),
+        _ => None,
     }
 }
 

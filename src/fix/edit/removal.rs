@@ -129,14 +129,14 @@ impl<'p> Writer<'_, 'p> {
         !crate::syntax::comments(self.source.slice(span)).is_empty()
     }
 
+    fn comments_in(&self, span: Span) -> Vec<String> {
+        let text = self.source.slice(span);
+        crate::syntax::comments(text).into_iter().map(|comment| text[comment.range()].to_owned()).collect()
+    }
+
     fn remove_one(&self, chain: &[&'p Expr], removed: &mut Removed) -> Option<()> {
         let span = chain[chain.len() - 1].span;
         let owner = chain[..chain.len() - 1].iter().rposition(|expr| !matches!(expr.kind, Kind::Block(_)));
-        if matches!(chain[chain.len() - 1].kind, Kind::If { .. } | Kind::Match { .. }) {
-            let text = self.source.slice(span);
-            let inside = crate::syntax::comments(text).into_iter().map(|it| text[it.range()].to_owned());
-            removed.comments.push((span, inside.collect(), String::new()));
-        }
         let is_spent = |clause: &Expr, after: usize| {
             clause.span.contains(span)
                 && self.is_emptied(clause, &removed.spans)
@@ -181,8 +181,18 @@ impl<'p> Writer<'_, 'p> {
                     return Some(());
                 }
             }
+            // A call such as `Try { … }` would be left with nothing to do.
+            Some((depth, Kind::Call(_) | Kind::Lambda(_)))
+                if self.is_emptied(chain[depth + 1], &removed.spans) =>
+            {
+                return None;
+            }
             Some((depth, _)) => {
                 if let Some(edits) = self.drop_branch(&chain[..=depth], span, &removed.spans)? {
+                    if !removed.edits.contains(&edits[0]) {
+                        let lost = self.comments_in(edits[0].span);
+                        removed.comments.push((span, lost, String::new()));
+                    }
                     removed.edits.extend(edits);
                     return Some(());
                 }
@@ -200,6 +210,9 @@ impl<'p> Writer<'_, 'p> {
         let needs_unit = chain.len() > 1
             && is_last
             && kept.is_none_or(|last| !is_unit(last) && !self.code.is_discarded(chain));
+        if matches!(chain[chain.len() - 1].kind, Kind::If { .. } | Kind::Match { .. }) {
+            removed.comments.push((span, self.comments_in(span), String::new()));
+        }
         if needs_unit {
             // Braces around nothing else go too.
             let braces = chain[chain.len() - 2];

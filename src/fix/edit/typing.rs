@@ -165,9 +165,7 @@ impl<'p> Writer<'_, 'p> {
                         return found.declared.as_ref().is_some_and(|ty| self.file.slice(ty.span) == wanted);
                     }
                 }
-                Kind::Block(block)
-                    if block.statements.iter().any(|it| it.defined_names().contains(&name)) =>
-                {
+                _ if self.definition_in(scope, name).is_some() => {
                     break;
                 }
                 Kind::Match { cases, .. } if cases.iter().any(|it| it.pattern.names().contains(&name)) => {
