@@ -1,7 +1,7 @@
-// no fix: a `return` makes a tail call on another instance
 import org.apache.spark.SparkContext
 import scala.annotation.tailrec
 
+// A `return` makes a tail call on another instance, which stays outside the `try`.
 object TailCallAfterReturn {
   final class Search(floor: Int) {
     @tailrec def converge(sc: SparkContext): Int = {
