@@ -3,120 +3,126 @@
 //! Nothing here is shared between files, so the order in which files are checked cannot change a finding.
 
 use std::cell::{Cell, RefCell};
-use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::callees::{Lowered, MAX_INFERENCE_DEPTH};
 use super::fact::{Alias, Fact, State};
 use super::factories::Factories;
+use super::failures::Style;
+use super::memo::{DepthMemo, Memo};
 use super::outcome::{Limit, Outcome};
 use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
-use crate::ir::{
-    self, Body, Callee, Callees, Calls, Graph, Invoke, Jump, Node, Op, ReturnEffect, Throws, Unit,
-};
-use crate::model::Ty;
-use crate::semantic::{Definition, Member, Owner, Symbols};
-use crate::syntax::tree::{Function, Let};
-use crate::syntax::with_stack;
+use crate::ir::{self, Body, Callee, Calls, Graph, Invoke, LocalEffects, Unit};
+use crate::semantic::{Member, Overrides, Owner, Symbols};
+use crate::syntax::tree::Function;
 
 /// A broadcast is followed through so many calls, one inside the other.
 pub const MAX_CALL_DEPTH: usize = 200;
-/// Types are inferred, and failures sought, through so many.
-const MAX_GUESS_DEPTH: usize = 4;
 /// The solver's steps for one function, with those of the functions that it calls.
 const STEPS: usize = 10_000_000;
-
-/// Remembers answers. A question that is asked again while it is being answered gets `None`.
-struct Memo<K, V>(RefCell<FxHashMap<K, Option<V>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Memo(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> Option<V> {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(key.clone(), None);
-        let value = with_stack(compute);
-        self.0.borrow_mut().insert(key, Some(value.clone()));
-        Some(value)
-    }
-}
 
 type Summary<'p> = Result<Rc<Outcome<'p>>, Limit>;
 
 pub struct Analyzer<'p> {
-    symbols: Symbols<'p>,
-    calls: &'p Calls,
-    factories: &'p Factories,
-    units: Memo<*const Function, Rc<Unit<'p>>>,
+    pub(super) symbols: Symbols<'p>,
+    pub(super) calls: &'p Calls,
+    pub(super) factories: &'p Factories,
+    /// By the address of a function or a `val`.
+    pub(super) lowered: DepthMemo<*const (), Lowered<'p>>,
+    pub(super) throwing: RefCell<FxHashMap<(*const Graph<'p>, Style), bool>>,
+    units: Memo<*const Function, Option<Rc<Unit<'p>>>>,
     summaries: Memo<(*const Graph<'p>, State, Vec<Alias<'p>>), Summary<'p>>,
-    throwing: Memo<(*const Graph<'p>, bool), bool>,
-    return_effects: Memo<*const Graph<'p>, Vec<ReturnEffect<'p>>>,
-    field_types: Memo<*const Let, Ty<'p>>,
+    overrides: Memo<(Owner<'p>, *const Function), Rc<Overrides<'p>>>,
     /// Keeps alive every graph whose address is a key.
-    graphs: RefCell<Vec<Rc<Graph<'p>>>>,
+    graphs: RefCell<Vec<Rc<Unit<'p>>>>,
     call_depth: Cell<usize>,
-    guess_depth: Cell<usize>,
     steps: Cell<usize>,
-}
-
-/// Runs `inner` one level deeper, unless `depth` has reached `limit`.
-fn deeper<T>(depth: &Cell<usize>, limit: usize, inner: impl FnOnce() -> T) -> Option<T> {
-    (depth.get() < limit).then(|| {
-        depth.set(depth.get() + 1);
-        let result = inner();
-        depth.set(depth.get() - 1);
-        result
-    })
 }
 
 impl<'p> Analyzer<'p> {
     pub fn new(symbols: Symbols<'p>, calls: &'p Calls, factories: &'p Factories) -> Self {
+        let (throwing, units, summaries, overrides, graphs, call_depth) = Default::default();
+        let (lowered, steps) = (DepthMemo::new(MAX_INFERENCE_DEPTH), Cell::new(STEPS));
         Analyzer {
             symbols,
             calls,
             factories,
-            units: Memo::default(),
-            summaries: Memo::default(),
-            throwing: Memo::default(),
-            return_effects: Memo::default(),
-            field_types: Memo::default(),
-            graphs: RefCell::default(),
-            call_depth: Cell::new(0),
-            guess_depth: Cell::new(0),
-            steps: Cell::new(STEPS),
+            lowered,
+            throwing,
+            units,
+            summaries,
+            overrides,
+            graphs,
+            call_depth,
+            steps,
         }
     }
 
-    /// The graphs of something that counts as a function, with all the depth that a first question has.
+    /// The graphs of something that counts as a function, with all the steps that a first question has.
     pub fn unit(&self, owner: Owner<'p>, body: Body<'p>) -> Rc<Unit<'p>> {
         self.steps.set(STEPS);
-        self.build(owner, body)
+        self.settle(owner, &body, self.lower(owner, &body, &LocalEffects::default()))
     }
 
-    fn build(&self, owner: Owner<'p>, body: Body<'p>) -> Rc<Unit<'p>> {
-        let unit = ir::build(self, owner, body);
-        self.graphs.borrow_mut().extend(unit.nested.iter().chain([&unit.graph]).cloned());
-        Rc::new(unit)
+    pub(super) fn lower(
+        &self,
+        owner: Owner<'p>,
+        body: &Body<'p>,
+        effects: &LocalEffects<'p>,
+    ) -> Rc<Unit<'p>> {
+        let unit = Rc::new(ir::build(self, owner, body, effects));
+        self.graphs.borrow_mut().push(Rc::clone(&unit));
+        unit
+    }
+
+    /// Solves the local functions that `unit` calls, and lowers it again for each that turns out to be a factory.
+    ///
+    /// They come in the order of their calls, so one that calls another is solved after it.
+    fn settle(&self, owner: Owner<'p>, body: &Body<'p>, mut unit: Rc<Unit<'p>>) -> Rc<Unit<'p>> {
+        let mut effects = LocalEffects::default();
+        let is_new_factory = |graph: &Rc<Graph<'p>>, effects: &mut LocalEffects<'p>| {
+            let Some(function) = graph.function.map(std::ptr::from_ref) else { return false };
+            !effects.contains_key(&function)
+                && !effects.entry(function).or_insert(return_effects_of(self, graph)).is_empty()
+        };
+        while unit.called.iter().any(|graph| is_new_factory(graph, &mut effects)) {
+            unit = self.lower(owner, body, &effects);
+        }
+        unit
     }
 
     pub(super) fn graph_of(&self, callee: &Callee<'p>) -> Option<Rc<Graph<'p>>> {
-        match callee {
-            Callee::Local(graph) => Some(Rc::clone(graph)),
+        match *callee {
+            Callee::Local(ref graph) => Some(Rc::clone(graph)),
             Callee::Member(member) => {
                 let function = member.function()?;
-                Some(Rc::clone(
-                    &self.units.get(function, || self.build(member.owner, Body::Function(function)))?.graph,
-                ))
+                let build =
+                    || Some(self.settle(member.owner, &Body::Function(function), self.lowered(member)?));
+                Some(Rc::clone(&self.units.get(function, build)??.graph))
             }
             Callee::Unknown => None,
+        }
+    }
+
+    /// What may run in place of `method`, on an instance of `class`.
+    pub(super) fn overrides(&self, class: Owner<'p>, method: Member<'p>) -> Rc<Overrides<'p>> {
+        let Some(signature) = method.signature() else { return Rc::default() };
+        let find = || {
+            let mut overrides = self.symbols.overrides(class, method, &signature.name);
+            let count = |member: &Member| member.signature().map_or(0, |function| function.parameters.len());
+            overrides.members.retain(|other| count(other) == signature.parameters.len());
+            Rc::new(overrides)
+        };
+        self.overrides.get((class, signature), find).unwrap_or_default()
+    }
+
+    pub(super) fn overrides_of(&self, invoke: &Invoke<'p>) -> Rc<Overrides<'p>> {
+        match (&invoke.callee, invoke.class) {
+            (Callee::Member(method), Some(class)) => self.overrides(class, *method),
+            _ => Rc::default(),
         }
     }
 
@@ -127,95 +133,19 @@ impl<'p> Analyzer<'p> {
 
     /// What `callee` does with a broadcast that enters it as `entry`; `None` for a recursive call.
     pub(super) fn summary(&self, callee: &Rc<Graph<'p>>, entry: &Fact<'p>) -> Option<Summary<'p>> {
+        let depth = self.call_depth.get();
+        if depth >= MAX_CALL_DEPTH {
+            return Some(Err(Limit::CallDepth));
+        }
         let key = (Rc::as_ptr(callee), entry.state, entry.aliases.to_vec());
         let solve = || Solver::new(self, callee, Followed::Given).solve(0, entry.clone()).map(Rc::new);
-        deeper(&self.call_depth, MAX_CALL_DEPTH, || self.summaries.get(key, solve))
-            .unwrap_or(Some(Err(Limit::CallDepth)))
-    }
-
-    pub fn may_throw(&self, node: &Node<'p>) -> bool {
-        match (node.throws, &node.op) {
-            (Throws::WithCallee, Op::Invoke(invoke)) => {
-                deeper(&self.guess_depth, MAX_GUESS_DEPTH, || self.callee_throws(invoke)).unwrap_or(true)
-            }
-            (throws, _) => throws != Throws::No,
+        self.call_depth.set(depth + 1);
+        let summary = self.summaries.get(key.clone(), solve);
+        self.call_depth.set(depth);
+        // Another caller may be nearer to it, or have more steps left.
+        if matches!(summary, Some(Err(Limit::CallDepth | Limit::Steps))) {
+            self.summaries.forget(&key);
         }
-    }
-
-    /// A getter fails only by a job or a `throw`; any other function by an unknown call too.
-    fn callee_throws(&self, invoke: &Invoke<'p>) -> bool {
-        let Invoke { callee, is_selection, .. } = invoke;
-        let Some(graph) = self.graph_of(callee) else {
-            return !is_selection;
-        };
-        let throws = || {
-            let throwers = || graph.frames[0].throwers.iter().map(|&node| &graph.nodes[node]);
-            graph.frames[0].jumps.iter().any(|&node| matches!(graph.nodes[node].op, Op::Jump(Jump::Throw)))
-                || throwers().any(|node| {
-                    node.throws == Throws::Yes && (!is_selection || matches!(node.op, Op::Run(..)))
-                })
-                || throwers().any(|node| node.throws == Throws::WithCallee && self.may_throw(node))
-        };
-        self.throwing.get((Rc::as_ptr(&graph), *is_selection), throws).unwrap_or(false)
-    }
-}
-
-impl<'p> Callees<'p> for Analyzer<'p> {
-    fn symbols(&self) -> &Symbols<'p> {
-        &self.symbols
-    }
-
-    fn calls(&self) -> &Calls {
-        self.calls
-    }
-
-    fn is_factory(&self, name: &str) -> bool {
-        self.factories.contains(name)
-    }
-
-    fn return_effects(&self, callee: &Callee<'p>) -> Vec<ReturnEffect<'p>> {
-        if let Callee::Member(member) = callee {
-            return self.factories.effects_of(*member);
-        }
-        let return_effects = || {
-            let graph = self.graph_of(callee)?;
-            self.graphs.borrow_mut().push(Rc::clone(&graph));
-            self.return_effects.get(Rc::as_ptr(&graph), || return_effects_of(self, &graph))
-        };
-        deeper(&self.call_depth, MAX_CALL_DEPTH, return_effects).flatten().unwrap_or_default()
-    }
-
-    fn type_of(&self, member: Member<'p>) -> Ty<'p> {
-        let declared = match member.definition {
-            Definition::Def(_, signature) => &signature.result,
-            Definition::Let(binding) if binding.pattern.name().is_none() => return Ty::Unknown,
-            Definition::Let(binding) => &binding.declared,
-            Definition::Parameter(parameter) => &parameter.declared,
-        };
-        let infer = || match member.definition {
-            Definition::Def(..) => Some(self.graph_of(&Callee::Member(member))?.result.clone()),
-            Definition::Let(binding) => {
-                let value = binding.value.as_ref()?;
-                self.field_types.get(binding, || ir::type_of(self, member.owner, value))
-            }
-            Definition::Parameter(_) => None,
-        };
-        match declared {
-            Some(declared) => Ty::declared(declared),
-            None => deeper(&self.guess_depth, MAX_GUESS_DEPTH, infer).flatten().unwrap_or_default(),
-        }
-    }
-
-    fn stops(&self, callee: &Callee<'p>) -> bool {
-        if matches!(callee, Callee::Member(member) if !member.text().contains(".stop") && !member.text().contains(".close"))
-        {
-            return false;
-        }
-        let stops = || {
-            self.graph_of(callee).is_some_and(|graph| {
-                graph.barriers.iter().any(|&node| matches!(graph.nodes[node].op, Op::Stop))
-            })
-        };
-        deeper(&self.guess_depth, MAX_GUESS_DEPTH, stops).unwrap_or(false)
+        summary
     }
 }

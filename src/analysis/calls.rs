@@ -3,21 +3,35 @@
 use super::fact::{Alias, Fact, State, Status};
 use super::outcome::{MisuseKind, Outcome};
 use super::solver::{Followed, Solver};
-use crate::ir::{AliasKind, Callee, Graph, Input, Invoke, NodeId, Throws, Var, Via};
+use crate::ir::{AliasKind, Callee, Graph, Input, Invoke, NodeId, Path, Throws, Var, Via};
 use crate::syntax::tree::Verb;
 
 /// The values of a call, each with the variable that has it in the callee.
-fn bindings<'p>(invoke: &Invoke<'p>, callee: &Graph<'p>) -> Vec<(Input<'p>, Var)> {
+pub(super) fn bindings<'p>(invoke: &Invoke<'p>, callee: &Graph<'p>) -> Vec<(Input<'p>, Var)> {
     let arguments =
         invoke.arguments.iter().filter_map(|&(input, index)| Some((input, *callee.parameters.get(index)?)));
     let captured = callee.captured.iter().map(|&var| (Input { var, via: Via::Copy }, var));
     invoke.receiver.map(|input| (input, Var::THIS)).into_iter().chain(arguments).chain(captured).collect()
 }
 
+/// The fact with which a callee starts, when the call at `node` gives it `bindings`.
+pub(super) fn entry<'p>(node: NodeId, bindings: &[(Input<'p>, Var)], fact: &Fact<'p>) -> Fact<'p> {
+    let state =
+        State { status: fact.state.status, context_stopped: fact.state.context_stopped, ..State::default() };
+    let mut entry = Fact { state, ..Fact::default() };
+    for &(input, inner) in bindings {
+        for alias in fact.held_by(input.var).filter_map(|alias| alias.pass(input.via, inner, node)) {
+            entry.add(Alias { captured: None, doubted: None, ..alias });
+        }
+    }
+    entry
+}
+
 impl<'p> Solver<'_, 'p> {
     pub fn invoke(&mut self, id: NodeId, invoke: &Invoke<'p>, mut fact: Fact<'p>) {
         let node = &self.graph.nodes[id];
         if node.op.reads().into_iter().any(|var| fact.held_by(var).next().is_some()) {
+            self.through_overrides(id, invoke, &mut fact);
             if self.through_summary(id, invoke, &fact).is_some() {
                 return;
             }
@@ -45,28 +59,28 @@ impl<'p> Solver<'_, 'p> {
             fact.state.handed_on |=
                 invoke.arguments.iter().any(|(input, _)| fact.held_by(input.var).any(wraps));
         }
-        // It may be what assigns the field anew.
+        // An unknown method of this class may assign the field anew, so a later use of it is not reported.
         if fact.is_destroyed() && invoke.receiver.is_some_and(|input| input.var == Var::THIS) {
             fact.aliases.retain(|alias| alias.var != Var::THIS);
         }
-        let result = invoke.to.map(|to| Alias::new(to, Default::default(), AliasKind::Perhaps));
-        self.gain(id, result.into_iter().collect(), fact);
+        // The callee may be what waits for started work.
+        fact.finish_work();
+        self.doubt_result(id, invoke, fact);
+    }
+
+    /// The result of the call perhaps holds the broadcast.
+    pub(super) fn doubt_result(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) {
+        // The first call that put it in doubt is the one to name.
+        let earlier = invoke.inputs().flat_map(|var| fact.held_by(var)).find_map(|alias| alias.doubted);
+        let perhaps =
+            |to| Alias { doubted: earlier.or(Some(id)), ..Alias::new(to, Path::new(), AliasKind::Perhaps) };
+        self.gain(id, invoke.to.map(perhaps).into_iter().collect(), fact);
     }
 
     fn through_summary(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &Fact<'p>) -> Option<()> {
         let callee = self.analyzer.graph_of(&invoke.callee)?;
         let bindings = bindings(invoke, &callee);
-        let state = State {
-            status: fact.state.status,
-            context_stopped: fact.state.context_stopped,
-            ..State::default()
-        };
-        let mut entry = Fact { state, ..Fact::default() };
-        for &(input, inner) in &bindings {
-            for alias in fact.held_by(input.var).filter_map(|alias| alias.pass(input.via, inner, id)) {
-                entry.add(Alias { captured: None, ..alias });
-            }
-        }
+        let entry = entry(id, &bindings, fact);
         let summary = match self.analyzer.summary(&callee, &entry)? {
             Ok(summary) => summary,
             Err(limit) => {
@@ -125,7 +139,7 @@ impl<'p> Solver<'_, 'p> {
         summary.unsure || (releases && (is_in_state || returns().any(|exit| exit.released_at.is_none())))
     }
 
-    /// Gives the caller's variables the holds that the callee's have at `exit`.
+    /// Gives the caller's variables the aliases that the callee's have at `exit`.
     fn carry_back(
         &mut self,
         id: NodeId,
@@ -149,6 +163,13 @@ impl<'p> Solver<'_, 'p> {
                 alias.var != input.var || exit.held_by(inner).any(|kept| kept.path == alias.path)
             });
         }
+        let earlier_doubt = invoke.inputs().flat_map(|var| fact.held_by(var)).find_map(|alias| alias.doubted);
+        // The callee has waited for the work that it was given.
+        if entry.aliases.iter().any(|it| it.kind == AliasKind::Started)
+            && exit.aliases.iter().all(|it| it.kind != AliasKind::Started)
+        {
+            fact.finish_work();
+        }
         let mut gained = Vec::new();
         for alias in exit.aliases.iter().filter(|alias| !is_given(alias)) {
             let outer = bindings
@@ -157,7 +178,11 @@ impl<'p> Solver<'_, 'p> {
                 .map(|(input, _)| input.var);
             let var = if alias.var == Var::RESULT { invoke.to } else { outer };
             let captured = captured.or((!alias.kind.is_handle()).then_some(id));
-            gained.extend(var.map(|var| Alias { var, captured, ..alias.clone() }));
+            let doubted = (alias.kind == AliasKind::Perhaps).then(|| earlier_doubt.unwrap_or(id));
+            let alias = Alias { captured, doubted, ..alias.clone() };
+            gained.extend(var.map(|var| Alias { var, ..alias.clone() }));
+            let owners = invoke.owners.iter().filter(|&&(part, _)| Some(part) == var);
+            gained.extend(owners.filter_map(|&(_, owner)| alias.pass(Via::Vague, owner, id)));
             if alias.var != Var::RESULT && var.is_none_or(|var| invoke.outliving.contains(&var)) {
                 self.let_go(id, alias.kind, fact);
             }
@@ -167,7 +192,7 @@ impl<'p> Solver<'_, 'p> {
             self.expose(id, fact);
         }
         if exit.state.escaped {
-            self.let_go(id, AliasKind::Perhaps, fact);
+            self.let_go(id, if exit.surely_left { AliasKind::Lineage } else { AliasKind::Perhaps }, fact);
             fact.running = exit.running.map(|_| id);
         }
         if exit.has_run {

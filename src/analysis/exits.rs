@@ -31,6 +31,10 @@ impl<'g, 'p> Solver<'g, 'p> {
             Status::Live if is_handed_on => self.outcome.handed_on = true,
             Status::Live if escapes => {
                 self.outcome.escape = self.outcome.escape.or(fact.left_at).or(Some(self.graph.exit()));
+                self.outcome.surely_escapes |=
+                    fact.surely_left || fact.aliases.iter().any(|it| it.kind.is_work());
+                let doubted = fact.aliases.iter().find_map(|alias| alias.doubted);
+                self.outcome.doubt = self.outcome.doubt.or(doubted).or(fact.doubted);
             }
             Status::Live if ends_jvm => {}
             Status::Live if fact.state.failing => {

@@ -28,6 +28,8 @@ pub struct Alias<'p> {
     pub kind: AliasKind,
     /// The node at which a closure took the handle.
     pub captured: Option<NodeId>,
+    /// The node past which it only perhaps holds the broadcast.
+    pub doubted: Option<NodeId>,
 }
 
 /// What keeps two facts apart where paths join.
@@ -63,6 +65,9 @@ pub struct Fact<'p> {
     pub stopped_at: Option<NodeId>,
     /// Where work that holds it last went into something that outlives the function.
     pub left_at: Option<NodeId>,
+    /// That work surely holds it. If it only perhaps does, `doubted` may say why.
+    pub surely_left: bool,
+    pub doubted: Option<NodeId>,
     /// Where work that needs it was started, if nothing has waited for that work.
     pub running: Option<NodeId>,
     /// The loops that it has gone round.
@@ -71,7 +76,7 @@ pub struct Fact<'p> {
 
 impl<'p> Alias<'p> {
     pub fn new(var: Var, path: Path<'p>, kind: AliasKind) -> Self {
-        Alias { var, path, kind, captured: None }
+        Alias { var, path, kind, captured: None, doubted: None }
     }
 
     pub fn is_the_handle(&self) -> bool {
@@ -82,15 +87,29 @@ impl<'p> Alias<'p> {
         if self.kind.is_handle() { AliasKind::Inside } else { AliasKind::Perhaps }
     }
 
-    /// The hold that `to` gets when the value goes into it by `via` at `node`.
+    /// The alias that `to` gets when the value goes into it by `via` at `node`.
     pub fn pass(&self, via: Via<'p>, to: Var, node: NodeId) -> Option<Alias<'p>> {
-        let whole = |kind| Some(Alias { var: to, path: Path::new(), kind, captured: self.captured });
+        let whole = |kind| {
+            let doubted = self.doubted.or((kind == AliasKind::Perhaps).then_some(node));
+            Some(Alias { var: to, path: Path::new(), kind, captured: self.captured, doubted })
+        };
         let at = |path| Some(Alias { var: to, path, ..self.clone() });
         let is_certain = !matches!(self.kind, AliasKind::Inside | AliasKind::Perhaps);
+        let is_lasting =
+            matches!(self.kind, AliasKind::Shuffled | AliasKind::Constraint | AliasKind::Started);
         match (via, self.path.first()) {
             (Via::Code, Some(Step::Thunk)) => whole(self.kind),
             (Via::Force, Some(Step::Thunk)) | (Via::Code, _) => None,
             (Via::Copy | Via::Force, _) => at(self.path.clone()),
+            (Via::Parts, None) if self.kind != AliasKind::Inside => None,
+            (Via::Parts, _) => {
+                Some(Alias { path: [Step::Element].into_iter().collect(), ..whole(self.vague())? })
+            }
+            (Via::Handles, _) if self.kind.is_handle() => whole(AliasKind::Inside),
+            (Via::Handles, _) => None,
+            (Via::Constrain, _) if self.kind == AliasKind::Column => whole(AliasKind::Constraint),
+            (Via::Constrain, _) => self.pass(Via::Build(AliasKind::Lineage), to, node),
+            (Via::Checkpoint, _) if is_certain && self.kind != AliasKind::Constraint => None,
             (Via::Wrap(_), _) if self.path.len() >= MAX_PATH => whole(self.vague()),
             (Via::Wrap(step), _) => at(std::iter::once(step).chain(self.path.iter().copied()).collect()),
             (Via::Unwrap(step), Some(&first)) if step == first => at(self.path[1..].into()),
@@ -109,9 +128,7 @@ impl<'p> Alias<'p> {
             (Via::Capture | Via::CaptureField(_), _) if is_certain => {
                 Some(Alias { captured: self.captured.or(Some(node)), ..whole(AliasKind::Closure)? })
             }
-            (Via::Build(kind), _) if self.kind == AliasKind::Shuffled && kind != AliasKind::Perhaps => {
-                whole(AliasKind::Shuffled)
-            }
+            (Via::Build(kind), _) if is_lasting && kind != AliasKind::Perhaps => whole(self.kind),
             (Via::Build(kind), _) if is_certain => whole(kind),
             _ => whole(AliasKind::Perhaps),
         }
@@ -127,20 +144,26 @@ impl<'p> Fact<'p> {
         self.held_by(var).any(Alias::is_the_handle)
     }
 
-    /// Adds a hold, and says whether it is new.
+    /// Adds an alias, and says whether it is new.
     pub fn add(&mut self, alias: Alias<'p>) -> bool {
         let key = |alias: &Alias<'p>| (alias.var, alias.path.clone(), alias.kind);
         let place = self.aliases.binary_search_by_key(&key(&alias), key);
         place.map_err(|at| self.aliases.insert(at, alias)).is_err()
     }
 
-    /// Changes the kind of some holds.
+    /// Changes the kind of some aliases.
     pub fn reclassify(&mut self, change: impl Fn(&Alias<'p>) -> Option<AliasKind>) {
         if self.aliases.iter().any(|alias| change(alias).is_some()) {
             for alias in std::mem::take(&mut self.aliases) {
                 self.add(Alias { kind: change(&alias).unwrap_or(alias.kind), ..alias });
             }
         }
+    }
+
+    /// Started work has finished, so what is left of it is its result.
+    pub fn finish_work(&mut self) {
+        self.running = None;
+        self.reclassify(|alias| (alias.kind == AliasKind::Started).then_some(AliasKind::Perhaps));
     }
 
     pub fn is_live(&self) -> bool {
@@ -180,6 +203,8 @@ impl<'p> Fact<'p> {
         self.released_at = self.released_at.or(other.released_at);
         self.stopped_at = self.stopped_at.or(other.stopped_at);
         self.left_at = self.left_at.or(other.left_at);
+        self.surely_left |= other.surely_left;
+        self.doubted = self.doubted.or(other.doubted);
         self.running = self.running.or(other.running);
         self.rounds = self.rounds.into_iter().chain(other.rounds).reduce(Span::cover);
         *self != before

@@ -2,15 +2,15 @@
 //!
 //! The method alone cannot tell: `def open() = table = sc.broadcast(…)` is right if it runs once.
 
-use std::collections::BTreeSet;
-
 use super::analyzer::Analyzer;
 use super::verdict::Subject;
-use crate::index::mentions;
-use crate::ir::{Callees, Graph};
-use crate::semantic::{Definition, Owner};
+use crate::ir::{Callees, Graph, Ty};
+use crate::model::control::{self, Test};
+use crate::model::{details, guesses};
+use crate::semantic::{Declaration, Definition, Locals, Member, Owner, Term};
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Function, Kind, Literal};
+use crate::syntax::ItemKind;
+use crate::syntax::tree::{Expr, Function, Kind, Literal, Type};
 
 pub fn is_assigned_again<'p>(
     analyzer: &Analyzer<'p>,
@@ -27,15 +27,11 @@ pub fn is_assigned_again<'p>(
     if is_shared || conditions.iter().any(|condition| is_latch(condition, &assigned)) {
         return false;
     }
-    let starts_full =
-        analyzer.symbols().enclosing_members(owner, field).iter().any(|member| match member.definition {
-            Definition::Let(binding) => binding
-                .value
-                .as_ref()
-                .is_some_and(|value| value.as_call().is_some_and(|call| call.arity() > 0)),
-            _ => false,
-        });
-    if graph.repeats(site) || starts_full {
+    let definition = match analyzer.symbols().resolve_term(owner, site.span.start, field) {
+        Term::Members(_, members) => members.first().copied(),
+        _ => None,
+    };
+    if graph.repeats(site) || definition.is_some_and(starts_full) {
         return true;
     }
     let Some(function) = graph.function.filter(|function| !graph.entry_point && !function.name.is_empty())
@@ -45,29 +41,30 @@ pub fn is_assigned_again<'p>(
     // `if (table == null || stale)` lets a later call through.
     let is_refresh = |condition: &&Expr| {
         condition.as_call().is_some_and(|call| {
-            call.name == "||"
+            control::test(&call.name, call.arity()) == Some(Test::Or)
                 && call.receiver.iter().chain(call.first_argument()).any(|side| is_latch(side, &[field]))
         })
     };
     conditions.iter().any(is_refresh)
-        || match times_called(owner, &function.name) {
-            0 => is_meant_to_repeat(owner, function, field),
+        || match times_called(analyzer, owner, function) {
+            0 => is_meant_to_repeat(function, definition),
             times => times > 1,
         }
 }
 
+/// The field's initialiser is a call with arguments, so it is taken to give a broadcast.
+fn starts_full(field: Member) -> bool {
+    let Definition::Let(binding) = field.definition else { return false };
+    binding.value.as_ref().and_then(Expr::as_call).is_some_and(|call| call.arity() > 0)
+}
+
 /// With no call in sight, all there is to go by is how the method is written: for several threads, or by its verb.
-fn is_meant_to_repeat(owner: Owner, function: &Function, field: &str) -> bool {
-    let file = owner.file;
-    let is_volatile = file
-        .items_defining(field)
-        .iter()
-        .any(|&item| file.slice(file.items()[item].span).starts_with("@volatile"));
-    let verbs = ["refresh", "reload", "renew", "rebroadcast", "replace"];
-    is_volatile
-        || file.slice(function.span).contains("synchronized")
-        || function.name == "update"
-        || verbs.iter().any(|verb| function.name.to_lowercase().starts_with(verb))
+fn is_meant_to_repeat(function: &Function, field: Option<Member>) -> bool {
+    let takes_lock =
+        |expr: &Expr| matches!(&expr.kind, Kind::Call(call) if details::is_synchronized(&call.name));
+    field.is_some_and(|field| field.modifiers().volatile)
+        || function.body.iter().any(|body| body.find(takes_lock).is_some())
+        || guesses::is_refresh(&function.name)
 }
 
 /// The conditions of the `if`s that come before `span` or lie around it, and the names that the function assigns.
@@ -97,46 +94,87 @@ fn is_latch(condition: &Expr, assigned: &[&str]) -> bool {
     else {
         return is_assigned(condition);
     };
-    match (call.name.as_str(), call.first_argument()) {
-        ("unary_!" | "isEmpty" | "isDefined", None) => is_latch(operand, assigned),
-        ("==" | "!=" | "eq" | "ne", Some(other)) => {
+    match (control::test(&call.name, call.arity()), call.first_argument()) {
+        (Some(Test::Not | Test::Empty | Test::NotEmpty), _) => is_latch(operand, assigned),
+        (Some(Test::Same | Test::Different), Some(other)) => {
             other.as_literal() == Some(Literal::Null) && is_assigned(operand)
         }
-        ("compareAndSet" | "getAndSet", _) => true,
-        _ => is_assigned(condition),
+        _ => details::is_latch(&call.name) || is_assigned(condition),
     }
 }
 
-/// How often the file calls `name`; a call in a loop or in a lambda counts twice.
-fn times_called(owner: Owner, name: &str) -> usize {
-    let file = owner.file;
-    let items: BTreeSet<_> = mentions(file.text(), name).filter_map(|at| file.item_at(at)).collect();
-    // A receiver is one of `owner` if some line names both, as `val cache = new Cache` does.
-    let is_instance = |receiver: &str| {
-        let names_class = |line: &&str| mentions(line, owner.name()).next().is_some();
-        file.text().lines().filter(names_class).any(|line| mentions(line, receiver).next().is_some())
-    };
-    let is_own = |call: &Call| {
-        call.receiver.as_ref().is_none_or(|receiver| {
-            matches!(receiver.kind, Kind::This)
-                || (!owner.name().is_empty() && receiver.last_name().is_some_and(is_instance))
-        })
-    };
-    let is_call = |expr: &Expr| {
-        matches!(&expr.kind, Kind::Call(call) if call.name == name && is_own(call))
-            || matches!(&expr.kind, Kind::Name(word) if word == name)
-    };
-    let mut times = 0;
-    for statement in items.into_iter().flat_map(|item| file.statements(item)) {
-        statement.walk(&mut |expr| {
-            let repeats = matches!(expr.kind, Kind::While { .. } | Kind::Lambda(_));
-            times += if repeats {
-                2 * usize::from(expr.find(is_call).is_some())
-            } else {
-                usize::from(is_call(expr))
-            };
-            !repeats
-        });
+/// How often the file of `class` calls its `method`. A call in a loop or in a lambda counts twice.
+fn times_called<'p>(analyzer: &Analyzer<'p>, class: Owner<'p>, method: &'p Function) -> usize {
+    let (file, mut times) = (class.file, 0);
+    for (id, item) in file.items().iter().enumerate() {
+        // An item without the name has no call of it, and need not be parsed.
+        if item.kind == ItemKind::Import || !file.slice(item.span).contains(&method.name) {
+            continue;
+        }
+        let statements: Vec<_> = file.statements(id).iter().collect();
+        let locals = Locals::of_members(&statements);
+        let caller = Caller { analyzer, owner: Owner { file, template: item.owner }, locals: &locals };
+        let is_call = |expr: &'p Expr| caller.calls(expr, class, method);
+        for statement in statements {
+            statement.walk(&mut |expr| {
+                let repeats = matches!(expr.kind, Kind::While { .. } | Kind::Lambda(_));
+                times += if repeats {
+                    2 * usize::from(expr.find(is_call).is_some())
+                } else {
+                    usize::from(is_call(expr))
+                };
+                !repeats
+            });
+        }
     }
     times
+}
+
+/// Some code that may call the method.
+struct Caller<'c, 'p> {
+    analyzer: &'c Analyzer<'p>,
+    owner: Owner<'p>,
+    locals: &'c Locals<'p>,
+}
+
+impl<'p> Caller<'_, 'p> {
+    /// `expr` calls `method`, which is a member of `class` or a local function in it.
+    fn calls(&self, expr: &'p Expr, class: Owner<'p>, method: &'p Function) -> bool {
+        let receiver = match &expr.kind {
+            Kind::Call(call) if call.name == method.name => call.receiver.as_ref(),
+            Kind::Name(name) if *name == method.name => None,
+            _ => return false,
+        };
+        let symbols = self.analyzer.symbols();
+        let members = match (receiver, self.locals.resolve(expr, &method.name)) {
+            (None, Some(local)) => {
+                return matches!(self.locals.get(local).declaration, Declaration::Statement(it) if it.span.contains(method.span));
+            }
+            (None, None) => match symbols.resolve_term(self.owner, expr.span.start, &method.name) {
+                Term::Members(_, members) => members,
+                _ => return false,
+            },
+            (Some(receiver), _) => match self.type_of(receiver) {
+                Ty::Class(own) => symbols.members(own, &method.name),
+                _ => return false,
+            },
+        };
+        members.iter().any(|member| member.owner == class)
+    }
+
+    /// The type of a receiver, as far as its declaration shows it.
+    fn type_of(&self, receiver: &'p Expr) -> Ty<'p> {
+        let written =
+            |ty: Option<&'p Type>| ty.map(|ty| Ty::written(self.analyzer.symbols(), self.owner, ty));
+        let declared = match self.locals.named_by(receiver).map(|local| self.locals.get(local).declaration) {
+            Some(Declaration::Parameter(parameter)) => written(parameter.declared.as_ref()),
+            Some(Declaration::Statement(Expr { kind: Kind::Let(binding), .. })) => {
+                written(binding.declared.as_ref())
+                    .or_else(|| Some(crate::ir::type_of(self.analyzer, self.owner, binding.value.as_ref()?)))
+            }
+            Some(_) => None,
+            None => Some(crate::ir::type_of(self.analyzer, self.owner, receiver)),
+        };
+        declared.unwrap_or_default()
+    }
 }

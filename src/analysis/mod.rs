@@ -5,13 +5,17 @@
 //! from a use after `destroy`. The same solver, started from a parameter, summarises a function for its callers.
 
 mod analyzer;
+mod callees;
 mod calls;
 mod exits;
 mod fact;
 mod factories;
+mod failures;
 mod fields;
 mod holders;
+mod memo;
 mod outcome;
+mod overrides;
 mod ownership;
 mod return_effects;
 mod signatures;

@@ -64,6 +64,10 @@ pub struct Outcome<'p> {
     pub failure: Option<NodeId>,
     /// Where work that holds it leaves, while it is unreleased.
     pub escape: Option<NodeId>,
+    /// On some path that work surely holds it.
+    pub surely_escapes: bool,
+    /// The node past which that work only perhaps holds it.
+    pub doubt: Option<NodeId>,
     /// Work that holds it, or perhaps does, outlives the function on some path, released or not.
     pub outlived: bool,
     /// At some exit someone else has the unreleased handle.

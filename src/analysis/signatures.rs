@@ -3,7 +3,7 @@
 //! It errs towards yes: a type counts as free of a handle only if the table or the project shows what it is.
 
 use crate::index::{Files, Library, Search};
-use crate::model::{Family, Ty};
+use crate::model::{self, Family};
 use crate::syntax::tree::{Function, Type};
 use crate::syntax::with_stack;
 
@@ -28,22 +28,21 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
     fn may_have_handle(&self, ty: &Type) -> bool {
         let in_arguments =
             || with_stack(|| ty.arguments.iter().any(|argument| self.may_have_handle(argument)));
-        match (ty.name.as_str(), Ty::named(&ty.name)) {
+        match (ty.name.as_str(), model::class(&ty.name)) {
             _ if self.names.contains(&ty.name) => true,
             (Type::TUPLE | Type::FUNCTION, _) => in_arguments(),
-            (_, Ty::Of(Family::Collection | Family::Option | Family::Iterator, _)) => in_arguments(),
-            (_, Ty::Of(family, _)) => family == Family::Broadcast,
-            (name, Ty::Class(_)) => self.search.project.defining_template(name).is_empty() || in_arguments(),
-            _ => true,
+            (_, Some(Family::Collection | Family::Option | Family::Iterator)) => in_arguments(),
+            (_, Some(family)) => family == Family::Broadcast,
+            (name, None) => self.search.project.defining_template(name).is_empty() || in_arguments(),
         }
     }
 
     /// A lambda may stand for a trait, whose one method then names the handle's type in the trait's own file.
     fn may_take_handle(&self, ty: &Type) -> bool {
-        match Ty::named(&ty.name) {
+        match model::class(&ty.name) {
             _ if ty.name == Type::FUNCTION => self.may_have_handle(ty),
             _ if ty.name == Type::TUPLE => false,
-            Ty::Of(..) => false,
+            Some(_) => false,
             _ => {
                 let files = self.search.project.defining_template(&ty.name);
                 let names_handle =

@@ -68,13 +68,16 @@ impl<'p> Solver<'_, 'p> {
             }
             Op::Checkpoint(var) => {
                 fact.reclassify(|alias| {
-                    (alias.var == *var && alias.kind == AliasKind::Lineage).then_some(AliasKind::Shuffled)
+                    let is_inherited = matches!(alias.kind, AliasKind::Lineage | AliasKind::Constraint);
+                    (alias.var == *var && is_inherited).then_some(AliasKind::Shuffled)
                 });
             }
             Op::HandOn(vars) => {
-                let kinds: Vec<_> =
-                    vars.iter().flat_map(|&var| fact.held_by(var)).map(|alias| alias.kind).collect();
-                kinds.into_iter().for_each(|kind| self.let_go(id, kind, fact));
+                let aliases: Vec<_> = vars.iter().flat_map(|&var| fact.held_by(var)).cloned().collect();
+                for alias in aliases {
+                    fact.doubted = fact.doubted.or(alias.doubted);
+                    self.let_go(id, alias.kind, fact);
+                }
             }
             Op::Expose(vars) if vars.iter().any(|&var| fact.held_by(var).next().is_some()) => {
                 self.expose(id, fact)
@@ -94,7 +97,7 @@ impl<'p> Solver<'_, 'p> {
                         .then_some(AliasKind::Inside)
                 });
             }
-            Op::Wait => fact.running = None,
+            Op::Wait => fact.finish_work(),
             Op::Stop => {
                 (fact.state.context_stopped, fact.stopped_at, fact.running) = (true, Some(id), None);
                 // A `stop` in the same round as the broadcast leaves no later round to repeat it.
@@ -130,6 +133,7 @@ impl<'p> Solver<'_, 'p> {
             fact.state.handed_on = true;
         } else {
             (fact.state.escaped, fact.left_at, self.outcome.outlived) = (true, Some(node), true);
+            fact.surely_left |= kind.is_work();
         }
     }
 
@@ -233,7 +237,8 @@ impl<'p> Solver<'_, 'p> {
             return false;
         }
         if job == Job::Start {
-            self.let_go(id, AliasKind::Perhaps, fact);
+            fact.doubted = fact.doubted.or(aliases.iter().find_map(|alias| alias.doubted));
+            self.let_go(id, needed.map_or(AliasKind::Perhaps, |alias| alias.kind), fact);
             fact.running = needed.map(|_| id);
         } else {
             if job == Job::Guessed

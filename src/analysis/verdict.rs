@@ -102,6 +102,7 @@ impl<'p> Analyzer<'p> {
                 };
                 outcome.reach = outcome.reach.into_iter().chain(seen.reach).reduce(Span::cover);
                 outcome.outlived |= seen.outlived;
+                outcome.doubt = outcome.doubt.or(seen.doubt);
                 outcome.exposed |= seen.exposed;
                 outcome.escape = outcome.escape.or(seen.escape.filter(|_| !outcome.skipped.is_empty()));
             }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::Ty;
 use super::op::{AliasKind, Jump, Op, Path, Place};
-use crate::model::Ty;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Verb};
 
@@ -20,6 +20,8 @@ pub struct Var(pub u32);
 impl Var {
     pub const THIS: Var = Var(0);
     pub const RESULT: Var = Var(1);
+    /// The objects of the project and of its libraries. No node mentions it: it only owns other variables.
+    pub const OUTSIDE: Var = Var(2);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,6 +170,20 @@ impl<'p> Graph<'p> {
 
     pub fn declaration(&self, var: Var) -> Option<(&'p str, &'p Expr)> {
         self.usages.get(&var)?.declaration
+    }
+
+    /// Some path through it stops the context, and then returns.
+    pub fn stops_context(&self) -> bool {
+        let is_stop = |&node: &NodeId| matches!(self.nodes[node].op, Op::Stop);
+        let (mut todo, mut seen): (Vec<_>, _) =
+            (self.barriers.iter().copied().filter(is_stop).collect(), FxHashSet::default());
+        while let Some(node) = todo.pop() {
+            match self.nodes[node].op {
+                Op::Exit | Op::Jump(Jump::Return) | Op::EndFinally(_) => return true,
+                _ => todo.extend(self.nodes[node].next.iter().filter(|&&next| seen.insert(next))),
+            }
+        }
+        false
     }
 
     pub fn repeats(&self, site: &Site) -> bool {

@@ -14,13 +14,35 @@
 //! Solid edges are stored. Dashed ones follow from the [`Frame`] that a node stands in, so a `finally` is built
 //! once however many ways lead into it. Nodes are numbered in the order of execution, and only a loop's
 //! `Repeat` leads backwards.
+//!
+//! Each part of lowering knows only those above it.
+//!
+//! | part | job |
+//! |---|---|
+//! | `graph`, `op`, `unit`, `types`, `print` | the graph, what lowering is given, and the printer |
+//! | `builder` | links nodes, frames and loops |
+//! | `variables`, `scopes` | each variable's type and owners; what stands for each local |
+//! | `emitter` | emits the nodes that move values |
+//! | `resolve/`, `inspect/` | say what a name or a call is, and what code without a graph does; they change nothing |
+//! | `lower/` | walks the tree |
 
+mod builder;
+mod emitter;
 mod graph;
+mod inspect;
 mod lower;
 mod op;
 mod print;
+mod resolve;
+mod scopes;
+mod types;
+mod unit;
+mod variables;
 
 pub use graph::{Frame, FrameId, FrameKind, Graph, Node, NodeId, Site, SiteKind, Throws, Var};
-pub use lower::{Body, Callees, Calls, ReturnEffect, Unit, build, type_of};
+pub use inspect::never_returns;
+pub use lower::{build, type_of};
 pub use op::{AliasKind, Assumption, Callee, Fork, Input, Invoke, Job, Jump, Op, Path, Place, Step, Via};
 pub use print::print;
+pub use types::Ty;
+pub use unit::{Body, Callees, Calls, LocalEffects, ReturnEffect, Unit};

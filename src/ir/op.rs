@@ -5,9 +5,10 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::graph::{FrameId, Graph, NodeId, Var};
-use crate::semantic::Member;
+use crate::model::control::APPLY;
+use crate::semantic::{Member, Owner};
 use crate::source::Span;
-use crate::syntax::tree::Verb;
+use crate::syntax::tree::{Function, Verb};
 
 /// How a value holds a broadcast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +25,10 @@ pub enum AliasKind {
     Column,
     /// The same, behind a shuffle that has not run.
     Shuffled,
+    /// The same, in a filter or a sort, which a Dataset's plan remembers past a checkpoint.
+    Constraint,
+    /// It is work that was started, and that nothing has waited for.
+    Started,
     Perhaps,
 }
 
@@ -58,7 +63,7 @@ pub struct Place<'p> {
     pub path: Path<'p>,
 }
 
-/// What becomes of a hold on its way from one value into another.
+/// What becomes of an alias on its way from one value into another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Via<'p> {
     Copy,
@@ -76,6 +81,14 @@ pub enum Via<'p> {
     Contents,
     /// The value's own work goes on as it is, and what lies inside it vaguely.
     Elements,
+    /// Only what lies inside the value goes on, vaguely, as the result's elements.
+    Parts,
+    /// Only a handle goes on, vaguely.
+    Handles,
+    /// A Dataset is filtered, sorted or joined, so its columns may become constraints.
+    Constrain,
+    /// A Dataset's lineage is cut, and its constraints stay.
+    Checkpoint,
     Perhaps,
     /// The code of a `lazy val`, without its value.
     Code,
@@ -138,12 +151,18 @@ pub enum Callee<'p> {
 
 /// A call of a function that is not in the method table.
 pub struct Invoke<'p> {
+    /// The method's name at the call.
+    pub name: &'p str,
     pub callee: Callee<'p>,
+    /// The receiver's class, if a subclass's override may run in place of the callee.
+    pub class: Option<Owner<'p>>,
     pub receiver: Option<Input<'p>>,
     /// Each with the parameter that it is passed for.
     pub arguments: Vec<(Input<'p>, usize)>,
     /// Those of its inputs that outlive this function, though no variable here shows it.
     pub outliving: Vec<Var>,
+    /// Each input that is a part of one of this function's variables, with that variable.
+    pub owners: Vec<(Var, Var)>,
     /// It has no argument list, so it reads like a field.
     pub is_selection: bool,
     pub to: Option<Var>,
@@ -208,7 +227,36 @@ pub enum Op<'p> {
     Exit,
 }
 
+impl From<Var> for Place<'_> {
+    fn from(var: Var) -> Self {
+        Place { var, path: Path::new() }
+    }
+}
+
+impl<'p> Place<'p> {
+    pub fn then(mut self, step: Step<'p>) -> Self {
+        self.path.push(step);
+        self
+    }
+}
+
+impl<'p> Callee<'p> {
+    /// Its definition, if that has a body.
+    pub fn function(&self) -> Option<&'p Function> {
+        match self {
+            Callee::Member(member) => member.function(),
+            Callee::Local(graph) => graph.function,
+            Callee::Unknown => None,
+        }
+    }
+}
+
 impl Invoke<'_> {
+    /// The callee has no source, and has a name by which the configuration could describe it.
+    pub fn is_configurable(&self) -> bool {
+        self.callee.function().is_none() && self.name != APPLY
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Var> {
         self.receiver.iter().chain(self.arguments.iter().map(|(input, _)| input)).map(|input| input.var)
     }

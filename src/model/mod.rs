@@ -1,12 +1,22 @@
-//! What Spark's and Scala's methods do, and the little that the analysis knows of types.
+//! All that the linter knows of Spark and of Scala's library. No other folder names one of their methods.
+//!
+//! | part | has |
+//! |---|---|
+//! | `table`, `methods/`, `classes.txt` | the effect of each method, acquire and release among them |
+//! | [`details`], [`sql`] | what some methods do beyond that effect |
+//! | [`control`] | the library's control flow, tests and patterns |
+//! | [`guesses`] | what is presumed of code whose types or source are unknown, each guess with a test |
+//! | [`trusted`] | what the proof of a fix may rely on |
 
+pub mod control;
+pub mod details;
+pub mod guesses;
 mod packages;
+pub mod sql;
 mod table;
 pub mod trusted;
-mod types;
 
 pub use packages::{
     family_of_sparks_own, imports_only_implicits, is_defined_by_spark, is_modelled_package, is_sparks_package,
 };
 pub use table::{Effect, Family, Method, class, is_operator, is_package, method, method_of, object_method};
-pub use types::Ty;

@@ -68,6 +68,12 @@ words! {
 words! {
     /// What a method does. Only the effects that say so can throw.
     Effect {
+        /// Makes a broadcast.
+        Acquire "acquire",
+        /// Releases its receiver. The method's name says how.
+        Release "release",
+        /// Reads a broadcast's value.
+        Read "read",
         /// Builds work: the result holds what the receiver and the arguments hold.
         Lazy "lazy",
         /// Returns the receiver itself.
@@ -140,7 +146,24 @@ words! {
     }
 }
 
+impl Family {
+    /// Its values are plans, which a job runs.
+    pub fn is_work(self) -> bool {
+        matches!(self, Family::Rdd | Family::Dataset | Family::DStream | Family::Graph)
+    }
+
+    /// The type of its elements matters.
+    pub fn has_elements(self) -> bool {
+        matches!(self, Family::Collection | Family::Option | Family::Iterator | Family::Broadcast)
+    }
+}
+
 impl Effect {
+    /// Its result is lazy work.
+    pub fn builds_work(self) -> bool {
+        matches!(self, Effect::Lazy | Effect::Shuffle | Effect::Project | Effect::Batch)
+    }
+
     /// It runs a job, which has finished when it returns.
     pub fn is_action(self) -> bool {
         matches!(self, Effect::Action | Effect::Count | Effect::Aggregate)
@@ -152,6 +175,11 @@ impl Effect {
 pub struct Method {
     pub effect: Effect,
     pub result: Family,
+}
+
+impl Method {
+    /// It keeps nothing, and returns nothing.
+    pub const INSPECT: Method = Method { effect: Effect::Inspect, result: Family::Scalar };
 }
 
 struct Row {

@@ -20,6 +20,7 @@ mod scopes;
 mod types;
 
 pub use definitions::{Definition, Member, Owner};
+pub use hierarchy::Overrides;
 pub use locals::{Declaration, LocalId, Locals};
 pub use paths::LibraryPath;
 pub use resolve::{Symbols, Term};

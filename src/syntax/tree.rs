@@ -85,6 +85,8 @@ pub struct Modifiers {
     /// `implicit`, `given` or `using`.
     pub implicit: bool,
     pub case: bool,
+    /// `@volatile`
+    pub volatile: bool,
 }
 
 /// `T`, or `T <: Bound`.

@@ -1,218 +1,214 @@
-//! Gives values to names: `val`, `var`, patterns, fields and assignments.
+//! Gives values to names, and reads them: `val`, `var`, patterns, fields and assignments.
 
-use super::names::{Binding, IMPLICIT, Variable};
-use super::{Lowering, Target, Value};
-use crate::ir::{Op, Place, Step, Var, Via};
-use crate::model::{Family, Ty};
+use super::Lowering;
+use crate::ir::builder::Quiet;
+use crate::ir::emitter::Destination;
+use crate::ir::scopes::Binding;
+use crate::ir::variables::{Evaluation, Value, Variable};
+use crate::ir::{Input, Job, Op, Place, Step, Ty, Var, Via};
+use crate::model::Family;
+use crate::model::control::{self, Extractor};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Let, Literal, Pattern};
 use crate::syntax::with_stack;
 
-/// So many Boolean variables are followed at once.
-const MAX_FLAGS: usize = 8;
-
-fn truth(literal: Literal) -> Option<bool> {
-    if let Literal::Bool(value) = literal { Some(value) } else { None }
+fn truth(value: &Expr) -> Option<bool> {
+    if let Some(Literal::Bool(value)) = value.as_literal() { Some(value) } else { None }
 }
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn local(&mut self, binding: &'p Let, statement: &'p Expr) {
-        if self.local_function_value(binding) {
+        if self.bind_lambda(binding, statement) {
             return;
         }
-        let value = self.initial_value(binding);
+        let (value, span) = (self.initial_value(binding), statement.span);
+        let (initial, mutable) = (binding.value.as_ref(), binding.binder == Binder::Var);
         let is_handle = value.ty.family() == Family::Broadcast;
+        // Any later call may take an implicit value without naming it.
         if binding.modifiers.implicit && !is_handle {
-            self.make_ambient(&value, statement.span);
+            self.out.hand_on(std::slice::from_ref(&value), span);
         }
-        let code = binding
-            .value
-            .as_ref()
-            .filter(|_| binding.binder == Binder::Lazy)
-            .map(|code| self.holder_of(code, code.span));
-        let Some(name) = binding.pattern.name() else {
-            return self.declare_pattern(&binding.pattern, value, binding.binder == Binder::Var, statement);
+        let code = match initial {
+            Some(code) if binding.binder == Binder::Lazy => self.holder_of(code, code.span),
+            _ => Value::default(),
         };
-        let initial = binding.value.as_ref();
-        let mutable = binding.binder == Binder::Var;
-        let flag = initial.and_then(Expr::as_literal).filter(|_| mutable).and_then(truth);
-        let shared = initial.is_some_and(|value| {
-            self.outlives(value) || self.place(value).is_some_and(|p| self.builder.graph.is_input(p.var))
-        });
-        let var = self.declare(
-            name,
-            Variable { mutable, flag: flag.is_some(), shared, ..Variable::default() },
-            value,
-            statement.span,
-        );
-        self.describe(var, name, statement);
+        self.destructure(statement, &binding.pattern, &value, span);
+        for name in binding.pattern.names() {
+            let Some(Binding::Var(var)) = self.scopes.declared_by(statement, name) else { continue };
+            self.out.variables[var].mutable = mutable;
+            let usage = self.out.builder.graph.usages.entry(var).or_default();
+            (usage.declaration, usage.mutable) = (Some((name, statement)), mutable);
+        }
+        let whole = binding.pattern.name().and_then(|name| self.scopes.declared_by(statement, name));
+        let Some(Binding::Var(var)) = whole else { return };
+        self.out.variables[var].declared = binding.declared.as_ref();
+        if !mutable {
+            self.out.variables[var].definition = initial;
+            let partial = value.var.and_then(|function| self.partial.get(&function)).cloned();
+            self.partial.extend(partial.map(|partial| (var, partial)));
+        } else if let Some(flag) = initial.and_then(truth) {
+            self.out.variables[var].flag = true;
+            self.out.emit(Op::SetFlag(var, Some(flag)), span);
+            self.out.builder.add_flag(var, flag);
+        }
         if binding.modifiers.implicit && is_handle {
-            self.scopes.bind(IMPLICIT, Binding::Var(var));
+            self.scopes.implicits.push(var);
         }
         // A `lazy val` was evaluated above, for its effects. It holds its code too, which really runs at its first read.
-        if let Some(input) = code.and_then(|code| code.via(Via::Wrap(Step::Thunk))) {
-            self.variables[var.0 as usize].forced = Some(false);
-            self.builder.emit(Op::Flow { to: var, from: vec![input] }, statement.span);
-            self.builder.emit(Op::Expose(vec![var]), statement.span);
+        if let Some(input) = code.via(Via::Wrap(Step::Thunk)) {
+            self.out.variables[var].evaluation = Evaluation::Unforced;
+            self.out.flow_into(var, [input], span);
+            self.out.emit(Op::Expose(vec![var]), span);
         }
-        if let Some(value) = flag {
-            self.builder.emit(Op::SetFlag(var, flag), statement.span);
-            self.builder.flags.push((var, value));
-            self.builder.flags.drain(..self.builder.flags.len().saturating_sub(MAX_FLAGS));
-        }
-    }
-
-    /// Any later call may take an implicit value without naming it.
-    pub(super) fn make_ambient(&mut self, value: &Value<'p>, span: Span) {
-        self.builder.emit(Op::HandOn(value.var.into_iter().collect()), span);
     }
 
     fn initial_value(&mut self, binding: &'p Let) -> Value<'p> {
         let value = binding.value.as_ref().map(|value| self.expr(value)).unwrap_or_default();
-        let declared = binding.declared.as_ref().map(Ty::declared);
-        let ty = match declared {
+        let ty = match self.resolver().written(binding.declared.as_ref()) {
             // `Iterable` or `Map` may stand for a view.
-            Some(declared) if value.ty.family() == Family::Iterator => value.ty.or(declared),
-            Some(Ty::Unknown) if binding.binder == Binder::Var => Ty::Unknown,
-            Some(Ty::Class(_)) if value.ty.family() != Family::Unknown => value.ty,
-            declared => declared.unwrap_or_default().or(value.ty),
+            _ if value.ty.family() == Family::Iterator => value.ty,
+            Ty::Unknown if binding.declared.is_some() && binding.binder == Binder::Var => Ty::Unknown,
+            Ty::Class(_) | Ty::Foreign if value.ty.family() != Family::Unknown => value.ty,
+            // The value's own class says which override runs.
+            Ty::Class(_) | Ty::Foreign
+                if binding.binder != Binder::Var && matches!(value.ty, Ty::Class(_)) =>
+            {
+                value.ty
+            }
+            declared => declared.or(value.ty),
         };
         Value { var: value.var, ty }
     }
 
-    fn declare_pattern(
+    /// Binds the names of `pattern`, which stands in a statement, a parameter or a case, to the parts of `value`.
+    pub(super) fn destructure<T>(
         &mut self,
+        declaration: &T,
         pattern: &'p Pattern,
-        value: Value<'p>,
-        mutable: bool,
-        statement: &'p Expr,
-    ) {
-        self.destructure(pattern, value, statement.span);
-        for name in pattern.names() {
-            if let Some(Binding::Var(var)) = self.scopes.get(name) {
-                self.variables[var.0 as usize].mutable = mutable;
-                self.describe(var, name, statement);
-            }
-        }
-    }
-
-    fn describe(&mut self, var: Var, name: &'p str, statement: &'p Expr) {
-        let usage = self.builder.graph.usages.entry(var).or_default();
-        (usage.declaration, usage.mutable) =
-            (Some((name, statement)), self.variables[var.0 as usize].mutable);
-    }
-
-    pub(super) fn declare(
-        &mut self,
-        name: &'p str,
-        variable: Variable<'p>,
-        value: Value<'p>,
+        value: &Value<'p>,
         span: Span,
-    ) -> Var {
-        let var = self.variable(Variable { ty: value.ty.clone(), ..variable });
-        if !value.ty.is_plain_data() {
-            self.send(&value, Target::Into(var), span);
-        }
-        self.scopes.bind(name, Binding::Var(var));
-        var
-    }
-
-    /// Binds the names of `pattern` to the parts of `value`.
-    pub(super) fn destructure(&mut self, pattern: &'p Pattern, value: Value<'p>, span: Span) {
+    ) {
         let part = |this: &mut Self, pattern, via, ty| {
-            let part = this.flow(value.via(via), ty, span);
-            this.destructure(pattern, part, span);
+            let part = this.out.flow(value.via(via), ty, span);
+            this.destructure(declaration, pattern, &part, span);
         };
         with_stack(|| match pattern {
             Pattern::Anything | Pattern::Null | Pattern::Constant => {}
             Pattern::Bind(name, inner) => {
-                self.declare(name, Variable::default(), value.clone(), span);
-                self.destructure(inner, value.clone(), span);
+                let var = self.out.variable(Variable {
+                    ty: value.ty.clone(),
+                    name: Some(name),
+                    ..Variable::default()
+                });
+                if !value.ty.is_plain_data() {
+                    self.out.send(value, Destination::Into(var), span);
+                }
+                self.scopes.bind(declaration, name, Binding::Var(var));
+                self.destructure(declaration, inner, value, span);
             }
             Pattern::Typed(inner, ty) => {
-                self.destructure(
-                    inner,
-                    Value { var: value.var, ty: Ty::declared(ty).or(value.ty.clone()) },
-                    span,
-                );
+                let ty = self.resolver().written(Some(ty)).or(value.ty.clone());
+                self.destructure(declaration, inner, &Value { var: value.var, ty }, span);
             }
-            Pattern::Each(names) => names.iter().for_each(|name| self.destructure(name, value.clone(), span)),
+            Pattern::Each(names) => {
+                names.iter().for_each(|name| self.destructure(declaration, name, value, span))
+            }
             Pattern::Tuple(parts) => {
                 for (index, inner) in parts.iter().enumerate() {
                     part(self, inner, Via::Unwrap(Step::Index(index)), value.ty.part(index));
                 }
             }
             Pattern::Extract(name, parts) => {
-                let class = self.callees.symbols().class(self.owner, name).filter(|_| !parts.is_empty());
                 for (index, inner) in parts.iter().enumerate() {
-                    match class.and_then(|class| class.header().parameters.get(index)) {
-                        _ if name == "Some" || name == "Success" => {
-                            part(self, inner, Via::Unwrap(Step::Element), value.ty.element());
-                        }
-                        Some(field) => {
-                            let ty = field.declared.as_ref().map(Ty::declared).unwrap_or_default();
-                            part(self, inner, Via::Unwrap(Step::Field(field.name())), ty);
-                        }
-                        None if name == "::" && index == 1 => part(self, inner, Via::Vague, value.ty.clone()),
-                        None => part(self, inner, Via::Vague, value.ty.element()),
-                    }
+                    let (via, ty) = self.extracted(name, index, &value.ty, span);
+                    part(self, inner, via, ty);
                 }
             }
         });
     }
 
+    /// How the part at `index` of the pattern `name(…)` comes out of a value of type `ty`, and its own type.
+    fn extracted(&self, name: &'p str, index: usize, ty: &Ty<'p>, at: Span) -> (Via<'p>, Ty<'p>) {
+        match control::extractor(name) {
+            Some(Extractor::Element) => (Via::Unwrap(Step::Element), ty.element()),
+            Some(Extractor::Cons) if index == 1 => (Via::Vague, ty.clone()),
+            Some(_) => (Via::Vague, ty.element()),
+            None => match self.resolver().case_field(name, index, at) {
+                Some((field, ty)) => (Via::Unwrap(Step::Field(field)), ty),
+                None => (Via::Vague, ty.element()),
+            },
+        }
+    }
+
     /// The statements of a class or a script: each value goes into a field.
     pub(super) fn initializer(&mut self, statements: &[&'p Expr]) {
-        let block = self.builder.open_block();
+        let block = self.out.builder.open_block();
         for &statement in statements {
-            self.builder.boundary(block, Span::at(statement.span.start));
+            self.out.builder.boundary(block, Span::at(statement.span.start));
             let Kind::Let(binding) = &statement.kind else {
-                self.into(statement, Target::Nowhere);
+                self.expr_into(statement, Destination::Nowhere);
                 continue;
             };
-            let from = self.initial_value(binding).var;
-            let to = Place::from(Var::THIS).then(Step::Field(binding.pattern.name().unwrap_or_default()));
+            let value = self.initial_value(binding);
             match binding.pattern.name() {
-                Some(_) if from.is_some() => _ = self.builder.emit(Op::Assign { to, from }, statement.span),
-                _ => _ = self.builder.emit(Op::HandOn(from.into_iter().collect()), statement.span),
+                Some(name) if value.var.is_some() => {
+                    let to = Place::from(Var::THIS).then(Step::Field(name));
+                    self.out.emit(Op::Assign { to, from: value.var }, statement.span);
+                }
+                _ => self.out.hand_on(&[value], statement.span),
             }
         }
     }
 
-    pub(super) fn assignment(&mut self, target: &'p Expr, value: &'p Expr, whole: &'p Expr) {
+    pub(super) fn assignment(&mut self, target: &'p Expr, value: &'p Expr, span: Span) {
         let assigned = self.expr(value);
-        if let Some(var) = self.local_var(target) {
-            let variable = &mut self.variables[var.0 as usize];
-            variable.ty = std::mem::take(&mut variable.ty).or(assigned.ty.clone());
-            if assigned.ty.family() == Family::Iterator {
-                variable.ty = assigned.ty.clone();
-            }
+        if let Some(var) = self.scopes.var_named(target) {
+            let variable = &mut self.out.variables[var];
+            variable.ty = match &variable.ty {
+                _ if assigned.ty.family() == Family::Iterator => assigned.ty.clone(),
+                Ty::Partitioned(_) => variable.ty.clone().join(assigned.ty.clone()),
+                ty => ty.clone().or(assigned.ty.clone()),
+            };
             if variable.flag {
-                return self.set_flag(var, value.as_literal().and_then(truth), whole.span);
+                return self.out.set_flag(var, truth(value), span);
             } else if variable.ty.is_plain_data() {
                 return;
             }
+            assigned.via(Via::Copy).into_iter().for_each(|input| self.out.variables.derive(var, input));
         }
-        let Some(place) = self.place(target) else {
-            self.builder.emit(Op::HandOn(assigned.var.into_iter().collect()), whole.span);
-            return;
+        let Some(place) = self.resolver().place(target) else {
+            return self.out.hand_on(&[assigned], span);
         };
-        if self.builder.graph.is_input(place.var) {
-            self.borrow(place.clone(), &assigned.ty, target.last_name().unwrap_or_default());
+        if self.out.builder.graph.is_input(place.var) {
+            self.out.borrow(place.clone(), &assigned.ty, target.last_name().unwrap_or_default());
         }
-        if self.variables[place.var.0 as usize].shared && !place.path.is_empty() {
-            self.builder.emit(Op::HandOn(assigned.var.into_iter().collect()), whole.span);
+        if !place.path.is_empty() {
+            self.out.store(
+                self.out.variables[place.var].part_of.clone(),
+                std::slice::from_ref(&assigned),
+                span,
+            );
         }
-        self.builder.emit(Op::Assign { to: place, from: assigned.var }, whole.span);
+        self.out.emit(Op::Assign { to: place, from: assigned.var }, span);
     }
 
-    pub(super) fn set_flag(&mut self, flag: Var, value: Option<bool>, span: Span) {
-        self.builder.flags.retain(|&(known, _)| known != flag);
-        self.builder
-            .assumed
-            .iter_mut()
-            .filter(|(known, _)| *known == flag)
-            .for_each(|known| known.0 = Var::RESULT);
-        self.builder.emit(Op::SetFlag(flag, value), span);
+    pub(super) fn read(&mut self, var: Var, span: Span) -> Value<'p> {
+        let Variable { ty, name, evaluation, .. } = self.out.variables[var].clone();
+        if evaluation == Evaluation::Unforced {
+            self.out.variables[var].evaluation = Evaluation::Forced;
+            let code = self.out.flow([Input { var, via: Via::Code }], Ty::Unknown, span);
+            self.out.emit(Op::Run(code.var.into_iter().collect(), Job::Action), span);
+        }
+        if self.out.builder.graph.captured.binary_search(&var).is_ok() {
+            self.out.borrow(var.into(), &ty, name.unwrap_or_default());
+        }
+        let value = if ty.is_plain_data() { Value::empty(ty) } else { Value::new(var, ty) };
+        if evaluation == Evaluation::ByName {
+            self.out.may_fail(span, Quiet::Calls);
+        }
+        match evaluation {
+            Evaluation::Strict => value,
+            _ => self.out.flow(value.via(Via::Force), value.ty.clone(), span),
+        }
     }
 }

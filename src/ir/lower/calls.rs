@@ -1,302 +1,249 @@
-//! Decides what a call is: a broadcast, a release, a row of the method table, or a function of the project.
+//! Evaluates the receiver of a call, asks what the call is, and sends it to the code that emits that kind.
 
-use super::closures::Runs;
-use super::invoke::Receiver;
-use super::names::{Binding, is_object, step_to};
-use super::{Lowering, Value};
-use crate::ir::{Job, Op, Place, Step, Var, Via};
-use crate::model::{self, Family, Ty};
-use crate::semantic::{Member, Owner};
-use crate::syntax::TemplateKind;
-use crate::syntax::tree::{Call, Expr, Kind, Role};
+use super::Lowering;
+use super::functions::Runs;
+use crate::ir::builder::Quiet;
+use crate::ir::resolve::{CallSite, Head, Imported, Target};
+use crate::ir::variables::{Value, all_via, vars};
+use crate::ir::{AliasKind, Job, Op, Path, Place, SiteKind, Step, Ty, Var, Via};
+use crate::model::control::{APPLY, CONSTRUCTOR};
+use crate::model::{Effect, Family, Method, guesses};
+use crate::semantic::{Owner, Term};
+use crate::syntax::tree::{Expr, Kind, Role, Verb};
+
+/// What a method is called on.
+#[derive(Clone, Default)]
+pub struct Receiver<'p> {
+    pub value: Value<'p>,
+    pub expr: Option<&'p Expr>,
+}
+
+impl<'p> From<Value<'p>> for Receiver<'p> {
+    fn from(value: Value<'p>) -> Self {
+        Receiver { value, expr: None }
+    }
+}
 
 impl<'p> Lowering<'_, 'p> {
-    pub(super) fn call(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
-        if call.role == Role::Broadcast {
+    /// A call, a selection or a bare name.
+    pub(super) fn call(&mut self, site: CallSite<'p>) -> Value<'p> {
+        if let Some(call) = site.call.filter(|call| call.role == Role::Broadcast) {
             self.is_sparks.entry(call.name_span).or_insert(false);
         }
-        match &call.receiver {
-            None if call.role == Role::MethodValue && call.lists.is_empty() => self.name(&call.name, expr),
-            None => self.bare_call(call, expr),
-            Some(Expr { kind: Kind::This, .. })
-                if !self.members_here(&call.name).is_empty() || call.lists.is_empty() =>
-            {
-                self.own_member(&call.name, Some(call), expr)
+        if self.is_own_constructor(site) {
+            let arguments = self.arguments(site, Runs::Sometime);
+            self.out.store([Var::THIS], &arguments, site.span);
+            return Value::empty(Ty::SCALAR);
+        }
+        match self.resolver().head(site) {
+            Head::Var(var) => {
+                let value = self.read(var, site.call.map_or(site.expr.span, |call| call.name_span));
+                self.applied(value, site)
             }
-            Some(receiver) => {
-                let value = self.expr(receiver);
-                self.method(Receiver { value, expr: Some(receiver) }, &call.name, call, expr)
+            Head::Function(id) => self.call_local(id, site),
+            Head::Term(term) => self.call_static(&term, site),
+            Head::Imported(Imported { place, ty, .. }) => {
+                let value = match place {
+                    Some(place) => self.out.read_place(&place, ty, site.expr.span),
+                    None => Value::empty(ty),
+                };
+                self.method(value.into(), site)
+            }
+            Head::Super => {
+                // The receiver gets no class, so that no override runs in place of the parent's body.
+                let members = self.callees.symbols().super_members(self.owner, site.name);
+                self.emit_call(Target::Methods(members), Value::new(Var::THIS, Ty::Unknown).into(), site)
+            }
+            Head::Receiver(expr) => {
+                let value = self.expr(expr);
+                self.method(Receiver { value, expr: Some(expr) }, site)
             }
         }
     }
 
-    fn members_here(&self, name: &str) -> Vec<Member<'p>> {
-        self.callees.symbols().enclosing_members(self.owner, name)
+    /// `this(…)` in a secondary constructor.
+    fn is_own_constructor(&self, site: CallSite<'p>) -> bool {
+        let is_on_this = site
+            .receiver()
+            .map_or(site.name == CONSTRUCTOR, |it| matches!(it.kind, Kind::This) && site.name == APPLY);
+        is_on_this && self.out.builder.graph.function.is_some_and(|function| function.name == CONSTRUCTOR)
     }
 
-    /// The type of the field `name`, unless the name is no member of the classes around this code.
-    pub(super) fn field_type(&self, name: &str) -> Option<Ty<'p>> {
-        self.members_here(name).first().map(|&member| self.callees.type_of(member))
+    /// `value` itself, or `value(…)` if the call has arguments.
+    pub(super) fn applied(&mut self, value: Value<'p>, site: CallSite<'p>) -> Value<'p> {
+        match value.var.and_then(|var| self.partial.get(&var)) {
+            _ if site.lists().is_empty() => value,
+            Some(partial) => self.complete(partial.clone(), site),
+            None => self.method(value.into(), site.applied()),
+        }
     }
 
-    pub(super) fn is_method(&self, name: &str) -> bool {
-        self.members_here(name).iter().any(|member| member.signature().is_some())
+    pub(super) fn method(&mut self, mut receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+        receiver.value.ty = self.resolver().receiver_type(receiver.value.ty, receiver.expr, site);
+        let target = self.resolver().target(&receiver.value.ty, site);
+        self.emit_call(target, receiver, site)
     }
 
-    pub(super) fn this_type(&self) -> Ty<'p> {
-        if self.owner.kind() == TemplateKind::Class {
-            Ty::named(self.owner.name())
+    /// An object of the project, or the instance of a class around this code.
+    fn instance_of(&mut self, class: Owner<'p>) -> Value<'p> {
+        if self.resolver().encloses(class) {
+            Value::new(Var::THIS, Ty::Class(class))
         } else {
-            Ty::Object(self.owner.name())
+            self.out.outside(Ty::Class(class))
         }
     }
 
-    /// A name that is not local.
-    pub(super) fn nonlocal(&mut self, name: &'p str, expr: &'p Expr) -> Value<'p> {
-        if self.members_here(name).is_empty() {
-            if is_object(name) {
-                return Value::empty(match model::class(name) {
-                    Some(family) if name == "None" || name == "Nil" => Ty::of(family),
-                    _ => Ty::Object(name),
-                });
-            } else if let Some(value) = self.keyword(name, None, expr) {
-                return value;
+    fn call_static(&mut self, term: &Term<'p>, site: CallSite<'p>) -> Value<'p> {
+        let is_value = site.call.is_none_or(|call| call.lists.is_empty() && call.types.is_empty());
+        if let (Term::Object(object), true) = (term, is_value) {
+            return self.instance_of(*object);
+        }
+        let target = self.resolver().static_target(term, site);
+        let is_known =
+            matches!(target, Target::Control(_) | Target::Row(Method { effect: Effect::Inspect, .. }));
+        if self.resolver().is_unseen_field(term, site) {
+            let this = Value::new(Var::THIS, Ty::Unknown);
+            if is_value && !is_known {
+                return self.emit_call(Target::Part(Step::Field(site.name)), this.into(), site);
+            } else if matches!(target, Target::Unknown) {
+                return self.call_unseen(this, site);
             }
         }
-        self.own_member(name, None, expr)
-    }
-
-    /// `name` or `name(…)`, where the name is a member of a class around this code, or is taken for one.
-    fn own_member(&mut self, name: &'p str, call: Option<&'p Call>, expr: &'p Expr) -> Value<'p> {
-        let members = self.members_here(name);
-        let this = Value { var: Some(Var::THIS), ty: Ty::Unknown };
-        if members.first().is_some_and(|member| member.signature().is_some()) {
-            return self.invoke_member(&members, Receiver { value: this, expr: None }, call, expr);
-        }
-        let ty = members.first().map(|&member| self.callees.type_of(member)).unwrap_or_default();
-        self.borrow(Place::from(Var::THIS).then(Step::Field(name)), &ty, name);
-        let value = self.flow(this.via(Via::Unwrap(Step::Field(name))), ty, expr.span);
-        self.applied(Receiver { value, expr: None }, call, expr)
-    }
-
-    /// `value` itself, or `value(…)` if `call` has arguments.
-    fn applied(&mut self, receiver: Receiver<'p>, call: Option<&'p Call>, expr: &'p Expr) -> Value<'p> {
-        match call {
-            Some(call) if !call.lists.is_empty() => self.method(receiver, "apply", call, expr),
-            _ => receiver.value,
-        }
-    }
-
-    fn bare_call(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
-        let name = call.name.as_str();
-        match self.scopes.get(name) {
-            Some(Binding::Var(var)) => {
-                let value = self.read(var, name, call.name_span);
-                return self.applied(Receiver { value, expr: None }, Some(call), expr);
+        let receiver = match (term, &target) {
+            (Term::Members(class, _) | Term::Object(class), Target::Methods(_) | Target::Field(_)) => {
+                self.instance_of(*class)
             }
-            Some(Binding::Function(id)) => return self.call_local(id, call, expr),
-            None => {}
-        }
-        if call.role == Role::Broadcast && self.is_inside_context(call) {
-            return self.create(call, expr);
-        }
-        let members = self.members_here(name);
-        let is_logging =
-            model::method(Family::Predef, name, call.arity()).is_some() && name.starts_with("log");
-        if !members.is_empty() && !is_logging && !self.is_configured(name) {
-            return self.own_member(name, Some(call), expr);
-        }
-        if let Some(value) =
-            self.configured(&Receiver::default(), call, expr).or_else(|| self.keyword(name, Some(call), expr))
-        {
-            return value;
-        }
-        if name.starts_with(char::is_uppercase) {
-            return self.object_method(name, "apply", call, expr);
-        }
-        let function = model::method(Family::Functions, name, call.arity());
-        if let Some(method) = model::method(Family::Predef, name, call.arity())
-            .or(function.filter(|_| self.uses_sql_functions()))
-        {
-            return self.library(method, Receiver::default(), call, expr);
-        }
-        let imported = self.callees.symbols().imported(self.owner, name);
-        match function {
-            Some(method) if imported.is_empty() => self.library(method, Receiver::default(), call, expr),
-            _ => self.invoke_member(&imported, Receiver::default(), Some(call), expr),
-        }
+            (_, Target::Unknown | Target::Apply { .. }) if is_value => return self.out.outside(Ty::Unknown),
+            (_, Target::Unknown) => self.out.outside(Ty::Unknown),
+            _ => Value::default(),
+        };
+        self.emit_call(target, receiver.into(), site)
     }
 
-    fn uses_sql_functions(&self) -> bool {
-        self.owner.file.imports().any(|import| import.contains("sql.functions"))
+    /// A bare call with no definition in sight. It may be inherited from a library, or imported from a variable.
+    fn call_unseen(&mut self, this: Value<'p>, site: CallSite<'p>) -> Value<'p> {
+        let importers = self.resolver().importers(site.name);
+        let inputs = importers.into_iter().filter_map(|var| Value::new(var, Ty::Unknown).via(Via::Vague));
+        let imported = self.out.flow(inputs, Ty::Unknown, site.span);
+        let receiver = if guesses::is_setter(site.name) { this } else { imported };
+        self.emit_call(Target::Unknown, receiver.into(), site)
     }
 
-    /// The method `name` on a value. It is `call`'s own name, or `apply`.
-    pub(super) fn method(
-        &mut self,
-        mut receiver: Receiver<'p>,
-        name: &'p str,
-        call: &'p Call,
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        let is_own_name = name == call.name;
-        if is_own_name && let Some(value) = self.configured(&receiver, call, expr) {
-            return value;
-        }
-        let class = self.class_of(&receiver.value.ty);
-        let members = class.map(|class| self.callees.symbols().members(class, name)).unwrap_or_default();
-        if let Some(&member) = members.first() {
-            return self.member(member, &members, receiver, name, call, expr);
-        }
-        if let Ty::Object(object) = receiver.value.ty {
-            return self.object_method(object, name, call, expr);
-        }
-        receiver.value.ty = self.library_type(&receiver, class, call);
-        let family = receiver.value.ty.family();
-        match call.role {
-            Role::Broadcast if is_own_name && family == Family::Context && call.arity() > 0 => {
-                return self.create(call, expr);
+    fn emit_call(&mut self, target: Target<'p>, receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+        match target {
+            Target::Acquire => self.acquire(site),
+            Target::Release(verb) => self.release(&receiver.value, verb, site),
+            Target::Read => {
+                receiver.value.var.into_iter().for_each(|var| _ = self.out.emit(Op::Read(var), site.span));
+                self.field(&receiver.value, receiver.value.ty.element(), site)
             }
-            Role::Release(verb) if is_own_name && matches!(family, Family::Broadcast | Family::Unknown) => {
-                return self.release(receiver.value, verb, call, expr);
+            Target::Configured => self.configured(receiver.value, site),
+            Target::Control(control) => self.control(control, site),
+            Target::Row(method) => self.library(method, receiver, site),
+            Target::Operator => self.operator(receiver, site),
+            Target::Collection { class, family, method } => self.construct(&class, family, &method, site),
+            Target::Methods(overloads) => self.call_method(&overloads, receiver, site),
+            Target::Field(member) => {
+                let ty = self.callees.type_of(member);
+                if receiver.value.var == Some(Var::THIS) {
+                    self.out.borrow(Place::from(Var::THIS).then(Step::Field(site.name)), &ty, site.name);
+                }
+                self.field(&receiver.value, ty, site)
             }
-            _ => {}
-        }
-        if name == "value" && matches!(family, Family::Broadcast | Family::Unknown) {
-            receiver
-                .value
-                .var
-                .into_iter()
-                .for_each(|var| _ = self.builder.emit(Op::Read(var), self.focus(expr)));
-            let ty = receiver.value.ty.element();
-            let value = self.flow(receiver.value.via(Via::Unwrap(Step::Field(name))), ty, expr.span);
-            return self.applied(Receiver { value, expr: None }, Some(call), expr);
-        }
-        if family == Family::Unknown {
-            return self.guess(receiver, name, call, expr);
-        }
-        match model::method_of(family, name, call.arity()) {
-            Some(method) => self.library(method, receiver, call, expr),
-            None if model::is_operator(name) => self.operator(receiver, name, call, expr),
-            None if family == Family::Scalar && call.arguments().all(|a| a.value.as_literal().is_some()) => {
+            Target::Apply { class, methods } => self.apply_companion(class, &methods, site),
+            Target::Copy(class) => self.copy(class, &receiver.value, site),
+            Target::Part(step) => {
+                let ty =
+                    if let Step::Index(index) = step { receiver.value.ty.part(index) } else { Ty::Unknown };
+                self.out.flow(receiver.value.via(Via::Unwrap(step)), ty, site.expr.span)
+            }
+            Target::Constant(ty) => Value::empty(ty),
+            Target::GuessedLocal(method) => self.guessed_local(method, receiver, site),
+            Target::GuessedEither { local, distributed } => {
+                self.guessed_either(local, distributed, &receiver, site)
+            }
+            Target::GuessedAction(_) if site.lists().is_empty() && receiver.value.var.is_none() => {
                 Value::default()
             }
-            None if family == Family::Broadcast && matches!(name, "id" | "isValid") => {
-                Value::empty(Ty::SCALAR)
-            }
-            None => self.unlisted(receiver, name, call, expr),
+            Target::GuessedAction(method) => self.action(method, Job::Guessed, &receiver, site),
+            Target::GuessedWork(method) => self.guessed_work(method, receiver, site),
+            Target::Unknown => self.call_method(&[], receiver, site),
         }
     }
 
-    fn class_of(&self, ty: &Ty<'p>) -> Option<Owner<'p>> {
-        match *ty {
-            Ty::Class(name) => self.callees.symbols().class(self.owner, name),
-            Ty::Object(name) if model::class(name).is_none() && name.starts_with(char::is_uppercase) => {
-                self.callees.symbols().object(self.owner, name)
-            }
-            _ => None,
-        }
+    /// The field of `owner` that the call names, applied to the call's arguments if it has any.
+    fn field(&mut self, owner: &Value<'p>, ty: Ty<'p>, site: CallSite<'p>) -> Value<'p> {
+        let value = self.out.flow(owner.via(Via::Unwrap(Step::Field(site.name))), ty, site.expr.span);
+        self.applied(value, site)
     }
 
-    /// The receiver's type for the method table: what its class extends, or what its name suggests.
-    fn library_type(&self, receiver: &Receiver<'p>, class: Option<Owner<'p>>, call: &Call) -> Ty<'p> {
-        let inherited =
-            |class| self.callees.symbols().ancestor_names(class).into_iter().find_map(model::class);
-        let family = match (&receiver.value.ty, receiver.expr) {
-            (Ty::Unknown, Some(expr)) => self.family_by_name(expr, call),
-            _ => class.and_then(inherited),
+    fn acquire(&mut self, site: CallSite<'p>) -> Value<'p> {
+        let Some(call) = site.call else { return Value::default() };
+        if site.arity() == 0 {
+            // As a function value it is not followed, so it stays unaccounted for.
+            self.is_sparks.remove(&call.name_span);
+            return Value::default();
+        }
+        self.is_sparks.insert(call.name_span, true);
+        let values = self.quietly(Quiet::Everything, |this| this.arguments(site, Runs::Sometime));
+        // Several arguments make a tuple; a second list has the class tag.
+        let content = match &values[..site.arity()] {
+            [only] => only.clone(),
+            parts => self.out.tuple(parts, site.expr.span),
         };
-        family.map_or_else(|| receiver.value.ty.clone(), Ty::of)
-    }
-
-    fn member(
-        &mut self,
-        member: Member<'p>,
-        overloads: &[Member<'p>],
-        mut receiver: Receiver<'p>,
-        name: &'p str,
-        call: &'p Call,
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        if receiver.value.ty == Ty::Object(self.owner.name()) {
-            receiver = Receiver { value: Value { var: Some(Var::THIS), ty: Ty::Unknown }, expr: None };
-        }
-        if member.signature().is_some() {
-            return self.invoke_member(overloads, receiver, Some(call), expr);
-        }
-        let value = self.flow(
-            receiver.value.via(Via::Unwrap(Step::Field(name))),
-            self.callees.type_of(member),
-            expr.span,
+        let to = self.out.temporary();
+        // What is broadcast may itself hold another broadcast.
+        self.out.flow_into(to, content.via(Via::Perhaps), site.span);
+        self.out.add_site(
+            SiteKind::Call,
+            vec![(Path::new(), AliasKind::Handle)],
+            to,
+            site.binding(),
+            site.span,
         );
-        self.applied(Receiver { value, expr: None }, Some(call), expr)
+        Value::new(to, Ty::containing(Family::Broadcast, content.ty))
     }
 
-    /// A method that neither the table nor the receiver's class has: an extension, a field, or unknown.
-    pub(super) fn unlisted(
-        &mut self,
-        receiver: Receiver<'p>,
-        name: &'p str,
-        call: &'p Call,
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        let step = step_to(name);
-        let is_typed = receiver.value.ty != Ty::Unknown;
-        if call.lists.is_empty()
-            && (receiver.value.ty.family() == Family::Unknown || receiver.value.var.is_none())
-            && !self.callees.is_factory(name)
-        {
-            let ty = if let Step::Index(index) = step { receiver.value.ty.part(index) } else { Ty::Unknown };
-            return self.flow(receiver.value.via(Via::Unwrap(step)), ty, expr.span);
+    fn release(&mut self, handle: &Value<'p>, verb: Verb, site: CallSite<'p>) -> Value<'p> {
+        self.quietly(Quiet::Everything, |this| this.arguments(site, Runs::Sometime));
+        if let Some(var) = handle.var {
+            self.out.emit(Op::Release(var, verb), site.span);
         }
-        let fits = |owner: Owner<'p>| {
-            let extends =
-                || owner.file.slice(owner.file.templates()[owner.template].header).contains("implicit");
-            if owner.kind() == TemplateKind::Class { !is_typed || extends() } else { true }
-        };
-        let mut members =
-            if name == "apply" { Vec::new() } else { self.callees.symbols().implementations(name, fits) };
-        members.retain(|member| {
-            member.owner.kind() == TemplateKind::Class || member.signature().is_some_and(|f| f.extension)
-        });
-        self.invoke_member(&members, receiver, Some(call), expr)
-    }
-
-    fn is_configured(&self, name: &str) -> bool {
-        let calls = self.callees.calls();
-        [&calls.releases, &calls.eager, &calls.lazy]
-            .into_iter()
-            .flatten()
-            .any(|configured| configured == name)
+        // Something of unknown type may be an RDD, whose `unpersist` returns it.
+        if verb == Verb::Unpersist && handle.ty.family() == Family::Unknown {
+            return self.out.flow(
+                handle.via(Via::Unwrap(Step::Field(verb.name()))),
+                Ty::Unknown,
+                site.expr.span,
+            );
+        }
+        Value::default()
     }
 
     /// A method that the configuration describes.
-    fn configured(&mut self, receiver: &Receiver<'p>, call: &'p Call, expr: &'p Expr) -> Option<Value<'p>> {
-        if !self.is_configured(&call.name) {
-            return None;
+    fn configured(&mut self, receiver: Value<'p>, site: CallSite<'p>) -> Value<'p> {
+        let calls = self.callees.calls();
+        let is_among = |names: &[String]| names.iter().any(|name| name == site.name);
+        let mut values = self.arguments(site, Runs::Sometime);
+        values.push(receiver);
+        if is_among(&calls.eager) {
+            self.out.run(vars(&values), Job::Action, site.span);
         }
-        let (calls, span) = (self.callees.calls(), self.focus(expr));
-        let mut values = self.arguments(call, Runs::Sometime);
-        values.push(receiver.value.clone());
-        let vars: Vec<_> = values.iter().filter_map(|value| value.var).collect();
-        if calls.eager.contains(&call.name) {
-            self.run(vars.clone(), Job::Action, span);
+        if is_among(&calls.releases) {
+            self.out.hand_on(&values, site.span);
         }
-        if calls.releases.contains(&call.name) {
-            self.builder.emit(Op::HandOn(vars), span);
+        if is_among(&calls.lazy) {
+            return self.out.flow(all_via(&values, Via::Build(AliasKind::Lineage)), Ty::Unknown, site.span);
         }
-        let via = Via::Build(crate::ir::AliasKind::Lineage);
-        let held =
-            values.iter().filter_map(|value| value.via(via)).filter(|_| calls.lazy.contains(&call.name));
-        Some(self.flow(held.collect::<Vec<_>>(), Ty::Unknown, span))
+        Value::default()
     }
 
     /// The values of all the arguments, in order.
-    pub(super) fn arguments(&mut self, call: &'p Call, runs: Runs) -> Vec<Value<'p>> {
-        let value = |this: &mut Self, value: &'p Expr| match value.as_lambda() {
-            Some(_) => this.closure(value, runs),
-            None => this.expr(value),
+    pub(super) fn arguments(&mut self, site: CallSite<'p>, runs: Runs) -> Vec<Value<'p>> {
+        let value = |argument: &'p Expr| match argument.as_lambda() {
+            Some(_) => self.closure(argument, runs),
+            None => self.expr(argument),
         };
-        call.arguments().map(|argument| value(self, &argument.value)).collect()
+        site.arguments().map(value).collect()
     }
 }

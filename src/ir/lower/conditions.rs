@@ -1,11 +1,45 @@
 //! What a condition says about the paths behind it: guards on a handle, and conditions that are tested twice.
 
-use super::graph_builder::Frontier;
-use super::{Lowering, Target};
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use crate::ir::builder::Frontier;
+use crate::ir::emitter::{Destination, Emitter};
 use crate::ir::{Assumption, Op, Var};
-use crate::model::Family;
+use crate::model::control::{self, Extractor, Test};
+use crate::model::{Family, details};
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
 use crate::syntax::with_stack;
+
+/// An option is traced back through so many `map`s and `val`s.
+const MAX_DERIVATIONS: usize = 32;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    /// A test of variables that cannot change, by its fingerprint.
+    Test(String, Vec<Var>),
+    /// The option in this variable has an element.
+    Filled(Var),
+    /// The option that this expression gave has an element.
+    Gave(*const Expr),
+}
+
+/// The variable that stands for each condition whose value cannot change.
+#[derive(Default)]
+pub struct Conditions(FxHashMap<Key, Var>);
+
+impl Conditions {
+    fn variable(&mut self, key: Key, out: &mut Emitter) -> Var {
+        let var = self.0.get(&key).copied().unwrap_or_else(|| out.temporary());
+        match &key {
+            Key::Test(_, operands) => out.builder.declare_with(var, operands),
+            Key::Filled(option) => out.builder.declare_with(var, &[*option]),
+            Key::Gave(_) => {}
+        }
+        self.0.insert(key, var);
+        var
+    }
+}
 
 /// The two ways out of a condition.
 #[derive(Default)]
@@ -21,41 +55,42 @@ impl Ways {
     fn negated(self) -> Ways {
         Ways { yes: self.no, no: self.yes, yes_means: self.no_means, no_means: self.yes_means }
     }
+}
 
-    fn negated_if(self, negate: bool) -> Ways {
-        if negate { self.negated() } else { self }
-    }
+fn test_of(call: &Call) -> Option<(Test, &Expr)> {
+    Some((control::test(&call.name, call.arity())?, call.receiver.as_ref()?))
 }
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn condition(&mut self, condition: &'p Expr) -> Ways {
-        let condition = condition.peeled();
-        let operands =
-            condition.as_call().and_then(|call| Some((call, call.receiver.as_ref()?, call.first_argument())));
-        with_stack(|| match (operands, condition.as_literal()) {
-            (_, Some(Literal::Bool(value))) => {
-                Ways { yes: std::mem::take(&mut self.builder.frontier), ..Ways::default() }.negated_if(!value)
+        let (condition, call) = (condition.peeled(), condition.as_call());
+        let right = call.and_then(Call::first_argument);
+        with_stack(|| match (call.and_then(test_of), right, condition.as_literal()) {
+            (_, _, Some(Literal::Bool(value))) => {
+                let always = Ways { yes: std::mem::take(&mut self.out.builder.frontier), ..Ways::default() };
+                if value { always } else { always.negated() }
             }
-            (Some((call, operand, None)), _) if call.name == "unary_!" => self.condition(operand).negated(),
+            (Some((Test::Not, operand)), ..) => self.condition(operand).negated(),
+            (Some((Test::And, left)), Some(right), _) => self.both(left, right, |ways| ways),
             // `a || b` is `!(!a && !b)`.
-            (Some((call, left, Some(right))), _) if call.name == "&&" || call.name == "||" => {
-                let either = call.name == "||";
-                let mut first = self.condition(left).negated_if(either);
-                self.builder.frontier = first.yes;
-                let second = self.condition(right).negated_if(either);
-                first.no.extend(second.no);
-                first.yes_means.extend(second.yes_means);
-                Ways { yes: second.yes, no: first.no, yes_means: first.yes_means, no_means: Vec::new() }
-                    .negated_if(either)
-            }
+            (Some((Test::Or, left)), Some(right), _) => self.both(left, right, Ways::negated).negated(),
             _ => self.test(condition),
         })
     }
 
+    fn both(&mut self, left: &'p Expr, right: &'p Expr, each: fn(Ways) -> Ways) -> Ways {
+        let mut first = each(self.condition(left));
+        self.out.builder.frontier = first.yes;
+        let second = each(self.condition(right));
+        first.no.extend(second.no);
+        first.yes_means.extend(second.yes_means);
+        Ways { yes: second.yes, no: first.no, yes_means: first.yes_means, no_means: Vec::new() }
+    }
+
     fn test(&mut self, condition: &'p Expr) -> Ways {
-        let (mut yes, mut no) = condition.as_call().map(|call| self.guard(call)).unwrap_or_default();
+        let (mut yes, mut no) = condition.as_call().and_then(|call| self.guard(call)).unwrap_or_default();
         if yes.is_empty() && no.is_empty() {
-            self.into(condition, Target::Nowhere);
+            self.expr_into(condition, Destination::Nowhere);
         }
         let mut ways = Ways::default();
         if let Some((var, value)) = self.stable_condition(condition) {
@@ -63,97 +98,109 @@ impl<'p> Lowering<'_, 'p> {
             yes.push(Assumption::Holds(var, value));
             no.push(Assumption::Holds(var, !value));
         }
-        self.builder.emit(Op::Pass, condition.span);
-        let before = std::mem::take(&mut self.builder.frontier);
+        let builder = &mut self.out.builder;
+        builder.emit(Op::Pass, condition.span);
+        let before = std::mem::take(&mut builder.frontier);
         for (assumptions, way) in [(yes, &mut ways.yes), (no, &mut ways.no)] {
-            self.builder.frontier = before.clone();
+            builder.frontier = before.clone();
             for assumption in assumptions {
-                self.builder.emit(Op::Assume(assumption), condition.span);
+                builder.emit(Op::Assume(assumption), condition.span);
             }
-            *way = std::mem::take(&mut self.builder.frontier);
+            *way = std::mem::take(&mut builder.frontier);
         }
         ways
     }
 
     /// What a test of a handle shows when it holds, and when it does not.
-    fn guard(&mut self, call: &'p Call) -> (Vec<Assumption<'p>>, Vec<Assumption<'p>>) {
-        let Some(left) = &call.receiver else { return Default::default() };
-        let is_nothing =
-            |side: &Expr| side.as_literal() == Some(Literal::Null) || side.as_name() == Some("None");
+    fn guard(&self, call: &'p Call) -> Option<(Vec<Assumption<'p>>, Vec<Assumption<'p>>)> {
+        let ((test, left), resolver) = (test_of(call)?, self.resolver());
+        let is_nothing = |side: &Expr| {
+            side.as_literal() == Some(Literal::Null)
+                || side.as_name().and_then(control::extractor) == Some(Extractor::Empty)
+        };
         let absent = |side: &'p Expr| {
-            // `Option(b).isDefined` tests `b`.
-            let wrapped = side.as_call().filter(|call| call.name == "Option").and_then(Call::first_argument);
-            self.place(wrapped.unwrap_or(side)).map(Assumption::Absent).into_iter().collect::<Vec<_>>()
+            let wrapped = side
+                .as_call()
+                .filter(|call| details::wraps_nullable(&call.name))
+                .and_then(Call::first_argument);
+            Some((vec![Assumption::Absent(resolver.place(wrapped.unwrap_or(side))?)], Vec::new()))
         };
-        let (holds, fails) = match (call.name.as_str(), call.first_argument()) {
-            ("==" | "eq" | "!=" | "ne", Some(right)) if is_nothing(right) => (absent(left), Vec::new()),
-            ("==" | "eq" | "!=" | "ne", Some(right)) if is_nothing(left) => (absent(right), Vec::new()),
-            ("==" | "eq" | "!=" | "ne", Some(right)) => match (self.local_var(left), self.local_var(right)) {
-                (Some(a), Some(b)) => {
-                    (vec![Assumption::Identical(a, b, true)], vec![Assumption::Identical(a, b, false)])
-                }
-                _ => Default::default(),
-            },
-            ("isEmpty" | "isDefined" | "nonEmpty", None) if self.is_surely_local(left) => {
-                (absent(left), Vec::new())
+        let (holds, fails) = match (test, call.first_argument()) {
+            (Test::Same | Test::Different, Some(right)) if is_nothing(right) => absent(left)?,
+            (Test::Same | Test::Different, Some(right)) if is_nothing(left) => absent(right)?,
+            (Test::Same | Test::Different, Some(right)) => {
+                let (a, b) = (self.scopes.var_named(left)?, self.scopes.var_named(right)?);
+                (vec![Assumption::Identical(a, b, true)], vec![Assumption::Identical(a, b, false)])
             }
-            ("isValid", None) => match self.place(left) {
-                Some(place) => {
-                    (vec![Assumption::Valid(place.clone(), true)], vec![Assumption::Valid(place, false)])
-                }
-                None => Default::default(),
+            // `isEmpty` of an RDD or a Dataset is a job, not a guard.
+            (Test::Empty | Test::NotEmpty, _) => match self.family_named(left) {
+                Some(Family::Rdd | Family::Dataset | Family::Iterator) => return None,
+                _ => absent(left)?,
             },
-            _ => Default::default(),
+            (Test::Valid, _) => {
+                let place = resolver.place(left)?;
+                (vec![Assumption::Valid(place.clone(), true)], vec![Assumption::Valid(place, false)])
+            }
+            _ => return None,
         };
-        if matches!(call.name.as_str(), "!=" | "ne" | "isDefined" | "nonEmpty") {
-            (fails, holds)
-        } else {
-            (holds, fails)
-        }
+        Some(if matches!(test, Test::Different | Test::NotEmpty) { (fails, holds) } else { (holds, fails) })
     }
 
-    /// `isEmpty` of an RDD or a Dataset is a job, not a guard.
-    fn is_surely_local(&self, operand: &'p Expr) -> bool {
-        let family = self.local_var(operand).map(|var| self.variables[var.0 as usize].ty.family());
-        !matches!(family, Some(Family::Rdd | Family::Dataset | Family::Iterator))
+    fn family_named(&self, operand: &'p Expr) -> Option<Family> {
+        self.scopes.var_named(operand).map(|var| self.out.variables[var].ty.family())
+    }
+
+    /// The condition that `option`, which has just been evaluated, has an element.
+    pub(super) fn presence(&mut self, option: &'p Expr) -> Var {
+        let mapped = |expr: &'p Expr| {
+            expr.as_call().filter(|call| details::keeps_presence(&call.name))?.receiver.as_ref()
+        };
+        let stable =
+            |expr: &'p Expr| self.scopes.var_named(expr).filter(|&var| self.out.variables[var].is_stable());
+        let source = |&expr: &&'p Expr| mapped(expr).or_else(|| self.out.variables[stable(expr)?].definition);
+        let origin =
+            std::iter::successors(Some(option), source).take(MAX_DERIVATIONS).last().unwrap_or(option);
+        // A `val` lives as long as its scope, and any other expression only for this evaluation.
+        let named =
+            std::iter::successors(Some(option), source).take(MAX_DERIVATIONS).filter_map(stable).last();
+        let key = Key::Gave(origin.peeled());
+        let key = match named {
+            Some(var) if !self.conditions.0.contains_key(&key) => Key::Filled(var),
+            _ => key,
+        };
+        self.conditions.variable(key, &mut self.out)
     }
 
     /// The variable that stands for a condition that cannot change, or for a flag, and the value that makes it hold.
     fn stable_condition(&mut self, condition: &'p Expr) -> Option<(Var, bool)> {
-        if let Some(var) = self.local_var(condition) {
-            let variable = &self.variables[var.0 as usize];
-            return (variable.flag || !(variable.mutable || variable.by_name)).then_some((var, true));
+        if let Some(var) = self.scopes.var_named(condition) {
+            let variable = &self.out.variables[var];
+            return (variable.flag || variable.is_stable()).then_some((var, true));
+        }
+        let call = condition.as_call()?;
+        if let Some((test @ (Test::Empty | Test::NotEmpty), option)) = test_of(call)
+            && self.family_named(option) == Some(Family::Option)
+        {
+            return Some((self.presence(option), test == Test::NotEmpty));
         }
         let mut vars = Vec::new();
         let unstable = condition.find(|part| match &part.kind {
             Kind::Literal(_) | Kind::Block(_) => false,
-            Kind::Name(_) => self.local_var(part).is_none_or(|var| {
+            Kind::Name(_) => self.scopes.var_named(part).is_none_or(|var| {
                 vars.push(var);
-                let variable = &self.variables[var.0 as usize];
-                variable.mutable
-                    || variable.by_name
-                    || matches!(variable.ty.family(), Family::Collection | Family::Iterator)
+                let variable = &self.out.variables[var];
+                !variable.is_stable() || matches!(variable.ty.family(), Family::Collection | Family::Iterator)
             }),
-            Kind::Call(call) => {
-                !(call.name == "isDefined" || call.name.starts_with(['=', '!', '<', '>', '+', '-', '%']))
-            }
+            Kind::Call(call) => !control::is_pure_test(&call.name),
             _ => true,
         });
         if unstable.is_some() {
             return None;
         }
-        let text: String = self.text(condition.span).split_whitespace().collect();
-        let operator = condition.as_call().map_or("", |call| call.name.as_str());
-        let (text, value) = match operator {
-            "!=" => (text.replacen("!=", "==", 1), false),
-            ">=" => (text.replacen(">=", "<", 1), false),
-            "<=" => (text.replacen("<=", ">", 1), false),
-            _ => (text, true),
-        };
-        let key = (text, vars);
-        let var = self.conditions.get(&key).copied().unwrap_or_else(|| self.temporary());
-        self.builder.declare_with(var, &key.1);
-        self.conditions.insert(key, var);
-        Some((var, value))
+        let opposite = control::opposite(&call.name);
+        let operands = call.receiver.iter().chain(call.arguments().map(|argument| &argument.value));
+        let operands: String = operands.map(|operand| self.resolver().fingerprint(operand)).collect();
+        let key = Key::Test(format!("{} {operands}", opposite.unwrap_or(&call.name)), vars);
+        Some((self.conditions.variable(key, &mut self.out), opposite.is_none()))
     }
 }

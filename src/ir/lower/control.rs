@@ -1,62 +1,87 @@
-//! Blocks, branches, loops and `try`.
+//! Blocks, branches, jumps and `try`.
 
-use super::graph_builder::{Frontier, Quiet};
-use super::{Lowering, Target, Value};
-use crate::ir::{Assumption, Fork, FrameKind, Jump, Op, Place, Step, Via};
-use crate::model::{Family, Ty};
+use super::Lowering;
+use crate::ir::builder::{Frontier, Quiet};
+use crate::ir::emitter::Destination;
+use crate::ir::variables::Value;
+use crate::ir::{Assumption, Fork, FrameKind, Jump, Op, Place, Step, Ty, Var, Via};
+use crate::model::Family;
+use crate::model::control::{self, Extractor};
 use crate::source::Span;
 use crate::syntax::tree::{Case, Expr, Kind, Pattern, Try};
 use crate::syntax::with_stack;
 
+/// What the cases of a `match` or a `catch` are matched against.
+#[derive(Default)]
+struct Subject<'p> {
+    value: Value<'p>,
+    place: Option<Place<'p>>,
+    /// The condition that it has an element, if it is an option.
+    presence: Option<Var>,
+}
+
 impl<'p> Lowering<'_, 'p> {
-    /// Evaluates `expr`, and sends the value of each innermost tail expression to `target`.
-    pub(super) fn into(&mut self, expr: &'p Expr, target: Target) -> Ty<'p> {
+    /// Evaluates `expr`, and sends the value of each innermost tail expression to `destination`.
+    pub(super) fn expr_into(&mut self, expr: &'p Expr, destination: Destination) -> Ty<'p> {
         with_stack(|| match &expr.kind {
-            Kind::Block(block) => self.statements(&block.statements.iter().collect::<Vec<_>>(), target),
+            Kind::Block(block) => self.statements(&block.statements.iter().collect::<Vec<_>>(), destination),
             Kind::If { condition, then, otherwise } => {
-                self.branch(condition, then, otherwise.as_deref(), expr, target)
+                self.branch(condition, then, otherwise.as_deref(), expr.span, destination)
             }
             Kind::Match { subject, cases } => {
-                let place = self.place(subject);
                 let value = self.expr(subject);
-                self.cases(cases, &value, place, Fork::Branch, expr.span, target)
+                let place = self.resolver().place(subject).or_else(|| value.var.map(Place::from));
+                let presence = (value.ty.family() == Family::Option).then(|| self.presence(subject));
+                self.cases(cases, &Subject { value, place, presence }, Fork::Branch, expr.span, destination)
             }
-            Kind::Try(attempt) => self.attempt(attempt, expr.span, target),
+            Kind::Try(attempt) => {
+                let body = |this: &mut Self| this.catching(attempt, expr.span, destination);
+                match &attempt.finally {
+                    Some(finally) => self.with_finally(finally.span, body, |this| {
+                        _ = this.expr_into(finally, Destination::Nowhere)
+                    }),
+                    None => body(self),
+                }
+            }
             _ => {
                 let value = self.expr(expr);
-                self.send(&value, target, self.focus(expr));
+                self.out.send(&value, destination, self.focus(expr));
                 value.ty
             }
         })
     }
 
-    pub(super) fn send(&mut self, value: &Value<'p>, target: Target, span: Span) {
-        match (target, value.via(Via::Copy)) {
-            (Target::Result, _) if self.builder.keeps_views_only && value.ty.family() != Family::Iterator => {
-            }
-            (Target::Result, _) => _ = self.builder.emit(Op::Yield(value.var), span),
-            (Target::Into(to), Some(input)) => {
-                _ = self.builder.emit(Op::Flow { to, from: vec![input] }, span)
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn statements(&mut self, statements: &[&'p Expr], target: Target) -> Ty<'p> {
-        let (scope, flags) = (self.scopes.open(), self.variables.len());
-        let block = self.builder.open_block();
+    pub(super) fn statements(&mut self, statements: &[&'p Expr], destination: Destination) -> Ty<'p> {
+        let (mark, first) = (self.scopes.open(), self.out.variables.next());
+        let block = self.out.builder.open_block();
         self.hoist(statements);
         let mut ty = Ty::SCALAR;
         for (index, statement) in statements.iter().enumerate() {
-            self.builder.boundary(block, Span::at(statement.span.start));
-            ty = self.into(statement, if index + 1 == statements.len() { target } else { Target::Nowhere });
+            self.out.builder.boundary(block, Span::at(statement.span.start));
+            ty = self.expr_into(
+                statement,
+                if index + 1 == statements.len() { destination } else { Destination::Nowhere },
+            );
         }
         if let Some(last) = statements.last() {
-            self.builder.boundary(block, Span::at(last.span.end));
+            self.out.builder.boundary(block, Span::at(last.span.end));
         }
-        self.builder.flags.retain(|(flag, _)| (flag.0 as usize) < flags);
-        self.scopes.close(scope);
+        self.out.builder.flags.retain(|&(flag, _)| flag < first);
+        self.scopes.close(mark);
         ty
+    }
+
+    /// Lowers code that runs only where `conditions` hold.
+    pub(super) fn assuming<T>(
+        &mut self,
+        conditions: Vec<(Var, bool)>,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.out.builder.assumed.len();
+        self.out.builder.assumed.extend(conditions);
+        let lowered = lower(self);
+        self.out.builder.assumed.truncate(outer);
+        lowered
     }
 
     fn branch(
@@ -64,30 +89,22 @@ impl<'p> Lowering<'_, 'p> {
         condition: &'p Expr,
         then: &'p Expr,
         otherwise: Option<&'p Expr>,
-        whole: &'p Expr,
-        target: Target,
+        whole: Span,
+        destination: Destination,
     ) -> Ty<'p> {
+        let arm = |this: &mut Self, arm: &'p Expr, conditions| {
+            this.out.builder.fork(Fork::Branch, arm.span, whole);
+            this.assuming(conditions, |this| this.expr_into(arm, destination))
+        };
         let ways = self.condition(condition);
-        let outer = self.builder.assumed.len();
-        let head = whole.span.up_to(condition.span.end);
-
-        self.builder.frontier = ways.yes;
-        self.builder.assumed.extend(ways.yes_means);
-        self.builder.fork(Fork::Branch, then.span, whole.span);
-        let mut ty = self.into(then, target);
-        self.builder.assumed.truncate(outer);
-
-        let after_then = std::mem::replace(&mut self.builder.frontier, ways.no);
+        self.out.builder.frontier = ways.yes;
+        let mut ty = arm(self, then, ways.yes_means);
+        let after_then = std::mem::replace(&mut self.out.builder.frontier, ways.no);
         match otherwise {
-            Some(otherwise) => {
-                self.builder.assumed.extend(ways.no_means);
-                self.builder.fork(Fork::Branch, otherwise.span, whole.span);
-                ty = joined(ty, self.into(otherwise, target));
-                self.builder.assumed.truncate(outer);
-            }
-            None => self.builder.fork(Fork::Untaken, head, whole.span),
+            Some(otherwise) => ty = ty.join(arm(self, otherwise, ways.no_means)),
+            None => self.out.builder.fork(Fork::Untaken, whole.up_to(condition.span.end), whole),
         }
-        self.builder.frontier.extend(after_then);
+        self.out.builder.frontier.extend(after_then);
         ty
     }
 
@@ -95,145 +112,145 @@ impl<'p> Lowering<'_, 'p> {
     fn cases(
         &mut self,
         cases: &'p [Case],
-        subject: &Value<'p>,
-        place: Option<Place<'p>>,
+        subject: &Subject<'p>,
         fork: Fork,
         whole: Span,
-        target: Target,
+        destination: Destination,
     ) -> Ty<'p> {
-        let place = place.or_else(|| subject.var.map(Place::from));
-        let absent = |this: &mut Self, span| {
-            place
-                .iter()
-                .for_each(|place| _ = this.builder.emit(Op::Assume(Assumption::Absent(place.clone())), span));
+        let assume = |this: &mut Self, assumption: Option<Assumption<'p>>, span| {
+            assumption.into_iter().for_each(|assumption| _ = this.out.emit(Op::Assume(assumption), span));
         };
-        let (mut after, mut ty) = (Frontier::new(), None);
+        let absent = |this: &mut Self, span| {
+            assume(this, subject.place.clone().map(Assumption::Absent), span);
+            assume(this, subject.presence.map(|presence| Assumption::Holds(presence, false)), span);
+        };
+        let (mut after, mut ty) = (Frontier::new(), None::<Ty>);
         for case in cases {
-            self.builder.emit(Op::Pass, case.head);
-            let mut unmatched = self.builder.frontier.clone();
-            let scope = self.scopes.open();
+            self.out.emit(Op::Pass, case.head);
+            let mut unmatched = self.out.builder.frontier.clone();
+            let mark = self.scopes.open();
+            let takes_any_element = self.matches_all_presence(&case.pattern);
             if matches_only_absence(&case.pattern) {
                 absent(self, case.head);
+            } else if takes_any_element {
+                assume(self, subject.presence.map(|presence| Assumption::Holds(presence, true)), case.head);
             }
-            self.destructure(&case.pattern, subject.clone(), case.head);
+            self.destructure(case, &case.pattern, &subject.value, case.head);
             let refused = case.guard.as_ref().map(|guard| {
                 let ways = self.condition(guard);
-                self.builder.frontier = ways.yes;
+                self.out.builder.frontier = ways.yes;
                 ways.no
             });
-            self.builder.fork(fork, case.head, whole);
-            let arm = self.into(&case.body, target);
-            ty = Some(ty.map_or(arm.clone(), |ty| joined(ty, arm)));
-            self.scopes.close(scope);
+            self.out.builder.fork(fork, case.head, whole);
+            let arm = self.expr_into(&case.body, destination);
+            ty = Some(ty.map_or(arm.clone(), |ty| ty.join(arm)));
+            self.scopes.close(mark);
             if matches_anything(&case.pattern) {
                 unmatched.clear();
             }
-            after.extend(std::mem::replace(&mut self.builder.frontier, unmatched));
-            if matches_all_presence(&case.pattern) {
+            after.extend(std::mem::replace(&mut self.out.builder.frontier, unmatched));
+            if takes_any_element {
                 absent(self, case.head);
             }
-            self.builder.frontier.extend(refused.unwrap_or_default());
+            self.out.builder.frontier.extend(refused.unwrap_or_default());
         }
-        self.builder.frontier = after;
+        self.out.builder.frontier = after;
         ty.unwrap_or_default()
     }
 
-    fn attempt(&mut self, attempt: &'p Try, span: Span, target: Target) -> Ty<'p> {
-        let first = self.builder.graph.nodes.len();
-        let finally =
-            attempt.finally.as_ref().map(|body| (self.builder.open_frame(FrameKind::Finally), body));
-        let ty = if attempt.cases.is_empty() {
-            self.into(&attempt.body, target)
-        } else {
-            self.catching(attempt, span, target)
-        };
-        if let Some((frame, body)) = finally {
-            self.builder.close_frame();
-            let completes = !self.builder.frontier.is_empty();
-            self.builder.land(frame, Span::at(body.span.start));
-            let outer = self.builder.in_finally.replace((frame, first..self.builder.graph.nodes.len()));
-            self.into(body, Target::Nowhere);
-            self.builder.in_finally = outer;
-            self.builder.emit(Op::EndFinally(frame), Span::at(body.span.end));
-            if !completes {
-                self.builder.frontier.clear();
+    fn matches_all_presence(&self, pattern: &'p Pattern) -> bool {
+        match pattern {
+            Pattern::Extract(name, parts) => {
+                matches!(control::extractor(name), Some(Extractor::Element | Extractor::Cons))
+                    && parts.iter().all(|part| matches_anything(part) || self.matches_all_presence(part))
             }
+            Pattern::Typed(_, ty) => self.resolver().written(Some(ty)).family() == Family::Broadcast,
+            _ => false,
         }
-        ty
     }
 
-    fn catching(&mut self, attempt: &'p Try, span: Span, target: Target) -> Ty<'p> {
-        let names = || {
-            attempt
-                .cases
-                .iter()
-                .filter(|case| case.guard.is_none())
-                .filter_map(|case| caught_type(&case.pattern))
-        };
-        let everything = names().any(|name| matches!(name, "Throwable" | "Exception" | "NonFatal"));
-        let frame = self.builder.open_frame(FrameKind::Catch { everything });
-        let outer = self.builder.caught.len();
-        self.builder.caught.extend(names().map(|name| (frame, name)));
-        let ty = self.into(&attempt.body, target);
-        self.builder.caught.truncate(outer);
-        self.builder.close_frame();
+    /// Lowers `body`, and then `finally`, which stands at `span`, once for every way out of it.
+    pub(super) fn with_finally<T>(
+        &mut self,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> T,
+        finally: impl FnOnce(&mut Self),
+    ) -> T {
+        let first = self.out.builder.graph.nodes.len();
+        let frame = self.out.builder.open_frame(FrameKind::Finally);
+        let lowered = body(self);
+        let builder = &mut self.out.builder;
+        builder.close_frame();
+        let completes = !builder.frontier.is_empty();
+        builder.land(frame, Span::at(span.start));
+        let outer = builder.in_finally.replace((frame, first..builder.graph.nodes.len()));
+        finally(self);
+        let builder = &mut self.out.builder;
+        builder.in_finally = outer;
+        builder.emit(Op::EndFinally(frame), Span::at(span.end));
+        if !completes {
+            builder.frontier.clear();
+        }
+        lowered
+    }
 
-        let completed = std::mem::take(&mut self.builder.frontier);
-        self.builder.land(frame, Span::at(attempt.body.span.end));
-        let handled = self.cases(&attempt.cases, &Value::default(), None, Fork::Catch, span, target);
-        self.builder.frontier.extend(completed);
-        joined(ty, handled)
+    /// The body of a `try`, and its `catch` if it has one.
+    fn catching(&mut self, attempt: &'p Try, span: Span, destination: Destination) -> Ty<'p> {
+        if attempt.cases.is_empty() {
+            return self.expr_into(&attempt.body, destination);
+        }
+        let unguarded = attempt.cases.iter().filter(|case| case.guard.is_none());
+        let names: Vec<_> = unguarded.filter_map(|case| caught_type(&case.pattern)).collect();
+        let everything = names.iter().any(|name| control::catches_everything(name));
+        let builder = &mut self.out.builder;
+        let (frame, outer) = (builder.open_frame(FrameKind::Catch { everything }), builder.caught.len());
+        builder.caught.extend(names.into_iter().map(|name| (frame, name)));
+        let ty = self.expr_into(&attempt.body, destination);
+        let builder = &mut self.out.builder;
+        builder.caught.truncate(outer);
+        builder.close_frame();
+
+        let completed = std::mem::take(&mut builder.frontier);
+        builder.land(frame, Span::at(attempt.body.span.end));
+        let handled = self.cases(&attempt.cases, &Subject::default(), Fork::Catch, span, destination);
+        self.out.builder.frontier.extend(completed);
+        ty.join(handled)
     }
 
     /// `Try { … }`: nothing in it counts as a failure, and a `throw` goes to its end.
-    pub(super) fn wrapped_attempt(&mut self, body: &'p Expr, span: Span) -> Value<'p> {
-        let frame = self.builder.open_frame(FrameKind::Catch { everything: true });
-        let value = self.quietly(Quiet::Everything, |this| this.expr(body));
-        let ty = Ty::containing(Family::Option, value.ty.clone());
-        let value = self.flow(value.via(Via::Wrap(Step::Element)), ty, span);
-        self.builder.close_frame();
-        self.builder.land(frame, span);
+    pub(super) fn attempt(&mut self, span: Span, body: impl FnOnce(&mut Self) -> Value<'p>) -> Value<'p> {
+        let frame = self.out.builder.open_frame(FrameKind::Catch { everything: true });
+        let value = self.quietly(Quiet::Everything, body);
+        let value = self.out.flow(value.via(Via::Wrap(Step::Element)), Ty::attempt(value.ty.clone()), span);
+        self.out.builder.close_frame();
+        self.out.builder.land(frame, span);
         value
     }
 
     pub(super) fn breakable(&mut self, body: &'p Expr) {
-        let frame = self.builder.open_frame(FrameKind::Breakable);
-        self.into(body, Target::Nowhere);
-        self.builder.close_frame();
-        self.builder.land(frame, Span::at(body.span.end));
+        let frame = self.out.builder.open_frame(FrameKind::Breakable);
+        self.expr_into(body, Destination::Nowhere);
+        self.out.builder.close_frame();
+        self.out.builder.land(frame, Span::at(body.span.end));
     }
 
-    /// Outside any `breakable`, it leaves the function as a `throw` does.
-    pub(super) fn break_out(&mut self, span: Span) {
-        let graph = &self.builder.graph;
-        let frame = graph
-            .frames_from(self.builder.frame)
-            .find(|&frame| graph.frames[frame].kind == FrameKind::Breakable);
-        self.builder.jump(frame.map_or(Jump::Throw, Jump::To), span);
+    pub(super) fn leave(&mut self, value: Option<&'p Expr>, span: Span) -> Value<'p> {
+        let destination =
+            if self.out.builder.graph.keeps_result { Destination::Result } else { Destination::Nowhere };
+        value.into_iter().for_each(|value| _ = self.expr_into(value, destination));
+        self.out.builder.jump(Jump::Return, span);
+        Value::default()
     }
 
-    pub(super) fn repeat(&mut self, condition: &'p Expr, body: &'p Expr, body_first: bool, whole: &'p Expr) {
-        self.builder.open_loop(whole.span, false);
-        if body_first {
-            self.into(body, Target::Nowhere);
+    /// Whoever catches an exception gets what it carries. One of a library's classes carries only a message.
+    pub(super) fn throw(&mut self, thrown: &'p Expr, span: Span) -> Value<'p> {
+        let exception = self.quietly(Quiet::Everything, |this| this.expr(thrown));
+        if exception.ty != Ty::Foreign {
+            self.out.hand_on(&[exception], span);
         }
-        let ways = self.condition(condition);
-        self.builder.frontier = ways.yes;
-        if !body_first {
-            self.into(body, Target::Nowhere);
-        }
-        self.builder.close_loop(true);
-        self.builder.frontier = ways.no;
-        self.builder.fork(Fork::LoopEnd, condition.span, whole.span);
-    }
-}
-
-/// The type of a value that comes from either of two branches. One that may hold a broadcast wins.
-fn joined<'p>(first: Ty<'p>, second: Ty<'p>) -> Ty<'p> {
-    match (first.is_plain_data(), second.is_plain_data()) {
-        (true, false) => second,
-        (false, true) => first,
-        _ => first.or(second),
+        let jump = self.out.builder.catcher_of(thrown).map_or(Jump::Throw, Jump::To);
+        self.out.builder.jump(jump, span);
+        Value::default()
     }
 }
 
@@ -248,18 +265,7 @@ fn matches_anything(pattern: &Pattern) -> bool {
 fn matches_only_absence(pattern: &Pattern) -> bool {
     match pattern {
         Pattern::Null => true,
-        Pattern::Extract(name, _) => matches!(name.as_str(), "None" | "Nil" | "Failure"),
-        _ => false,
-    }
-}
-
-fn matches_all_presence(pattern: &Pattern) -> bool {
-    match pattern {
-        Pattern::Extract(name, parts) => {
-            matches!(name.as_str(), "Some" | "Success" | "::")
-                && parts.iter().all(|part| matches_anything(part) || matches_all_presence(part))
-        }
-        Pattern::Typed(_, ty) => ty.name == "Broadcast",
+        Pattern::Extract(name, _) => control::extractor(name) == Some(Extractor::Empty),
         _ => false,
     }
 }
@@ -267,7 +273,7 @@ fn matches_all_presence(pattern: &Pattern) -> bool {
 /// The class that a pattern of a `catch` takes whole.
 fn caught_type(pattern: &Pattern) -> Option<&str> {
     match pattern {
-        Pattern::Anything => Some("Throwable"),
+        Pattern::Anything => Some(control::THROWABLE),
         Pattern::Bind(_, inner) => caught_type(inner),
         Pattern::Typed(_, ty) => Some(&ty.name),
         Pattern::Extract(name, _) => Some(name),

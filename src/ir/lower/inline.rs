@@ -1,126 +1,52 @@
-//! Runs a function argument as part of the calling function: for a collection, or for a loan helper.
+//! Runs a function argument as part of the calling function: for a collection, a loan helper, a wrapper or `Using`.
 
-use super::invoke::{Passed, Receiver, accepts, parameter_for};
-use super::{Lowering, ReturnEffect, Target, Value};
-use crate::ir::{AliasKind, Callee, Op, Path, SiteKind, Var};
-use crate::model::{Family, Ty};
-use crate::semantic::Member;
-use crate::syntax::tree::{Call, Expr, Function, Passing};
+use super::Lowering;
+use super::functions::Runs;
+use super::invoke::{Application, Passed};
+use crate::ir::builder::Quiet;
+use crate::ir::emitter::Destination;
+use crate::ir::inspect::{self, Wrapper};
+use crate::ir::resolve::{CallSite, Position, Signature, positioned};
+use crate::ir::variables::{Value, all_via};
+use crate::ir::{AliasKind, FrameKind, Job, Jump, Op, Path, ReturnEffect, SiteKind, Ty, Via};
+use crate::model::control::{APPLY, CLOSE, Control};
+use crate::model::{self, Effect, Family};
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Function, Passing};
 
 impl<'p> Lowering<'_, 'p> {
-    /// A helper that makes a broadcast, lends it to a lambda, and releases it. The lambda runs here.
-    pub(super) fn loan(
-        &mut self,
-        callee: &Callee<'p>,
-        function: &'p Function,
-        call: &'p Call,
-        expr: &'p Expr,
-    ) -> Option<Value<'p>> {
-        let last = call.lists.last()?.len().checked_sub(1)?;
-        let argument = call.arguments().last()?;
-        let lambda = argument.value.as_lambda()?;
-        let taken_by = parameter_for(function, (call.lists.len() - 1, last), argument.name.as_deref())?;
-        let (position, verb) =
-            self.callees.return_effects(callee).into_iter().find_map(|effect| match effect {
-                ReturnEffect::Loan { parameter, position, verb } if parameter == taken_by => {
-                    Some((position, verb))
-                }
-                _ => None,
-            })?;
-        let others: Vec<_> = call
-            .arguments()
-            .filter(|other| !std::ptr::eq(*other, argument))
-            .map(|other| self.expr(&other.value))
-            .collect();
-        self.expose(&others, expr.span);
-        let (handle, result) = (self.temporary(), self.temporary());
-        let span = expr.span.up_to(call.name_span.end);
-        let name = lambda
-            .parameters
-            .get(position)
-            .map(|parameter| parameter.name())
-            .filter(|name| !name.starts_with('_'));
-        self.add_site(SiteKind::Lent(verb), vec![(Path::new(), AliasKind::Handle)], handle, name, span);
-        let mut arguments = vec![Value::default(); lambda.parameters.len().max(position + 1)];
-        arguments[position] = Value { var: Some(handle), ty: Ty::of(Family::Broadcast) };
-        let ty = self.inline(lambda, arguments, Target::Into(result));
-        self.builder.emit(Op::Release(handle, verb), span);
-        Some(Value { var: Some(result), ty })
+    /// Evaluates a function argument ahead of the loop that calls it, unless it is a lambda or a local function.
+    pub(super) fn prepare(&mut self, function: &'p Expr) -> Value<'p> {
+        if self.scopes.code_of(function).is_some() { Value::default() } else { self.expr(function) }
     }
 
-    /// Evaluates a function argument ahead of the loop that calls it, unless it is a lambda or a method.
-    pub(super) fn prepare(&mut self, function: &'p Expr) -> Option<Value<'p>> {
-        let is_code = function.as_lambda().is_some()
-            || self.function_named(function).is_some()
-            || !self.methods_named(function).is_empty();
-        (!is_code).then(|| self.expr(function))
-    }
-
-    /// The methods that `f` or `Helpers.f` names.
-    fn methods_named(&self, function: &'p Expr) -> Vec<Member<'p>> {
-        let symbols = self.callees.symbols();
-        let mut members = match (function.as_name(), function.as_call()) {
-            (Some(name), _) if self.scopes.get(name).is_none() => symbols.enclosing_members(self.owner, name),
-            (_, Some(call)) if call.lists.is_empty() => {
-                let object = call
-                    .receiver
-                    .as_ref()
-                    .and_then(Expr::as_name)
-                    .filter(|name| name.starts_with(char::is_uppercase));
-                object
-                    .and_then(|name| symbols.object(self.owner, name))
-                    .map(|owner| symbols.members(owner, &call.name))
-                    .unwrap_or_default()
-            }
-            _ => Vec::new(),
-        };
-        members.retain(|member| {
-            member.signature().is_some_and(|signature| {
-                !accepts(signature, 0) || signature.parameters.iter().any(|p| p.passing == Passing::Repeated)
-            })
-        });
-        members
-    }
-
-    /// Calls a function argument here and now.
+    /// Calls a function argument here and now. [`Lowering::prepare`] gave `prepared`.
     pub(super) fn apply(
         &mut self,
         function: &'p Expr,
-        prepared: Option<Value<'p>>,
+        prepared: &Value<'p>,
         arguments: Vec<Value<'p>>,
     ) -> Value<'p> {
         if let Some(lambda) = function.as_lambda() {
-            let result = self.temporary();
-            let ty = self.inline(lambda, arguments, Target::Into(result));
-            return Value { var: Some(result), ty };
-        }
-        let passed = arguments
-            .into_iter()
-            .enumerate()
-            .map(|(index, value)| Passed { value, position: (0, index), written: None })
-            .collect();
-        if let Some(id) = self.function_named(function) {
-            return self.invoke_local(id, passed, None, function);
-        }
-        if let [member] = self.methods_named(function)[..] {
-            let this = Value { var: function.as_name().map(|_| Var::THIS), ty: Ty::Unknown };
-            let (receiver, ty) = (Receiver { value: this, expr: None }, self.callees.type_of(member));
-            return self.invoke(
-                Callee::Member(member),
-                member.signature(),
-                receiver,
-                passed,
-                ty,
-                None,
-                function,
-            );
-        }
-        let value = prepared.unwrap_or_else(|| self.expr(function));
-        let ty = if let Ty::Function(result) = &value.ty { Ty::clone(result) } else { Ty::Unknown };
-        if function.as_name() == Some("println") {
+            let result = self.out.temporary();
+            return Value::new(result, self.inline(lambda, arguments, Destination::Into(result)));
+        } else if prepared.ty.is_plain_data() {
+            // It is a method such as `println`, which keeps nothing.
             return Value::empty(Ty::SCALAR);
         }
-        self.invoke(Callee::Unknown, None, Receiver { value, expr: None }, passed, ty, None, function)
+        let site = CallSite { name: APPLY, call: None, expr: function, span: function.span };
+        let partial = prepared.var.and_then(|var| self.partial.get(&var)).cloned();
+        let mut application = match (self.scopes.function_named(function), partial) {
+            (Some(id), _) => self.of_local(id, site),
+            (None, Some(partial)) => partial,
+            (None, None) => Application::unknown(prepared.clone().into(), prepared.ty.result()),
+        };
+        let list = application.lists;
+        let passed =
+            |(index, value)| Passed { value, position: Position { list, index, name: None }, spread: false };
+        application.passed.extend(arguments.into_iter().enumerate().map(passed));
+        application.lists += 1;
+        self.finish(application, site)
     }
 
     /// Runs the body of a lambda as part of this function. A `return` in it leaves this function.
@@ -128,21 +54,222 @@ impl<'p> Lowering<'_, 'p> {
         &mut self,
         lambda: &'p Function,
         arguments: Vec<Value<'p>>,
-        target: Target,
+        destination: Destination,
     ) -> Ty<'p> {
-        let scope = self.scopes.open();
-        let mut arguments = arguments.into_iter();
-        for parameter in &lambda.parameters {
-            let value = arguments.next().unwrap_or_default();
-            let ty = parameter.declared.as_ref().map(Ty::declared).unwrap_or_default().or(value.ty);
-            self.destructure(
-                &parameter.pattern,
-                Value { var: value.var, ty },
-                lambda.span.up_to(lambda.span.start),
-            );
-        }
-        let ty = lambda.body.as_ref().map(|body| self.into(body, target)).unwrap_or_default();
-        self.scopes.close(scope);
-        ty
+        self.scoped(|this| {
+            let mut arguments = arguments.into_iter();
+            for parameter in &lambda.parameters {
+                let value = arguments.next().unwrap_or_default();
+                let ty = this.resolver().written(parameter.declared.as_ref()).or(value.ty);
+                this.destructure(
+                    parameter,
+                    &parameter.pattern,
+                    &Value { var: value.var, ty },
+                    Span::at(lambda.span.start),
+                );
+            }
+            lambda.body.as_ref().map(|body| this.expr_into(body, destination)).unwrap_or_default()
+        })
     }
+
+    /// Lowers a call whose callee runs its last argument once, if it is one.
+    pub(super) fn run_in_place(
+        &mut self,
+        application: &Application<'p>,
+        site: CallSite<'p>,
+    ) -> Option<Value<'p>> {
+        let signature = application.signature?;
+        let (position, last) = positioned(site.lists()).last()?;
+        let (parameter, code) = (signature.parameter(position)?, &last.value);
+        if code.as_lambda().is_none() && signature.parameters[parameter].passing != Passing::ByName {
+            return None;
+        }
+        for effect in self.return_effects(&application.callee) {
+            if let (ReturnEffect::Loan { parameter: taker, position, verb }, Some(lambda)) =
+                (effect, code.as_lambda())
+                && taker == parameter
+            {
+                return Some(self.loan(lambda, position, verb, site));
+            }
+        }
+        // Only these need it: any other block is followed well enough as a closure.
+        let is_context = |argument| {
+            let family = self.scopes.var_named(argument).map(|var| self.out.variables[var].ty.family());
+            matches!(family, Some(Family::Context | Family::Session))
+        };
+        let is_given_context = code.as_lambda().is_some() && site.arguments().any(is_context);
+        if !is_given_context && !inspect::handles_broadcasts(self.resolver(), code) {
+            return None;
+        }
+        let function = application.callee.function()?;
+        let wrapper = Wrapper::of(
+            self.callees.symbols(),
+            signature.owner,
+            function,
+            function.parameters[parameter].name(),
+        )?;
+        let given = given_types(self, signature, parameter);
+        let is_worth = !wrapper.closes.is_empty() || inspect::handles_broadcasts(self.resolver(), code);
+        (is_worth && given.iter().all(|ty| ty.family() != Family::Broadcast))
+            .then(|| self.wrap(application.clone(), &wrapper, given, site))
+    }
+
+    /// A helper makes a broadcast, lends it to `lambda` at `position`, and releases it. The lambda runs here.
+    fn loan(
+        &mut self,
+        lambda: &'p Function,
+        position: usize,
+        verb: crate::syntax::tree::Verb,
+        site: CallSite<'p>,
+    ) -> Value<'p> {
+        let count = site.arguments().count() - 1;
+        let others: Vec<_> = site.arguments().take(count).map(|other| self.expr(other)).collect();
+        self.out.expose(&others, site.expr.span);
+        let (handle, result) = (self.out.temporary(), self.out.temporary());
+        let span = site.call.map_or(site.span, |call| site.expr.span.up_to(call.name_span.end));
+        let name = lambda
+            .parameters
+            .get(position)
+            .map(|parameter| parameter.name())
+            .filter(|name| !name.starts_with('_'));
+        self.out.add_site(SiteKind::Lent(verb), vec![(Path::new(), AliasKind::Handle)], handle, name, span);
+        let mut arguments = vec![Value::default(); lambda.parameters.len().max(position + 1)];
+        arguments[position] = Value::new(handle, Ty::of(Family::Broadcast));
+        let ty = self.inline(lambda, arguments, Destination::Into(result));
+        self.out.emit(Op::Release(handle, verb), span);
+        Value::new(result, ty)
+    }
+
+    /// The last argument runs here, and what the wrapper does with the others follows in a `finally`.
+    fn wrap(
+        &mut self,
+        mut application: Application<'p>,
+        wrapper: &Wrapper<'p>,
+        given: Vec<Ty<'p>>,
+        site: CallSite<'p>,
+    ) -> Value<'p> {
+        let (signature, mut arguments) =
+            (application.signature, positioned(site.lists()).collect::<Vec<_>>());
+        let Some((_, code)) = arguments.pop() else { return Value::default() };
+        for (position, argument) in arguments {
+            let value =
+                self.argument(&argument.value, signature.map(|signature| signature.passing(position)));
+            application.passed.push(Passed { value, position, spread: argument.spread });
+        }
+        application.lists = site.lists().len();
+        let passed = application.passed.clone();
+        let passed_for = |name: &str| {
+            let takes = |it: &&Passed<'p>| {
+                signature.and_then(|s| Some(s.parameters[s.parameter(it.position)?].name())) == Some(name)
+            };
+            passed.iter().find(takes).map(|argument| argument.value.clone())
+        };
+        let values: Vec<_> = passed.iter().map(|argument| argument.value.clone()).collect();
+        let mut inner = Vec::new();
+        for (argument, ty) in
+            wrapper.arguments.iter().zip(given.into_iter().chain(std::iter::repeat(Ty::Unknown)))
+        {
+            inner.push(match argument.value.as_name().and_then(passed_for) {
+                Some(value) => Value { ty: value.ty.or(ty), ..value },
+                None => self.out.flow(all_via(&values, Via::Perhaps), ty, site.span),
+            });
+        }
+        let body = |this: &mut Self| match code.value.as_lambda() {
+            Some(_) if code.value.as_lambda().is_some_and(|it| it.parameters.len() == inner.len()) => {
+                this.apply(&code.value, &Value::default(), inner)
+            }
+            _ => this.expr(&code.value),
+        };
+        let (declared, end) = (application.result.clone(), Span::at(site.expr.span.end));
+        let value = self.with_finally(end, body, |this| {
+            this.quietly(Quiet::Everything, |this| {
+                this.invoke(Application { result: Ty::SCALAR, ..application }, site);
+                let closed = wrapper.closes.iter().filter_map(|name| passed_for(name));
+                closed.for_each(|resource| this.close(resource, site));
+            });
+        });
+        match wrapper.result {
+            _ if declared.is_plain_data() => Value::empty(declared),
+            Some(Via::Copy) => value,
+            via => self.out.flow(via.and_then(|via| value.via(via)), Ty::Unknown, site.span),
+        }
+    }
+
+    /// Calls `resource.close()`, if that can release a broadcast or stop a context.
+    fn close(&mut self, resource: Value<'p>, site: CallSite<'p>) {
+        let members = match resource.ty {
+            Ty::Class(class) => self.callees.symbols().members(class, CLOSE),
+            _ => Vec::new(),
+        };
+        let row = model::method(resource.ty.family(), CLOSE, 0);
+        if let Some(&member) =
+            members.iter().find(|&&it| Signature::of_method(it).is_some_and(|it| it.accepts(0)))
+        {
+            let application = Application { lists: 1, ..self.of_method(member, resource.into()) };
+            self.quietly(Quiet::Everything, |this| {
+                this.invoke(application, CallSite { name: CLOSE, call: None, ..site })
+            });
+        } else if row.is_some_and(|row| row.effect == Effect::Stop) {
+            self.out.emit(Op::Stop, site.span);
+        } else if !resource.ty.family().is_work() {
+            // Its `close`, or an implicit `Releasable`, is out of sight and may well release what it holds.
+            let held = self.out.flow(resource.via(Via::Handles), Ty::Unknown, site.span);
+            self.out.hand_on(&[held], site.span);
+        }
+    }
+
+    /// `Using.resources(a, b)(f)`
+    fn using(&mut self, site: CallSite<'p>) -> Value<'p> {
+        let resources: Vec<_> =
+            site.arguments().take(site.arity()).map(|resource| self.expr(resource)).collect();
+        let Some(function) = site.arguments().nth(site.arity()) else { return Value::default() };
+        let prepared = self.prepare(function);
+        let body = |this: &mut Self| this.apply(function, &prepared, resources.clone());
+        self.with_finally(Span::at(site.expr.span.end), body, |this| {
+            resources.iter().rev().for_each(|resource| this.close(resource.clone(), site));
+        })
+    }
+
+    /// A library function that decides whether and when its argument runs.
+    pub(super) fn control(&mut self, control: Control, site: CallSite<'p>) -> Value<'p> {
+        let span = site.expr.span;
+        match (control, site.first_argument()) {
+            (Control::Breakable, Some(body)) => self.breakable(body),
+            (Control::Break, _) => {
+                // Outside any `breakable`, it leaves the function as a `throw` does.
+                let builder = &mut self.out.builder;
+                let is_breakable = |&frame: &usize| builder.graph.frames[frame].kind == FrameKind::Breakable;
+                let frame = builder.graph.frames_from(builder.frame).find(is_breakable);
+                builder.jump(frame.map_or(Jump::Throw, Jump::To), span);
+            }
+            (Control::Unimplemented, _) => self.out.builder.frontier.clear(),
+            (Control::Attempt, Some(body)) => return self.attempt(span, |this| this.expr(body)),
+            (Control::Using, _) => return self.using(site),
+            (Control::UsingInAttempt, _) => return self.attempt(span, |this| this.using(site)),
+            (Control::ExpectFailure, Some(body)) => {
+                let closure = self.closure(body, Runs::Sometime);
+                self.out.expose(&[closure], span);
+            }
+            (Control::Background, Some(body)) => {
+                let closure = self.closure(body, Runs::Sometime);
+                self.may_run(body);
+                let started =
+                    self.out.flow(closure.via(Via::Build(AliasKind::Started)), Ty::of(Family::Future), span);
+                self.out.run(started.var.into_iter().collect(), Job::Start, span);
+                return started;
+            }
+            (_, None) => {}
+        }
+        Value::default()
+    }
+}
+
+/// The types of the values that the function in `parameter` is declared to take.
+fn given_types<'p>(lowering: &Lowering<'_, 'p>, signature: Signature<'p>, parameter: usize) -> Vec<Ty<'p>> {
+    let declared = signature.parameters[parameter]
+        .declared
+        .iter()
+        .filter(|ty| ty.name == crate::syntax::tree::Type::FUNCTION);
+    let taken = declared.flat_map(|ty| &ty.arguments[..ty.arguments.len().saturating_sub(1)]);
+    taken.map(|ty| Ty::written(lowering.callees.symbols(), signature.owner, ty)).collect()
 }

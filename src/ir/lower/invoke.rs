@@ -1,319 +1,364 @@
 //! Calls of functions that the method table does not have: the project's own, local ones, and unknown ones.
 
-use super::closures::Runs;
-use super::graph_builder::Quiet;
-use super::{Lowering, ReturnEffect, Value};
-use crate::ir::{Callee, Input, Invoke, Op, SiteKind, Step, Throws, Var, Via};
-use crate::model::{Family, Ty};
-use crate::semantic::Member;
-use crate::syntax::tree::{Argument, BlockStyle, Call, Expr, Function, Kind, Passing};
+use std::rc::Rc;
 
-/// What a method is called on.
-#[derive(Clone, Default)]
-pub struct Receiver<'p> {
-    pub value: Value<'p>,
-    pub expr: Option<&'p Expr>,
-}
+use super::Lowering;
+use super::calls::Receiver;
+use super::functions::Runs;
+use crate::ir::builder::Quiet;
+use crate::ir::resolve::{CallSite, Position, Signature, positioned};
+use crate::ir::scopes::FunctionId;
+use crate::ir::variables::{Value, all_via};
+use crate::ir::{Callee, Input, Invoke, Op, ReturnEffect, SiteKind, Step, Throws, Ty, Var, Via, inspect};
+use crate::model::{Family, guesses};
+use crate::semantic::Member;
+use crate::syntax::tree::{BlockStyle, Expr, Kind, Passing, Role};
 
 /// An argument, evaluated.
+#[derive(Clone)]
 pub struct Passed<'p> {
     pub value: Value<'p>,
-    /// Its list and its place in that list.
-    pub position: (usize, usize),
-    pub written: Option<&'p Argument>,
+    pub position: Position<'p>,
+    /// `xs: _*`
+    pub spread: bool,
 }
 
-/// The parameter of `function` that takes an argument.
-pub(super) fn parameter_for(
-    function: &Function,
-    (list, index): (usize, usize),
-    name: Option<&str>,
-) -> Option<usize> {
-    let list = list + usize::from(function.extension);
-    let mut all = function.parameters.iter().enumerate();
-    match name {
-        Some(name) => all.find(|(_, parameter)| parameter.name() == name).map(|(found, _)| found),
-        None => {
-            let in_list: Vec<_> = all.filter(|(_, parameter)| parameter.list == list).collect();
-            let repeated = in_list.last().filter(|(_, parameter)| parameter.passing == Passing::Repeated);
-            in_list.get(index).or(repeated).map(|&(found, _)| found)
+/// A function with its receiver, and the arguments that it has been given so far.
+#[derive(Clone)]
+pub struct Application<'p> {
+    pub callee: Callee<'p>,
+    pub signature: Option<Signature<'p>>,
+    pub receiver: Receiver<'p>,
+    pub passed: Vec<Passed<'p>>,
+    /// How many lists those came in.
+    pub lists: usize,
+    pub result: Ty<'p>,
+}
+
+impl<'p> Application<'p> {
+    pub fn unknown(receiver: Receiver<'p>, result: Ty<'p>) -> Self {
+        Application {
+            callee: Callee::Unknown,
+            signature: None,
+            receiver,
+            passed: Vec::new(),
+            lists: 0,
+            result,
         }
     }
-}
 
-pub(super) fn accepts(function: &Function, arity: usize) -> bool {
-    let first =
-        || function.parameters.iter().filter(|parameter| parameter.list == usize::from(function.extension));
-    let required =
-        first().filter(|parameter| !parameter.optional && parameter.passing != Passing::Repeated).count();
-    let is_open = first().any(|parameter| parameter.passing == Passing::Repeated) || first().next().is_none();
-    required <= arity && (arity <= first().count() || is_open)
-}
-
-impl Passed<'_> {
-    fn parameter(&self, function: &Function) -> Option<usize> {
-        parameter_for(function, self.position, self.written.and_then(|argument| argument.name.as_deref()))
-    }
-
-    /// Its type does not rule out this overload.
-    fn suits(&self, function: &Function) -> bool {
-        let declared =
-            self.parameter(function).and_then(|index| function.parameters[index].declared.as_ref());
-        match (declared.map(Ty::declared), &self.value.ty) {
-            (Some(Ty::Of(wanted, _)), Ty::Of(given, _)) => {
-                wanted == *given
-                    || matches!(wanted, Family::Collection | Family::Iterator) && *given != Family::Rdd
-            }
-            (Some(Ty::Class(_)), Ty::Of(given, _)) => {
-                !matches!(given, Family::Broadcast | Family::Rdd | Family::Dataset)
-            }
-            (Some(Ty::Of(wanted, _)), Ty::Class(_)) => !matches!(wanted, Family::Broadcast | Family::Scalar),
-            _ => true,
-        }
+    fn values(&self) -> Vec<Value<'p>> {
+        self.passed.iter().map(|argument| argument.value.clone()).collect()
     }
 }
 
 impl<'p> Lowering<'_, 'p> {
-    pub(super) fn invoke_member(
+    pub(super) fn of_method(&self, member: Member<'p>, receiver: Receiver<'p>) -> Application<'p> {
+        let (callee, signature) = (Callee::Member(member), Signature::of_method(member));
+        Application { callee, signature, ..Application::unknown(receiver, self.callees.type_of(member)) }
+    }
+
+    pub(super) fn of_local(&mut self, id: FunctionId, site: CallSite<'p>) -> Application<'p> {
+        let function = self.scopes.signature(id);
+        match self.local_callee(id) {
+            Callee::Local(graph) => {
+                let signature = function.map(|function| Signature::new(self.owner, function));
+                let unknown =
+                    Application::unknown(Value::new(Var::THIS, Ty::Unknown).into(), graph.result.clone());
+                Application { callee: Callee::Local(graph), signature, ..unknown }
+            }
+            _ => {
+                let value = self.capture(self.scopes.function(id).expr, site.expr.span);
+                let is_whole = |it: &&_| !Signature::new(self.owner, it).is_partial(site.lists().len());
+                let declared = function.filter(is_whole).and_then(|function| function.result.as_ref());
+                Application::unknown(value.into(), self.resolver().written(declared))
+            }
+        }
+    }
+
+    /// A call of one of `overloads`. With none that fits, or several, the callee is unknown.
+    pub(super) fn call_method(
         &mut self,
         overloads: &[Member<'p>],
         receiver: Receiver<'p>,
-        call: Option<&'p Call>,
-        expr: &'p Expr,
+        site: CallSite<'p>,
     ) -> Value<'p> {
-        let has_lists = call.is_some_and(|call| !call.lists.is_empty());
-        let mut fitting: Vec<_> =
-            overloads.iter().filter_map(|&member| Some((member, member.signature()?))).collect();
-        let is_method_value =
-            !has_lists && !fitting.is_empty() && fitting.iter().all(|(_, function)| !accepts(function, 0));
-        if is_method_value {
-            return self.flow(receiver.value.via(Via::Perhaps), Ty::Function(Default::default()), expr.span);
+        let all: Vec<_> =
+            overloads.iter().filter_map(|&member| Some((member, Signature::of_method(member)?))).collect();
+        let mut fitting = all.clone();
+        fitting.retain(|(_, signature)| signature.accepts(site.arity()));
+        match (&all[..], &fitting[..]) {
+            (_, [(member, _)]) | ([(member, _)], _) if fitting.len() == 1 || site.lists().is_empty() => {
+                return self.complete(self.of_method(*member, receiver), site);
+            }
+            ([_, ..], []) if site.lists().is_empty() => {
+                return self.function_value(Application::unknown(receiver, Ty::Unknown), site);
+            }
+            _ => {}
         }
-        fitting.retain(|(_, function)| accepts(function, call.map_or(0, Call::arity)));
-        if let ([(member, function)], Some(call)) = (&fitting[..], call)
-            && let Some(value) = self.loan(&Callee::Member(*member), function, call, expr)
+        let passed = self.pass(site, fitting.first().map(|&(_, signature)| signature), 0);
+        fitting.retain(|&(_, signature)| self.suits(signature, &passed));
+        let application = match fitting[..] {
+            [(member, _)] => self.of_method(member, receiver),
+            _ => {
+                let types: Vec<_> = fitting.iter().map(|&(member, _)| self.callees.type_of(member)).collect();
+                let shared = types.first().filter(|first| types.iter().all(|ty| ty == *first)).cloned();
+                let result = receiver.value.ty.result().or(shared.unwrap_or_default());
+                Application::unknown(receiver, result)
+            }
+        };
+        self.finish(Application { passed, lists: site.lists().len(), ..application }, site)
+    }
+
+    pub(super) fn suits(&self, signature: Signature<'p>, passed: &[Passed<'p>]) -> bool {
+        passed
+            .iter()
+            .all(|argument| signature.suits(self.callees.symbols(), argument.position, &argument.value.ty))
+    }
+
+    /// A call of a local function or class, or its bare name.
+    pub(super) fn call_local(&mut self, id: FunctionId, site: CallSite<'p>) -> Value<'p> {
+        let id = self.resolver().local_overload(id, site);
+        let code = self.scopes.function(id).expr;
+        let is_called = match &code.kind {
+            _ if !site.lists().is_empty() => true,
+            Kind::Def(function) => {
+                site.role() != Role::MethodValue && !Signature::new(self.owner, function).is_partial(0)
+            }
+            _ => false,
+        };
+        if is_called {
+            let application = self.of_local(id, site);
+            return self.complete(application, site);
+        }
+        let value = self.capture(code, site.expr.span);
+        if matches!(code.kind, Kind::Class(_)) { Value { ty: Ty::Unknown, ..value } } else { value }
+    }
+
+    /// Gives `application` the arguments of `site`.
+    pub(super) fn complete(&mut self, mut application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
+        if application.lists == 0
+            && let Some(value) = self.run_in_place(&application, site)
         {
             return value;
         }
-        let passed = call
-            .map(|call| self.pass(call, fitting.first().map(|&(_, function)| function)))
-            .unwrap_or_default();
-        if fitting.len() > 1 {
-            fitting.retain(|(_, function)| passed.iter().all(|argument| argument.suits(function)));
-        }
-        let types: Vec<_> = fitting.iter().map(|&(member, _)| self.callees.type_of(member)).collect();
-        let ty =
-            types.first().filter(|first| types.iter().all(|ty| ty == *first)).cloned().unwrap_or_default();
-        match fitting[..] {
-            [(member, function)] => {
-                self.invoke(Callee::Member(member), Some(function), receiver, passed, ty, call, expr)
-            }
-            _ => {
-                let ty = if let Ty::Function(result) = &receiver.value.ty { Ty::clone(result) } else { ty };
-                self.invoke(Callee::Unknown, None, receiver, passed, ty, call, expr)
-            }
+        application.passed.extend(self.pass(site, application.signature, application.lists));
+        application.lists += site.lists().len();
+        self.finish(application, site)
+    }
+
+    pub(super) fn finish(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
+        let is_partial =
+            application.signature.is_some_and(|signature| signature.is_partial(application.lists));
+        if is_partial || site.role() == Role::MethodValue && application.lists == 0 {
+            self.function_value(application, site)
+        } else {
+            self.invoke(application, site)
         }
     }
 
-    pub(super) fn call_local(&mut self, id: usize, call: &'p Call, expr: &'p Expr) -> Value<'p> {
-        let function = self.local_signature(id);
-        if let Some(function) = function {
-            let callee = self.local_callee(id);
-            if let Some(value) = self.loan(&callee, function, call, expr) {
-                return value;
+    /// A function that lacks a list of arguments is a closure over its receiver and the arguments that it has.
+    fn function_value(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
+        let values = application.values();
+        let mut inputs = all_via(&values, Via::Capture);
+        inputs.extend(self.scopes.implicits.iter().map(|&var| Input { var, via: Via::Perhaps }));
+        match (&application.callee, application.receiver.value.var) {
+            (Callee::Local(graph), _) => {
+                inputs.extend(graph.captured.iter().map(|&var| Input { var, via: Via::Capture }))
             }
+            (_, Some(Var::THIS)) => inputs.extend(self.captured_members(vec![site.name])),
+            _ => inputs.extend(application.receiver.value.via(Via::Capture)),
         }
-        let passed = self.pass(call, function);
-        self.invoke_local(id, passed, Some(call), expr)
+        if !values.is_empty()
+            && application.callee.function().and_then(|it| it.body.as_ref()).is_some_and(inspect::has_release)
+        {
+            let handles: Vec<_> =
+                values.into_iter().filter(|value| value.ty.family() == Family::Broadcast).collect();
+            self.out.hand_on(&handles, site.span);
+        }
+        let (to, ty) = (self.out.temporary(), Ty::Function(Rc::new(application.result.clone())));
+        self.out.flow_into(to, inputs, site.expr.span);
+        if application.signature.is_some() {
+            self.partial.insert(to, application);
+        }
+        Value::new(to, ty)
     }
 
-    pub(super) fn invoke_local(
+    /// Evaluates the arguments of `site`, whose first list follows `earlier` others.
+    pub(super) fn pass(
         &mut self,
-        id: usize,
-        passed: Vec<Passed<'p>>,
-        call: Option<&'p Call>,
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        let function = self.local_signature(id);
-        let is_partial = |function: &Function| {
-            let given = call.map_or(usize::MAX, |call| call.lists.len());
-            function.parameters.iter().any(|parameter| parameter.list >= given && !parameter.optional)
-        };
-        match self.local_callee(id) {
-            Callee::Local(graph) if !function.is_some_and(is_partial) => {
-                let flags: Vec<_> =
-                    graph.captured.iter().filter(|var| self.variables[var.0 as usize].flag).collect();
-                flags.into_iter().for_each(|&flag| self.set_flag(flag, None, expr.span));
-                let this = Receiver { value: Value { var: Some(Var::THIS), ty: Ty::Unknown }, expr: None };
-                let ty = graph.result.clone();
-                self.invoke(Callee::Local(graph), function, this, passed, ty, call, expr)
-            }
-            _ => {
-                let value = self.function_value(id, expr.span);
-                let ty = function
-                    .filter(|function| !is_partial(function))
-                    .and_then(|function| function.result.as_ref())
-                    .map(Ty::declared);
-                self.invoke(
-                    Callee::Unknown,
-                    None,
-                    Receiver { value, expr: None },
-                    passed,
-                    ty.unwrap_or_default(),
-                    call,
-                    expr,
-                )
-            }
-        }
+        site: CallSite<'p>,
+        signature: Option<Signature<'p>>,
+        earlier: usize,
+    ) -> Vec<Passed<'p>> {
+        let passed = positioned(site.lists()).map(|(position, argument)| {
+            let position = Position { list: position.list + earlier, ..position };
+            let value =
+                self.argument(&argument.value, signature.map(|signature| signature.passing(position)));
+            Passed { value, position, spread: argument.spread }
+        });
+        passed.collect()
     }
 
-    fn pass(&mut self, call: &'p Call, function: Option<&'p Function>) -> Vec<Passed<'p>> {
-        let mut passed = Vec::new();
-        for (list, arguments) in call.lists.iter().enumerate() {
-            for (index, argument) in arguments.iter().enumerate() {
-                let expr = &argument.value;
-                let by_name = match function {
-                    Some(function) => parameter_for(function, (list, index), argument.name.as_deref())
-                        .is_some_and(|index| function.parameters[index].passing == Passing::ByName),
-                    None => matches!(&expr.kind, Kind::Block(block) if block.style != BlockStyle::Implied),
-                };
-                let value = if expr.as_lambda().is_some() || self.function_named(expr).is_some() {
-                    let value = self.expr(expr);
-                    self.may_run(expr, &value);
-                    value
-                } else if by_name {
-                    self.thunk(expr, function.is_some())
-                } else {
-                    self.expr(expr)
-                };
-                passed.push(Passed { value, position: (list, index), written: Some(argument) });
-            }
-        }
-        passed
-    }
-
-    /// An argument that may be evaluated now, later, or never.
-    fn thunk(&mut self, expr: &'p Expr, is_followed: bool) -> Value<'p> {
-        let releases = || {
-            expr.find(|part| {
-                part.as_call().is_some_and(|call| matches!(call.role, crate::syntax::tree::Role::Release(_)))
-            })
-        };
-        if self.handles_broadcasts(expr) || releases().is_some() {
+    /// `passing` is `None` for an unknown callee, which may take a block by name.
+    pub(super) fn argument(&mut self, expr: &'p Expr, passing: Option<Option<Passing>>) -> Value<'p> {
+        let is_block = matches!(&expr.kind, Kind::Block(block) if block.style != BlockStyle::Implied);
+        if let Some(code) = self.scopes.code_of(expr) {
+            let value = self.expr(expr);
+            self.may_run(code);
+            return value;
+        } else if !passing.map_or(is_block, |passing| passing == Some(Passing::ByName)) {
+            return self.expr(expr);
+        } else if inspect::handles_broadcasts(self.resolver(), expr) || inspect::has_release(expr) {
+            // The block may run now, later or never, so what it makes or releases is not this function's.
             let closure = self.closure(expr, Runs::Sometime);
-            self.may_run(expr, &closure);
-            return self.flow(closure.via(Via::Perhaps), Ty::Unknown, expr.span);
+            self.may_run(expr);
+            return self.out.flow(closure.via(Via::Perhaps), Ty::Unknown, expr.span);
         }
         let (value, closure) = (self.expr(expr), self.holder_of(expr, expr.span));
-        if !is_followed {
-            self.expose(&[closure], expr.span);
+        if passing.is_none() {
+            self.out.expose(&[closure], expr.span);
             return value;
         }
-        self.flow(
-            value.via(Via::Copy).into_iter().chain(closure.via(Via::Wrap(Step::Thunk))),
-            Ty::Unknown,
-            expr.span,
-        )
+        let inputs = value.via(Via::Copy).into_iter().chain(closure.via(Via::Wrap(Step::Thunk)));
+        self.out.flow(inputs, Ty::Unknown, expr.span)
     }
 
-    #[expect(clippy::too_many_arguments, reason = "the parts of a call")]
-    pub(super) fn invoke(
-        &mut self,
-        callee: Callee<'p>,
-        function: Option<&'p Function>,
-        receiver: Receiver<'p>,
-        passed: Vec<Passed<'p>>,
-        ty: Ty<'p>,
-        call: Option<&'p Call>,
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        let span = call.map_or(expr.span, |_| self.focus(expr));
-        let to = (!ty.is_plain_data()).then(|| self.temporary());
-        let is_selection = passed.is_empty() && call.is_none_or(|call| call.lists.is_empty());
+    /// Emits the call of a function that has all its arguments.
+    pub(super) fn invoke(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
+        let (callee, span) = (application.callee.clone(), site.span);
+        let to = (!application.result.is_plain_data()).then(|| self.out.temporary());
+        let (invoke, surplus) = self.operation(&application, to, site);
+        let throws = match callee {
+            Callee::Unknown if invoke.is_selection => Throws::No,
+            Callee::Unknown => Throws::Yes,
+            _ => Throws::WithCallee,
+        };
+        if let Callee::Local(graph) = &callee {
+            self.out.unsettle(&graph.captured, site.expr.span);
+        }
+        self.out.builder.emit_throwing(Op::Invoke(Box::new(invoke)), span, throws, Quiet::Calls);
+        // The arguments of a further list go to the function that the call returned.
+        self.out.expose(&surplus, span);
+        let owner = application.receiver.value.var;
+        if let Some(owner) = owner
+            && guesses::is_setter(site.name)
+            && callee.function().is_none()
+        {
+            self.out.store(self.out.variables.owners(owner), &application.values(), span);
+        }
+        if let Some(to) = to {
+            self.out.flow_into(to, all_via(&surplus, Via::Perhaps), span);
+            if let Some(var) = owner.filter(|_| self.may_return_part(&application, site)) {
+                self.out.variables.derive(to, Input { var, via: Via::Vague });
+            }
+            for effect in self.return_effects(&callee) {
+                if let ReturnEffect::Fresh(aliases) = effect {
+                    self.out.add_site(SiteKind::Factory, aliases, to, site.binding(), span);
+                }
+            }
+        }
+        if self.stops(&callee) {
+            self.out.emit(Op::Stop, span);
+        }
+        if self.never_returns(&callee) {
+            self.out.builder.frontier.clear();
+        }
+        let is_curried = |signature: Signature<'p>| {
+            application.passed.iter().any(|it| signature.parameter(it.position).is_none())
+        };
+        Value {
+            var: to,
+            ty: if application.signature.is_some_and(is_curried) { Ty::Unknown } else { application.result },
+        }
+    }
+
+    /// The result may be the receiver or a part of it, so that what is stored in it is in the receiver too.
+    fn may_return_part(&self, application: &Application<'p>, site: CallSite<'p>) -> bool {
+        matches!(application.result.family(), Family::Unknown | Family::Collection | Family::Option)
+            && match application.callee.function() {
+                Some(function) => !inspect::returns_new_object(function),
+                None => guesses::returns_part(site.name, !application.passed.is_empty()),
+            }
+    }
+
+    /// The node's operation, and the arguments for which the callee has no parameter.
+    fn operation(
+        &self,
+        application: &Application<'p>,
+        to: Option<Var>,
+        site: CallSite<'p>,
+    ) -> (Invoke<'p>, Vec<Value<'p>>) {
+        let Application { callee, signature, receiver, passed, .. } = application;
         let mut invoke = Invoke {
-            is_selection,
+            name: site.name,
             callee: callee.clone(),
+            class: if let Ty::Class(class) = receiver.value.ty { Some(class) } else { None },
             receiver: receiver.value.via(Via::Copy),
             arguments: Vec::new(),
             outliving: Vec::new(),
+            owners: Vec::new(),
+            is_selection: application.lists == 0 && passed.is_empty(),
             to,
         };
-        invoke
-            .outliving
-            .extend(receiver.value.var.filter(|_| receiver.expr.is_some_and(|expr| self.outlives(expr))));
-        if function.is_some_and(|function| function.extension) {
+        if signature.is_some_and(|signature| signature.extension) {
             invoke.arguments.extend(invoke.receiver.take().map(|input| (input, 0)));
-        } else if let Callee::Member(member) = &callee
-            && let Some(field) = member.wrapped_receiver().filter(|_| receiver.expr.is_some())
+        } else if let (Callee::Member(member), Some(_)) = (callee, receiver.expr)
+            && let Some(field) = member.wrapped_receiver()
         {
             invoke.receiver = receiver.value.via(Via::Wrap(Step::Field(field)));
         }
         let mut surplus = Vec::new();
-        for argument in &passed {
-            let Some(var) = argument.value.var else { continue };
-            invoke
-                .outliving
-                .extend(argument.written.filter(|written| self.outlives(&written.value)).map(|_| var));
-            match function.map(|function| {
-                argument.parameter(function).map(|index| (index, function.parameters[index].passing))
-            }) {
-                Some(Some((index, Passing::Repeated)))
-                    if !argument.written.is_some_and(|written| written.spread) =>
-                {
-                    invoke.arguments.push((Input { var, via: Via::Wrap(Step::Element) }, index));
-                }
-                Some(Some((index, _))) => invoke.arguments.push((Input { var, via: Via::Copy }, index)),
-                Some(None) => surplus.push(argument.value.clone()),
-                None => invoke.arguments.push((Input { var, via: Via::Copy }, argument.position.1)),
-            }
-        }
-        if let Some(var) = self.named_var(super::names::IMPLICIT) {
-            let is_unfilled = |index: usize, function: &Function| {
-                let parameter = &function.parameters[index];
-                let takes_one = parameter
-                    .declared
-                    .as_ref()
-                    .is_some_and(|ty| Ty::declared(ty).family() == Family::Broadcast);
-                parameter.optional
-                    && takes_one
-                    && passed.iter().all(|argument| argument.parameter(function) != Some(index))
+        for Passed { value, position, spread } in passed {
+            let Some(index) =
+                signature.map_or(Some(position.index), |signature| signature.parameter(*position))
+            else {
+                surplus.push(value.clone());
+                continue;
             };
-            let index = function.map_or(Some(passed.len()), |function| {
-                (0..function.parameters.len()).find(|&index| is_unfilled(index, function))
-            });
-            invoke.arguments.extend(index.map(|index| (Input { var, via: Via::Copy }, index)));
+            let is_one_of_many =
+                !spread && signature.is_some_and(|it| it.parameters[index].passing == Passing::Repeated);
+            let via = if is_one_of_many { Via::Wrap(Step::Element) } else { Via::Copy };
+            invoke.arguments.extend(value.via(via).map(|input| (input, index)));
         }
+        let given: Vec<_> = passed.iter().map(|argument| argument.position).collect();
+        invoke.arguments.extend(self.resolver().implicit_arguments(*signature, &given));
+        for var in invoke.inputs().collect::<Vec<_>>() {
+            if self.out.outlives(var) {
+                invoke.outliving.push(var);
+            }
+            invoke.owners.extend(self.out.local_owners(var).map(|owner| (var, owner)));
+        }
+        (invoke, surplus)
+    }
 
-        let throws = match callee {
-            Callee::Unknown if is_selection => Throws::No,
-            Callee::Unknown => Throws::Yes,
-            _ => Throws::WithCallee,
-        };
-        self.builder.emit_throwing(Op::Invoke(Box::new(invoke)), span, throws, Quiet::Calls);
-        // The arguments of a further list go to the function that the call returned.
-        self.expose(&surplus, span);
-        if let Some(to) = to {
-            let from: Vec<_> = surplus.iter().filter_map(|value| value.via(Via::Perhaps)).collect();
-            if !from.is_empty() {
-                self.builder.emit(Op::Flow { to, from }, span);
+    pub(super) fn return_effects(&mut self, callee: &Callee<'p>) -> Vec<ReturnEffect<'p>> {
+        match callee {
+            Callee::Member(member) => self.callees.return_effects(*member),
+            Callee::Local(graph) if !graph.sites.is_empty() => {
+                self.called.push(Rc::clone(graph));
+                let known =
+                    graph.function.and_then(|function| self.local_effects.get(&std::ptr::from_ref(function)));
+                known.cloned().unwrap_or_default()
             }
-            for effect in self.callees.return_effects(&callee) {
-                if let ReturnEffect::Fresh(aliases) = effect {
-                    self.add_site(
-                        SiteKind::Factory,
-                        aliases,
-                        to,
-                        call.and_then(|call| call.binding.as_deref()),
-                        span,
-                    );
-                }
-            }
+            _ => Vec::new(),
         }
-        if self.callees.stops(&callee) {
-            self.builder.emit(Op::Stop, span);
+    }
+
+    pub(super) fn stops(&self, callee: &Callee<'p>) -> bool {
+        match callee {
+            Callee::Member(member) => self.callees.stops(*member, self.owner),
+            Callee::Local(graph) => graph.stops_context(),
+            Callee::Unknown => false,
         }
-        let is_curried = function
-            .is_some_and(|function| passed.iter().any(|argument| argument.parameter(function).is_none()));
-        Value { var: to, ty: if is_curried { Ty::Unknown } else { ty } }
+    }
+
+    fn never_returns(&self, callee: &Callee<'p>) -> bool {
+        match callee {
+            Callee::Member(member) => self.callees.never_returns(*member, self.owner),
+            _ => callee
+                .function()
+                .is_some_and(|it| inspect::never_returns(self.callees.symbols(), self.owner, it)),
+        }
     }
 }

@@ -1,140 +1,166 @@
-//! `new`, and the methods of objects that the project does not define: `Seq(…)`, `Try`, `Future`, `sys.exit`.
+//! Makes an object: `new`, a companion's `apply`, and a case class's `copy`.
 
-use super::closures::Runs;
-use super::graph_builder::Quiet;
-use super::invoke::Receiver;
-use super::names::Binding;
-use super::{Lowering, Value};
-use crate::index::mentions;
-use crate::ir::{AliasKind, Input, Job, Op, Step, Throws, Via};
-use crate::model::{self, Family, Ty};
-use crate::semantic::Owner;
+use super::Lowering;
+use super::functions::Runs;
+use super::invoke::{Application, Passed};
+use crate::ir::builder::Quiet;
+use crate::ir::resolve::{CallSite, Position, Signature};
+use crate::ir::scopes::Binding;
+use crate::ir::variables::{Value, all_via};
+use crate::ir::{AliasKind, Input, Step, Ty, Via, inspect};
+use crate::model::Family;
+use crate::semantic::{Member, Owner};
+use crate::source::Span;
 use crate::syntax::ItemKind;
-use crate::syntax::tree::{Argument, Call, Class, Expr, Passing};
+use crate::syntax::tree::{Argument, Class, Expr, Parameter, Passing};
+
+/// The parameter of the primary constructor that takes the argument at `index`, of `count` in all lists.
+fn parameter_for<'p>(
+    class: Owner<'p>,
+    name: Option<&str>,
+    index: usize,
+    count: usize,
+) -> Option<&'p Parameter> {
+    let parameters = &class.header().parameters;
+    let required = parameters.iter().filter(|parameter| !parameter.optional).count();
+    match name {
+        Some(name) => parameters.iter().find(|parameter| parameter.name() == name),
+        // With too few arguments, the call is a secondary constructor's.
+        None if count < required => None,
+        None => parameters.get(index),
+    }
+}
 
 impl<'p> Lowering<'_, 'p> {
-    /// Library functions that act as control flow.
-    pub(super) fn keyword(
-        &mut self,
-        name: &str,
-        call: Option<&'p Call>,
-        expr: &'p Expr,
-    ) -> Option<Value<'p>> {
-        match (name, call.and_then(Call::first_argument)) {
-            ("breakable", Some(body)) => self.breakable(body),
-            ("break", None) => self.break_out(expr.span),
-            ("???", None) => self.builder.frontier.clear(),
-            ("Try", Some(body)) => return Some(self.wrapped_attempt(body, expr.span)),
-            // A test expects this code to throw.
-            ("intercept" | "assertThrows", Some(body)) => {
-                let closure = self.closure(body, Runs::Sometime);
-                self.expose(&[closure], expr.span);
-            }
-            ("Future" | "future", Some(body)) => {
-                let closure = self.closure(body, Runs::Sometime);
-                self.may_run(body, &closure);
-                self.run(closure.var.into_iter().collect(), Job::Start, expr.span);
-                return Some(Value { ty: Ty::of(Family::Future), ..closure });
-            }
-            _ => return None,
-        }
-        Some(Value::default())
-    }
-
-    pub(super) fn object_method(
-        &mut self,
-        object: &'p str,
-        name: &'p str,
-        call: &'p Call,
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        if let Some(value) = self.keyword(if name == "apply" { object } else { name }, Some(call), expr) {
-            return value;
-        }
-        if let Some(method) = model::object_method(object, name, call.arity()) {
-            return self.library(method, Receiver::default(), call, expr);
-        }
-        if name.starts_with(char::is_uppercase) || model::is_package(object) && call.lists.is_empty() {
-            return match call.lists.is_empty() && call.types.is_empty() {
-                true => Value::empty(Ty::Object(name)),
-                false => self.object_method(name, "apply", call, expr),
-            };
-        }
-        let symbols = self.callees.symbols();
-        if let Some(family @ (Family::Collection | Family::Option | Family::Iterator)) = model::class(object)
-        {
-            return self.construct(object, family, name, call, expr);
-        }
-        let members =
-            symbols.object(self.owner, object).map(|owner| symbols.members(owner, name)).unwrap_or_default();
-        let class = symbols.class(self.owner, object).filter(|_| name == "apply");
-        if let Some(class) = class.filter(|class| members.is_empty() || fits(class.header(), call)) {
-            let arguments: Vec<_> = call.arguments().collect();
-            return self.object_of(Some(class), Ty::named(object), &arguments, Vec::new(), expr);
-        }
-        if members.is_empty() && call.lists.is_empty() {
-            return Value::default();
-        }
-        let value = self.invoke_member(&members, Receiver::default(), Some(call), expr);
-        let made = if name == "apply" { Ty::named(object) } else { Ty::Unknown };
-        Value { ty: value.ty.or(if made.family() == Family::Unknown { Ty::Unknown } else { made }), ..value }
-    }
-
     pub(super) fn instance(&mut self, class: &'p Class, expr: &'p Expr) -> Value<'p> {
         let parent = class.parents.first();
-        let name = parent.map_or("", |parent| parent.name.as_str());
         let mut held = Vec::new();
-        if let Some(Binding::Function(id)) = self.scopes.get(name) {
-            held.extend(self.function_value(id, expr.span).via(Via::Perhaps));
+        if let Some(Binding::Function(id)) = parent.and_then(|parent| self.scopes.get(expr, &parent.name)) {
+            held.extend(self.capture(self.scopes.function(id).expr, expr.span).via(Via::Perhaps));
         }
         if !class.body.is_empty() {
             held.extend(self.closure(expr, Runs::Sometime).via(Via::Perhaps));
         }
-        let ty = parent.map(Ty::declared).unwrap_or_default();
-        let defined = if let Ty::Class(_) | Ty::Unknown = ty {
-            self.callees.symbols().class(self.owner, name)
-        } else {
-            None
-        };
-        let ty = if defined.is_some() { Ty::Class(name) } else { ty };
-        self.object_of(defined, ty, &class.arguments.iter().collect::<Vec<_>>(), held, expr)
+        let ty = self.resolver().written(parent);
+        let passed = self.constructor_arguments(&ty, &class.arguments.iter().collect::<Vec<_>>());
+        let object = self.object_of(ty, &passed, held, expr.span);
+        // The methods of an anonymous class are not its parent's.
+        let is_anonymous = !class.body.is_empty() && matches!(object.ty, Ty::Class(_));
+        if is_anonymous { Value { ty: Ty::Foreign, ..object } } else { object }
     }
 
-    /// A new object, which holds its constructor's arguments.
-    fn object_of(
+    /// An argument that the constructor takes by name is a closure: the object runs it when it needs to.
+    fn constructor_arguments(&mut self, ty: &Ty<'p>, arguments: &[&'p Argument]) -> Vec<Passed<'p>> {
+        let passed = arguments.iter().enumerate().map(|(index, argument)| {
+            let position = Position { list: 0, index, name: argument.name.as_deref() };
+            let parameter = match *ty {
+                Ty::Class(class) => parameter_for(class, position.name, index, arguments.len()),
+                _ => None,
+            };
+            let value = match parameter.map(|parameter| parameter.passing) {
+                Some(Passing::ByName) => self.closure(&argument.value, Runs::Sometime),
+                _ => self.expr(&argument.value),
+            };
+            Passed { value, position, spread: argument.spread }
+        });
+        passed.collect()
+    }
+
+    /// `Name(…)`, where `methods` are the `apply`s of the companion of `class`.
+    pub(super) fn apply_companion(
+        &mut self,
+        class: Owner<'p>,
+        methods: &[Member<'p>],
+        site: CallSite<'p>,
+    ) -> Value<'p> {
+        let accepts =
+            |member: &Member<'p>| Signature::of_method(*member).is_some_and(|it| it.accepts(site.arity()));
+        let fitting: Vec<_> = methods.iter().copied().filter(accepts).collect();
+        let (constructor, ty) =
+            (Signature::of_constructor(class), Ty::instance(self.callees.symbols(), class));
+        let companion = fitting.first().map(|method| self.out.outside(Ty::Class(method.owner)));
+        if let Some(companion) = companion.clone()
+            && !(class.header().modifiers.case && constructor.accepts(site.arity()))
+        {
+            return self.call_method(&fitting, companion.into(), site);
+        }
+        let passed = self.constructor_arguments(&ty, &site.lists().iter().flatten().collect::<Vec<_>>());
+        let suits =
+            |member: &&Member<'p>| Signature::of_method(**member).is_some_and(|it| self.suits(it, &passed));
+        match fitting.iter().filter(suits).collect::<Vec<_>>()[..] {
+            [] => self.object_of(ty, &passed, Vec::new(), site.expr.span),
+            [&method] if site.lists().len() == 1 && !self.suits(constructor, &passed) => {
+                let application = self.of_method(method, companion.unwrap_or_default().into());
+                self.invoke(Application { passed, lists: 1, ..application }, site)
+            }
+            _ => {
+                let values: Vec<_> = passed.into_iter().map(|argument| argument.value).collect();
+                self.out.expose(&values, site.span);
+                self.out.may_fail(site.span, Quiet::Calls);
+                self.out.fresh(all_via(&values, Via::Vague), ty, site.expr.span)
+            }
+        }
+    }
+
+    /// The copy has the call's arguments, and the fields of `original` that they do not replace.
+    pub(super) fn copy(
         &mut self,
         class: Option<Owner<'p>>,
-        ty: Ty<'p>,
-        arguments: &[&'p Argument],
-        mut held: Vec<Input<'p>>,
-        expr: &'p Expr,
+        original: &Value<'p>,
+        site: CallSite<'p>,
     ) -> Value<'p> {
-        let parameters = class.map_or(&[][..], |class| &class.header().parameters);
+        let fields = class.map_or(&[][..], |class| &class.header().parameters);
+        let (mut held, mut replaced) = (Vec::new(), Vec::new());
+        for (index, argument) in site.lists().iter().flatten().enumerate() {
+            let field = argument.name.as_deref().or(fields.get(index).map(Parameter::name));
+            held.extend(
+                self.expr(&argument.value).via(field.map_or(Via::Vague, |it| Via::Wrap(Step::Field(it)))),
+            );
+            replaced.extend(field);
+        }
+        for field in fields.iter().map(Parameter::name).filter(|field| !replaced.contains(field)) {
+            let kept = self.out.flow(original.via(Via::Unwrap(Step::Field(field))), Ty::Unknown, site.span);
+            held.extend(kept.via(Via::Wrap(Step::Field(field))));
+        }
+        if class.is_none() {
+            held.extend(original.via(Via::Copy));
+        }
+        self.out.fresh(held, original.ty.clone(), site.expr.span)
+    }
+
+    /// A new object, which holds its constructor's arguments as well as `held`.
+    fn object_of(
+        &mut self,
+        ty: Ty<'p>,
+        passed: &[Passed<'p>],
+        mut held: Vec<Input<'p>>,
+        span: Span,
+    ) -> Value<'p> {
+        let class = if let Ty::Class(class) = ty { Some(class) } else { None };
+        let has_values = passed.iter().any(|argument| argument.value.var.is_some());
+        let used = match class {
+            Some(class) if has_values => inspect::used_by_initializer(self.callees.symbols(), class),
+            _ => Vec::new(),
+        };
         let mut unseen = Vec::new();
-        for (index, argument) in arguments.iter().enumerate() {
-            let parameter = match &argument.name {
-                Some(name) => parameters.iter().find(|parameter| parameter.name() == name),
-                None => parameters.get(index).filter(|_| {
-                    arguments.len() + parameters.iter().filter(|p| p.optional).count() >= parameters.len()
-                }),
-            };
-            let value = self.expr(&argument.value);
-            let field = parameter
-                .filter(|parameter| parameter.passing == Passing::Value)
-                .map(|parameter| parameter.name());
-            match (class, field) {
-                (Some(class), Some(field)) if !initializer_uses(class, field) => {
-                    held.extend(value.via(Via::Wrap(Step::Field(field))))
+        for (index, Passed { value, position, .. }) in passed.iter().enumerate() {
+            match class.and_then(|class| parameter_for(class, position.name, index, passed.len())) {
+                Some(field) if field.passing == Passing::Value && !used.contains(&field.name()) => {
+                    held.extend(value.via(Via::Wrap(Step::Field(field.name()))));
                 }
                 _ if ty.family() == Family::Future => held.extend(value.via(Via::Build(AliasKind::Closure))),
                 _ => {
                     held.extend(value.via(Via::Vague));
-                    unseen.push(value);
+                    unseen.push(value.clone());
                 }
             }
         }
+        if let Some(class) = class {
+            let implicit = self.resolver().implicit_arguments(Some(Signature::of_constructor(class)), &[]);
+            held.extend(implicit.into_iter().map(|(input, _)| Input { via: Via::Vague, ..input }));
+        }
         if ty.family() == Family::Unknown {
-            self.expose(&unseen, expr.span);
+            self.out.expose(&unseen, span);
         }
         let has_code = |class: Owner| {
             class
@@ -143,23 +169,8 @@ impl<'p> Lowering<'_, 'p> {
                 .any(|&item| matches!(class.file.items()[item].kind, ItemKind::Statement | ItemKind::Value))
         };
         if !matches!(ty.family(), Family::Collection | Family::Scalar) && class.is_none_or(has_code) {
-            self.builder.emit_throwing(Op::Pass, expr.span, Throws::Yes, Quiet::Calls);
+            self.out.may_fail(span, Quiet::Calls);
         }
-        self.flow(held, ty, expr.span)
+        self.out.fresh(held, ty, span)
     }
-}
-
-fn fits(class: &Class, call: &Call) -> bool {
-    class.parameters.iter().filter(|parameter| parameter.list == 0).count() == call.arity()
-}
-
-/// The constructor may do more with this parameter than keep it.
-fn initializer_uses(class: Owner, parameter: &str) -> bool {
-    let header = class.file.slice(class.file.templates()[class.template].header);
-    let items = class.items().iter().map(|&item| &class.file.items()[item]);
-    let code = items
-        .filter(|item| matches!(item.kind, ItemKind::Statement | ItemKind::Value))
-        .map(|item| class.file.slice(item.span));
-    code.chain(header.split_once("extends").map(|(_, parents)| parents))
-        .any(|text| mentions(text, parameter).next().is_some())
 }

@@ -25,6 +25,9 @@ impl Lowering<'_> {
             is_final: self.has_modifier(node, "final"),
             implicit: self.has_modifier(node, "implicit"),
             case: part(node, "case").is_some(),
+            volatile: parts(node)
+                .into_iter()
+                .any(|it| it.kind() == "annotation" && self.word(it) == "@volatile"),
         }
     }
 

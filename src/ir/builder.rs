@@ -5,10 +5,12 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{Fork, Frame, FrameId, FrameKind, Graph, Jump, Node, NodeId, Op, Throws, Var};
-use crate::model::Ty;
+use super::{Assumption, Fork, Frame, FrameId, FrameKind, Graph, Jump, Node, NodeId, Op, Throws, Ty, Var};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind};
+
+/// So many Boolean variables are followed at once.
+const MAX_FLAGS: usize = 8;
 
 /// The nodes from which control goes on to the next one. It is empty in code that cannot be reached.
 pub type Frontier = Vec<NodeId>;
@@ -22,17 +24,28 @@ pub enum Quiet {
     Everything,
 }
 
+/// How often a loop's body can run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounds {
+    /// It visits an `Option`.
+    One,
+    /// It visits something of unknown type.
+    PerhapsMany,
+    Many,
+}
+
 struct Loop {
     head: NodeId,
     span: Span,
-    /// It visits an `Option`.
-    single: bool,
+    rounds: Rounds,
     /// The variables from outside that it mentions: they stay in use until its end.
     outer: Vec<Var>,
 }
 
 pub struct GraphBuilder<'p> {
     pub graph: Graph<'p>,
+    /// The variables before this one belong to the functions around it.
+    pub first_variable: Var,
     pub frontier: Frontier,
     pub frame: FrameId,
     pub quiet: Quiet,
@@ -77,6 +90,7 @@ impl<'p> GraphBuilder<'p> {
         };
         let mut builder = GraphBuilder {
             graph,
+            first_variable: Var(Var::OUTSIDE.0 + 1),
             frontier: Vec::new(),
             frame: 0,
             quiet: Quiet::Nothing,
@@ -92,8 +106,8 @@ impl<'p> GraphBuilder<'p> {
         };
         builder.open_frame(FrameKind::Function);
         builder.land(0, Span::default());
-        builder.add_input(Var::THIS, false);
-        builder.add_input(Var::RESULT, false);
+        builder.add_input(Var::THIS);
+        builder.add_input(Var::RESULT);
         builder
     }
 
@@ -104,9 +118,31 @@ impl<'p> GraphBuilder<'p> {
     }
 
     /// A variable that outlives the function.
-    pub fn add_input(&mut self, var: Var, mutable: bool) {
-        let usage = self.graph.usages.entry(var).or_default();
-        (usage.last, usage.mutable) = (NodeId::MAX, mutable);
+    pub fn add_input(&mut self, var: Var) {
+        self.graph.usages.entry(var).or_default().last = NodeId::MAX;
+    }
+
+    /// A Boolean variable starts with this value.
+    pub fn add_flag(&mut self, flag: Var, value: bool) {
+        self.flags.push((flag, value));
+        self.flags.drain(..self.flags.len().saturating_sub(MAX_FLAGS));
+    }
+
+    /// What was known of a Boolean variable no longer holds.
+    pub fn forget(&mut self, flag: Var) {
+        self.flags.retain(|&(known, _)| known != flag);
+        // The entry stays, since the branches that are open count them. No condition is `RESULT`.
+        self.assumed.iter_mut().filter(|(known, _)| *known == flag).for_each(|known| known.0 = Var::RESULT);
+    }
+
+    /// Goes on where `condition` holds, and returns the way where it does not. With none, both ways are open.
+    pub fn split(&mut self, condition: Option<Var>, span: Span) -> Frontier {
+        let before = self.frontier.clone();
+        let Some(condition) = condition else { return before };
+        self.emit(Op::Assume(Assumption::Holds(condition, false)), span);
+        let otherwise = std::mem::replace(&mut self.frontier, before);
+        self.emit(Op::Assume(Assumption::Holds(condition, true)), span);
+        otherwise
     }
 
     pub fn declare(&mut self, var: Var) {
@@ -228,15 +264,18 @@ impl<'p> GraphBuilder<'p> {
         }
     }
 
-    pub fn open_loop(&mut self, span: Span, single: bool) {
+    pub fn open_loop(&mut self, span: Span, rounds: Rounds) {
         let head = self.emit(Op::Pass, span);
-        self.loops.push(Loop { head, span, single, outer: Vec::new() });
+        self.loops.push(Loop { head, span, rounds, outer: Vec::new() });
     }
 
     /// Leads the frontier back to the head of the innermost loop.
-    pub fn close_loop(&mut self, certain: bool) {
-        let Some(Loop { head, span, outer, .. }) = self.loops.pop() else { return };
-        let id = self.emit(Op::Repeat { head, certain }, span);
+    pub fn close_loop(&mut self) {
+        let Some(Loop { head, span, rounds, outer }) = self.loops.pop() else { return };
+        if rounds == Rounds::One {
+            self.frontier.clear();
+        }
+        let id = self.emit(Op::Repeat { head, certain: rounds != Rounds::PerhapsMany }, span);
         if self.frontier.pop().is_some() {
             self.graph.nodes[id].next.push(head);
         }
@@ -248,6 +287,6 @@ impl<'p> GraphBuilder<'p> {
 
     /// The innermost loop that can have a second round.
     pub fn current_loop(&self) -> Option<Span> {
-        self.loops.iter().rev().find(|open| !open.single).map(|open| open.span)
+        self.loops.iter().rev().find(|open| open.rounds != Rounds::One).map(|open| open.span)
     }
 }

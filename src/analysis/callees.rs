@@ -1,0 +1,132 @@
+//! Answers what lowering asks about other functions. It lowers them in turn, and never runs the solver.
+
+use std::rc::Rc;
+
+use super::analyzer::Analyzer;
+use crate::ir::{self, Body, Callees, Calls, LocalEffects, ReturnEffect, Ty, Unit};
+use crate::model::control::{NOTHING, UNIT};
+use crate::model::{Family, details};
+use crate::semantic::{Definition, Member, Owner, Symbols};
+use crate::syntax::tree::Function;
+use crate::syntax::words;
+
+/// A type is inferred, and a `stop` is sought, through so many members. Past that, the type is unknown and the
+/// helper is taken not to stop.
+pub const MAX_INFERENCE_DEPTH: usize = 8;
+
+/// What lowering a member tells of it.
+#[derive(Clone)]
+pub enum Lowered<'p> {
+    /// Its graphs, as if no local function were a factory.
+    Method(Rc<Unit<'p>>),
+    Value(Ty<'p>),
+}
+
+/// It is declared to return nothing of use, or not declared at all.
+fn is_procedure(function: &Function) -> bool {
+    function.result.as_ref().is_none_or(|result| {
+        result.name == UNIT || function.type_parameters.iter().any(|parameter| parameter.name == result.name)
+    })
+}
+
+fn has_word(method: Member, wanted: &[&str]) -> bool {
+    let text = method.text();
+    wanted.iter().any(|word| text.contains(word))
+        && words(text).any(|word| wanted.contains(&&text[word.range()]))
+}
+
+impl<'p> Analyzer<'p> {
+    pub(super) fn lowered(&self, method: Member<'p>) -> Option<Rc<Unit<'p>>> {
+        let function = method.function()?;
+        let lower =
+            || Lowered::Method(self.lower(method.owner, &Body::Function(function), &LocalEffects::default()));
+        match self.lowered.get(std::ptr::from_ref(function).cast(), lower)? {
+            Lowered::Method(unit) => Some(unit),
+            Lowered::Value(_) => None,
+        }
+    }
+
+    /// A helper can stop a context itself, or pass the task on. One that returns a value, or is in another file and
+    /// is given something other than a context, is taken not to pass it on: to search every callee would lower
+    /// the whole project. Such a helper's caller may get a false leak.
+    fn may_stop(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
+        let Some(signature) = method.signature() else { return false };
+        let is_context = |ty| {
+            let family = Ty::written(self.symbols(), method.owner, ty).family();
+            matches!(family, Family::Context | Family::Session | Family::Streaming)
+        };
+        let passes_it_on = || {
+            std::ptr::eq(method.owner.file, caller.file)
+                || signature.parameters.is_empty()
+                || signature
+                    .parameters
+                    .iter()
+                    .filter_map(|parameter| parameter.declared.as_ref())
+                    .any(is_context)
+        };
+        has_word(method, &details::STOP_WORDS) || (is_procedure(signature) && passes_it_on())
+    }
+}
+
+impl<'p> Callees<'p> for Analyzer<'p> {
+    fn symbols(&self) -> &Symbols<'p> {
+        &self.symbols
+    }
+
+    fn calls(&self) -> &Calls {
+        self.calls
+    }
+
+    fn is_factory(&self, name: &str) -> bool {
+        self.factories.contains(name)
+    }
+
+    fn return_effects(&self, method: Member<'p>) -> Vec<ReturnEffect<'p>> {
+        let mut effects = self.factories.effects_of(method);
+        // An override may return one that it keeps, which is not the caller's to release.
+        if !effects.is_empty() {
+            let overrides = self.overrides(method.owner, method);
+            let of_each: Vec<_> =
+                overrides.members.iter().map(|&other| self.factories.effects_of(other)).collect();
+            effects.retain(|effect| of_each.iter().all(|others| others.contains(effect)));
+        }
+        effects
+    }
+
+    fn type_of(&self, member: Member<'p>) -> Ty<'p> {
+        if let Some(declared) = member.declared_type() {
+            return Ty::written(&self.symbols, member.owner, declared);
+        }
+        let inferred = match member.definition {
+            Definition::Def(..) => self.lowered(member).map(|unit| unit.graph.result.clone()),
+            Definition::Let(binding) => {
+                binding.pattern.name().and(binding.value.as_ref()).and_then(|value| {
+                    let lower = || Lowered::Value(ir::type_of(self, member.owner, value));
+                    match self.lowered.get(std::ptr::from_ref(binding).cast(), lower)? {
+                        Lowered::Value(ty) => Some(ty),
+                        Lowered::Method(_) => None,
+                    }
+                })
+            }
+            Definition::Parameter(_) => None,
+        };
+        inferred.unwrap_or_default()
+    }
+
+    fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
+        self.may_stop(method, caller) && self.lowered(method).is_some_and(|unit| unit.graph.stops_context())
+    }
+
+    fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
+        let Some(signature) = method.signature() else { return false };
+        let may_abort =
+            || std::ptr::eq(method.owner.file, caller.file) || has_word(method, &details::ABORT_WORDS);
+        let aborts =
+            || method.function().is_some_and(|it| ir::never_returns(&self.symbols, method.owner, it));
+        signature.result.as_ref().is_some_and(|result| result.name == NOTHING)
+            || (is_procedure(signature)
+                && may_abort()
+                && aborts()
+                && self.overrides(method.owner, method).is_empty())
+    }
+}

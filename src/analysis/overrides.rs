@@ -1,0 +1,46 @@
+//! What the overrides of a method add to a call of it. The call then goes on through the method's own body.
+
+use super::calls::{bindings, entry};
+use super::fact::Fact;
+use super::solver::Solver;
+use crate::ir::{AliasKind, Callee, Invoke, NodeId, Var};
+
+impl<'p> Solver<'_, 'p> {
+    /// Which body runs is not known, so whatever an override does is a *perhaps*: it silences a leak, and raises
+    /// nothing. An abstract method is an unknown callee, which keeps no work; only a handle is followed into it.
+    pub(super) fn through_overrides(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) {
+        let overrides = self.analyzer.overrides_of(invoke);
+        if overrides.is_empty() {
+            return;
+        }
+        let (is_abstract, before) = (invoke.callee.function().is_none(), fact.clone());
+        let mut is_returned = overrides.is_open;
+        self.expose(id, fact);
+        for graph in
+            overrides.members.iter().filter_map(|&member| self.analyzer.graph_of(&Callee::Member(member)))
+        {
+            let entry = entry(id, &bindings(invoke, &graph), &before);
+            let summary = match self.analyzer.summary(&graph, &entry) {
+                Some(Ok(summary)) => summary,
+                Some(Err(limit)) => return self.limit = Some(limit),
+                None => continue,
+            };
+            if summary.unsure || !summary.releases.is_empty() {
+                (self.outcome.unsure, fact.state.handed_on) = (true, true);
+            }
+            for exit in &summary.exits {
+                let gained = exit.aliases.iter().filter(|alias| !entry.aliases.contains(alias));
+                let (returned, kept): (Vec<_>, Vec<_>) = gained.partition(|alias| alias.var == Var::RESULT);
+                is_returned |= !returned.is_empty();
+                if exit.state.handed_on || kept.iter().any(|alias| alias.kind.is_handle()) {
+                    self.let_go(id, AliasKind::Inside, fact);
+                } else if !is_abstract && (exit.state.escaped || !kept.is_empty()) {
+                    self.let_go(id, AliasKind::Perhaps, fact);
+                }
+            }
+        }
+        if is_returned {
+            self.doubt_result(id, invoke, fact);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Which members of a class its code reaches.
+
+use rustc_hash::FxHashSet;
+
+use crate::semantic::{Member, Owner, Symbols};
+use crate::syntax::ItemKind;
+use crate::syntax::tree::{Expr, Kind};
+
+/// `names`, and all that the methods among them name in turn. `members` says what a name is in the class.
+///
+/// Only the methods in the file of `class` are followed.
+pub fn members_reached<'p>(
+    class: Owner<'p>,
+    names: Vec<&'p str>,
+    members: impl Fn(&str) -> Vec<Member<'p>>,
+) -> Vec<&'p str> {
+    let mut seen: FxHashSet<_> = names.iter().copied().collect();
+    let (mut reached, mut next) = (names, 0);
+    while let Some(&name) = reached.get(next) {
+        next += 1;
+        if class.file.items_defining(name).is_empty() {
+            continue;
+        }
+        let bodies = members(name).into_iter().filter_map(|member| member.function()?.body.as_ref());
+        reached
+            .extend(bodies.flat_map(Expr::free_names).map(|(name, _)| name).filter(|name| seen.insert(name)));
+    }
+    reached
+}
+
+/// The names that the constructor of `class` uses: in its parents' arguments, its values and its statements, and
+/// in the methods that those call. A parameter that is not among them is only kept in its field.
+pub fn used_by_initializer<'p>(symbols: &Symbols<'p>, class: Owner<'p>) -> Vec<&'p str> {
+    let mut code: Vec<&Expr> = class.header().arguments.iter().map(|argument| &argument.value).collect();
+    for ancestor in symbols.ancestors(class).iter() {
+        let runs = |&&item: &&usize| {
+            matches!(ancestor.file.items()[item].kind, ItemKind::Statement | ItemKind::Value)
+        };
+        let statements =
+            ancestor.items().iter().filter(runs).flat_map(|&item| ancestor.file.statements(item));
+        code.extend(statements.filter(|statement| !matches!(statement.kind, Kind::Def(_))));
+    }
+    let names = code.into_iter().flat_map(Expr::free_names).map(|(name, _)| name).collect();
+    members_reached(class, names, |name| symbols.members(class, name))
+}

@@ -1,0 +1,181 @@
+//! The shape of a function's body: it runs a block once, it never returns, or it returns a new object.
+
+use super::{MAX_CALLS, bound_arguments, static_callee, static_term, tail};
+use crate::ir::{Step, Via};
+use crate::model::control::{CLOSE, NOTHING};
+use crate::model::{self, Effect, Family, guesses};
+use crate::semantic::{Owner, Symbols, Term};
+use crate::syntax::tree::{Argument, Binder, Call, Expr, Function, Kind, Passing};
+use crate::syntax::with_stack;
+
+/// A function that runs one of its arguments exactly once, at once, and lets its failures through: `timed { … }`.
+pub struct Wrapper<'p> {
+    /// What it gives that argument, if it is a function.
+    pub arguments: &'p [Argument],
+    /// How its result has the argument's value, if it has.
+    pub result: Option<Via<'p>>,
+    /// The parameters on which it calls `close()`.
+    pub closes: Vec<&'p str>,
+}
+
+impl<'p> Wrapper<'p> {
+    pub fn of(
+        symbols: &Symbols<'p>,
+        owner: Owner<'p>,
+        function: &'p Function,
+        parameter: &str,
+    ) -> Option<Self> {
+        Body { symbols, owner, calls: MAX_CALLS }.wrapper(function, parameter)
+    }
+}
+
+/// No call of `function` returns: it throws, or ends the process.
+pub fn never_returns<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, function: &'p Function) -> bool {
+    Body { symbols, owner, calls: MAX_CALLS }.never_returns(function)
+}
+
+/// The result of `function` is an object that it makes. If not, it may be one that something else keeps.
+pub fn returns_new_object(function: &Function) -> bool {
+    let Some(body) = &function.body else { return false };
+    let last = tail(body);
+    let made = last.as_name().and_then(|name| definition(body, name)).map_or(last, tail);
+    match &super::closures::root(made).kind {
+        Kind::Call(call) => call.name.starts_with(char::is_uppercase),
+        Kind::Name(name) => model::class(name).is_some(),
+        kind => matches!(kind, Kind::New(_) | Kind::Tuple(_) | Kind::Lambda(_)),
+    }
+}
+
+/// What the local `name` of `body` is defined as.
+fn definition<'e>(body: &'e Expr, name: &str) -> Option<&'e Expr> {
+    let defines = |expr: &Expr| matches!(expr.kind, Kind::Let(_)) && expr.defined_names() == [name];
+    if let Kind::Let(binding) = &body.find(defines)?.kind { binding.value.as_ref() } else { None }
+}
+
+#[derive(Clone, Copy)]
+struct Body<'s, 'p> {
+    symbols: &'s Symbols<'p>,
+    owner: Owner<'p>,
+    /// How many more calls may be followed.
+    calls: usize,
+}
+
+impl<'p> Body<'_, 'p> {
+    /// The function that `call` calls, and the search to go on with inside it.
+    fn enter(self, call: &'p Call) -> Option<(Self, &'p Function)> {
+        let calls = self.calls.checked_sub(1)?;
+        let member = static_callee(self.symbols, self.owner, call)?;
+        Some((Body { owner: member.owner, calls, ..self }, member.function()?))
+    }
+
+    fn wrapper(self, function: &'p Function, parameter: &str) -> Option<Wrapper<'p>> {
+        let body = function.body.as_ref()?;
+        let names = body.free_names();
+        let mut mentions = names.iter().filter(|(name, _)| *name == parameter);
+        let (&(_, mention), None) = (mentions.next()?, mentions.next()) else { return None };
+        let is_by_name =
+            function.parameters.iter().any(|it| it.name() == parameter && it.passing == Passing::ByName);
+        let arguments = match &mention.kind {
+            Kind::Name(_) if is_by_name => &[][..],
+            Kind::Call(call) if !is_by_name && call.lists.len() == 1 => &call.lists[0],
+            _ => return None,
+        };
+        let has_return = body.find(|part| matches!(part.kind, Kind::Return(_))).is_some();
+        if has_return || !self.always_runs(body, mention) {
+            return None;
+        }
+        let mut closes = Vec::new();
+        body.walk(&mut |expr| {
+            let closed =
+                expr.as_call().filter(|call| call.name == CLOSE).and_then(|call| call.receiver.as_ref());
+            closes.extend(closed.and_then(Expr::as_name));
+            true
+        });
+        Some(Wrapper { arguments, result: self.result(body, body, mention), closes })
+    }
+
+    /// Evaluating `expr` evaluates `mention` once, and nothing in it keeps a failure of that from going on.
+    fn always_runs(self, expr: &'p Expr, mention: &'p Expr) -> bool {
+        let runs = |inner: &'p Expr| self.always_runs(inner, mention);
+        let is_around = expr.span.contains(mention.span);
+        std::ptr::eq(expr, mention)
+            || is_around
+                && with_stack(|| match &expr.kind {
+                    Kind::Block(block) => block.statements.iter().any(runs),
+                    Kind::Tuple(parts) => parts.iter().any(runs),
+                    Kind::Let(binding) => binding.binder != Binder::Lazy && binding.value.iter().any(runs),
+                    Kind::Typed(inner, _) | Kind::Assign { value: inner, .. } => runs(inner),
+                    Kind::Try(attempt) => {
+                        runs(&attempt.body) && attempt.cases.iter().all(|it| self.aborts(&it.body))
+                    }
+                    Kind::Call(call) => self.block_of(call, mention).is_some_and(|(block, _)| runs(block)),
+                    _ => false,
+                })
+    }
+
+    /// The argument of `call` that has `mention`, if the call runs it once; and how the call's result has its value.
+    fn block_of(self, call: &'p Call, mention: &Expr) -> Option<(&'p Expr, Option<Via<'p>>)> {
+        let block = &call.arguments().find(|argument| argument.value.span.contains(mention.span))?.value;
+        let mut rows =
+            [Family::Unknown, Family::Predef].into_iter().filter_map(|it| model::method(it, &call.name, 1));
+        if rows.any(|row| row.effect == Effect::Run) {
+            return Some((block, Some(Via::Copy)));
+        }
+        let (inner, function) = self.enter(call)?;
+        let arguments = bound_arguments(inner.owner, function, call);
+        let (parameter, _) = arguments.into_iter().find(|&(_, argument)| std::ptr::eq(argument, block))?;
+        Some((block, inner.wrapper(function, parameter)?.result))
+    }
+
+    /// How the value of `expr`, a part of `body`, has that of `mention`.
+    fn result(self, body: &'p Expr, expr: &'p Expr, mention: &'p Expr) -> Option<Via<'p>> {
+        let last = tail(expr);
+        let within = |inner: &'p Expr| with_stack(|| self.result(body, inner, mention));
+        match &last.kind {
+            _ if std::ptr::eq(last, mention) => Some(Via::Copy),
+            Kind::Try(attempt) => within(&attempt.body),
+            Kind::Name(name) => match definition(body, name) {
+                Some(value) if value.span.end <= last.span.start => within(value),
+                _ => None,
+            },
+            Kind::Tuple(parts) => parts.iter().enumerate().find_map(|(index, part)| {
+                Some(if within(part)? == Via::Copy { Via::Wrap(Step::Index(index)) } else { Via::Vague })
+            }),
+            Kind::Call(call)
+                if self.block_of(call, mention).is_some_and(|(_, via)| via == Some(Via::Copy)) =>
+            {
+                within(self.block_of(call, mention)?.0)
+            }
+            // Anything else is not followed, so it may well have the value.
+            _ => Some(Via::Vague),
+        }
+    }
+
+    fn never_returns(self, function: &'p Function) -> bool {
+        let is_return = |part: &Expr| matches!(part.kind, Kind::Return(_));
+        function.result.as_ref().is_some_and(|result| result.name == NOTHING)
+            || function.body.as_ref().is_some_and(|body| self.aborts(body) && body.find(is_return).is_none())
+    }
+
+    /// Each path through `expr` ends in a `throw` or an exit.
+    fn aborts(self, expr: &'p Expr) -> bool {
+        with_stack(|| match &tail(expr).kind {
+            Kind::Throw(_) => true,
+            Kind::If { then, otherwise: Some(otherwise), .. } => self.aborts(then) && self.aborts(otherwise),
+            Kind::Match { cases, .. } => cases.iter().all(|case| self.aborts(&case.body)),
+            Kind::Call(call)
+                if call.receiver.iter().all(|it| it.as_name().is_some_and(guesses::names_object)) =>
+            {
+                match static_term(self.symbols, self.owner, call) {
+                    Some(Term::Library(path)) => {
+                        let object = path.qualifier().rsplit('.').next().unwrap_or_default();
+                        let row = model::object_method(object, path.name(), call.arity());
+                        row.is_some_and(|row| matches!(row.effect, Effect::Throw | Effect::Exit))
+                    }
+                    _ => self.enter(call).is_some_and(|(inner, function)| inner.never_returns(function)),
+                }
+            }
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,310 @@
+//! Follows what a closure captures through its own code: into its result, and into what it stores or starts.
+//!
+//! It is one pass over the tree, with no order of statements and no paths, so an answer is only ever a *perhaps*.
+//! It errs towards a hold, except where [`Side::Task`] says otherwise.
+
+use rustc_hash::FxHashMap;
+
+use super::closures::root;
+use super::{MAX_CALLS, bound_arguments, only_method, static_callee};
+use crate::ir::resolve::Resolver;
+use crate::ir::scopes::{Binding, function_of};
+use crate::ir::{Ty, Var};
+use crate::model::{self, Effect, Family, details, guesses};
+use crate::semantic::{Member, Owner};
+use crate::syntax::tree::{Call, Expr, Function, Kind, TextKind};
+use crate::syntax::with_stack;
+
+/// Where the closure runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Driver,
+    /// A task cannot build lazy work. So a lambda that it passes on has finished with what it names, and a method
+    /// with no source returns a broadcast only if it is given the handle itself.
+    Task,
+}
+
+/// Something that the closure captures.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source<'p> {
+    Var(Var),
+    /// A member of `this`.
+    Field(&'p str),
+}
+
+type Sources<'p> = Vec<Source<'p>>;
+
+#[derive(Default)]
+pub struct Trace<'p> {
+    /// What its result may hold.
+    pub returned: Sources<'p>,
+    /// What it may put into a variable outside itself.
+    pub stored: Vec<(Var, Sources<'p>)>,
+    /// What it may register, start, or store in something that outlives the function around it.
+    pub escaped: Sources<'p>,
+}
+
+/// `code` is a lambda, a local function, or a block that is passed by name.
+pub fn trace<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr, side: Side) -> Trace<'p> {
+    let mut tracer = Tracer { resolver, side, trace: Trace::default() };
+    let mut frame =
+        Frame { owner: resolver.owner, names: FxHashMap::default(), this: None, calls: MAX_CALLS };
+    let returned = match function_of(code) {
+        Some(function) => tracer.body(&mut frame, function),
+        None => tracer.value(&mut frame, code),
+    };
+    Trace { returned, ..tracer.trace }
+}
+
+/// The closure, or a function that it calls.
+struct Frame<'p> {
+    owner: Owner<'p>,
+    /// What each of its own locals may hold.
+    names: FxHashMap<&'p str, Sources<'p>>,
+    /// What its receiver may hold, unless that is the closure's own `this`.
+    this: Option<Sources<'p>>,
+    /// How many more calls may be followed.
+    calls: usize,
+}
+
+struct Tracer<'r, 'p> {
+    resolver: Resolver<'r, 'p>,
+    side: Side,
+    trace: Trace<'p>,
+}
+
+fn merge<'p>(into: &mut Sources<'p>, from: impl IntoIterator<Item = Source<'p>>) {
+    for source in from {
+        if !into.contains(&source) {
+            into.push(source);
+        }
+    }
+}
+
+impl<'p> Tracer<'_, 'p> {
+    fn body(&mut self, frame: &mut Frame<'p>, function: &'p Function) -> Sources<'p> {
+        for name in function.parameters.iter().flat_map(|parameter| parameter.pattern.names()) {
+            frame.names.entry(name).or_default();
+        }
+        let sources = function.body.as_ref().map(|body| self.value(frame, body)).unwrap_or_default();
+        let declared =
+            function.result.as_ref().map(|ty| Ty::written(self.resolver.symbols(), frame.owner, ty));
+        if declared.is_some_and(|ty| ty.is_plain_data()) { Vec::new() } else { sources }
+    }
+
+    fn all(&mut self, frame: &mut Frame<'p>, parts: impl IntoIterator<Item = &'p Expr>) -> Sources<'p> {
+        let mut sources = Vec::new();
+        parts.into_iter().for_each(|part| merge(&mut sources, self.value(frame, part)));
+        sources
+    }
+
+    /// What the value of `expr` may hold.
+    fn value(&mut self, frame: &mut Frame<'p>, expr: &'p Expr) -> Sources<'p> {
+        with_stack(|| match &expr.kind {
+            Kind::Name(name) => self.name(frame, expr, name),
+            Kind::This => frame.this.clone().unwrap_or_else(|| vec![Source::Var(Var::THIS)]),
+            Kind::Call(call) => self.call(frame, expr, call),
+            Kind::Lambda(_) | Kind::New(_) | Kind::Def(_) | Kind::Class(_) => {
+                let sources = self.kept_by(frame, expr);
+                expr.defined_names()
+                    .into_iter()
+                    .for_each(|name| _ = frame.names.insert(name, sources.clone()));
+                sources
+            }
+            Kind::Let(binding) => {
+                let sources = self.all(frame, &binding.value);
+                binding
+                    .pattern
+                    .names()
+                    .into_iter()
+                    .for_each(|name| _ = frame.names.insert(name, sources.clone()));
+                Vec::new()
+            }
+            Kind::Assign { target, value } => {
+                let sources = self.value(frame, value);
+                self.store(frame, target, sources);
+                Vec::new()
+            }
+            Kind::Block(block) => block.statements.iter().fold(Vec::new(), |_, next| self.value(frame, next)),
+            Kind::If { condition, then, otherwise } => {
+                self.value(frame, condition);
+                self.all(frame, [&**then].into_iter().chain(otherwise.as_deref()))
+            }
+            Kind::Match { subject, cases } => {
+                let subject = self.value(frame, subject);
+                let names = cases.iter().flat_map(|case| case.pattern.names());
+                names.for_each(|name| merge(frame.names.entry(name).or_default(), subject.clone()));
+                self.all(frame, cases.iter().map(|case| &case.body))
+            }
+            kind => {
+                let mut parts = Vec::new();
+                expr.each_child(&mut |part| parts.push(part));
+                let sources = self.all(frame, parts);
+                let is_plain = matches!(kind, Kind::Text(TextKind::String, _) | Kind::While { .. });
+                if is_plain { Vec::new() } else { sources }
+            }
+        })
+    }
+
+    fn name(&mut self, frame: &Frame<'p>, user: &'p Expr, name: &'p str) -> Sources<'p> {
+        let Resolver { scopes, variables, .. } = self.resolver;
+        let holders =
+            |vars: Vec<Var>| vars.into_iter().filter(|&var| variables[var].may_hold()).map(Source::Var);
+        match (scopes.get(user, name), frame.names.get(name), &frame.this) {
+            (Some(Binding::Var(var)), ..) => holders(vec![var]).collect(),
+            (Some(Binding::Function(id)), ..) => {
+                holders(self.resolver.captures(scopes.function(id).expr).vars).collect()
+            }
+            (None, Some(sources), _) => sources.clone(),
+            _ if guesses::names_object(name) => Vec::new(),
+            (None, None, Some(this)) => this.clone(),
+            (None, None, None) => {
+                holders(self.resolver.importers(name)).chain([Source::Field(name)]).collect()
+            }
+        }
+    }
+
+    /// What a lambda or an object that is made inside the closure keeps.
+    fn kept_by(&mut self, frame: &mut Frame<'p>, code: &'p Expr) -> Sources<'p> {
+        if let Kind::New(class) = &code.kind
+            && class.body.is_empty()
+        {
+            return self.all(frame, class.arguments.iter().map(|argument| &argument.value));
+        }
+        let mut sources = Vec::new();
+        code.free_names()
+            .into_iter()
+            .for_each(|(name, user)| merge(&mut sources, self.name(frame, user, name)));
+        sources
+    }
+
+    fn store(&mut self, frame: &mut Frame<'p>, target: &'p Expr, sources: Sources<'p>) {
+        let target = root(target);
+        let name = match &target.kind {
+            Kind::Name(name) => name,
+            Kind::Call(call) => &call.name,
+            _ => return,
+        };
+        match (self.resolver.scopes.get(target, name), frame.names.get_mut(name.as_str())) {
+            _ if sources.is_empty() => {}
+            (Some(Binding::Var(var)), _) => self.trace.stored.push((var, sources)),
+            (_, Some(own)) => merge(own, sources),
+            _ => merge(&mut self.trace.escaped, sources),
+        }
+    }
+
+    fn call(&mut self, frame: &mut Frame<'p>, expr: &'p Expr, call: &'p Call) -> Sources<'p> {
+        let (name, arity) = (call.name.as_str(), call.arity());
+        let receiver = match &call.receiver {
+            Some(Expr { kind: Kind::This, .. }) | None => self.name(frame, expr, name),
+            Some(receiver) => self.value(frame, receiver),
+        };
+        let given: Vec<_> =
+            call.arguments().map(|it| (&it.value, self.argument(frame, &it.value, &receiver))).collect();
+        let mut arguments = Vec::new();
+        given.iter().for_each(|(_, sources)| merge(&mut arguments, sources.iter().copied()));
+
+        if let Some(sources) = self.through_callee(frame, expr, call, &receiver, &given) {
+            return sources;
+        }
+        if let Some(target) = &call.receiver {
+            if details::adds(name, arity) || guesses::is_setter(name) {
+                self.store(frame, target, arguments.clone());
+            }
+            if guesses::may_start_work(name, arity) && !call.lists.is_empty() {
+                merge(&mut self.trace.escaped, receiver.iter().chain(&arguments).copied());
+            }
+        }
+        if model::control::control(name, model::control::APPLY, arity)
+            == Some(model::control::Control::Background)
+        {
+            let kept = self.kept_by(frame, expr);
+            merge(&mut self.trace.escaped, kept);
+        }
+        if call.receiver.is_some() && gives_nothing(name, arity) {
+            return Vec::new();
+        }
+        let is_container = model::method(Family::Collection, name, arity).is_some()
+            || model::method(Family::Option, name, arity).is_some()
+            || model::is_operator(name)
+            || name.starts_with(char::is_uppercase)
+            || name == model::control::COPY;
+        let mut sources = receiver;
+        if self.side == Side::Task && !is_container {
+            let is_selection = call.lists.is_empty() && call.receiver.is_some();
+            sources.retain(|&source| is_selection && !self.is_handle(source));
+            arguments.retain(|&source| self.is_handle(source));
+        }
+        merge(&mut sources, arguments);
+        sources
+    }
+
+    /// What an argument passes on. A lambda may be called with the parts of the `receiver`.
+    fn argument(&mut self, frame: &mut Frame<'p>, argument: &'p Expr, receiver: &Sources<'p>) -> Sources<'p> {
+        let Some(lambda) = argument.as_lambda() else { return self.value(frame, argument) };
+        let names = lambda.parameters.iter().flat_map(|parameter| parameter.pattern.names());
+        names.for_each(|name| _ = frame.names.insert(name, receiver.clone()));
+        let returned = self.body(frame, lambda);
+        if self.side == Side::Task { returned } else { self.kept_by(frame, argument.peeled()) }
+    }
+
+    fn is_handle(&self, source: Source<'p>) -> bool {
+        let ty = match source {
+            Source::Var(var) => Some(self.resolver.variables[var].ty.clone()),
+            Source::Field(name) => {
+                self.resolver.own_members(name).first().map(|&it| self.resolver.callees.type_of(it))
+            }
+        };
+        ty.is_some_and(|ty| ty.family() == Family::Broadcast)
+    }
+
+    /// What the result of `call` holds, if its callee has source.
+    fn through_callee(
+        &mut self,
+        frame: &Frame<'p>,
+        expr: &'p Expr,
+        call: &'p Call,
+        receiver: &Sources<'p>,
+        given: &[(&'p Expr, Sources<'p>)],
+    ) -> Option<Sources<'p>> {
+        let is_local = |source: &Source| matches!(source, Source::Var(_));
+        if !receiver.iter().chain(given.iter().flat_map(|(_, sources)| sources)).any(is_local) {
+            return None;
+        }
+        let (owner, function, this) = match (self.resolver.scopes.get(expr, &call.name), &call.receiver) {
+            (Some(Binding::Function(id)), _) => (frame.owner, self.resolver.scopes.signature(id)?, None),
+            (Some(Binding::Var(_)), _) => return None,
+            (None, None) if frame.names.contains_key(call.name.as_str()) => return None,
+            (None, _) => {
+                let on_value = call.receiver.as_ref().and_then(|receiver| self.method_of(receiver, call));
+                let member =
+                    on_value.or_else(|| static_callee(self.resolver.symbols(), frame.owner, call))?;
+                let this = if on_value.is_some() { Some(receiver.clone()) } else { frame.this.clone() };
+                (member.owner, member.function()?, this)
+            }
+        };
+        let mut inner =
+            Frame { owner, names: FxHashMap::default(), this, calls: frame.calls.checked_sub(1)? };
+        for (parameter, argument) in bound_arguments(owner, function, call) {
+            let passed = given.iter().filter(|(expr, _)| std::ptr::eq(*expr, argument));
+            merge(inner.names.entry(parameter).or_default(), passed.flat_map(|(_, sources)| sources.clone()));
+        }
+        Some(self.body(&mut inner, function))
+    }
+
+    /// The method that `call` calls, if `receiver` is a variable of one of the project's classes.
+    fn method_of(&self, receiver: &'p Expr, call: &'p Call) -> Option<Member<'p>> {
+        let Ty::Class(class) = self.resolver.variables[self.resolver.scopes.var_named(receiver)?].ty else {
+            return None;
+        };
+        only_method(self.resolver.symbols().members(class, &call.name), call.arity())
+    }
+}
+
+/// By its row, a method of this name returns nothing that holds its receiver or its arguments.
+fn gives_nothing(name: &str, arguments: usize) -> bool {
+    let row = |family| model::method(family, name, arguments);
+    row(Family::Broadcast).is_some()
+        || row(Family::Unknown).is_some_and(|row| row.effect.is_action() || row.effect == Effect::Inspect)
+        || row(Family::Collection).is_some_and(|row| row.result == Family::Scalar)
+}

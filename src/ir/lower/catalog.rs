@@ -1,0 +1,119 @@
+//! The temporary views and UDFs that a function registers with its session, and the SQL that names them.
+
+use std::collections::BTreeMap;
+
+use super::Lowering;
+use super::calls::Receiver;
+use super::functions::Runs;
+use crate::ir::resolve::CallSite;
+use crate::ir::variables::{Value, all_via, vars};
+use crate::ir::{AliasKind, Input, Job, Op, Ty, Var, Via};
+use crate::model::details::{self, Namespace};
+use crate::model::sql::{self, Statement};
+use crate::model::{Effect, Family, Method};
+use crate::source::Span;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Name {
+    /// In lower case, as the session compares it.
+    Literal(String),
+    /// The fingerprint of an expression, which may give another name each time.
+    Computed(String),
+}
+
+/// A variable that outlives the function stands for each name that has been registered so far.
+#[derive(Default)]
+pub struct Catalog(BTreeMap<(Namespace, Name), Var>);
+
+impl Catalog {
+    /// What is registered under any of `words`, in any of `namespaces`.
+    fn named(&self, words: Vec<String>, namespaces: &[Namespace]) -> Vec<Var> {
+        let keys = words
+            .into_iter()
+            .flat_map(|word| namespaces.iter().map(move |&it| (it, Name::Literal(word.clone()))));
+        keys.filter_map(|key| self.0.get(&key).copied()).collect()
+    }
+}
+
+impl<'p> Lowering<'_, 'p> {
+    /// The arguments, then the views and UDFs that their strings name, then the receiver.
+    pub(super) fn operands(
+        &mut self,
+        receiver: &Receiver<'p>,
+        site: CallSite<'p>,
+        runs: Runs,
+    ) -> Vec<Value<'p>> {
+        let mut values = self.arguments(site, runs);
+        let family = receiver.value.ty.family();
+        let namespaces = match family {
+            Family::Session | Family::Reader | Family::Unknown => {
+                &[Namespace::Functions, Namespace::Views, Namespace::GlobalViews][..]
+            }
+            _ => &[Namespace::Functions],
+        };
+        if !self.catalog.0.is_empty() {
+            for argument in site.arguments() {
+                let named = self.catalog.named(self.resolver().words(argument), namespaces);
+                let mut inputs: Vec<_> = named.into_iter().map(|var| Input { var, via: Via::Copy }).collect();
+                if inputs.is_empty() && family == Family::Session && argument.as_literal().is_none() {
+                    inputs.extend(self.catalog.0.values().map(|&var| Input { var, via: Via::Perhaps }));
+                }
+                values.push(self.out.flow(inputs, Ty::Unknown, argument.span));
+            }
+        }
+        values.push(receiver.value.clone());
+        values
+    }
+
+    /// A `register` or `unregister` row.
+    pub(super) fn register(
+        &mut self,
+        method: Method,
+        receiver: &Receiver<'p>,
+        site: CallSite<'p>,
+    ) -> Value<'p> {
+        let mut values = self.arguments(site, Runs::Sometime);
+        values.push(receiver.value.clone());
+        let Some(argument) = site.first_argument() else { return Value::default() };
+        let resolver = self.resolver();
+        let name = resolver
+            .string(argument)
+            .map_or_else(|| Name::Computed(resolver.fingerprint(argument)), Name::Literal);
+        let work = if method.effect == Effect::Register { &values[..] } else { &[] };
+        let work = self.set_entry((details::namespace(site.name), name), work, site.span);
+        if method.result == Family::Scalar {
+            Value::empty(Ty::SCALAR)
+        } else {
+            Value { ty: Ty::of(method.result), ..work }
+        }
+    }
+
+    /// The session now keeps work that is built from `values` under `key`. With no values, it keeps none.
+    fn set_entry(&mut self, key: (Namespace, Name), values: &[Value<'p>], span: Span) -> Value<'p> {
+        let work = self.out.flow(all_via(values, Via::Build(AliasKind::Lineage)), Ty::Unknown, span);
+        let is_computed = matches!(key.1, Name::Computed(_));
+        let var = *self.catalog.0.entry(key).or_insert_with(|| self.out.temporary());
+        self.out.builder.add_input(var);
+        if is_computed && !values.is_empty() {
+            self.out.flow_into(var, work.via(Via::Copy), span);
+        } else {
+            self.out.emit(Op::Assign { to: var.into(), from: work.var }, span);
+        }
+        work
+    }
+
+    /// `spark.sql(…)` with these operands, unless its statement is a query.
+    pub(super) fn command(&mut self, operands: &[Value<'p>], site: CallSite<'p>) -> Option<Value<'p>> {
+        let words = self.resolver().words(site.first_argument()?);
+        let key = |namespace, name: &str| (namespace, Name::Literal(name.to_owned()));
+        match sql::statement(&words.iter().map(String::as_str).collect::<Vec<_>>()) {
+            Statement::Query => return None,
+            Statement::Command => self.out.run(vars(operands), Job::Action, site.span),
+            Statement::CreateView(namespace, name) => {
+                _ = self.set_entry(key(namespace, name), operands, site.span)
+            }
+            Statement::DropView(namespace, name) => _ = self.set_entry(key(namespace, name), &[], site.span),
+        }
+        Some(Value::empty(Ty::of(Family::Dataset)))
+    }
+}

@@ -1,0 +1,345 @@
+//! Decides what a call is: a row of the method table, a function of the project, a guess, or unknown.
+
+use super::{Resolver, Signature, step_to};
+use crate::ir::{Step, Ty, inspect};
+use crate::model::control::{self, APPLY, COPY, Control};
+use crate::model::{self, Effect, Family, Method, details, guesses};
+use crate::semantic::{LibraryPath, Member, Owner, Term, TypeKind};
+use crate::source::Span;
+use crate::syntax::TemplateKind;
+use crate::syntax::tree::{Argument, Call, Expr, Kind, Role, Verb};
+
+/// A call, a selection or a bare name.
+#[derive(Clone, Copy)]
+pub struct CallSite<'p> {
+    /// The method that is called: the name in the source, or `apply` on what that name gave.
+    pub name: &'p str,
+    pub call: Option<&'p Call>,
+    pub expr: &'p Expr,
+    /// Where a finding about it points.
+    pub span: Span,
+}
+
+impl<'p> CallSite<'p> {
+    pub fn of(expr: &'p Expr, owner: Owner<'p>) -> Option<Self> {
+        let (name, call) = match &expr.kind {
+            Kind::Name(name) => (name, None),
+            Kind::Call(call) => (&call.name, Some(&**call)),
+            _ => return None,
+        };
+        Some(CallSite { name, call, expr, span: expr.focus(owner.file.text()) })
+    }
+
+    /// The same arguments, given to the value that its name means.
+    pub fn applied(self) -> Self {
+        CallSite { name: APPLY, ..self }
+    }
+
+    pub fn receiver(self) -> Option<&'p Expr> {
+        self.call?.receiver.as_ref()
+    }
+
+    pub fn lists(self) -> &'p [Vec<Argument>] {
+        self.call.map_or(&[], |call| &call.lists)
+    }
+
+    pub fn arguments(self) -> impl DoubleEndedIterator<Item = &'p Expr> {
+        self.lists().iter().flatten().map(|argument| &argument.value)
+    }
+
+    pub fn first_argument(self) -> Option<&'p Expr> {
+        self.arguments().next()
+    }
+
+    /// The number of arguments in its first list.
+    pub fn arity(self) -> usize {
+        self.call.map_or(0, Call::arity)
+    }
+
+    pub fn role(self) -> Role {
+        self.call.filter(|call| call.name == self.name).map_or(Role::Plain, |call| call.role)
+    }
+
+    /// The variable or field that its result is bound to.
+    pub fn binding(self) -> Option<&'p str> {
+        self.call?.binding.as_deref()
+    }
+}
+
+/// What a call does.
+pub enum Target<'p> {
+    Acquire,
+    Release(Verb),
+    /// `.value`
+    Read,
+    /// The configuration describes it.
+    Configured,
+    Control(Control),
+    Row(Method),
+    Operator,
+    /// `Seq(…)` or `Array.fill(…)`: a method of the companion of one of the table's collections.
+    Collection {
+        class: String,
+        family: Family,
+        method: String,
+    },
+    /// The overloads of a method of the project.
+    Methods(Vec<Member<'p>>),
+    /// A value of the project.
+    Field(Member<'p>),
+    /// `Name(…)`: a constructor, or one of the companion's `apply`s.
+    Apply {
+        class: Owner<'p>,
+        methods: Vec<Member<'p>>,
+    },
+    /// A case class's `copy`. The class may be unknown.
+    Copy(Option<Owner<'p>>),
+    /// A selection on a value whose class is not known, taken for a field.
+    Part(Step<'p>),
+    /// A value that holds nothing.
+    Constant(Ty<'p>),
+    /// The receiver's type is not known, and the call is taken for a local collection's.
+    GuessedLocal(Method),
+    /// The same, where an RDD may have the method too.
+    GuessedEither {
+        local: Method,
+        distributed: Option<Method>,
+    },
+    GuessedAction(Method),
+    /// The same, taken for a method that builds lazy work.
+    GuessedWork(Method),
+    Unknown,
+}
+
+impl<'p> Resolver<'_, 'p> {
+    fn is_configured(self, site: CallSite<'p>) -> bool {
+        site.call.is_some_and(|call| call.name == site.name) && self.callees.calls().describes(site.name)
+    }
+
+    /// What the call of a definition that needs no receiver is.
+    pub fn static_target(self, term: &Term<'p>, site: CallSite<'p>) -> Target<'p> {
+        match term {
+            _ if self.is_configured(site) => Target::Configured,
+            Term::Members(class, members) => match self.row_in_spark(*class, site) {
+                Some(target) => target,
+                None if details::is_logging(site.name) => Target::Row(Method::INSPECT),
+                None => members_target(members.clone()),
+            },
+            Term::Constructor(class) => Target::Apply { class: *class, methods: Vec::new() },
+            Term::Object(object) => {
+                let methods = self.symbols().members(*object, APPLY);
+                match self.symbols().companion_class(*object) {
+                    Some(class) => Target::Apply { class, methods },
+                    None => Target::Methods(methods),
+                }
+            }
+            Term::Library(path) => self.library_target(path, site),
+            Term::Unknown => Target::Unknown,
+        }
+    }
+
+    /// In Spark's own source, the table speaks for the members that it has.
+    fn row_in_spark(self, class: Owner<'p>, site: CallSite<'p>) -> Option<Target<'p>> {
+        if class.kind() == TemplateKind::Class {
+            let is_context = site.role() == Role::Broadcast && self.family_of(class) == Some(Family::Context);
+            return is_context.then_some(Target::Acquire);
+        }
+        let row = model::object_method(class.name(), site.name, site.arity())?;
+        model::is_defined_by_spark(Family::Session, &class.package()).then_some(Target::Row(row))
+    }
+
+    fn library_target(self, path: &LibraryPath, site: CallSite<'p>) -> Target<'p> {
+        let last = |qualifier: &'_ str| qualifier.rsplit_once('.').map_or(0, |(before, _)| before.len() + 1);
+        let (qualifier, arity) = (path.qualifier(), site.arity());
+        let (package, object, name) = match path.name() {
+            object if object.starts_with(char::is_uppercase) => (qualifier, object, APPLY),
+            name => (qualifier[..last(qualifier)].trim_end_matches('.'), &qualifier[last(qualifier)..], name),
+        };
+        let is_modelled = model::is_modelled_package(package);
+        let family = model::class(object).filter(|family| is_modelled && family.has_elements());
+        let is_value =
+            name == APPLY && site.call.is_none_or(|call| call.lists.is_empty() && call.types.is_empty());
+        if let Some(control) = control::control(object, name, arity) {
+            return Target::Control(control);
+        } else if is_value {
+            return family.map_or(Target::Unknown, |family| Target::Constant(Ty::of(family)));
+        } else if let Some(row) = model::object_method(object, name, arity) {
+            return Target::Row(row);
+        } else if let Some(family) = family {
+            return Target::Collection { class: object.to_owned(), family, method: name.to_owned() };
+        } else if name == APPLY
+            && is_modelled
+            && let Some(family) = model::class(object)
+        {
+            return Target::Row(Method { effect: Effect::Other, result: family });
+        } else if site.receiver().is_some() || name == APPLY || !model::is_modelled_package(qualifier) {
+            return Target::Unknown;
+        }
+        if site.role() == Role::Broadcast && self.family_of(self.owner) == Some(Family::Context) {
+            return Target::Acquire;
+        }
+        let mut rows = [Family::Predef, Family::Functions].into_iter();
+        rows.find_map(|family| model::method(family, name, arity)).map_or(Target::Unknown, Target::Row)
+    }
+
+    /// The family of the table that a class of the project is or extends.
+    fn family_of(self, class: Owner<'p>) -> Option<Family> {
+        let own = self.symbols().kind_of_class(class);
+        let mut kinds = [own].into_iter().chain(self.symbols().outside_parents(class));
+        kinds.find_map(|kind| if let TypeKind::Known(family, _) = kind { Some(family) } else { None })
+    }
+
+    /// The type by which a receiver is looked up: its own, what its class extends, or what its name suggests.
+    pub fn receiver_type(self, ty: Ty<'p>, receiver: Option<&'p Expr>, site: CallSite<'p>) -> Ty<'p> {
+        let family = match (&ty, receiver) {
+            (Ty::Class(class), _) if self.symbols().members(*class, site.name).is_empty() => {
+                self.family_of(*class)
+            }
+            (Ty::Class(class), _) if site.role() == Role::Broadcast => self.family_of(*class),
+            (Ty::Unknown, Some(receiver)) => self.family_by_name(receiver, site),
+            _ => None,
+        };
+        family.map_or(ty, Ty::of)
+    }
+
+    fn family_by_name(self, receiver: &'p Expr, site: CallSite<'p>) -> Option<Family> {
+        let name = match &receiver.peeled().kind {
+            Kind::Call(getter) if guesses::unwraps_holder(&getter.name) => {
+                getter.receiver.as_ref()?.last_name()?
+            }
+            Kind::Call(function) => &function.name,
+            _ => receiver.as_name()?,
+        };
+        if site.role() == Role::Broadcast && site.arity() == 1 {
+            guesses::is_broadcasting_context(name, self.setting()).then_some(Family::Context)
+        } else {
+            guesses::family_by_name(name)
+        }
+    }
+
+    /// What the call is, on a receiver whose [`Resolver::receiver_type`] is `ty`.
+    pub fn target(self, ty: &Ty<'p>, site: CallSite<'p>) -> Target<'p> {
+        let (name, arity, family) = (site.name, site.arity(), ty.family());
+        if self.is_configured(site) {
+            return Target::Configured;
+        }
+        if let Ty::Class(class) = *ty {
+            let members = self.symbols().members(class, name);
+            if !members.is_empty() {
+                return members_target(members);
+            } else if name == COPY && class.header().modifiers.case {
+                return Target::Copy(Some(class));
+            }
+        }
+        // A value of unknown type that holds the handle is the handle, so these rows hold for it too.
+        let of_handle = model::method(Family::Broadcast, name, arity);
+        let row = match family {
+            Family::Unknown => of_handle,
+            _ => model::method_of(family, name, arity),
+        };
+        match (row.map(|row| row.effect), site.role()) {
+            (Some(Effect::Acquire), Role::Broadcast) => return Target::Acquire,
+            (Some(Effect::Release), Role::Release(verb)) => return Target::Release(verb),
+            (Some(Effect::Read), _) => return Target::Read,
+            (Some(Effect::Acquire | Effect::Release), _) => return Target::Unknown,
+            _ => {}
+        }
+        match row {
+            _ if family == Family::Unknown => self.guess(ty, site),
+            Some(row) => Target::Row(row),
+            None if model::is_operator(name) => Target::Operator,
+            None if family == Family::Scalar && site.arguments().all(|it| it.as_literal().is_some()) => {
+                Target::Constant(Ty::Unknown)
+            }
+            None => self.unlisted(ty, site),
+        }
+    }
+
+    /// A method of a receiver that is not of the table's types, going by the method's name and its arguments.
+    fn guess(self, ty: &Ty<'p>, site: CallSite<'p>) -> Target<'p> {
+        let (name, arity) = (site.name, site.arity());
+        let row = |family| model::method(family, name, arity);
+        let lambda = site.arguments().find(|argument| argument.as_lambda().is_some());
+        let is_named = site.lists().iter().flatten().any(|argument| argument.name.is_some());
+        if let Some(control @ (Control::Breakable | Control::Break)) = control::control("", name, arity) {
+            return Target::Control(control);
+        } else if let Some(row) = row(Family::Unknown).filter(|row| !is_field_named(*row, site)) {
+            return Target::Row(row);
+        } else if model::is_operator(name) {
+            return Target::Operator;
+        } else if name == COPY && is_named {
+            return Target::Copy(None);
+        } else if matches!(ty, Ty::Function(_) | Ty::Tuple(_))
+            || (lambda.is_none() && guesses::is_too_common(name))
+        {
+            return self.unlisted(ty, site);
+        }
+        let distributed = guesses::distributed_row(name, arity);
+        match (row(Family::Collection).or(row(Family::Option)), distributed) {
+            (Some(local), _)
+                if details::adds(name, arity)
+                    || lambda.is_some_and(|it| inspect::runs_on_driver(self, it)) =>
+            {
+                Target::GuessedLocal(local)
+            }
+            (_, Some(row)) if row.effect.is_action() && self.takes_work(site) => self.unlisted(ty, site),
+            (Some(local), _) => Target::GuessedEither { local, distributed },
+            (None, Some(row)) if row.effect.is_action() => match self.unlisted(ty, site) {
+                own @ Target::Methods(_) => own,
+                _ => Target::GuessedAction(row),
+            },
+            (None, Some(row)) if row.effect.builds_work() => Target::GuessedWork(row),
+            (None, Some(row)) => Target::Row(row),
+            (None, None) => self.unlisted(ty, site),
+        }
+    }
+
+    /// An argument is a variable with an RDD, a Dataset or a broadcast, which no action of Spark's takes.
+    fn takes_work(self, site: CallSite<'p>) -> bool {
+        let is_work = |var| {
+            self.variables[var].ty.family().is_work() || self.variables[var].ty.family() == Family::Broadcast
+        };
+        site.lists().len() == 1
+            && site.arguments().filter_map(|argument| self.scopes.var_named(argument)).any(is_work)
+    }
+
+    /// A method that neither the table nor the receiver's class has: an extension, a field, or unknown.
+    pub fn unlisted(self, ty: &Ty<'p>, site: CallSite<'p>) -> Target<'p> {
+        let is_own = matches!(site.receiver(), Some(Expr { kind: Kind::This, .. }));
+        let may_be_field = is_own || matches!(ty, Ty::Unknown | Ty::Foreign | Ty::Tuple(_) | Ty::Function(_));
+        if site.lists().is_empty() && may_be_field && !self.callees.is_factory(site.name) {
+            return Target::Part(step_to(site.name));
+        } else if site.name == APPLY {
+            return Target::Unknown;
+        }
+        let fits = |owner: Owner<'p>| {
+            let is_sparks = || !matches!(self.symbols().kind_of_class(owner), TypeKind::Class(_));
+            owner.kind() != TemplateKind::Class
+                || owner.is_implicit_class()
+                || (*ty == Ty::Unknown && !is_sparks())
+        };
+        let mut members = self.symbols().implementations(site.name, fits);
+        members.retain(|&member| {
+            Signature::of_method(member).is_some_and(|signature| {
+                (member.owner.kind() == TemplateKind::Class || signature.extension)
+                    && (site.lists().is_empty() || signature.accepts(site.arity()))
+            })
+        });
+        if members.is_empty() { Target::Unknown } else { Target::Methods(members) }
+    }
+}
+
+fn members_target(members: Vec<Member>) -> Target {
+    match members.first() {
+        Some(&member) if member.signature().is_none() => Target::Field(member),
+        _ => Target::Methods(members),
+    }
+}
+
+/// The row starts work, but the call has no brackets and no stream before it: it reads a field of that name.
+fn is_field_named(row: Method, site: CallSite) -> bool {
+    let mut chain = std::iter::successors(site.call, |call| call.receiver.as_ref()?.as_call());
+    row.effect == Effect::Start
+        && site.lists().is_empty()
+        && !chain.any(|call| guesses::opens_stream(&call.name))
+}

@@ -1,0 +1,145 @@
+//! The names that an import takes from a value, as `import sc._` and `import helpers.moved` do.
+//!
+//! [`crate::semantic`] resolves those from objects and packages. These need the value's type.
+
+use std::cell::OnceCell;
+
+use super::{CallSite, Resolver};
+use crate::ir::scopes::Binding;
+use crate::ir::{Place, Step, Ty, Var};
+use crate::model::guesses::{self, Setting};
+use crate::model::{self, Family};
+use crate::semantic::Owner;
+use crate::syntax::tree::Expr;
+use crate::syntax::{Import, ItemKind, Selector, imports};
+
+/// The imports of the classes and the file around a function, read on first use.
+#[derive(Default)]
+pub struct OuterImports(OnceCell<Vec<Import>>);
+
+impl OuterImports {
+    fn of(&self, owner: Owner) -> &[Import] {
+        self.0.get_or_init(|| {
+            let items = owner.enclosing().flat_map(Owner::items).map(|&item| &owner.file.items()[item]);
+            let clauses = items.filter(|item| item.kind == ItemKind::Import);
+            clauses.flat_map(|item| imports(owner.file.slice(item.span))).collect()
+        })
+    }
+}
+
+/// The value that a name is imported from.
+pub struct Imported<'p> {
+    /// Where the value is, unless it is outside the function.
+    pub place: Option<Place<'p>>,
+    pub ty: Ty<'p>,
+    /// The import stands in the function, so it hides the members of the classes around.
+    pub is_local: bool,
+}
+
+/// How surely an import gives a name.
+#[derive(PartialEq)]
+enum Gives {
+    No,
+    /// It is a wildcard on a value whose class is not known.
+    Perhaps,
+    Yes,
+}
+
+impl<'p> Resolver<'_, 'p> {
+    /// The value that the name of `site` is surely imported from.
+    pub(super) fn imported(self, site: CallSite<'p>) -> Option<Imported<'p>> {
+        let gives =
+            |import: &Import, ty: &Ty<'p>| self.gives(import, ty, site.name, site.arity()) == Gives::Yes;
+        let local = self.scopes.imports.iter().rev().find_map(|&(statement, import)| {
+            let (place, ty) = self.imported_value(statement, import)?;
+            gives(import, &ty).then_some(Imported { place: Some(place), ty, is_local: true })
+        });
+        // Outside the function, only a context's or a session's members can matter.
+        let families = [Family::Context, Family::Session];
+        let may_matter =
+            families.iter().any(|&family| model::method(family, site.name, site.arity()).is_some());
+        if local.is_some() || !may_matter {
+            return local;
+        }
+        self.outer_imports.of(self.owner).iter().find_map(|import| {
+            let ty = self.along(self.type_of_field(import.path.first()?), &import.path);
+            (families.contains(&ty.family()) && gives(import, &ty)).then_some(Imported {
+                place: None,
+                ty,
+                is_local: false,
+            })
+        })
+    }
+
+    /// The local variables whose imported members may include `name`.
+    pub fn importers(self, name: &str) -> Vec<Var> {
+        let may_give = |&(statement, import): &(&'p Expr, &'p Import)| {
+            let (place, ty) = self.imported_value(statement, import)?;
+            (place.var != Var::THIS && self.gives(import, &ty, name, 0) != Gives::No).then_some(place.var)
+        };
+        self.scopes.imports.iter().filter_map(may_give).collect()
+    }
+
+    fn imported_value(self, statement: &'p Expr, import: &'p Import) -> Option<(Place<'p>, Ty<'p>)> {
+        let root = import.path.first()?;
+        let (place, ty) = match self.scopes.get(statement, root) {
+            Some(Binding::Var(var)) => (Place::from(var), self.variables[var].ty.clone()),
+            Some(Binding::Function(_)) => return None,
+            None => (Place::from(Var::THIS).then(Step::Field(root)), self.type_of_field(root)),
+        };
+        let ty = self.along(ty, &import.path);
+        if place.var == Var::THIS && ty == Ty::Unknown {
+            return None;
+        }
+        Some((import.path[1..].iter().fold(place, |place, name| place.then(Step::Field(name))), ty))
+    }
+
+    fn type_of_field(self, name: &str) -> Ty<'p> {
+        self.own_members(name).first().map(|&member| self.callees.type_of(member)).unwrap_or_default()
+    }
+
+    /// The type of the value at the end of `path`, whose first name is of type `root`.
+    fn along(self, root: Ty<'p>, path: &[String]) -> Ty<'p> {
+        let by_name = |name: &str| guesses::family_by_name(name).map(Ty::of).unwrap_or_default();
+        path[1..].iter().fold(root.or(by_name(&path[0])), |ty, name| {
+            let selected = match ty {
+                Ty::Class(class) => self.symbols().members(class, name).first().map(|&it| self.callees.type_of(it)),
+                ty => model::method(ty.family(), name, 0).map(|row| Ty::of(row.result)),
+            };
+            // After a dot, `spark` is more often the package than a session.
+            let guessed = Some(by_name(name)).filter(|guessed| guessed.family() == Family::Context);
+            selected.or(guessed).unwrap_or_default()
+        })
+    }
+
+    fn gives(self, import: &Import, ty: &Ty<'p>, name: &str, arguments: usize) -> Gives {
+        let surely = |gives| if gives { Gives::Yes } else { Gives::No };
+        match (&import.selector, ty) {
+            (Selector::Name { original, local }, _) if local == name => {
+                if original == local {
+                    Gives::Yes
+                } else {
+                    Gives::Perhaps
+                }
+            }
+            (Selector::Name { .. }, _) => Gives::No,
+            (Selector::Wildcard { except }, _) if except.iter().any(|hidden| hidden == name) => Gives::No,
+            (_, Ty::Class(class)) => surely(!self.symbols().members(*class, name).is_empty()),
+            (_, Ty::Unknown | Ty::Foreign) => Gives::Perhaps,
+            (_, ty) => surely(model::method(ty.family(), name, arguments).is_some()),
+        }
+    }
+
+    /// Which library the imports and the package show this code to be written for.
+    pub(super) fn setting(self) -> Setting {
+        let local = self.scopes.imports.iter().map(|&(_, import)| import);
+        let spelt = |import: &Import| match &import.selector {
+            Selector::Name { original, .. } => format!("{}.{original}", import.path.join(".")),
+            Selector::Wildcard { .. } => import.path.join("."),
+        };
+        let mut paths: Vec<_> = self.outer_imports.of(self.owner).iter().chain(local).map(spelt).collect();
+        paths.push(self.owner.package());
+        paths.extend(self.symbols().ancestor_names(self.owner).into_iter().map(str::to_owned));
+        guesses::setting(paths.iter().map(String::as_str))
+    }
+}

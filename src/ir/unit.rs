@@ -1,0 +1,79 @@
+//! What lowering is given, and what it gives.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{AliasKind, Graph, Path, Ty};
+use crate::semantic::{Member, Owner, Symbols};
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Function, Verb};
+
+/// What the configuration says of library methods, by name.
+#[derive(Clone, Debug, Default)]
+pub struct Calls {
+    pub releases: Vec<String>,
+    pub eager: Vec<String>,
+    pub lazy: Vec<String>,
+}
+
+impl Calls {
+    pub fn describes(&self, name: &str) -> bool {
+        [&self.releases, &self.eager, &self.lazy].into_iter().flatten().any(|described| described == name)
+    }
+}
+
+/// A broadcast that a function makes for its caller.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReturnEffect<'p> {
+    /// Its result holds a fresh one, in these ways.
+    Fresh(Vec<(Path<'p>, AliasKind)>),
+    /// It passes one to the function in `parameter`, at `position`, and then releases it.
+    Loan { parameter: usize, position: usize, verb: Verb },
+}
+
+/// The effects of local functions. One that is not in it has none.
+pub type LocalEffects<'p> = FxHashMap<*const Function, Vec<ReturnEffect<'p>>>;
+
+/// What lowering must know of other functions. The analysis answers, without running the solver.
+pub trait Callees<'p> {
+    fn symbols(&self) -> &Symbols<'p>;
+
+    fn calls(&self) -> &Calls;
+
+    /// Some function of this name may have a [`ReturnEffect`].
+    fn is_factory(&self, name: &str) -> bool;
+
+    fn return_effects(&self, method: Member<'p>) -> Vec<ReturnEffect<'p>>;
+
+    /// The type of a field, or of a function's result.
+    fn type_of(&self, member: Member<'p>) -> Ty<'p>;
+
+    /// The method, which code in `caller` calls, stops the context.
+    fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool;
+
+    /// No call of the method returns.
+    fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool;
+}
+
+/// What counts as a function.
+#[derive(Clone)]
+pub enum Body<'p> {
+    Function(&'p Function),
+    /// The body of an `App`, whose values are local.
+    Program(Vec<&'p Expr>),
+    /// The statements of a class or a script, whose values are fields.
+    Initializer(Vec<&'p Expr>),
+    /// A block that is passed to a function, as in `test("…") { … }`.
+    Thunk(&'p Expr),
+}
+
+/// A function's graph, and those of the functions inside it.
+pub struct Unit<'p> {
+    pub graph: Rc<Graph<'p>>,
+    pub nested: Vec<Rc<Graph<'p>>>,
+    /// Those of `nested` that make a broadcast and are called, so that their [`ReturnEffect`]s matter.
+    pub called: Vec<Rc<Graph<'p>>>,
+    /// The word `broadcast` of each call that is not Spark's, in order, wherever in the function it stands.
+    pub foreign_calls: Vec<Span>,
+}
