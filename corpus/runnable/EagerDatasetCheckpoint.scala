@@ -4,7 +4,7 @@ import org.apache.spark.sql.functions.{col, sum, udf}
 
 object EagerDatasetCheckpoint {
   def priced(spark: SparkSession, n: Int): DataFrame = {
-    val price = spark.sparkContext.broadcast(5L) // want lazy-escape
+    val price = spark.sparkContext.broadcast(5L) // want leak
     val cost = udf((id: Long) => id * price.value / (2 - n))
     spark.range(4).select(cost(col("id")).as("cost")).localCheckpoint()
   }
