@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use tree_sitter::Node;
 
-use common::{Scratch, items, text};
+use common::{CALLER, HELPER, NONE, Scratch, items, text};
 use support::batch::{Project, number};
 use support::cases::corpus;
 use support::dice::Dice;
@@ -211,4 +211,10 @@ object Hidden { def run(sc: SparkContext) = sc.broadcast(1) }
     assert_eq!(ends, expected.map(|(line, end)| (line, end.to_owned())));
     let reported: Vec<_> = scratch.found(&[]).into_iter().filter(|it| it.ends_with("not-analysed")).collect();
     assert_eq!(reported, [9, 10, 14].map(|line| format!("Places.scala:{line} not-analysed")));
+}
+
+#[test]
+fn a_helper_is_found_with_a_line_break_or_a_comment_after_its_keywords() {
+    let helper = HELPER.replace("object ", "object /* of */ ").replace("def ", "def\n    ");
+    assert_eq!(Scratch::with(&[("Caller.scala", CALLER), ("Cleanup.scala", &helper)]).found(&[]), NONE);
 }

@@ -81,7 +81,7 @@ impl Factories {
         }
         loop {
             if search.project.mode() == Mode::Reference {
-                search.naming(&[]).into_iter().for_each(|open| choose(&mut chosen, open, open.parts()));
+                search.all().into_iter().for_each(|open| choose(&mut chosen, open, open.parts()));
             }
             let found: Vec<_> = chosen
                 .par_iter()
@@ -116,7 +116,7 @@ impl Factories {
             let (Mention::Call(name) | Mention::Class(name)) = &mention;
             for name in search.spellings(name) {
                 let is_broadcast = name == "broadcast";
-                let files = if is_broadcast { search.calling_broadcast() } else { search.naming(&[&name]) };
+                let files = if is_broadcast { search.calling_broadcast() } else { search.naming(&name) };
                 let parts = |open: &OpenFile| match (&mention, open.places(&name)) {
                     _ if is_broadcast => open.parts_at(open.possible_calls()),
                     (Mention::Class(_), places) if !places.is_empty() => open.parts(),

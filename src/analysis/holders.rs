@@ -47,7 +47,7 @@ impl Holders {
         let mut typing = Chosen::new();
         let mut todo: Vec<_> = known.members.iter().cloned().collect();
         for name in search.spellings("Broadcast") {
-            let files = search.naming(&[&name]);
+            let files = search.naming(&name);
             holders.add_users(&files, &name, &mut typing);
             for open in files {
                 todo.extend(open.places(&name).into_iter().flat_map(|at| declared_with(open, at)));
@@ -69,15 +69,10 @@ impl Holders {
             if todo.is_empty() {
                 return holders;
             }
-            while let Some(member) = todo.pop() {
+            for member in todo.drain(..) {
                 if holders.members.insert(member.clone()) {
-                    holders.add_users(
-                        &search.naming(&[&member.class, &member.name]),
-                        &member.name,
-                        &mut typing,
-                    );
-                    let classes = other_names(search, &member.class).into_iter();
-                    todo.extend(classes.map(|class| HandleMember { class, name: member.name.clone() }));
+                    let files = search.naming_member(&member.class, &member.name);
+                    holders.add_users(&files, &member.name, &mut typing);
                 }
             }
         }
@@ -95,20 +90,6 @@ impl Holders {
     pub fn parts_in(&self, file: Option<FileId>) -> impl Iterator<Item = Part> {
         self.parts.get(&file).into_iter().flatten().copied()
     }
-}
-
-/// The aliases of `class`, and the classes whose headers name it, which include its subclasses.
-fn other_names<F: Files>(search: &Search<F>, class: &str) -> Vec<String> {
-    let spellings = search.spellings(class);
-    let mut names = spellings.clone();
-    for open in search.extending(class) {
-        for part in open.parts_at(spellings.iter().flat_map(|name| open.places(name))) {
-            if let Part::Header(template) = part {
-                names.push(open.file.template_name(template).to_owned());
-            }
-        }
-    }
-    names
 }
 
 /// It is a definition whose type is not written.

@@ -68,6 +68,9 @@ pub struct Digest {
     pub(super) relations: Vec<(Relation, Key)>,
     /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
     pub(super) aliases: Vec<(Box<str>, Box<str>)>,
+    /// Each parent that it names, with the class, trait or object that was last opened before it.
+    subclasses: Vec<(Key, Key)>,
+    last_template: Option<Key>,
     words: Words,
     /// Some `broadcast` in it may be a method, or may lie behind a comment or string that is never closed.
     pub calls_broadcast: bool,
@@ -104,7 +107,10 @@ impl Digest {
         match word {
             b"broadcast" => self.calls_broadcast |= clauses::may_be_method(text, after),
             b"def" => self.relate(Relation::DefinesFunction, name()),
-            b"class" | b"trait" | b"object" => self.relate(Relation::DefinesTemplate, name()),
+            b"class" | b"trait" | b"object" => {
+                self.last_template = name().map(Key::of);
+                self.relations.extend(self.last_template.map(|key| (Relation::DefinesTemplate, key)));
+            }
             b"enum" => {
                 self.relate(Relation::DefinesTemplate, name());
                 self.relate(Relation::Extends, name());
@@ -114,7 +120,12 @@ impl Digest {
                 self.alias(clauses::type_alias(text, after));
             }
             b"import" | b"export" => self.alias(clauses::renames(text, after)),
-            b"extends" | b"with" => self.relate(Relation::Extends, clauses::parents(text, after)),
+            b"extends" | b"with" => {
+                for parent in clauses::parents(text, after).into_iter().map(Key::of) {
+                    self.relations.push((Relation::Extends, parent));
+                    self.subclasses.extend(self.last_template.map(|child| (parent, child)));
+                }
+            }
             b"new" => self.relate(Relation::Extends, clauses::anonymous_parent(text, after)),
             b"given" => self.relate(Relation::Extends, clauses::given_types(text, after)),
             _ => {}
@@ -130,6 +141,12 @@ impl Digest {
             (original.trim_matches('`').into(), alias.trim_matches('`').into())
         };
         self.aliases.extend(pairs.into_iter().map(owned));
+    }
+
+    /// Each name, with another through which its members can be reached: a subclass's, or an alias.
+    pub(super) fn heirs(&self) -> impl Iterator<Item = (Key, Key)> {
+        let aliases = self.aliases.iter().map(|(original, alias)| (Key::of(original), Key::of(alias)));
+        self.subclasses.iter().copied().chain(aliases)
     }
 
     /// If not, the file's code does not have the name with this key.

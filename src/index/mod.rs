@@ -12,9 +12,11 @@ mod mentions;
 mod open;
 mod project;
 mod reference;
+mod search;
 
 pub use calls::{broadcast_calls, broadcast_calls_after};
 pub use digest::Digest;
 pub use mentions::mentions;
 pub use open::{OpenFile, Part};
-pub use project::{FileId, Files, Library, Mode, Project, Search};
+pub use project::{FileId, Files, Library, Mode, Project};
+pub use search::Search;

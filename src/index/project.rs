@@ -3,11 +3,11 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
-use super::{OpenFile, reference};
+use super::{OpenFile, Search, reference};
 use crate::syntax::File;
 
 /// Up to so many files that a digest says may have a name are read to make sure. Chance alone gives far fewer.
@@ -78,14 +78,16 @@ pub struct Project<F> {
     /// The files that stand in each relation to each name.
     relations: FxHashMap<(Relation, Key), SmallVec<[FileId; 2]>>,
     /// The other names that each name is given anywhere.
-    aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
+    pub(super) aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
+    /// The subclasses and aliases of each class.
+    pub(super) heirs: FxHashMap<Key, SmallVec<[Key; 2]>>,
 }
 
 impl<F: Files> Project<F> {
     pub fn new(files: F, mode: Mode) -> Self {
         let opened = files.digests().iter().map(|_| OnceLock::new()).collect();
-        let mut project =
-            Project { files, mode, opened, relations: FxHashMap::default(), aliases: FxHashMap::default() };
+        let (relations, aliases, heirs) = Default::default();
+        let mut project = Project { files, mode, opened, relations, aliases, heirs };
         let parsed: Vec<_> = match mode {
             Mode::Fast => Vec::new(),
             Mode::Reference => {
@@ -103,6 +105,7 @@ impl<F: Files> Project<F> {
                     files.push(file);
                 }
             }
+            digest.heirs().for_each(|(class, heir)| project.heirs.entry(class).or_default().push(heir));
             for (original, alias) in &digest.aliases {
                 project.aliases.entry(original.clone()).or_default().push(alias.clone());
             }
@@ -129,7 +132,7 @@ impl<F: Files> Project<F> {
     }
 
     /// The files whose digests pass `test`, or in the reference mode all.
-    fn chosen(&self, test: impl Fn(&Digest) -> bool) -> Vec<FileId> {
+    pub(super) fn chosen(&self, test: impl Fn(&Digest) -> bool) -> Vec<FileId> {
         let all = self.files.digests().iter().enumerate();
         let chosen = all.filter(|(_, digest)| self.mode == Mode::Reference || test(digest));
         chosen.map(|(index, _)| FileId::new(index)).collect()
@@ -177,74 +180,5 @@ impl<F: Files> Library for Project<F> {
             files.retain(|&file| self.open(file).is_none_or(|open| !open.places(name).is_empty()));
         }
         files
-    }
-}
-
-/// The files in which a fixed point looks for the users of a name: all of a project's, or one text alone.
-pub struct Search<'p, F> {
-    pub project: &'p Project<F>,
-    /// A text that differs from the project's file, as it does in an editor or after a fix.
-    alone: Option<(&'p OpenFile, Digest)>,
-}
-
-impl<'p, F: Files> Search<'p, F> {
-    pub fn everywhere(project: &'p Project<F>) -> Self {
-        Search { project, alone: None }
-    }
-
-    pub fn within(project: &'p Project<F>, text: &'p OpenFile) -> Self {
-        Search { project, alone: Some((text, Digest::of(text.source()))) }
-    }
-
-    fn files(&self, test: impl Fn(&Digest) -> bool) -> Vec<&'p OpenFile> {
-        match &self.alone {
-            Some((text, digest)) if self.project.mode == Mode::Reference || test(digest) => vec![text],
-            Some(_) => Vec::new(),
-            None => {
-                self.project.chosen(test).par_iter().filter_map(|&file| self.project.open(file)).collect()
-            }
-        }
-    }
-
-    /// The file that `id` stands for in this search.
-    pub fn open(&self, id: Option<FileId>) -> Option<&'p OpenFile> {
-        match self.alone {
-            Some((text, _)) => Some(text),
-            None => self.project.open(id?),
-        }
-    }
-
-    pub fn calling_broadcast(&self) -> Vec<&'p OpenFile> {
-        self.files(|digest| digest.calls_broadcast)
-    }
-
-    /// The files that may have every one of `names`.
-    pub fn naming(&self, names: &[&str]) -> Vec<&'p OpenFile> {
-        let keys: Vec<_> = names.iter().map(|name| Key::of(name)).collect();
-        self.files(|digest| keys.iter().all(|&key| digest.may_name(key)))
-    }
-
-    /// The files that may have a subclass of the class `name`.
-    pub fn extending(&self, name: &str) -> Vec<&'p OpenFile> {
-        match self.alone {
-            Some((text, _)) => vec![text],
-            None => self.project.extending(name).into_iter().filter_map(|it| self.project.open(it)).collect(),
-        }
-    }
-
-    /// `name`, and every name that an import, an export or a type alias may give it, at any remove.
-    pub fn spellings(&self, name: &str) -> Vec<String> {
-        let own = self.alone.as_ref().map_or(&[][..], |(_, digest)| &digest.aliases);
-        let (mut seen, mut all, mut todo) = (FxHashSet::default(), Vec::new(), vec![name]);
-        while let Some(name) = todo.pop() {
-            if seen.insert(name) {
-                all.push(name.to_owned());
-                todo.extend(self.project.aliases.get(name).into_iter().flatten().map(|alias| &**alias));
-                todo.extend(
-                    own.iter().filter(|(original, _)| **original == *name).map(|(_, alias)| &**alias),
-                );
-            }
-        }
-        all
     }
 }

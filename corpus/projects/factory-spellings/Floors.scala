@@ -12,9 +12,6 @@ object Floors {
 
   def <+>(sc: SparkContext): Broadcast[Int] = sc.broadcast(2)
 
-  def
-    wrapped(sc: SparkContext): Broadcast[Int] = sc.broadcast(3)
-
   def renamed(sc: SparkContext) = /* not( */ sc.broadcast(4)
 
   def perhaps(sc: SparkContext): Floors = Some(sc.broadcast(5))

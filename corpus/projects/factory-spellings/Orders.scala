@@ -17,11 +17,6 @@ class Orders(ceilings: Ceilings) {
     println(floor.value)
   }
 
-  def afterLineBreak(sc: SparkContext): Unit = {
-    val floor = Floors.wrapped(sc) // want leak
-    println(floor.value)
-  }
-
   def imported(sc: SparkContext): Unit = {
     val floor = load(sc) // want leak
     println(floor.value)

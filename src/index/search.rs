@@ -1,0 +1,88 @@
+//! Finds the files that may use a name, and opens them.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::digest::{Digest, Key};
+use super::{FileId, Files, Mode, OpenFile, Project};
+
+/// The files in which a fixed point looks for the users of a name: all of a project's, or one text alone.
+pub struct Search<'p, F> {
+    pub project: &'p Project<F>,
+    /// A text that differs from the project's file, as it does in an editor or after a fix.
+    alone: Option<(&'p OpenFile, Digest)>,
+}
+
+impl<'p, F: Files> Search<'p, F> {
+    pub fn everywhere(project: &'p Project<F>) -> Self {
+        Search { project, alone: None }
+    }
+
+    pub fn within(project: &'p Project<F>, text: &'p OpenFile) -> Self {
+        Search { project, alone: Some((text, Digest::of(text.source()))) }
+    }
+
+    fn files(&self, test: impl Fn(&Digest) -> bool) -> Vec<&'p OpenFile> {
+        match &self.alone {
+            Some((text, digest)) if self.project.mode() == Mode::Reference || test(digest) => vec![text],
+            Some(_) => Vec::new(),
+            None => {
+                self.project.chosen(test).par_iter().filter_map(|&file| self.project.open(file)).collect()
+            }
+        }
+    }
+
+    /// The file that `id` stands for in this search.
+    pub fn open(&self, id: Option<FileId>) -> Option<&'p OpenFile> {
+        match self.alone {
+            Some((text, _)) => Some(text),
+            None => self.project.open(id?),
+        }
+    }
+
+    pub fn calling_broadcast(&self) -> Vec<&'p OpenFile> {
+        self.files(|digest| digest.calls_broadcast)
+    }
+
+    pub fn all(&self) -> Vec<&'p OpenFile> {
+        self.files(|_| true)
+    }
+
+    pub fn naming(&self, name: &str) -> Vec<&'p OpenFile> {
+        let key = Key::of(name);
+        self.files(|digest| digest.may_name(key))
+    }
+
+    /// The files that may have `name`, and also the name of `class`, of a subclass or of an alias.
+    pub fn naming_member(&self, class: &str, name: &str) -> Vec<&'p OpenFile> {
+        let own: Vec<_> = self.alone.iter().flat_map(|(_, digest)| digest.heirs()).collect();
+        let name = Key::of(name);
+        if self.alone.as_ref().is_some_and(|(_, digest)| !digest.may_name(name)) {
+            return Vec::new();
+        }
+        let (mut classes, mut todo) = (FxHashSet::default(), vec![Key::of(class)]);
+        while let Some(class) = todo.pop() {
+            if classes.insert(class) {
+                todo.extend(self.project.heirs.get(&class).into_iter().flatten());
+                todo.extend(own.iter().filter(|pair| pair.0 == class).map(|pair| pair.1));
+            }
+        }
+        self.files(|digest| digest.may_name(name) && classes.iter().any(|&class| digest.may_name(class)))
+    }
+
+    /// `name`, and every name that an import, an export or a type alias may give it, at any remove.
+    pub fn spellings(&self, name: &str) -> Vec<String> {
+        let own = self.alone.as_ref().map_or(&[][..], |(_, digest)| &digest.aliases);
+        let (mut seen, mut all, mut todo) = (FxHashSet::default(), Vec::new(), vec![name]);
+        while let Some(name) = todo.pop() {
+            if seen.insert(name) {
+                all.push(name.to_owned());
+                todo.extend(self.project.aliases.get(name).into_iter().flatten().map(|alias| &**alias));
+                todo.extend(
+                    own.iter().filter(|(original, _)| **original == *name).map(|(_, alias)| &**alias),
+                );
+            }
+        }
+        all
+    }
+}
