@@ -194,7 +194,7 @@ class Places(sc: SparkContext, wide: DataFrame) {
   def broken(): Unit = { val = sc.broadcast(1) }
   // sc.broadcast(1)
 }
-/* never closed
+/* never closed, before sc.broadcast(1)
 object Hidden { def run(sc: SparkContext) = sc.broadcast(1) }
 "#;
     let scratch = Scratch::with(&[("Places.scala", source)]);
@@ -206,11 +206,12 @@ object Hidden { def run(sc: SparkContext) = sc.broadcast(1) }
         (8, "not-sparks"),
         (9, "not-analysed"),
         (10, "not-analysed"),
-        (14, "not-analysed"),
+        (13, "not-analysed"),
+        (14, "listed"),
     ];
     assert_eq!(ends, expected.map(|(line, end)| (line, end.to_owned())));
     let reported: Vec<_> = scratch.found(&[]).into_iter().filter(|it| it.ends_with("not-analysed")).collect();
-    assert_eq!(reported, [9, 10, 14].map(|line| format!("Places.scala:{line} not-analysed")));
+    assert_eq!(reported, [9, 10, 13].map(|line| format!("Places.scala:{line} not-analysed")));
 }
 
 #[test]

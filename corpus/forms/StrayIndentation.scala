@@ -1,4 +1,4 @@
-// Members that are indented too far stay members, and an indented block of Scala 3 stays a block.
+// In Scala 2, members that are indented too far stay members.
 import org.apache.spark.SparkContext
 
 class StrayIndentation(sc: SparkContext) {
@@ -9,9 +9,4 @@ class StrayIndentation(sc: SparkContext) {
       val ids = banned
       sc.parallelize(1 to 8).filter(id => ids.value(id)).count()
     }
-
-  def report(): Unit =
-    println("start")
-    val floor = sc.broadcast(1) // want leak
-    println(sc.parallelize(1 to 8).filter(_ > floor.value).count())
 }

@@ -182,3 +182,56 @@ impl<F: Files> Library for Project<F> {
         files
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct One(&'static str, [Digest; 1]);
+
+    impl Files for One {
+        fn digests(&self) -> &[Digest] {
+            &self.1
+        }
+
+        fn text(&self, _: FileId) -> Option<String> {
+            Some(self.0.to_owned())
+        }
+    }
+
+    fn project(text: &'static str) -> Project<One> {
+        Project::new(One(text, [Digest::of(text)]), Mode::Fast)
+    }
+
+    #[test]
+    fn a_subclass_is_found_however_it_is_written() {
+        for text in [
+            "class B extends\n  /* the */ a.`A`(1)",
+            "class B extends C[Int](1), A",
+            "object B extends C with A",
+            "val b = new A[Int](f(1))\n{ }",
+            "val b = new A:\n  def f = 1",
+            "val b = s\"${new A {}}\"",
+            "import a.{C, A => D}\nclass B extends D",
+            "import a.A as D\ntype E = D\nclass B extends E",
+            "given b: A with\n  def f = 1",
+        ] {
+            assert_eq!(project(text).extending("A").len(), 1, "{text}");
+        }
+    }
+
+    #[test]
+    fn comments_strings_and_plain_instances_count_for_nothing() {
+        let project = project("// class B extends A\nval b = new A(\"def f = b.destroy()\")\n");
+        assert_eq!(project.extending("A"), []);
+        assert_eq!(project.defining_template("B"), []);
+        assert_eq!(project.defining_function("f"), []);
+        assert_eq!(project.calling("destroy"), []);
+    }
+
+    #[test]
+    fn a_package_object_is_no_part_of_the_files_package() {
+        let project = project("/* c */ package a.`b`\npackage c;\npackage object d { }");
+        assert_eq!(project.package(FileId::new(0)), "a.b.c");
+    }
+}
