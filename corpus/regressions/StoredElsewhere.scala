@@ -81,6 +81,11 @@ object StoredElsewhere {
     panel.draw()
   }
 
+  def updaterIsNoSetter(panel: Panel, rows: RDD[Int]): Unit = {
+    val step = rows.context.broadcast(1) // want leak
+    panel.update(rows.map(_ + step.value), "x", "y", 2)
+  }
+
   def thrown(sc: SparkContext, strict: Boolean): Unit = {
     val table = sc.broadcast(1)
     val problem = new Rejected(table)

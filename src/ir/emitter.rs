@@ -159,7 +159,8 @@ impl<'p> Emitter<'p> {
         let from = all_via(stored, Via::Vague);
         for to in owners {
             if self.is_out_of_sight(to) {
-                self.hand_on(stored, span);
+                let inside = self.flow(from.clone(), Ty::Unknown, span);
+                self.hand_on(&[inside], span);
             } else if !from.is_empty() {
                 self.emit(Op::Flow { to, from: from.clone() }, span);
             }

@@ -167,10 +167,14 @@ pub fn extends_tuple(name: &str) -> bool {
 }
 
 /// The call puts its arguments into its receiver: `xs += x`, `xs :+= x`, `xs.append(x)`.
+///
+/// Arithmetic, and Breeze's `:=`, only copy numbers.
 pub fn adds(name: &str, arguments: usize) -> bool {
     let effect = method(Family::Collection, name, arguments).map(|method| method.effect);
-    let is_compound =
-        is_operator(name) && name.ends_with('=') && !name.starts_with(['=', '!', '<', '>', '-']);
+    let is_compound = is_operator(name)
+        && name.ends_with('=')
+        && !name.starts_with(['=', '!', '<', '>', '-', '*', '/', '%'])
+        && name != ":=";
     arguments > 0 && name != "<<" && (is_compound || matches!(effect, Some(Effect::Add | Effect::AddAll)))
 }
 

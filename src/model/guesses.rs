@@ -67,27 +67,26 @@ pub fn unwraps_holder(name: &str) -> bool {
     matches!(name, "get" | "value")
 }
 
-/// A method with no source keeps its arguments in its receiver if its name starts with one of these verbs.
+/// A method with no source keeps its arguments in its receiver if it takes few and starts with one of these verbs.
 ///
 /// A method that only reads its arguments hides a leak; one that keeps them under another name gives a false one.
-pub fn is_setter(name: &str) -> bool {
-    let verbs = ["set", "put", "add", "append", "register", "offer", "push", "enqueue", "update", "store"];
+pub fn is_setter(name: &str, arguments: usize) -> bool {
+    let verbs = ["set", "put", "add", "append", "register", "offer", "push", "enqueue", "store"];
     let has_verb =
         |verb: &&str| name.strip_prefix(verb).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-    verbs.iter().any(has_verb)
-        || name.ends_with("_=")
-        || matches!(
-            name,
-            "lazySet" | "getAndSet" | "compareAndSet" | "computeIfAbsent" | "success" | "trySuccess"
-        )
+    let is_listed = matches!(
+        name,
+        "update" | "lazySet" | "getAndSet" | "compareAndSet" | "computeIfAbsent" | "success" | "trySuccess"
+    );
+    (1..=3).contains(&arguments) && (verbs.iter().any(has_verb) || name.ends_with("_=") || is_listed)
 }
 
 /// A method with no source returns its receiver or a part of it, not a new object, if it reads like a getter, a
 /// field or a chained setter. What is stored in that result then outlives the function if the receiver does.
-pub fn returns_part(name: &str, has_arguments: bool) -> bool {
+pub fn returns_part(name: &str, arguments: usize) -> bool {
     let makes_one = name.starts_with("new") || name.starts_with("to") || matches!(name, "builder" | "empty");
     let is_getter = name.starts_with("get") || matches!(name, "instance" | "current" | "head" | "last");
-    is_getter || is_setter(name) || !(has_arguments || makes_one)
+    is_getter || is_setter(name, arguments) || (arguments == 0 && !makes_one)
 }
 
 /// The row that a method would have on an RDD or its like, for a receiver of unknown type. A row that says
@@ -187,16 +186,15 @@ mod tests {
 
     #[test]
     fn a_setter_starts_with_a_whole_verb() {
-        assert!(["set", "setTagValue", "compareAndSet", "rows_="].into_iter().all(is_setter));
-        assert!(!["settle", "address", "fit"].into_iter().any(is_setter));
+        assert!(["set", "setTagValue", "compareAndSet", "rows_="].into_iter().all(|name| is_setter(name, 2)));
+        assert!(!["settle", "address", "fit"].into_iter().any(|name| is_setter(name, 1)));
+        assert!(!is_setter("update", 5));
     }
 
     #[test]
     fn a_getter_returns_a_part_and_a_factory_does_not() {
-        assert!(
-            returns_part("getInstance", false) && returns_part("conf", false) && returns_part("set", true)
-        );
-        assert!(!returns_part("newBuilder", false) && !returns_part("create", true));
+        assert!(returns_part("getInstance", 0) && returns_part("conf", 0) && returns_part("set", 1));
+        assert!(!returns_part("newBuilder", 0) && !returns_part("create", 1));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use super::context::ReportContext;
 use crate::finding::{Diagnostic, Rule};
 use crate::ir::{NodeId, Op};
+use crate::syntax::tree::Verb;
 
 const WAYS_OUT: &str =
     "take the broadcast as a parameter, or return it beside the result, so that the caller can";
@@ -23,7 +24,7 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     if let Some(doubt) =
         outcome.doubt.filter(|&doubt| context.analysed.span(doubt) != context.analysed.span(escape))
     {
-        diagnostic.labels.push(context.label(doubt, "the result of this may hold it"));
+        diagnostic.labels.push(context.label(doubt, "this may pass it on"));
     }
     let obstacle = obstacle(context, outcome.doubt.unwrap_or(escape));
     diagnostic.help = Some(format!("{obstacle}. Otherwise, to release it, {WAYS_OUT}"));
@@ -33,24 +34,20 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
 /// Why it is not known whether the broadcast is still needed, and what would settle that.
 fn obstacle(context: &ReportContext, doubt: NodeId) -> String {
     let line = context.source.line(context.analysed.span(doubt).start);
-    match &context.analysed.graph.nodes[doubt].op {
-        Op::Invoke(invoke) if invoke.is_configurable() => format!(
-            "the result of `{name}`, on line {line}, may hold it, so `destroy()` here may break the caller. If \
-             `{name}` finishes its work before it returns, name it in `eager`, under `[calls]` in broadcast-lint.toml",
-            name = invoke.name
-        ),
-        op => {
-            let what = if let Op::Invoke(invoke) = op {
-                format!("`{}`,", invoke.name)
-            } else {
-                "the code".to_owned()
-            };
-            let comma = if matches!(op, Op::Invoke(_)) { "," } else { "" };
-            format!(
-                "what comes of {what} on line {line}{comma} may hold it. If you know that it does not, call {} after \
-                 the last job",
-                context.call(crate::syntax::tree::Verb::Destroy)
-            )
+    let cause = match &context.analysed.graph.nodes[doubt].op {
+        Op::Invoke(invoke) if invoke.is_configurable() => {
+            let name = invoke.name;
+            return format!(
+                "the result of `{name}` on line {line} may hold it, so `destroy()` here may break the caller. If \
+                 `{name}` finishes its work before it returns, name it in `eager`, under `[calls]` in \
+                 broadcast-lint.toml"
+            );
         }
-    }
+        Op::Invoke(invoke) => format!("the call of `{}`", invoke.name),
+        _ => "the code".to_owned(),
+    };
+    let destroy = context.call(Verb::Destroy);
+    format!(
+        "{cause} on line {line} may keep it or pass it on. If it does not, call {destroy} after the last job"
+    )
 }

@@ -208,7 +208,7 @@ impl<'p> Tracer<'_, 'p> {
             return sources;
         }
         if let Some(target) = &call.receiver {
-            if details::adds(name, arity) || guesses::is_setter(name) {
+            if details::adds(name, arity) || guesses::is_setter(name, arity) {
                 self.store(frame, target, arguments.clone());
             }
             if guesses::may_start_work(name, arity) && !call.lists.is_empty() {

@@ -125,7 +125,7 @@ impl<'p> Lowering<'_, 'p> {
         let importers = self.resolver().importers(site.name);
         let inputs = importers.into_iter().filter_map(|var| Value::new(var, Ty::Unknown).via(Via::Vague));
         let imported = self.out.flow(inputs, Ty::Unknown, site.span);
-        let receiver = if guesses::is_setter(site.name) { this } else { imported };
+        let receiver = if guesses::is_setter(site.name, site.arity()) { this } else { imported };
         self.emit_call(Target::Unknown, receiver.into(), site)
     }
 

@@ -242,7 +242,7 @@ impl<'p> Lowering<'_, 'p> {
         self.out.expose(&surplus, span);
         let owner = application.receiver.value.var;
         if let Some(owner) = owner
-            && guesses::is_setter(site.name)
+            && guesses::is_setter(site.name, site.arity())
             && callee.function().is_none()
         {
             self.out.store(self.out.variables.owners(owner), &application.values(), span);
@@ -278,7 +278,7 @@ impl<'p> Lowering<'_, 'p> {
         matches!(application.result.family(), Family::Unknown | Family::Collection | Family::Option)
             && match application.callee.function() {
                 Some(function) => !inspect::returns_new_object(function),
-                None => guesses::returns_part(site.name, !application.passed.is_empty()),
+                None => guesses::returns_part(site.name, application.passed.len()),
             }
     }
 

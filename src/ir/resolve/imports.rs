@@ -103,7 +103,9 @@ impl<'p> Resolver<'_, 'p> {
         let by_name = |name: &str| guesses::family_by_name(name).map(Ty::of).unwrap_or_default();
         path[1..].iter().fold(root.or(by_name(&path[0])), |ty, name| {
             let selected = match ty {
-                Ty::Class(class) => self.symbols().members(class, name).first().map(|&it| self.callees.type_of(it)),
+                Ty::Class(class) => {
+                    self.symbols().members(class, name).first().map(|&it| self.callees.type_of(it))
+                }
                 ty => model::method(ty.family(), name, 0).map(|row| Ty::of(row.result)),
             };
             // After a dot, `spark` is more often the package than a session.
