@@ -14,6 +14,9 @@ class RealDisposer extends Disposer { override def dispose(handle: Broadcast[Int
 class Stage { def shape(rows: RDD[Int]): Option[RDD[Int]] = None }
 class KeepingStage extends Stage { override def shape(rows: RDD[Int]): Option[RDD[Int]] = Some(rows) }
 
+class Solver { def solve(rows: RDD[Int]): Long = throw new UnsupportedOperationException }
+class CountingSolver extends Solver { override def solve(rows: RDD[Int]): Long = rows.count() }
+
 object Helpers {
   def measured[T](label: String)(body: => T): (T, Long) = {
     val began = System.nanoTime()
@@ -122,6 +125,11 @@ object RunsOnceOrNever {
     val outcome = Try(rows.filter(_ > floor.value).count())
     floor.destroy()
     outcome.get
+  }
+
+  def placeholderIsOverridden(rows: RDD[Int], solver: Solver): Long = {
+    val step = rows.context.broadcast(1) // want leak
+    solver.solve(rows.map(_ + step.value))
   }
 
   def overrideReleases(sc: SparkContext, disposer: Disposer): Unit = disposer.dispose(sc.broadcast(1))

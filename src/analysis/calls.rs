@@ -103,6 +103,12 @@ impl<'p> Solver<'_, 'p> {
                 .find_map(|alias| alias.captured);
             self.misuse(id, misuse.kind, fact, captured);
         }
+        // A body that only throws is a placeholder for its overrides, so the call is as good as abstract.
+        if summary.exits.iter().all(|exit| exit.state.leaving.is_some())
+            && !self.analyzer.overrides_of(invoke).is_empty()
+        {
+            return None;
+        }
         let is_unsure = self.is_unsure(invoke, fact, &summary);
         self.outcome.unsure |= is_unsure;
         for exit in &summary.exits {

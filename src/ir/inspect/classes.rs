@@ -21,9 +21,12 @@ pub fn members_reached<'p>(
         if class.file.items_defining(name).is_empty() {
             continue;
         }
-        let bodies = members(name).into_iter().filter_map(|member| member.function()?.body.as_ref());
-        reached
-            .extend(bodies.flat_map(Expr::free_names).map(|(name, _)| name).filter(|name| seen.insert(name)));
+        for function in members(name).into_iter().filter_map(Member::function) {
+            let is_member =
+                |name: &&str| function.parameters.iter().all(|parameter| parameter.name() != *name);
+            let used = function.body.iter().flat_map(Expr::free_names).map(|(name, _)| name);
+            reached.extend(used.filter(is_member).filter(|name| seen.insert(name)));
+        }
     }
     reached
 }
