@@ -213,6 +213,11 @@ pub fn starts_a_thread(name: &str) -> bool {
     lists("Future future Thread", name)
 }
 
+/// The RDD that this method of a context returns has lines or numbers.
+pub fn yields_scalars(name: &str) -> bool {
+    lists("textFile range", name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

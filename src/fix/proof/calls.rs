@@ -277,6 +277,17 @@ impl<'p> Evaluator<'_, 'p> {
                 let result = self.apply(&receiver, &arguments, expr.span, Wanted::Value);
                 self.apply_lists(result, &lists[1..], expr)
             }
+            (Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_), "andThen" | "compose")
+                if selection.arity() == 1 =>
+            {
+                let other = self.values(&lists[..1]).pop().unwrap_or_default();
+                let (first, second) =
+                    if name == "andThen" { (&receiver, &other) } else { (&other, &receiver) };
+                let between = self.apply(first, &[], expr.span, Wanted::Value);
+                let result = self.apply(second, &[between], expr.span, Wanted::Value);
+                let composed = Value::returning(result).needing(&receiver.held().with(&other.held()));
+                self.apply_lists(composed, &lists[1..], expr)
+            }
             (Shape::Library(path), _) => match self.symbols.select(&Term::Library(path.clone()), name) {
                 Term::Library(path) => self.library_term(path, selection),
                 term => self.term(term, selection),

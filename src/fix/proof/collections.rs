@@ -184,6 +184,9 @@ impl<'p> Evaluator<'_, 'p> {
                 let is_sum = matches!(name, "sum" | "product") && own.shape != Shape::Scalar;
                 return if is_sum { Value::blend([&own]) } else { Value::scalar() };
             }
+            (_, [default, function]) if family == Family::Option && name == "fold" && lists.len() == 2 => {
+                return default.join(&self.apply(function, &[own], expr.span, Wanted::Value));
+            }
             (Effect::Pick, _) if is_called => return self.pick(&receiver, &given, selection),
             _ => self.new_elements(row, &own, &given, selection),
         };

@@ -178,6 +178,13 @@ impl<'p> Evaluator<'_, 'p> {
         all.push(receiver);
         let all = Value::blend(&all);
         self.hold_during(&all, expr.span);
+        if [Family::Rdd, Family::Dataset]
+            .into_iter()
+            .filter_map(|family| model::method(family, name, arity))
+            .any(|row| row.effect.is_action())
+        {
+            self.run_job(&all.held(), expr.span);
+        }
         // Only a transformation gives its result the family of its receiver.
         let is_lazy = |family| {
             model::method(family, name, arity).is_some_and(|row| {
@@ -365,6 +372,7 @@ impl<'p> Evaluator<'_, 'p> {
             {
                 own
             }
+            _ if receiver.family() == Family::Context && trusted::yields_scalars(name) => Value::scalar(),
             Some(first)
                 if receiver.family() == Family::Context && matches!(name, "parallelize" | "makeRDD") =>
             {

@@ -49,13 +49,9 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Code there may have run a job.
+    /// Code there may run a job, if it is given work.
     pub fn may_run_a_job(&self) -> bool {
-        use Reason::*;
-        matches!(
-            self,
-            UnknownCallee(_) | ByName(_) | UnknownReceiver(_) | Overridden(_) | Class(_) | Started(_)
-        )
+        matches!(self, Reason::UnknownCallee(_) | Reason::Overridden(_))
     }
 
     /// A clause for the help.

@@ -67,7 +67,7 @@ impl Record {
         for id in value.held().iter() {
             let (uses, gives_handle) = (&mut self.uses[id.0], handles.iter().any(|handle| handle == id));
             uses.obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle });
-            if reason.may_run_a_job() {
+            if reason.may_run_a_job() && value.may_be_work() {
                 uses.jobs.push(span);
             }
         }

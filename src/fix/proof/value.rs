@@ -260,6 +260,18 @@ impl<'p> Value<'p> {
         matches!(self.shape, Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_))
     }
 
+    /// It may be an RDD, a Dataset or the like, or have one in it.
+    pub fn may_be_work(&self) -> bool {
+        match self.shape {
+            Shape::Known {
+                family: Family::Rdd | Family::Dataset | Family::Grouped | Family::Writer | Family::Graph,
+                ..
+            }
+            | Shape::Unknown { first_guess: Some(_), .. } => true,
+            _ => self.parts().iter().any(Value::may_be_work),
+        }
+    }
+
     /// Nothing is known of its type.
     pub fn is_untyped(&self) -> bool {
         matches!(self.shape, Shape::Unknown { .. } | Shape::Never | Shape::Null)
