@@ -1,6 +1,7 @@
 //! Plans the edits that mend a finding, and applies them to text. `docs/fixes.md` says what makes a fix safe.
 
 mod apply;
+mod distinct;
 mod edit;
 mod landmarks;
 mod locate;

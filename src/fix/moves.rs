@@ -110,6 +110,7 @@ impl<'p> Planner<'_, 'p> {
                 || removal.span().end > used_until
                 || removal.precedes_jump()
         });
+        self.check_distinct(anchor)?;
         let call = match own.last() {
             Some(&span) => self.writer.call_as_written(span, anchor.declaration)?,
             None => format!("{}()", choice.verb.name()),

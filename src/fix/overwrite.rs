@@ -121,6 +121,7 @@ impl<'p> Planner<'_, 'p> {
         if !self.is_new(value, &|call| proof.locals().captures(call).locals.contains(&anchor.local)) {
             return Err(Refusal::new(value.span, "the new value may be the old broadcast"));
         }
+        self.check_distinct(&anchor)?;
         let mut evidence = self.evidence(subjects, &anchor)?;
         // The analysis has shown that the releases which it knows of do not reach the old one before this point.
         let known = self.releases_in(subjects, &anchor.body);
@@ -164,7 +165,7 @@ impl<'p> Planner<'_, 'p> {
             Some(local) => self.check_captured(local, value)?,
             None => self
                 .prover
-                .obstacle_in_field(target, span)
+                .obstacle_in_field(target, value, span)
                 .map_or(Ok(()), |obstacle| Err(Refusal::from(&obstacle)))?,
         }
         let fallback =

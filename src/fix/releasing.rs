@@ -52,7 +52,6 @@ impl<'p> Code<'_, 'p> {
             Kind::Literal(_)
             | Kind::Block(_)
             | Kind::If { .. }
-            | Kind::Match { .. }
             | Kind::Lambda(_)
             | Kind::Tuple(_)
             | Kind::Typed(..) => parts_are_inert(),

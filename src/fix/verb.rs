@@ -64,14 +64,21 @@ pub fn check_move(evidence: &Evidence, verb: Verb, paths: NewPaths) -> Result<()
     let is_in_the_way = |obstacle: &&Obstacle| {
         let is_on_a_path = paths.leave_by.is_some_and(|end| obstacle.span.start < end);
         let outlives_failure = match obstacle.reason {
-            Reason::Stored | Reason::Started(_) | Reason::Thrown | Reason::Limit => true,
+            Reason::Stored
+            | Reason::Started(_)
+            | Reason::Thrown
+            | Reason::Closeable
+            | Reason::Implicit
+            | Reason::Limit => true,
+            Reason::Overridden(_) if obstacle.gives_handle => true,
             Reason::Outlives(_) => paths.is_caught,
             Reason::Returned => obstacle.span.end <= paths.released_at,
+            Reason::UnknownCallee(_) | Reason::Overridden(_) => obstacle.gives_work,
             _ => false,
         };
         match verb {
             Verb::Destroy => is_on_a_path || outlives_failure,
-            Verb::Unpersist => obstacle.gives_handle && is_on_a_path,
+            Verb::Unpersist => obstacle.gives_handle && (is_on_a_path || outlives_failure),
         }
     };
     foremost(evidence.obstacles.iter().filter(is_in_the_way)).map_or(Ok(()), |obstacle| Err(obstacle.into()))

@@ -2,7 +2,7 @@
 //!
 //! Each list here is closed: a name that is missing costs a fix, and never makes a wrong one.
 
-use super::Family;
+use super::{Effect, Family};
 
 fn lists(words: &str, name: &str) -> bool {
     words.split_ascii_whitespace().any(|word| word == name)
@@ -155,9 +155,9 @@ pub fn extracts_elements(name: &str) -> bool {
     lists("Some Success Seq List Array Vector", name)
 }
 
-/// On a context, a session or a receiver of unknown type, the method may stop the context.
+/// The method may stop the context, or shows that the author expects something else to.
 pub fn may_stop(name: &str) -> bool {
-    name == "stop"
+    lists("stop isStopped", name)
 }
 
 /// On a context or a session, so does this one.
@@ -178,7 +178,7 @@ pub fn drops_results(name: &str) -> bool {
 /// The method only tests for a handle, or gathers handles, on the way to their release.
 pub fn leads_to_a_release(name: &str) -> bool {
     lists(
-        "foreach values flatten ++ :: :+ _1 _2 _3 get isDefined nonEmpty isValid != == ne eq && || unary_!",
+        "foreach values flatten ++ :: :+ _1 _2 _3 isDefined nonEmpty isValid != == ne eq && || unary_!",
         name,
     )
 }
@@ -203,11 +203,6 @@ pub fn is_surely_a_member(name: &str) -> bool {
     )
 }
 
-/// Spark closes a broadcast's value when it drops it, if that has a parent of this name.
-pub fn is_closed_with_its_broadcast(name: &str) -> bool {
-    lists("AutoCloseable Closeable", name)
-}
-
 /// The function runs its argument on another thread.
 pub fn starts_a_thread(name: &str) -> bool {
     lists("Future future Thread", name)
@@ -216,6 +211,54 @@ pub fn starts_a_thread(name: &str) -> bool {
 /// The RDD that this method of a context returns has lines or numbers.
 pub fn yields_scalars(name: &str) -> bool {
     lists("textFile range", name)
+}
+
+/// This method of `SparkSession` returns an option of a session.
+pub fn finds_a_session(name: &str) -> bool {
+    lists("getActiveSession getDefaultSession", name)
+}
+
+/// The method may put something into the collection that it is called on.
+pub fn may_add(name: &str, arguments: usize) -> bool {
+    let effect = super::method(Family::Collection, name, arguments).map(|row| row.effect);
+    let is_compound =
+        super::is_operator(name) && name.ends_with('=') && !name.starts_with(['=', '!', '<', '>', '-']);
+    is_compound || matches!(effect, Some(Effect::Add | Effect::AddAll))
+}
+
+/// The result is a set that reads its map each time, and `toSet` returns such a set as it is.
+pub fn views_keys(name: &str) -> bool {
+    lists("keys keySet", name)
+}
+
+/// The method gives the elements to an implicit ordering or arithmetic, which is code that the proof has not read.
+pub fn uses_an_implicit(name: &str) -> bool {
+    lists("sorted min max sum product minOption maxOption", name)
+}
+
+/// Libraries call this method on any object that they are given.
+pub fn is_called_implicitly(name: &str) -> bool {
+    lists("toString hashCode equals finalize writeObject readObject readResolve", name)
+}
+
+/// This method of a collection's companion makes a new collection.
+pub fn makes_a_collection(name: &str) -> bool {
+    lists("apply empty fill tabulate ofDim", name)
+}
+
+/// A wildcard import from a library's object called `from` may bring in `name`.
+///
+/// Spark's implicits and Scala's converters have only names like `newIntEncoder`, `symbolToColumn` and `asScalaBuffer`.
+pub fn may_be_imported_from(from: &str, name: &str) -> bool {
+    let has_conversions = from == "implicits" || from.ends_with("Implicits") || from.ends_with("Converters");
+    !has_conversions
+        || name.starts_with("as")
+        || ["To", "Encoder", "Converter", "HasAs"].iter().any(|part| name.contains(part))
+}
+
+/// A class with a parent of this name is made to be thrown.
+pub fn is_exception(name: &str) -> bool {
+    name == "Throwable" || name.ends_with("Exception") || name.ends_with("Error")
 }
 
 #[cfg(test)]

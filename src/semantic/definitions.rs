@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Type};
-use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind, package_path, words};
+use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind, package_path, tokens, words};
 
 /// A class, an object or a file, as the place where code stands.
 #[derive(Clone, Copy)]
@@ -98,6 +98,18 @@ impl<'p> Owner<'p> {
     fn header_has(self, word: &str) -> bool {
         let header = self.file.slice(self.file.templates()[self.template].header);
         header.contains(word) && words(header).any(|found| header[found.range()].trim_matches('`') == word)
+    }
+
+    /// The code of its file has these tokens in a row. The answer may rule a fix out, and never proves one.
+    pub fn has_tokens(self, wanted: &[&str]) -> bool {
+        let text = self.file.text();
+        let follows = |at: usize| {
+            tokens(&text[at..])
+                .map(|token| &text[at..][token.span.range()])
+                .take(wanted.len())
+                .eq(wanted.iter().copied())
+        };
+        text.match_indices(wanted[0]).any(|(at, _)| follows(at))
     }
 
     /// The types after `extends` and `with`.

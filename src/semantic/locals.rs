@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::source::Span;
-use crate::syntax::tree::{Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
+use crate::syntax::tree::{Binder, Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
 use crate::syntax::with_stack;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -136,6 +136,12 @@ impl<'p> Locals<'p> {
     /// The code has an import of its own, which may bring in any name.
     pub fn has_import(&self) -> bool {
         self.has_import
+    }
+
+    /// Some `var` in the code has this name.
+    pub fn has_var(&self, name: &str) -> bool {
+        let is_var = |local: &Local| matches!(local.declaration, Declaration::Statement(it) if it.binder() == Some(Binder::Var));
+        self.locals.iter().any(|local| local.name == name && is_var(local))
     }
 
     pub fn captures(&self, expr: &Expr) -> Captures {

@@ -70,13 +70,13 @@ impl<'p> Writer<'_, 'p> {
         let may_import = |name: &str| match (local_name(import), object) {
             (Some(imported), _) => imported == name,
             (None, Some(object)) => !self.symbols.members(object, name).is_empty(),
-            // These hold conversions, whose names no local has.
-            (None, None) => {
-                !(from == "implicits" || from.ends_with("Implicits") || from.ends_with("Converters"))
-            }
+            (None, None) => crate::model::trusted::may_be_imported_from(from, name),
         };
         let mentions = self.mentions(body);
-        let mut outside = body.statements[..first].iter().flat_map(|earlier| earlier.defined_names());
+        let mut outside = body.statements[..first].iter().flat_map(|earlier| match &earlier.kind {
+            Kind::Import(imports) => imports.iter().filter_map(local_name).collect(),
+            _ => earlier.defined_names(),
+        });
         self.afford(body.span(), first).is_err()
             || outside
                 .any(|name| mentions.of_name(name).is_some_and(|uses| uses.last > index) && may_import(name))
@@ -239,7 +239,7 @@ fn may_capture(statement: &Expr, name: &str) -> bool {
     let mut is_captured = false;
     statement.walk(&mut |expr| {
         let is_deferred = match &expr.kind {
-            Kind::Call(call) => !call.lists.is_empty() && !crate::model::is_operator(&call.name),
+            Kind::Call(call) => !call.lists.is_empty() && !crate::model::trusted::is_arithmetic(&call.name),
             Kind::Let(binding) => binding.binder == Binder::Lazy,
             kind => matches!(kind, Kind::Lambda(_) | Kind::Def(_) | Kind::New(_) | Kind::Class(_)),
         };

@@ -8,9 +8,9 @@ use super::obstacle::Reason;
 use super::record::Release;
 use super::store::{FrameId, address};
 use super::types;
-use super::value::{Evaluation, Handle, Node, Ownership, Shape, Value};
+use super::value::{Evaluation, Handle, Instance, Node, Ownership, Shape, Value};
 use crate::model::{self, Effect, Family, trusted};
-use crate::semantic::{Declaration, LocalId, Term, TypeKind};
+use crate::semantic::{Declaration, LocalId, Member, Term, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Argument, Binder, Call, Expr, Kind, Passing, Role, Verb};
 
@@ -42,7 +42,22 @@ impl<'p> Selection<'p> {
 
 impl<'p> Evaluator<'_, 'p> {
     pub fn values(&mut self, lists: &'p [Vec<Argument>]) -> Vec<Value<'p>> {
-        lists.iter().flatten().map(|argument| self.value(&argument.value)).collect()
+        lists.iter().flatten().map(|argument| self.argument(argument)).collect()
+    }
+
+    /// The argument of a library's method. In Scala 2.12, `f(x = value)` assigns `x` if `f` has no such parameter.
+    fn argument(&mut self, argument: &'p Argument) -> Value<'p> {
+        let (value, span) = (self.value(&argument.value), argument.value.span);
+        if let Some(name) = argument.name.as_deref()
+            && value.is_holder()
+        {
+            let is_member =
+                !matches!(self.symbols.resolve_term(self.owner(), span.start, name), Term::Library(_));
+            if is_member || self.current().locals.has_var(name) {
+                self.give_away(&value, span, &Reason::Stored);
+            }
+        }
+        value
     }
 
     /// The call at `span` has `value` in hand for as long as it runs.
@@ -75,8 +90,24 @@ impl<'p> Evaluator<'_, 'p> {
                 Value::scalar()
             }
             Some(receiver) => {
-                let receiver = self.value(receiver);
-                self.method(receiver, selection)
+                let value = self.value(receiver);
+                let code = if value.is_holder()
+                    || !matches!(value.shape, Shape::Scalar | Shape::Unknown { .. })
+                    || !self.may_be_projects(&call.name)
+                {
+                    Value::default()
+                } else {
+                    Value::unknown().needing(&self.captured_by(receiver))
+                };
+                let wraps_by_name = |member: &Member| {
+                    member.owner.header().parameters.first().is_some_and(|it| it.passing == Passing::ByName)
+                };
+                if code.is_holder()
+                    && self.symbols.implementations(&call.name, |_| true).iter().any(wraps_by_name)
+                {
+                    self.obstruct(&code, expr.span, &Reason::ByName(call.name.clone()));
+                }
+                self.method(value, selection)
             }
         };
         if call.role == Role::MethodValue && !value.is_function() {
@@ -116,10 +147,15 @@ impl<'p> Evaluator<'_, 'p> {
         handle
     }
 
+    /// The value has a `close` method, or is of a type that is not sure while its file defines one.
     fn is_closeable(&self, value: &Value<'p>) -> bool {
-        let Shape::Instance(instance) = &value.shape else { return false };
-        let closes = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_closed_with_its_broadcast(path.name()));
-        self.symbols.outside_parents(instance.class).iter().any(closes)
+        match &value.shape {
+            Shape::Instance(instance) if !self.symbols.members(instance.class, "close").is_empty() => true,
+            Shape::Instance(Instance { is_exact: false, .. }) | Shape::Library(_) | Shape::Unknown { .. } => {
+                self.has_closeable
+            }
+            _ => false,
+        }
     }
 
     /// To read the local runs code.
@@ -175,7 +211,7 @@ impl<'p> Evaluator<'_, 'p> {
     fn call_project(
         &mut self,
         receiver: &Value<'p>,
-        members: &[crate::semantic::Member<'p>],
+        members: &[Member<'p>],
         selection: Selection<'p>,
     ) -> Value<'p> {
         let Selection { name, lists, expr } = selection;
@@ -223,6 +259,8 @@ impl<'p> Evaluator<'_, 'p> {
                 self.hold_during(&given, expr.span);
                 let result =
                     self.run_local(definition, frame, passed, address(expr), expr.span, self.source_at(expr));
+                let result =
+                    if lists.is_empty() && self.may_expand { result.needing(&given.held()) } else { result };
                 let result =
                     if fit.is_partial { Value::returning(result).needing(&given.held()) } else { result };
                 self.apply_lists(result, fit.rest, expr)
@@ -310,9 +348,8 @@ impl<'p> Evaluator<'_, 'p> {
         let constructed = companion.filter(|class| class.header().modifiers.case || members.is_empty());
         if let Some(class) = constructed.filter(|class| fit(&class.header().parameters, lists).is_some()) {
             let made = self.construct(class, lists, expr);
-            let fits = |member: &crate::semantic::Member| {
-                member.signature().is_some_and(|it| fit(&it.parameters, lists).is_some())
-            };
+            let fits =
+                |member: &Member| member.signature().is_some_and(|it| fit(&it.parameters, lists).is_some());
             return if members.iter().any(fits) {
                 made.join(&self.call_project(&receiver, &members, selection))
             } else {
@@ -465,8 +502,7 @@ impl<'p> Evaluator<'_, 'p> {
                 self.apply(&value, &[], expr.span, Wanted::Nothing);
                 continue;
             }
-            let is_context = matches!(value.family(), Family::Context | Family::Session);
-            if is_context && trusted::closes_its_argument(name) {
+            if value.has_context() && trusted::closes_its_argument(name) {
                 self.note_stop(expr.span);
             }
             self.give_away(&value, expr.span, &reason);
@@ -484,7 +520,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// The method is known to take no argument by name, or runs in a task, where a library's is taken not to.
     fn takes_values(&self, receiver: &Value<'p>, name: &str) -> bool {
-        let is_by_name = |member: &crate::semantic::Member| {
+        let is_by_name = |member: &Member| {
             member
                 .signature()
                 .is_some_and(|it| it.parameters.iter().any(|parameter| parameter.passing == Passing::ByName))
@@ -500,6 +536,11 @@ impl<'p> Evaluator<'_, 'p> {
                         .iter()
                         .all(|parameter| parameter.passing != Passing::ByName)
             }
+            Shape::Known {
+                family: Family::Iterator | Family::Collection,
+                evaluation: Evaluation::Lazy,
+                ..
+            } => false,
             _ if self.side == Side::Task => {
                 !self.symbols.implementations(name, |_| true).iter().any(is_by_name)
             }

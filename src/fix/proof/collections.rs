@@ -3,7 +3,7 @@
 //! A lazy collection keeps the code that computes its elements in [`Value::needs`], until a method forces it.
 
 use super::calls::Selection;
-use super::evaluator::{Evaluator, Wanted};
+use super::evaluator::{Evaluator, Side, Wanted};
 use super::obstacle::Reason;
 use super::store::{Cell, address};
 use super::types;
@@ -59,7 +59,11 @@ impl<'p> Evaluator<'_, 'p> {
             let code = self.captured_by(expr);
             return Value::known(family, Evaluation::Lazy, element).needing(&code);
         }
-        Value::known(family, Evaluation::Strict, element)
+        Value::known(
+            family,
+            if trusted::is_strict_class(class) { Evaluation::Strict } else { Evaluation::StrictAsMade },
+            element,
+        )
     }
 
     /// The local that `receiver` is, if the collection in it was made there. Nothing else can have it, unless
@@ -87,8 +91,16 @@ impl<'p> Evaluator<'_, 'p> {
             }
             Kind::Call(call) => {
                 let object = call.receiver.as_ref().and_then(Expr::last_name);
-                is_class(&call.name, initial)
-                    || object.is_some_and(|name| is_class(name, initial) && call.name != "from")
+                let is_literal = is_class(&call.name, initial) && call.lists.len() == 1;
+                let lists = if matches!(call.name.as_str(), "fill" | "tabulate") {
+                    2
+                } else {
+                    usize::from(call.name != "empty")
+                };
+                is_literal
+                    || (object.is_some_and(|name| is_class(name, initial))
+                        && trusted::makes_a_collection(&call.name)
+                        && call.lists.len() == lists)
             }
             _ => false,
         };
@@ -100,9 +112,7 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn add_to(&mut self, receiver: &Value<'p>, selection: Selection<'p>) -> Option<Value<'p>> {
         let Selection { name, lists, expr } = selection;
         let effect = model::method(Family::Collection, name, selection.arity()).map(|row| row.effect);
-        let is_compound =
-            model::is_operator(name) && name.ends_with('=') && !name.starts_with(['=', '!', '<', '>', '-']);
-        if lists.is_empty() || !(is_compound || matches!(effect, Some(Effect::Add | Effect::AddAll))) {
+        if lists.is_empty() || !trusted::may_add(name, selection.arity()) {
             return None;
         }
         let given = self.values(lists);
@@ -163,7 +173,9 @@ impl<'p> Evaluator<'_, 'p> {
         let given = self.values(lists);
         // What does not look like a function may still be a method that became one, and may keep the elements.
         let may_be_called = |value: &Value| !value.is_function() && value.shape != Shape::Scalar;
-        if !trusted::takes_data(name) && given.last().is_some_and(may_be_called) {
+        if trusted::uses_an_implicit(name) && own.shape != Shape::Scalar && self.side == Side::Driver
+            || !trusted::takes_data(name) && given.last().is_some_and(may_be_called)
+        {
             self.give_away(&own, expr.span, &Reason::UnknownCallee(name.to_owned()));
         }
         let all = Value::blend(given.iter().chain([&receiver]));
@@ -187,9 +199,12 @@ impl<'p> Evaluator<'_, 'p> {
             (_, [default, function]) if family == Family::Option && name == "fold" && lists.len() == 2 => {
                 return default.join(&self.apply(function, &[own], expr.span, Wanted::Value));
             }
-            (Effect::Pick, _) if is_called => return self.pick(&receiver, &given, selection),
+            (Effect::Pick, _) if is_called && !(name == "next" && lists.is_empty() && self.may_expand) => {
+                return self.pick(&receiver, &given, selection);
+            }
             _ => self.new_elements(row, &own, &given, selection),
         };
+        let result = if trusted::views_keys(name) { result.needing(&receiver.needs) } else { result };
         let is_table_gap = matches!(row.effect, Effect::Other | Effect::Remove | Effect::Clear)
             && !matches!(name, "toSeq" | "toMap" | "toIterable" | "fold");
         if trusted::writes_elements(name) || is_table_gap {
@@ -200,7 +215,7 @@ impl<'p> Evaluator<'_, 'p> {
                 && row.result == Family::Option
                 && is_called
                 && !trusted::keeps_elements_lazily(name))
-            || (evaluation == Evaluation::Strict && trusted::stays_strict(name) && row.result != Family::Iterator
+            || (evaluation != Evaluation::Lazy && trusted::stays_strict(name) && row.result != Family::Iterator
                 // `:::` and `++` of a list keep or copy their argument, which may be lazy.
                 && given.iter().all(|value| value.is_function() || value.needs.is_empty()));
         let family = match row.result {
@@ -208,7 +223,13 @@ impl<'p> Evaluator<'_, 'p> {
             other => other,
         };
         if is_strict && (is_called || !all.is_holder() || trusted::keeps_elements(name)) {
-            return Value::known(family, Evaluation::Strict, result);
+            let is_typed =
+                trusted::forces(name) || (evaluation == Evaluation::Strict && !name.starts_with("to"));
+            return Value::known(
+                family,
+                if is_typed { Evaluation::Strict } else { Evaluation::StrictAsMade },
+                result,
+            );
         }
         // A lazy collection may take any argument by name, as `++` does.
         let code: Vec<_> = selection.arguments().map(|argument| self.captured_by(&argument.value)).collect();

@@ -66,6 +66,10 @@ pub struct Evaluator<'s, 'p> {
     pub evaluated: FxHashSet<(Address, FrameId, Side, Wanted)>,
     /// How many calls deep the evaluation is in code that has no holder, and is read for its types alone.
     pub typing_depth: usize,
+    /// The file has the type `() => T`. Where that is expected, Scala 2.12 makes a function of `rows.count`.
+    pub may_expand: bool,
+    /// The file defines a `close` method.
+    pub has_closeable: bool,
     steps: usize,
 }
 
@@ -73,6 +77,10 @@ impl<'s, 'p> Evaluator<'s, 'p> {
     pub fn new(symbols: &'s Symbols<'p>, calls: &'s Calls, sources: &'s Sources, root: Frame<'p>) -> Self {
         let (record, receivers, closures, return_targets, evaluated) = Default::default();
         let steps = STEPS + STEPS_PER_BYTE * root.code.1.len();
+        let may_expand = [&["(", ")", "=>"][..], &["(", ")", "⇒"], &["Function0"]]
+            .iter()
+            .any(|it| root.owner.has_tokens(it));
+        let has_closeable = root.owner.has_tokens(&["def", "close"]);
         let (store, frame, side) = (Store::new(root), FrameId::ROOT, Side::Driver);
         Evaluator {
             symbols,
@@ -88,6 +96,8 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             return_targets,
             evaluated,
             typing_depth: 0,
+            may_expand,
+            has_closeable,
             steps,
         }
     }

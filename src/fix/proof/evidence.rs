@@ -79,7 +79,7 @@ impl<'p> Proof<'p> {
                 (
                     Shape::Known {
                         family: Family::Collection | Family::Option,
-                        evaluation: Evaluation::Strict,
+                        evaluation: Evaluation::Strict | Evaluation::StrictAsMade,
                         element,
                     },
                     Step::Element,
@@ -90,6 +90,10 @@ impl<'p> Proof<'p> {
         if let Shape::Handle(handle) = &part.shape { Some(handle.clone()) } else { None }
     }
 
+    pub fn is_option(&self, variable: LocalId) -> bool {
+        self.variables.get(&variable).is_some_and(|value| value.family() == Family::Option)
+    }
+
     pub fn ownership(&self, variable: LocalId, path: &[Step]) -> Ownership {
         self.handle_in(variable, path).map_or(Ownership::Foreign, |handle| handle.ownership)
     }
@@ -98,12 +102,12 @@ impl<'p> Proof<'p> {
     /// They are to be released in the block whose statements are `scope`.
     pub fn evidence(&self, sites: &[Span], variable: Option<(LocalId, &[Step])>, scope: Span) -> Evidence {
         let mut evidence = Evidence::default();
-        let obstacle = |span, reason| Obstacle { span, reason, gives_handle: true };
+
         let mut broadcasts = Vec::new();
         for &site in sites {
             match self.calls.binary_search_by_key(&site.end, |call| call.end) {
                 Ok(id) if self.record.uses[id].is_made => broadcasts.push(BroadcastId(id)),
-                _ => evidence.obstacles.push(obstacle(site, Reason::Unmodelled)),
+                _ => evidence.obstacles.push(Obstacle::to_any_release(site, Reason::Unmodelled)),
             }
         }
         let others = variable.and_then(|(local, path)| self.handle_in(local, path)).map(|handle| handle.of);
@@ -137,12 +141,15 @@ impl<'p> Proof<'p> {
                 .find(|&span| scope.contains(span))
                 .unwrap_or(self.declaration(local));
             let gives_handle = value.handles().iter().any(|handle| handle == id);
-            Obstacle { span, reason: Reason::Outlives(variable.name.to_owned()), gives_handle }
+            Obstacle {
+                gives_handle,
+                ..Obstacle::to_destroy(span, Reason::Outlives(variable.name.to_owned()))
+            }
         });
         let mut found: Vec<_> = outliving.collect();
         let is_carried = uses.carried_by.is_some_and(|widest| widest.contains(scope));
         if is_carried || (found.is_empty() && uses.mentions.iter().any(|&span| !scope.contains(span))) {
-            found.push(Obstacle { span: Span::at(scope.end), reason: Reason::Returned, gives_handle: false });
+            found.push(Obstacle::to_destroy(Span::at(scope.end), Reason::Returned));
         }
         found
     }
@@ -176,9 +183,9 @@ impl<'p> Proof<'p> {
         };
         if let Some(&local) = evidence.holders.iter().filter(is_live).min() {
             let reason = Reason::StillHeld(self.locals.get(local).name.to_owned());
-            return Some(Obstacle { span: self.declaration(local), reason, gives_handle: false });
+            return Some(Obstacle::to_destroy(self.declaration(local), reason));
         }
         let around = evidence.in_hand.iter().find(|call| call.contains(assignment));
-        around.map(|&span| Obstacle { span, reason: Reason::Unmodelled, gives_handle: false })
+        around.map(|&span| Obstacle::to_destroy(span, Reason::Unmodelled))
     }
 }

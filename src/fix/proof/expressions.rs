@@ -1,12 +1,12 @@
 //! Evaluates everything but calls: names, blocks, branches, bindings and patterns.
 
-use super::evaluator::{Evaluator, Sources, Wanted};
+use super::evaluator::{Evaluator, Wanted};
 use super::obstacle::Reason;
 use super::store::{Cell, FrameId, address};
 use super::value::{BroadcastId, Evaluation, Shape, Value};
 use crate::model::{Family, trusted};
 use crate::semantic::{LocalId, Term};
-use crate::syntax::tree::{Binder, Case, Class, Expr, Kind, Let, Literal, Pattern, Role, TextKind};
+use crate::syntax::tree::{Binder, Case, Class, Expr, Kind, Let, Literal, Pattern, TextKind};
 use crate::syntax::with_stack;
 
 impl<'p> Evaluator<'_, 'p> {
@@ -191,15 +191,6 @@ impl<'p> Evaluator<'_, 'p> {
         if let Some(receiver) = target.as_call().and_then(|call| call.receiver.as_ref()) {
             let object = self.value(receiver);
             self.obstruct(&object, whole.span, &Reason::Unmodelled);
-        }
-        if let Sources::Field(_) = self.sources {
-            let is_fresh = assigned
-                .find(|part| part.as_call().is_some_and(|call| call.role == Role::Broadcast))
-                .is_some();
-            self.record.is_field_given_another |= !is_fresh
-                && value.shape != Shape::Null
-                && matches!(value.element().shape, Shape::Handle(_) | Shape::Unknown { .. })
-                && value.family() != Family::Scalar;
         }
         self.give_away(&value, whole.span, &Reason::Stored);
     }

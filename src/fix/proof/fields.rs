@@ -7,9 +7,10 @@ use super::obstacle::{Obstacle, Reason};
 use super::record::Record;
 use super::store::{Frame, address};
 use crate::ir::Calls;
-use crate::semantic::{Definition, Locals, Member, Owner, Symbols, Term};
+use crate::model::trusted;
+use crate::semantic::{Definition, Locals, Member, Owner, Symbols, Term, TypeKind};
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Kind, Literal, Role, Verb};
+use crate::syntax::tree::{Binder, Call, Expr, Kind, Literal, Role, Verb};
 use crate::syntax::{ItemKind, words};
 
 /// The field that `name`, `this.name` or `Object.name` is.
@@ -54,48 +55,106 @@ fn evaluate<'p>(
     evaluator.record
 }
 
-/// The statement right after the one with the `destroy` at `span`, or after an `if` around it, empties the field.
+/// `expr` is the field `name` of the object at hand.
+fn is_own_field(expr: &Expr, name: &str) -> bool {
+    let is_this = |receiver: &Expr| matches!(receiver.kind, Kind::This);
+    expr.last_name() == Some(name)
+        && expr.as_call().is_none_or(|call| call.receiver.as_ref().is_some_and(is_this))
+}
+
+/// The `destroy` at `span` is all that a statement does to the object's own field, and the next statement empties it.
 fn is_cleared_after(member: &Expr, span: Span, name: &str) -> bool {
+    let destroys = |statement: &Expr| {
+        let call = match &statement.kind {
+            Kind::If { then, otherwise: None, .. } => then.as_call(),
+            _ => statement.as_call(),
+        };
+        statement.span.contains(span)
+            && call.and_then(|call| call.receiver.as_ref()).is_some_and(|it| is_own_field(it, name))
+    };
     let clears = |statement: &Expr| match &statement.kind {
         Kind::Assign { target, value } => {
-            target.last_name() == Some(name)
-                && (value.as_literal() == Some(Literal::Null) || value.as_name() == Some("None"))
+            is_own_field(target, name) && Content::of(value, member) >= Content::Null
         }
         _ => false,
     };
     let has_pair = |expr: &Expr| match &expr.kind {
-        Kind::Block(block) => block.statements.windows(2).any(|pair| {
-            let is_short = pair[0]
-                .find(|part| matches!(&part.kind, Kind::Block(inner) if inner.statements.len() > 1))
-                .is_none();
-            pair[0].span.contains(span) && is_short && clears(&pair[1])
-        }),
+        Kind::Block(block) => block.statements.windows(2).any(|pair| destroys(&pair[0]) && clears(&pair[1])),
         _ => false,
     };
     member.find(has_pair).is_some()
+}
+
+/// What a field is given.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Content {
+    /// Anything, so also a broadcast that others have.
+    Unknown,
+    /// A broadcast that the same member has just made, bare or in an option.
+    New,
+    Null,
+    None,
+}
+
+impl Content {
+    fn of(value: &Expr, member: &Expr) -> Content {
+        let option = value.as_call().filter(|call| trusted::wraps_in_option(&call.name));
+        let inner = option.and_then(Call::first_argument).unwrap_or(value);
+        let is_made = |expr: &Expr| expr.as_call().is_some_and(|call| call.role == Role::Broadcast);
+        let makes_it = |statement: &Expr| match &statement.kind {
+            Kind::Let(binding) if binding.pattern.name() == inner.as_name() => {
+                binding.binder == Binder::Val && binding.value.as_ref().is_some_and(is_made)
+            }
+            _ => false,
+        };
+        match (value.as_literal(), value.last_name()) {
+            (Some(Literal::Null), _) => Content::Null,
+            (_, Some("None" | "empty")) => Content::None,
+            _ if is_made(inner) || (inner.as_name().is_some() && member.find(makes_it).is_some()) => {
+                Content::New
+            }
+            _ => Content::Unknown,
+        }
+    }
+
+    /// What `member` assigns to a field called `name`, of any object.
+    fn assigned_in(member: &Expr, name: &str) -> Vec<Content> {
+        let mut found = Vec::new();
+        member.walk(&mut |expr| {
+            if let Kind::Assign { target, value } = &expr.kind
+                && target.last_name() == Some(name)
+            {
+                found.push(Content::of(value, member));
+            }
+            true
+        });
+        found
+    }
 }
 
 pub fn obstacle<'p>(
     symbols: &Symbols<'p>,
     calls: &Calls,
     owner: Owner<'p>,
-    target: &'p Expr,
+    (target, value): (&'p Expr, &'p Expr),
     assignment: Span,
 ) -> Option<Obstacle> {
-    let at = |span, reason| Some(Obstacle { span, reason, gives_handle: true });
+    let at = |span, reason| Some(Obstacle::to_any_release(span, reason));
     let (Some(name), Some(field)) = (target.last_name(), field_of(symbols, owner, target)) else {
         return at(assignment, Reason::Unmodelled);
     };
-    let (source, mut is_shared) = match field.definition {
-        Definition::Let(binding) => (address(binding), false),
-        // Its first value is the caller's.
-        Definition::Parameter(parameter) => (address(parameter), true),
+    let (source, mut contents) = match field.definition {
+        Definition::Let(binding) => (
+            address(binding),
+            vec![binding.value.as_ref().map_or(Content::Unknown, |it| Content::of(it, it))],
+        ),
+        Definition::Parameter(parameter) => (address(parameter), vec![Content::Unknown]),
         Definition::Def(..) => return at(assignment, Reason::Unmodelled),
     };
     let file = owner.file;
-    is_shared |= !std::ptr::eq(field.owner.file, file)
+    let mut is_shared = !std::ptr::eq(field.owner.file, file)
         || (!field.modifiers().private && symbols.is_called_elsewhere(name));
-    let (sources, mut other_destroy) = (Sources::Field(source), None);
+    let (sources, mut other_destroy, mut cleared) = (Sources::Field(source), None, None);
     for (id, item) in file.items().iter().enumerate().filter(|(_, item)| item.kind != ItemKind::Import) {
         let text = file.slice(item.span);
         let has_word = |wanted: &str| {
@@ -119,8 +178,13 @@ pub fn obstacle<'p>(
             if let Some(left) = destroys.find(|release| !is_cleared_after(statement, release.span, name)) {
                 return at(left.span, Reason::Destroyed);
             }
-            is_shared |=
-                uses.obstacles.iter().any(|obstacle| obstacle.gives_handle) || record.is_field_given_another;
+            cleared = cleared.or(uses
+                .releases
+                .iter()
+                .find(|release| release.verb == Verb::Destroy)
+                .map(|release| release.span));
+            contents.extend(Content::assigned_in(statement, name));
+            is_shared |= uses.obstacles.iter().any(|obstacle| obstacle.gives_handle);
             let is_other = |expr: &Expr| {
                 matches!(&expr.kind, Kind::Call(call) if call.role == Role::Release(Verb::Destroy))
                     && !uses.releases.iter().any(|release| release.span.contains(expr.span))
@@ -133,7 +197,18 @@ pub fn obstacle<'p>(
             other_destroy = other_destroy.or(other);
         }
     }
-    match other_destroy {
+    let is_option = value.as_call().is_some_and(|call| trusted::wraps_in_option(&call.name));
+    if is_option && contents.iter().any(|&content| matches!(content, Content::Null | Content::Unknown)) {
+        return at(assignment, Reason::MayBeNull);
+    }
+    // A copy of the object has the same broadcast, and empties only its own field.
+    let is_copied = field.owner.header().modifiers.case
+        || symbols
+            .outside_parents(field.owner)
+            .iter()
+            .any(|parent| matches!(parent, TypeKind::Library(path) if path.name() == "Cloneable"));
+    is_shared |= is_copied || contents.contains(&Content::Unknown);
+    match other_destroy.or(cleared) {
         Some(span) if is_shared => at(span, Reason::Destroyed),
         None if is_shared && symbols.is_called_elsewhere(Verb::Destroy.name()) => {
             at(assignment, Reason::Shared)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::evaluator::{Evaluator, Sources, Wanted};
 use super::obstacle::Reason;
 use super::store::{Address, Cell, Frame, FrameId, address};
+use super::types;
 use super::value::{BroadcastId, Broadcasts, Evaluation, Node, Shape, Value};
 use crate::model::Family;
 use crate::semantic::{Owner, TypeKind};
@@ -130,7 +131,25 @@ impl<'p> Evaluator<'_, 'p> {
             let captured = self.captured_by(expr);
             return Value::returning(Value::blend([&value])).needing(&captured);
         }
+        let value = self.before_conversion(value, expr, self.owner(), ty);
         self.conform(value, ty, expr.span)
+    }
+
+    /// An implicit conversion may take `expr` by name, so if one is needed, the value holds all that `expr` names.
+    fn before_conversion(
+        &mut self,
+        value: Value<'p>,
+        expr: &Expr,
+        written_in: Owner<'p>,
+        ty: Option<&'p Type>,
+    ) -> Value<'p> {
+        let Some(ty) = ty.filter(|_| !value.is_holder()) else { return value };
+        let declared = types::declared(self.symbols, written_in, ty);
+        let is_open = value.is_untyped()
+            && matches!(&declared.shape, Shape::Instance(it) if it.class.header().parameters.iter().any(|parameter| parameter.passing == Passing::ByName));
+        let is_converted =
+            is_open || (declared.shape != Shape::Scalar && types::needs_conversion(&value, &declared));
+        if is_converted { value.needing(&self.captured_by(expr)) } else { value }
     }
 
     /// Where `() => T` is expected, Scala 2.12 makes a function of `rows.count` in place of calling it.
@@ -161,7 +180,11 @@ impl<'p> Evaluator<'_, 'p> {
                 _ => {
                     let value = self.value(expr);
                     let is_expanded = self.is_expanded(&value, expr, owner, parameter.declared.as_ref());
-                    if is_expanded { value.needing(&self.captured_by(expr)) } else { value }
+                    if is_expanded {
+                        value.needing(&self.captured_by(expr))
+                    } else {
+                        self.before_conversion(value, expr, owner, parameter.declared.as_ref())
+                    }
                 }
             };
             if parameter.modifiers.implicit {

@@ -38,6 +38,9 @@ impl<'p> Evaluator<'_, 'p> {
         if let Some(family) = class(object).filter(|_| model::is_modelled_package(outer)) {
             return self.collection_literal(family, object, selection);
         }
+        if trusted::finds_a_session(name) {
+            return Value::known(Family::Option, Evaluation::Strict, lazy(Family::Session, Value::unknown()));
+        }
         let is_sql_function =
             || path.candidates().any(|full| full == format!("org.apache.spark.sql.functions.{name}"));
         let row = match model::method(Family::Functions, name, arity) {
@@ -221,6 +224,9 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn row(&mut self, row: Method, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let (Selection { name, lists, expr }, family) = (selection, receiver.family());
         let waits = trusted::waits_for_an_action(family);
+        if row.effect == Effect::Stop || (family == Family::Context && trusted::may_stop(name)) {
+            self.note_stop(expr.span);
+        }
         match row.effect {
             Effect::Lazy | Effect::Shuffle | Effect::Project if waits => {
                 self.transformation(row, &receiver, selection)
@@ -252,9 +258,6 @@ impl<'p> Evaluator<'_, 'p> {
                 Value::default()
             }
             effect => {
-                if effect == Effect::Stop {
-                    self.note_stop(expr.span);
-                }
                 let keeps =
                     matches!(effect, Effect::Start | Effect::Output | Effect::Batch | Effect::Register);
                 let reason = if keeps {
@@ -397,7 +400,7 @@ impl<'p> Evaluator<'_, 'p> {
         let Selection { name, lists, expr } = selection;
         let is_whole = match row.effect {
             Effect::Aggregate => lists.len() > 1,
-            _ => !lists.is_empty() || trusted::takes_no_arguments(name),
+            _ => !lists.is_empty() || (trusted::takes_no_arguments(name) && !self.may_expand),
         };
         let (needs, mut result) = if row.effect == Effect::Aggregate && is_whole {
             self.aggregate(receiver, selection)

@@ -120,7 +120,7 @@ impl<'s, 'p> Prover<'s, 'p> {
     }
 
     /// What may have destroyed the broadcast in the field that `assignment` assigns, or stopped its context.
-    pub fn obstacle_in_field(&self, target: &'p Expr, assignment: Span) -> Option<Obstacle> {
-        fields::obstacle(self.symbols, self.calls, self.owner, target, assignment)
+    pub fn obstacle_in_field(&self, target: &'p Expr, value: &'p Expr, assignment: Span) -> Option<Obstacle> {
+        fields::obstacle(self.symbols, self.calls, self.owner, (target, value), assignment)
     }
 }

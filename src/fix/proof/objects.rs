@@ -92,6 +92,9 @@ impl<'p> Evaluator<'_, 'p> {
             if fit.is_partial {
                 value = Value::returning(value).needing(&given.held());
             }
+            if lists.is_empty() && self.may_expand {
+                value = value.needing(&given.held());
+            }
             result = result.join(&self.apply_lists(value, fit.rest, expr));
         }
         result
@@ -158,10 +161,29 @@ impl<'p> Evaluator<'_, 'p> {
     /// the context: it is given one, or stands in this file, or has a word for stopping.
     fn result_type(&mut self, member: Member<'p>, passed: &Passed<'p>, span: Span) -> Value<'p> {
         let declared = member.declared_type().map(|ty| types::declared(self.symbols, member.owner, ty));
-        let is_context =
-            |value: &Value| matches!(value.family(), Family::Context | Family::Session | Family::Streaming);
+        let is_given_context = passed.iter().flatten().any(Value::has_context);
+        if is_given_context {
+            // The body is read below with its declared types, which may not show that it closes a context.
+            let name = member.signature().map_or("", |signature| &signature.name);
+            let others = self.symbols.overrides(member.owner, member, name).members;
+            let stops = |word| trusted::may_stop(word) || trusted::may_close(word);
+            let has_wider_type = |value: &Option<Value>, parameter: &'p Parameter| {
+                value.as_ref().is_some_and(Value::has_context)
+                    && !parameter
+                        .declared
+                        .as_ref()
+                        .is_some_and(|ty| types::declared(self.symbols, member.owner, ty).has_context())
+            };
+            let is_hidden = member.signature().is_some_and(|it| {
+                passed.iter().zip(&it.parameters).any(|(value, parameter)| has_wider_type(value, parameter))
+            });
+            if others.iter().any(|other| other.words().any(stops)) || (is_hidden && member.words().any(stops))
+            {
+                self.note_stop(span);
+            }
+        }
         let may_stop = || {
-            passed.iter().flatten().any(is_context)
+            is_given_context
                 || std::ptr::eq(member.owner.file, self.owner().file)
                 || member.words().any(|word| trusted::may_stop(word) || trusted::may_close(word))
         };
@@ -286,6 +308,11 @@ impl<'p> Evaluator<'_, 'p> {
                 )
             };
             template.self_type.len() == 0
+                && !ancestor
+                    .items()
+                    .iter()
+                    .flat_map(|&item| &ancestor.file.items()[item].names)
+                    .any(|&name| trusted::is_called_implicitly(ancestor.file.slice(name)))
                 && !ancestor.items().iter().any(has_implicit)
                 && ancestor.file.templates().iter().all(|other| other.parent != Some(ancestor.template))
         };
@@ -306,9 +333,26 @@ impl<'p> Evaluator<'_, 'p> {
             return if given.is_holder() { given } else { Shape::Instance(instance).into() };
         };
         let passed = self.pass(class, parameters, &fit);
+        let stops = |statement: &&Expr| {
+            statement
+                .find(|part| {
+                    part.as_call()
+                        .is_some_and(|call| trusted::may_stop(&call.name) || trusted::may_close(&call.name))
+                })
+                .is_some()
+        };
+        if passed.iter().flatten().any(Value::has_context) && statements_of(class).iter().any(stops) {
+            self.note_stop(expr.span);
+        }
         let given = Value::blend(passed.iter().flatten());
         self.hold_during(&given, expr.span);
         if !given.is_holder() || !self.is_modelled(class) {
+            let is_thrown = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_exception(path.name()));
+            let reason = if given.is_holder() && self.symbols.outside_parents(class).iter().any(is_thrown) {
+                Reason::Thrown
+            } else {
+                reason
+            };
             passed.iter().flatten().for_each(|value| self.give_away(value, expr.span, &reason));
             return if given.is_holder() { given } else { Shape::Instance(instance).into() };
         }

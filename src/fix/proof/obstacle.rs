@@ -10,6 +10,20 @@ pub struct Obstacle {
     pub reason: Reason,
     /// The handle itself goes there, and not just work that holds it, so that code could destroy it.
     pub gives_handle: bool,
+    /// What goes there is an RDD, a Dataset or the like.
+    pub gives_work: bool,
+}
+
+impl Obstacle {
+    /// An obstacle to `destroy` alone.
+    pub fn to_destroy(span: Span, reason: Reason) -> Obstacle {
+        Obstacle { span, reason, gives_handle: false, gives_work: false }
+    }
+
+    /// An obstacle to `unpersist` too.
+    pub fn to_any_release(span: Span, reason: Reason) -> Obstacle {
+        Obstacle { gives_handle: true, ..Obstacle::to_destroy(span, reason) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +54,7 @@ pub enum Reason {
     Foreign(String),
     /// Spark would call `close()` on the value, which the program may still use.
     Closeable,
+    MayBeNull,
     Destroyed,
     Stopped,
     /// Other files can get the handle in a field, and some file calls `destroy`.
@@ -79,6 +94,7 @@ impl Reason {
             Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
             Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
             Reason::Closeable => "Spark would close its value, which is `AutoCloseable`".to_owned(),
+            Reason::MayBeNull => "the field's option may be null, or have null in it".to_owned(),
             Reason::Destroyed => "other code may destroy it first".to_owned(),
             Reason::Stopped => "its context may have stopped by then".to_owned(),
             Reason::Shared => "other files can get it from its field, and may destroy it".to_owned(),

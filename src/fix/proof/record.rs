@@ -38,8 +38,6 @@ pub struct Record {
     pub stops: Vec<Span>,
     /// The calls that may release a broadcast that is not under proof.
     pub foreign_releases: Vec<Span>,
-    /// The field under proof is assigned a broadcast that the assigning method did not just make.
-    pub is_field_given_another: bool,
 }
 
 impl Record {
@@ -53,7 +51,7 @@ impl Record {
 
     pub fn obstruct_all(&mut self, span: Span, reason: &Reason) {
         for uses in &mut self.uses {
-            uses.obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle: true });
+            uses.obstacles.push(Obstacle::to_any_release(span, reason.clone()));
         }
     }
 
@@ -66,7 +64,12 @@ impl Record {
         };
         for id in value.held().iter() {
             let (uses, gives_handle) = (&mut self.uses[id.0], handles.iter().any(|handle| handle == id));
-            uses.obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle });
+            uses.obstacles.push(Obstacle {
+                span,
+                reason: reason.clone(),
+                gives_handle,
+                gives_work: value.may_be_work() && !value.is_untyped(),
+            });
             if reason.may_run_a_job() && value.may_be_work() {
                 uses.jobs.push(span);
             }

@@ -77,7 +77,11 @@ pub fn needs_conversion(value: &Value, declared: &Value) -> bool {
         | (Shape::Known { .. } | Shape::Instance(_) | Shape::Scalar | Shape::Tuple(_), Shape::Handle(_))
         | (Shape::Scalar, Shape::Known { .. } | Shape::Instance(_))
         | (Shape::Instance(_), Shape::Scalar) => true,
-        (Shape::Instance(_), Shape::Known { .. }) => value.is_holder(),
+        // A lambda that stands for a trait has that trait's other methods too.
+        (Shape::Instance(_), Shape::Known { .. })
+        | (Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_), Shape::Instance(_)) => {
+            value.is_holder()
+        }
         _ => false,
     }
 }
@@ -92,8 +96,14 @@ pub fn refined<'p>(value: Value<'p>, declared: &Value<'p>) -> Value<'p> {
         (Shape::Unknown { .. }, Shape::Known { family, evaluation, .. }) => {
             Value::known(*family, *evaluation, value.clone()).needing(&value.needs)
         }
-        (Shape::Known { family, evaluation, element }, Shape::Known { element: wanted, .. }) => {
-            Value::known(*family, *evaluation, refined(Value::clone(element), wanted)).needing(&value.needs)
+        (
+            Shape::Known { family, evaluation, element },
+            Shape::Known { element: wanted, evaluation: admitted, .. },
+        ) => {
+            let at_least =
+                if *admitted == Evaluation::Lazy { Evaluation::StrictAsMade } else { Evaluation::Strict };
+            Value::known(*family, at_least.max(*evaluation), refined(Value::clone(element), wanted))
+                .needing(&value.needs)
         }
         (Shape::Tuple(parts), Shape::Tuple(wanted)) if parts.len() == wanted.len() => {
             Value::tuple(parts.iter().zip(wanted.iter()).map(|(part, wanted)| refined(part.clone(), wanted)))

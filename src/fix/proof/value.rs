@@ -97,7 +97,10 @@ pub enum Shape<'p> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evaluation {
+    /// Every collection of its type is strict.
     Strict,
+    /// This one is strict, but its type admits lazy ones, so another in its place may not be.
+    StrictAsMade,
     /// It may compute its elements only when they are read.
     Lazy,
 }
@@ -272,6 +275,12 @@ impl<'p> Value<'p> {
         }
     }
 
+    /// It is a context or a session, or has one in it.
+    pub fn has_context(&self) -> bool {
+        matches!(self.family(), Family::Context | Family::Session | Family::Streaming)
+            || self.parts().iter().any(Value::has_context)
+    }
+
     /// Nothing is known of its type.
     pub fn is_untyped(&self) -> bool {
         matches!(self.shape, Shape::Unknown { .. } | Shape::Never | Shape::Null)
@@ -290,7 +299,13 @@ impl<'p> Value<'p> {
     pub fn taken_element(&self) -> Value<'p> {
         match self.element() {
             element if self.family() != Family::Collection || element.is_holder() => element,
-            element => element.erased(Evaluation::Strict).join(&element),
+            element => {
+                let is_replaceable =
+                    matches!(element.shape, Shape::Known { evaluation: Evaluation::StrictAsMade, .. });
+                element
+                    .erased(if is_replaceable { Evaluation::Lazy } else { Evaluation::Strict })
+                    .join(&element)
+            }
         }
     }
 
