@@ -1,3 +1,4 @@
+// no fix: the job runs after the assignment, so `unpersist()` there would free nothing.
 import org.apache.spark.SparkContext
 
 object OverwriteUnderLiveLineage {

@@ -135,6 +135,10 @@ impl<'p> Planner<'_, 'p> {
             })
         })?;
         evidence.obstacles.extend(proof.holder_across(&evidence, anchor.local, chain));
+        // Only a job before the assignment, or in an earlier round, has fetched the old one.
+        let around = chain.iter().find(|outer| outer.may_repeat() && anchor.body.span().contains(outer.span));
+        let end = around.or(chain.last()).map_or(0, |outer| outer.span.end);
+        evidence.jobs.retain(|job| job.end <= end);
         Ok((path, ownership, verb::for_new_release(&evidence)?))
     }
 

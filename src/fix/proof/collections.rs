@@ -112,7 +112,11 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn add_to(&mut self, receiver: &Value<'p>, selection: Selection<'p>) -> Option<Value<'p>> {
         let Selection { name, lists, expr } = selection;
         let effect = model::method(Family::Collection, name, selection.arity()).map(|row| row.effect);
-        if lists.is_empty() || !trusted::may_add(name, selection.arity()) {
+        // A stream's `append` changes nothing, and takes its argument by name.
+        if lists.is_empty()
+            || receiver.family() == Family::Iterator
+            || !trusted::may_add(name, selection.arity())
+        {
             return None;
         }
         let given = self.values(lists);
@@ -205,8 +209,10 @@ impl<'p> Evaluator<'_, 'p> {
             _ => self.new_elements(row, &own, &given, selection),
         };
         let result = if trusted::views_keys(name) { result.needing(&receiver.needs) } else { result };
-        let is_table_gap = matches!(row.effect, Effect::Other | Effect::Remove | Effect::Clear)
-            && !matches!(name, "toSeq" | "toMap" | "toIterable" | "fold");
+        let is_table_gap = matches!(
+            row.effect,
+            Effect::Other | Effect::Remove | Effect::Clear | Effect::Add | Effect::AddAll
+        ) && !matches!(name, "toSeq" | "toMap" | "toIterable" | "fold");
         if trusted::writes_elements(name) || is_table_gap {
             self.obstruct(&Value::blend([&result, &own]), expr.span, &Reason::Unmodelled);
         }
