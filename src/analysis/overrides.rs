@@ -1,7 +1,7 @@
 //! What the overrides of a method add to a call of it. The call then goes on through the method's own body.
 
 use super::calls::{bindings, entry};
-use super::fact::Fact;
+use super::fact::{Alias, Fact};
 use super::solver::Solver;
 use crate::ir::{AliasKind, Callee, Invoke, NodeId, Var};
 
@@ -9,6 +9,12 @@ impl<'p> Solver<'_, 'p> {
     /// Which body runs is not known, so whatever an override does is a *perhaps*: it silences a leak, and raises
     /// nothing. An abstract method is an unknown callee, which keeps no work; only a handle is followed into it.
     pub(super) fn through_overrides(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) {
+        // An alias that is vague already is not followed into every subclass: in a large project, that reaches
+        // most of it. An override that alone releases such a broadcast is missed.
+        let is_exact = |alias: &Alias| !matches!(alias.kind, AliasKind::Inside | AliasKind::Perhaps);
+        if !invoke.inputs().any(|var| fact.held_by(var).any(is_exact)) {
+            return;
+        }
         let overrides = self.analyzer.overrides_of(invoke);
         if overrides.is_empty() {
             return;
