@@ -1,18 +1,16 @@
-//! Runs a function argument as part of the calling function: for a collection, a loan helper, a wrapper or `Using`.
+//! Runs a function argument as part of the calling function, and lowers the library's control flow.
 
 use super::Lowering;
 use super::functions::Runs;
 use super::invoke::{Application, Passed};
-use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
-use crate::ir::inspect::{self, Wrapper};
-use crate::ir::resolve::{CallSite, Position, Signature, positioned};
-use crate::ir::variables::{Value, all_via};
-use crate::ir::{AliasKind, FrameKind, Job, Jump, Op, Path, ReturnEffect, SiteKind, Ty, Via};
-use crate::model::control::{APPLY, CLOSE, Control};
-use crate::model::{self, Effect, Family};
+use crate::ir::resolve::{CallSite, Position};
+use crate::ir::variables::Value;
+use crate::ir::{AliasKind, FrameKind, Job, Jump, Ty, Via};
+use crate::model::Family;
+use crate::model::control::{APPLY, Control};
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Function, Passing};
+use crate::syntax::tree::{Expr, Function};
 
 impl<'p> Lowering<'_, 'p> {
     /// Evaluates a function argument ahead of the loop that calls it, unless it is a lambda or a local function.
@@ -72,164 +70,6 @@ impl<'p> Lowering<'_, 'p> {
         })
     }
 
-    /// Lowers a call whose callee runs its last argument once, if it is one.
-    pub(super) fn run_in_place(
-        &mut self,
-        application: &Application<'p>,
-        site: CallSite<'p>,
-    ) -> Option<Value<'p>> {
-        let signature = application.signature?;
-        let (position, last) = positioned(site.lists()).last()?;
-        let (parameter, code) = (signature.parameter(position)?, &last.value);
-        if code.as_lambda().is_none() && signature.parameters[parameter].passing != Passing::ByName {
-            return None;
-        }
-        for effect in self.return_effects(&application.callee) {
-            if let (ReturnEffect::Loan { parameter: taker, position, verb }, Some(lambda)) =
-                (effect, code.as_lambda())
-                && taker == parameter
-            {
-                return Some(self.loan(lambda, position, verb, site));
-            }
-        }
-        // Only these need it: any other block is followed well enough as a closure.
-        let is_context = |argument| {
-            let family = self.scopes.var_named(argument).map(|var| self.out.variables[var].ty.family());
-            matches!(family, Some(Family::Context | Family::Session))
-        };
-        let is_given_context = code.as_lambda().is_some() && site.arguments().any(is_context);
-        if !is_given_context && !inspect::handles_broadcasts(self.resolver(), code) {
-            return None;
-        }
-        let function = application.callee.function()?;
-        let wrapper = Wrapper::of(
-            self.callees.symbols(),
-            signature.owner,
-            function,
-            function.parameters[parameter].name(),
-        )?;
-        let given = given_types(self, signature, parameter);
-        let is_worth = !wrapper.closes.is_empty() || inspect::handles_broadcasts(self.resolver(), code);
-        (is_worth && given.iter().all(|ty| ty.family() != Family::Broadcast))
-            .then(|| self.wrap(application.clone(), &wrapper, given, site))
-    }
-
-    /// A helper makes a broadcast, lends it to `lambda` at `position`, and releases it. The lambda runs here.
-    fn loan(
-        &mut self,
-        lambda: &'p Function,
-        position: usize,
-        verb: crate::syntax::tree::Verb,
-        site: CallSite<'p>,
-    ) -> Value<'p> {
-        let count = site.arguments().count() - 1;
-        let others: Vec<_> = site.arguments().take(count).map(|other| self.expr(other)).collect();
-        self.out.expose(&others, site.expr.span);
-        let (handle, result) = (self.out.temporary(), self.out.temporary());
-        let span = site.call.map_or(site.span, |call| site.expr.span.up_to(call.name_span.end));
-        let name = lambda
-            .parameters
-            .get(position)
-            .map(|parameter| parameter.name())
-            .filter(|name| !name.starts_with('_'));
-        self.out.add_site(SiteKind::Lent(verb), vec![(Path::new(), AliasKind::Handle)], handle, name, span);
-        let mut arguments = vec![Value::default(); lambda.parameters.len().max(position + 1)];
-        arguments[position] = Value::new(handle, Ty::of(Family::Broadcast));
-        let ty = self.inline(lambda, arguments, Destination::Into(result));
-        self.out.emit(Op::Release(handle, verb), span);
-        Value::new(result, ty)
-    }
-
-    /// The last argument runs here, and what the wrapper does with the others follows in a `finally`.
-    fn wrap(
-        &mut self,
-        mut application: Application<'p>,
-        wrapper: &Wrapper<'p>,
-        given: Vec<Ty<'p>>,
-        site: CallSite<'p>,
-    ) -> Value<'p> {
-        let (signature, mut arguments) =
-            (application.signature, positioned(site.lists()).collect::<Vec<_>>());
-        let Some((_, code)) = arguments.pop() else { return Value::default() };
-        for (position, argument) in arguments {
-            let value =
-                self.argument(&argument.value, signature.map(|signature| signature.passing(position)));
-            application.passed.push(Passed { value, position, spread: argument.spread });
-        }
-        application.lists = site.lists().len();
-        let passed = application.passed.clone();
-        let passed_for = |name: &str| {
-            let takes = |it: &&Passed<'p>| {
-                signature.and_then(|s| Some(s.parameters[s.parameter(it.position)?].name())) == Some(name)
-            };
-            passed.iter().find(takes).map(|argument| argument.value.clone())
-        };
-        let values: Vec<_> = passed.iter().map(|argument| argument.value.clone()).collect();
-        let mut inner = Vec::new();
-        for (argument, ty) in
-            wrapper.arguments.iter().zip(given.into_iter().chain(std::iter::repeat(Ty::Unknown)))
-        {
-            inner.push(match argument.value.as_name().and_then(passed_for) {
-                Some(value) => Value { ty: value.ty.or(ty), ..value },
-                None => self.out.flow(all_via(&values, Via::Perhaps), ty, site.span),
-            });
-        }
-        let body = |this: &mut Self| match code.value.as_lambda() {
-            Some(_) if code.value.as_lambda().is_some_and(|it| it.parameters.len() == inner.len()) => {
-                this.apply(&code.value, &Value::default(), inner)
-            }
-            _ => this.expr(&code.value),
-        };
-        let (declared, end) = (application.result.clone(), Span::at(site.expr.span.end));
-        let value = self.with_finally(end, body, |this| {
-            this.quietly(Quiet::Everything, |this| {
-                this.invoke(Application { result: Ty::SCALAR, ..application }, site);
-                let closed = wrapper.closes.iter().filter_map(|name| passed_for(name));
-                closed.for_each(|resource| this.close(resource, site));
-            });
-        });
-        match wrapper.result {
-            _ if declared.is_plain_data() => Value::empty(declared),
-            Some(Via::Copy) => value,
-            via => self.out.flow(via.and_then(|via| value.via(via)), Ty::Unknown, site.span),
-        }
-    }
-
-    /// Calls `resource.close()`, if that can release a broadcast or stop a context.
-    fn close(&mut self, resource: Value<'p>, site: CallSite<'p>) {
-        let members = match resource.ty {
-            Ty::Class(class) => self.callees.symbols().members(class, CLOSE),
-            _ => Vec::new(),
-        };
-        let row = model::method(resource.ty.family(), CLOSE, 0);
-        if let Some(&member) =
-            members.iter().find(|&&it| Signature::of_method(it).is_some_and(|it| it.accepts(0)))
-        {
-            let application = Application { lists: 1, ..self.of_method(member, resource.into()) };
-            self.quietly(Quiet::Everything, |this| {
-                this.invoke(application, CallSite { name: CLOSE, call: None, ..site })
-            });
-        } else if row.is_some_and(|row| row.effect == Effect::Stop) {
-            self.out.emit(Op::Stop, site.span);
-        } else if !resource.ty.family().is_work() {
-            // Its `close`, or an implicit `Releasable`, is out of sight and may well release what it holds.
-            let held = self.out.flow(resource.via(Via::Handles), Ty::Unknown, site.span);
-            self.out.hand_on(&[held], site.span);
-        }
-    }
-
-    /// `Using.resources(a, b)(f)`
-    fn using(&mut self, site: CallSite<'p>) -> Value<'p> {
-        let resources: Vec<_> =
-            site.arguments().take(site.arity()).map(|resource| self.expr(resource)).collect();
-        let Some(function) = site.arguments().nth(site.arity()) else { return Value::default() };
-        let prepared = self.prepare(function);
-        let body = |this: &mut Self| this.apply(function, &prepared, resources.clone());
-        self.with_finally(Span::at(site.expr.span.end), body, |this| {
-            resources.iter().rev().for_each(|resource| this.close(resource.clone(), site));
-        })
-    }
-
     /// A library function that decides whether and when its argument runs.
     pub(super) fn control(&mut self, control: Control, site: CallSite<'p>) -> Value<'p> {
         let span = site.expr.span;
@@ -262,14 +102,4 @@ impl<'p> Lowering<'_, 'p> {
         }
         Value::default()
     }
-}
-
-/// The types of the values that the function in `parameter` is declared to take.
-fn given_types<'p>(lowering: &Lowering<'_, 'p>, signature: Signature<'p>, parameter: usize) -> Vec<Ty<'p>> {
-    let declared = signature.parameters[parameter]
-        .declared
-        .iter()
-        .filter(|ty| ty.name == crate::syntax::tree::Type::FUNCTION);
-    let taken = declared.flat_map(|ty| &ty.arguments[..ty.arguments.len().saturating_sub(1)]);
-    taken.map(|ty| Ty::written(lowering.callees.symbols(), signature.owner, ty)).collect()
 }

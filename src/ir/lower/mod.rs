@@ -17,8 +17,10 @@ mod invoke;
 mod library;
 mod loops;
 mod objects;
+mod overloads;
 mod stores;
 mod untyped;
+mod wrappers;
 
 use std::rc::Rc;
 

@@ -9,12 +9,15 @@ mod implicits;
 mod imports;
 mod names;
 mod overloads;
+mod site;
+mod untyped;
 
-pub use calls::{CallSite, Target};
+pub use calls::Target;
 pub use captures::Captures;
 pub use imports::{Imported, OuterImports};
 pub use names::{Head, step_to};
 pub use overloads::{Position, Signature, positioned};
+pub use site::CallSite;
 
 use super::scopes::Scopes;
 use super::variables::Variables;
