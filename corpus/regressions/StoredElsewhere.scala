@@ -81,9 +81,9 @@ object StoredElsewhere {
     panel.draw()
   }
 
-  def updaterIsNoSetter(panel: Panel, rows: RDD[Int]): Unit = {
+  def longCallIsNoSetter(panel: Panel, rows: RDD[Int]): Unit = {
     val step = rows.context.broadcast(1) // want leak
-    panel.update(rows.map(_ + step.value), "x", "y", 2)
+    panel.addUp(rows.map(_ + step.value), "x", "y", 2)
   }
 
   def thrown(sc: SparkContext, strict: Boolean): Unit = {
