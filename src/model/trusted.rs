@@ -1,6 +1,8 @@
 //! What the proof of a fix may rely on, beyond the effects in the method table.
 //!
-//! Each list here is closed: a name that is missing costs a fix, and never makes a wrong one.
+//! Most lists here permit something, so a name that is missing costs a fix. Those whose names start with `may_` or
+//! `is_called_`, and `writes_elements`, `uses_an_implicit`, `views_keys`, `starts_a_thread` and `is_exception`, forbid
+//! something, so a name that is missing there can let a wrong fix through.
 
 use super::{Effect, Family};
 
@@ -10,7 +12,10 @@ fn lists(words: &str, name: &str) -> bool {
 
 /// Every collection of this type has computed its elements. A `Seq` or an `Iterable` may be a stream or a view.
 pub fn is_strict_class(name: &str) -> bool {
-    !lists("Seq IndexedSeq LinearSeq Iterable Traversable", name)
+    let strict = "Array List Nil Vector Set Map Range Buffer ArrayBuffer ListBuffer HashMap HashSet LinkedHashMap LinkedHashSet \
+                  TreeMap TreeSet SortedMap SortedSet ListMap Queue Stack ArrayDeque ArraySeq WrappedArray TrieMap \
+                  Option Some None Try Success";
+    lists(strict, name)
 }
 
 /// On a strict collection, the method has run its function when it returns, and its result is strict too.
@@ -171,7 +176,7 @@ pub fn closes_its_argument(name: &str) -> bool {
 }
 
 /// Whatever its receiver, the method does nothing with the results of its function.
-pub fn drops_results(name: &str) -> bool {
+pub fn is_run_for_effect(name: &str) -> bool {
     lists("foreach foreachRDD foreachBatch", name)
 }
 
@@ -196,11 +201,12 @@ pub fn takes_data(name: &str) -> bool {
 }
 
 /// Every version of the table's types that has this method has it as a member, so no extension can take its place.
-pub fn is_surely_a_member(name: &str) -> bool {
-    lists(
-        "map flatMap filter foreach count collect apply mapPartitions select withColumn size length toList toArray",
-        name,
-    )
+pub fn is_surely_a_member(name: &str, arguments: usize) -> bool {
+    match arguments {
+        0 => lists("count collect size length toList toArray", name),
+        1 => lists("map flatMap filter foreach apply mapPartitions", name),
+        _ => lists("select withColumn", name),
+    }
 }
 
 /// The function runs its argument on another thread.
@@ -259,6 +265,11 @@ pub fn may_be_imported_from(from: &str, name: &str) -> bool {
 /// A class with a parent of this name is made to be thrown.
 pub fn is_exception(name: &str) -> bool {
     name == "Throwable" || name.ends_with("Exception") || name.ends_with("Error")
+}
+
+/// Shells, notebooks and test fixtures give their context this name.
+pub fn names_a_context(name: &str) -> bool {
+    lists("sc sparkContext", name)
 }
 
 #[cfg(test)]

@@ -100,7 +100,7 @@ impl<'p> Owner<'p> {
         header.contains(word) && words(header).any(|found| header[found.range()].trim_matches('`') == word)
     }
 
-    /// The code of its file has these tokens in a row. The answer may rule a fix out, and never proves one.
+    /// The code of its file has these tokens in a row.
     pub fn has_tokens(self, wanted: &[&str]) -> bool {
         let text = self.file.text();
         let follows = |at: usize| {
@@ -235,7 +235,7 @@ impl<'p> Member<'p> {
         })
     }
 
-    /// The two take the same parameters, so that one overrides the other rather than overloading it.
+    /// It overrides `other` rather than overloading it. Where that is not sure, both count as members.
     pub(super) fn has_signature_of(self, other: Member<'p>) -> bool {
         let parameters =
             |member: Member<'p>| member.signature().map_or(&[][..], |function| &function.parameters);
@@ -249,7 +249,16 @@ impl<'p> Member<'p> {
                 .any(|parameter| Some(parameter.name.as_str()) == name)
         };
         let (ours, theirs) = (parameters(self), parameters(other));
-        ours.len() == theirs.len()
+        let is_abstract = |member: Member| match member.definition {
+            Definition::Def(item, _) => {
+                member.owner.file.items()[item].equals.is_none() && !member.text().ends_with('}')
+            }
+            Definition::Let(binding) => binding.value.is_none(),
+            Definition::Parameter(_) => false,
+        };
+        let may_override = self.modifiers().overrides || is_abstract(other) || ours.is_empty();
+        may_override
+            && ours.len() == theirs.len()
             && ours.iter().zip(theirs).all(|(our, their)| {
                 written(our) == written(their)
                     || is_generic(self, written(our))

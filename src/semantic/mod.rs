@@ -17,6 +17,7 @@ mod locals;
 mod paths;
 mod resolve;
 mod scopes;
+mod searches;
 mod types;
 
 pub use definitions::{Definition, Member, Owner};

@@ -82,6 +82,7 @@ pub struct Modifiers {
     /// `private` or `private[this]`. With a package in its brackets it does not count.
     pub private: bool,
     pub is_final: bool,
+    pub overrides: bool,
     /// `implicit`, `given` or `using`.
     pub implicit: bool,
     pub case: bool,

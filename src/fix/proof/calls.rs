@@ -99,12 +99,7 @@ impl<'p> Evaluator<'_, 'p> {
                 } else {
                     Value::unknown().needing(&self.captured_by(receiver))
                 };
-                let wraps_by_name = |member: &Member| {
-                    member.owner.header().parameters.first().is_some_and(|it| it.passing == Passing::ByName)
-                };
-                if code.is_holder()
-                    && self.symbols.implementations(&call.name, |_| true).iter().any(wraps_by_name)
-                {
+                if code.is_holder() && self.symbols.may_take_receiver_by_name(&call.name) {
                     self.obstruct(&code, expr.span, &Reason::ByName(call.name.clone()));
                 }
                 self.method(value, selection)
@@ -122,7 +117,15 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// `sc.broadcast(…)`
     pub fn create(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
-        call.receiver.iter().for_each(|context| _ = self.value(context));
+        if let Some(context) = &call.receiver
+            && self.value(context).is_untyped()
+            && !context.last_name().is_some_and(trusted::names_a_context)
+        {
+            self.source_at(expr)
+                .or(self.current().makes)
+                .into_iter()
+                .for_each(|id| self.record.uses[id.0].is_guessed = true);
+        }
         self.handle_of(&call.lists, expr)
     }
 
@@ -150,7 +153,7 @@ impl<'p> Evaluator<'_, 'p> {
     /// The value has a `close` method, or is of a type that is not sure while its file defines one.
     fn is_closeable(&self, value: &Value<'p>) -> bool {
         match &value.shape {
-            Shape::Instance(instance) if !self.symbols.members(instance.class, "close").is_empty() => true,
+            Shape::Instance(instance) if self.symbols.may_have_method(instance.class, "close") => true,
             Shape::Instance(Instance { is_exact: false, .. }) | Shape::Library(_) | Shape::Unknown { .. } => {
                 self.has_closeable
             }
@@ -391,6 +394,9 @@ impl<'p> Evaluator<'_, 'p> {
         selection: Selection<'p>,
     ) -> Value<'p> {
         let Selection { name, lists, expr } = selection;
+        self.record.each(&handle.of, |uses| {
+            uses.is_confirmed |= model::method(Family::Broadcast, name, selection.arity()).is_some()
+        });
         match (name, selection.call().map(|call| call.role)) {
             (_, Some(Role::Release(verb))) => {
                 self.values(lists);
@@ -542,7 +548,7 @@ impl<'p> Evaluator<'_, 'p> {
                 ..
             } => false,
             _ if self.side == Side::Task => {
-                !self.symbols.implementations(name, |_| true).iter().any(is_by_name)
+                !self.may_be_projects(name) || !self.symbols.may_take_argument_by_name(name)
             }
             _ => trusted::is_arithmetic(name) && !self.may_be_projects(name),
         }

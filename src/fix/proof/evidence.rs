@@ -106,6 +106,9 @@ impl<'p> Proof<'p> {
         let mut broadcasts = Vec::new();
         for &site in sites {
             match self.calls.binary_search_by_key(&site.end, |call| call.end) {
+                Ok(id) if self.record.uses[id].is_guessed && !self.record.uses[id].is_confirmed => {
+                    evidence.obstacles.push(Obstacle::to_any_release(site, Reason::PerhapsNotSparks))
+                }
                 Ok(id) if self.record.uses[id].is_made => broadcasts.push(BroadcastId(id)),
                 _ => evidence.obstacles.push(Obstacle::to_any_release(site, Reason::Unmodelled)),
             }

@@ -188,6 +188,15 @@ impl<'p> Evaluator<'_, 'p> {
             self.store.add(self.store.local(self.frame, local), &value);
             return;
         }
+        // Where the field is a function, Scala 2.12 makes one of `rows.count`.
+        let may_expand = assigned.last_name().is_some()
+            && assigned.as_call().is_none_or(|call| call.lists.is_empty())
+            && !self.captured_by(assigned).is_empty();
+        let is_expanded = may_expand && {
+            let field = self.value(target);
+            field.is_function() || field.is_untyped()
+        };
+        let value = if is_expanded { value.needing(&self.captured_by(assigned)) } else { value };
         if let Some(receiver) = target.as_call().and_then(|call| call.receiver.as_ref()) {
             let object = self.value(receiver);
             self.obstruct(&object, whole.span, &Reason::Unmodelled);

@@ -94,7 +94,7 @@ impl<'p> Evaluator<'_, 'p> {
         let involves_holder = receiver.is_holder()
             || selection.arguments().any(|argument| !self.captured_by(&argument.value).is_empty());
         if involves_holder
-            && !trusted::is_surely_a_member(name)
+            && !trusted::is_surely_a_member(name, selection.arity())
             && self.may_be_projects(name)
             && self.symbols.may_extend(family, name)
         {
@@ -170,7 +170,7 @@ impl<'p> Evaluator<'_, 'p> {
         let reason = Reason::UnknownReceiver(name.to_owned());
         let mut all = self.values(lists);
         for value in &all {
-            if value.is_function() && trusted::drops_results(name) {
+            if value.is_function() && trusted::is_run_for_effect(name) {
                 self.obstruct(value, expr.span, &reason);
                 self.apply(value, &[], expr.span, Wanted::Nothing);
             } else {
@@ -280,7 +280,7 @@ impl<'p> Evaluator<'_, 'p> {
                 for value in &all {
                     if value.is_function()
                         && matches!(effect, Effect::Output | Effect::Batch)
-                        && trusted::drops_results(name)
+                        && trusted::is_run_for_effect(name)
                     {
                         self.obstruct(value, expr.span, &reason);
                         self.visit(value, &batch, expr.span);

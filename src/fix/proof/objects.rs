@@ -185,7 +185,8 @@ impl<'p> Evaluator<'_, 'p> {
         let may_stop = || {
             is_given_context
                 || std::ptr::eq(member.owner.file, self.owner().file)
-                || member.words().any(|word| trusted::may_stop(word) || trusted::may_close(word))
+                || member.words().any(trusted::may_close)
+                || (member.owner.file.text().contains("stop") && member.may_reach_word(trusted::may_stop))
         };
         let is_worth_reading = self.typing_depth < MAX_TYPING_DEPTH && (declared.is_none() || may_stop());
         let body = if is_worth_reading { definition_of(member).zip(member.function()) } else { None };
@@ -341,7 +342,10 @@ impl<'p> Evaluator<'_, 'p> {
                 })
                 .is_some()
         };
-        if passed.iter().flatten().any(Value::has_context) && statements_of(class).iter().any(stops) {
+        let text_of = |&item: &usize| class.file.slice(class.file.items()[item].span);
+        let may_stop = passed.iter().flatten().any(Value::has_context)
+            || class.items().iter().map(text_of).any(|text| text.contains("stop"));
+        if may_stop && statements_of(class).iter().any(stops) {
             self.note_stop(expr.span);
         }
         let given = Value::blend(passed.iter().flatten());

@@ -54,6 +54,7 @@ pub enum Reason {
     Foreign(String),
     /// Spark would call `close()` on the value, which the program may still use.
     Closeable,
+    PerhapsNotSparks,
     MayBeNull,
     Destroyed,
     Stopped,
@@ -94,6 +95,7 @@ impl Reason {
             Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
             Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
             Reason::Closeable => "Spark would close its value, which is `AutoCloseable`".to_owned(),
+            Reason::PerhapsNotSparks => "nothing shows that this `broadcast` is Spark's".to_owned(),
             Reason::MayBeNull => "the field's option may be null, or have null in it".to_owned(),
             Reason::Destroyed => "other code may destroy it first".to_owned(),
             Reason::Stopped => "its context may have stopped by then".to_owned(),
@@ -109,7 +111,9 @@ impl Reason {
             Reason::UnknownCallee(name) | Reason::ByName(name) | Reason::Overridden(name) => Some(format!(
                 "If `{name}` finishes its work before it returns, list it as `eager` under `[calls]` in broadcast-lint.toml"
             )),
-            Reason::UnknownReceiver(_) => Some("Declaring that value's type would settle it".to_owned()),
+            Reason::UnknownReceiver(_) | Reason::PerhapsNotSparks => {
+                Some("Declaring that value's type would settle it".to_owned())
+            }
             _ => None,
         }
     }

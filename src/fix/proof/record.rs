@@ -19,6 +19,10 @@ pub struct Release {
 pub struct Uses {
     /// The evaluation reached the call that makes it.
     pub is_made: bool,
+    /// The call is on a value of unknown type, so it may be another library's `broadcast`.
+    pub is_guessed: bool,
+    /// Its `value` is read, or it is released, which shows that it is Spark's.
+    pub is_confirmed: bool,
     /// Each mention of a holder, and each call that is given one.
     pub mentions: Vec<Span>,
     /// The calls that run a job over it, or may.

@@ -23,6 +23,7 @@ impl Lowering<'_> {
         Modifiers {
             private: matches!(access.as_str(), "private" | "private[this]"),
             is_final: self.has_modifier(node, "final"),
+            overrides: self.has_modifier(node, "override"),
             implicit: self.has_modifier(node, "implicit"),
             case: part(node, "case").is_some(),
             volatile: parts(node)
