@@ -2,15 +2,19 @@
 
 use super::plan::Anchor;
 use super::{Planner, Refusal};
-use crate::ir::Step;
+use crate::ir::{Site, SiteKind, Step};
 use crate::model::{self, Effect, Family, trusted};
+use crate::semantic::LocalId;
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Kind};
+use crate::syntax::tree::{Call, Expr, Kind, Role};
 
 impl<'p> Planner<'_, 'p> {
     /// Refuses to release the elements of a collection that may have one handle twice.
     pub(super) fn check_distinct(&self, anchor: &Anchor<'p>) -> Result<(), Refusal> {
-        if anchor.path.contains(&Step::Element) && !self.has_distinct_elements(anchor) {
+        if anchor.path.contains(&Step::Element)
+            && self.proof().is_collection(anchor.local)
+            && !self.has_distinct_elements(anchor.local)
+        {
             return Err(Refusal::new(
                 anchor.declaration.span,
                 "its collection may have the same broadcast twice",
@@ -19,9 +23,9 @@ impl<'p> Planner<'_, 'p> {
         Ok(())
     }
 
-    /// Each element of the anchor's collection comes from a call of its own.
-    fn has_distinct_elements(&self, anchor: &Anchor<'p>) -> bool {
-        let variable = self.proof().locals().get(anchor.local);
+    /// Each element of the variable's collection comes from a call of its own.
+    fn has_distinct_elements(&self, local: LocalId) -> bool {
+        let variable = self.proof().locals().get(local);
         let adds_once = |&mention: &Span| {
             let around = self.code.ancestors(mention);
             let call = around.iter().rev().find_map(|outer| match &outer.kind {
@@ -35,8 +39,7 @@ impl<'p> Planner<'_, 'p> {
             call.is_none_or(|call| !trusted::may_add(&call.name, call.arity()) || self.adds_one_new(call))
         };
         let is_made_distinct = variable.initial_value().is_some_and(|value| self.is_distinct(value));
-        self.proof().is_option(anchor.local)
-            || (variable.assignments.is_empty() && is_made_distinct && variable.uses.iter().all(adds_once))
+        variable.assignments.is_empty() && is_made_distinct && variable.uses.iter().all(adds_once)
     }
 
     fn adds_one_new(&self, call: &'p Call) -> bool {
@@ -74,10 +77,36 @@ impl<'p> Planner<'_, 'p> {
         }
     }
 
-    fn is_site(&self, expr: &Expr) -> bool {
-        let ends_with = |site: Span| site.end == expr.peeled().span.end;
-        let is_written = expr.as_call().is_none_or(|call| call.name_span.len() > 0);
-        is_written && self.analysed.graph.sites.iter().any(|site| ends_with(site.span))
+    /// `expr` is a call that makes a broadcast.
+    pub(super) fn is_site(&self, expr: &Expr) -> bool {
+        self.site_at(expr).is_some()
+    }
+
+    pub(super) fn site_at(&self, expr: &Expr) -> Option<&Site<'p>> {
+        let (expr, sites) = (expr.peeled(), &self.analysed.graph.sites);
+        let name = expr.as_call().map_or(expr.span, |call| call.name_span);
+        let makes_it =
+            |site: &&Site| site.span.end == expr.span.end && site.span.contains(name) && name.len() > 0;
+        let has_outer_call = expr.as_call().is_some_and(|call| call.role != Role::Broadcast);
+        sites.iter().find(makes_it).filter(|site| site.kind != SiteKind::Call || !has_outer_call)
+    }
+
+    /// Refuses a statement that names two variables with the same broadcast, or one of them twice.
+    pub(super) fn check_released_once(&self, statement: &'p Expr) -> Result<(), Refusal> {
+        let (proof, mut seen) = (self.proof(), Vec::new());
+        for local in proof.locals().captures(statement).locals {
+            let (variable, handles) = (proof.locals().get(local), proof.handles_in(local));
+            let is_repeated =
+                variable.uses.iter().filter(|&&mention| statement.span.contains(mention)).count() > 1;
+            let has_twice = proof.is_collection(local) && !self.has_distinct_elements(local);
+            if !handles.is_empty()
+                && (is_repeated || has_twice || handles.iter().any(|handle| seen.contains(handle)))
+            {
+                return Err(Refusal::new(statement.span, "the statement that releases it may do so twice"));
+            }
+            seen.extend(handles);
+        }
+        Ok(())
     }
 
     /// Each time that `value` is evaluated, it is another broadcast.

@@ -153,11 +153,12 @@ impl<'p> Planner<'_, 'p> {
                 "the statement that releases it may release something else too",
             ));
         }
+        self.check_released_once(statement)?;
         self.afford(statement.span, index)?;
         let named = proof.locals().captures(statement).locals;
         let declared = named.iter().map(|&local| proof.locals().get(local).declared_at());
         let declared = declared.filter(|&it| body.span().contains(it)).map(|it| body.index_at(it.start) + 1);
-        let is_ambient = |earlier: &&Expr| matches!(earlier.kind, Kind::Import(_) | Kind::TypeAlias(..));
+        let is_ambient = |earlier: &&Expr| super::edit::is_ambient(earlier);
         let imported = body.statements[..index].iter().rposition(is_ambient).map(|last| last + 1);
         *start = declared.chain(imported).fold(*start, usize::max);
         let is_movable = matches!(statement.kind, Kind::Call(_) | Kind::Name(_)) && *start <= index;

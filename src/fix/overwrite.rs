@@ -51,12 +51,7 @@ impl<'p> Planner<'_, 'p> {
     /// `value` is surely not the broadcast that it replaces: it is empty, or is made by a call that cannot return that.
     fn is_new(&self, value: &'p Expr, may_see_old: &dyn Fn(&'p Expr) -> bool) -> bool {
         let value = inside_option(value).unwrap_or(value).peeled();
-        let site = self
-            .analysed
-            .graph
-            .sites
-            .iter()
-            .find(|site| site.span.end == value.span.end && value.as_call().is_some());
+        let site = self.site_at(value);
         match (&value.kind, site) {
             (_, Some(site)) => site.kind == SiteKind::Call || !may_see_old(value),
             (Kind::Block(block), _) => {

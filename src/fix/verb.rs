@@ -73,7 +73,9 @@ pub fn check_move(evidence: &Evidence, verb: Verb, paths: NewPaths) -> Result<()
             Reason::Overridden(_) if obstacle.gives_handle => true,
             Reason::Outlives(_) => paths.is_caught,
             Reason::Returned => obstacle.span.end <= paths.released_at,
-            Reason::UnknownCallee(_) | Reason::Overridden(_) => obstacle.gives_work,
+            Reason::UnknownCallee(_) | Reason::Overridden(_) => {
+                obstacle.gives_work || (obstacle.gives_handle && verb == Verb::Unpersist)
+            }
             _ => false,
         };
         match verb {

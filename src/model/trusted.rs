@@ -272,6 +272,25 @@ pub fn names_a_context(name: &str) -> bool {
     lists("sc sparkContext", name)
 }
 
+/// Spark calls this method on the value of a broadcast that it drops, if that value is `AutoCloseable`.
+pub const CLOSE: &str = "close";
+
+/// A library's class or interface of this name may be `AutoCloseable`.
+pub fn may_be_closeable(name: &str) -> bool {
+    ["Closeable", "Reader", "Writer", "Stream", "Channel", "Connection", "Client"]
+        .iter()
+        .any(|end| name.ends_with(end))
+}
+
+pub fn is_serialisable(parent: &str) -> bool {
+    lists("Serializable Externalizable KryoSerializable", parent)
+}
+
+/// A package of this name has a `Map` or a `List` other than those that every file sees.
+pub fn has_collections(package: &str) -> bool {
+    lists("collection mutable concurrent parallel util", package)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

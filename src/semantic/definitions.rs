@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Type};
-use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind, package_path, tokens, words};
+use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind, package_path, words};
 
 /// A class, an object or a file, as the place where code stands.
 #[derive(Clone, Copy)]
@@ -100,16 +100,17 @@ impl<'p> Owner<'p> {
         header.contains(word) && words(header).any(|found| header[found.range()].trim_matches('`') == word)
     }
 
-    /// The code of its file has these tokens in a row.
-    pub fn has_tokens(self, wanted: &[&str]) -> bool {
-        let text = self.file.text();
-        let follows = |at: usize| {
-            tokens(&text[at..])
-                .map(|token| &text[at..][token.span.range()])
-                .take(wanted.len())
-                .eq(wanted.iter().copied())
+    /// A local or anonymous class in its file may have a method called `name`.
+    pub(super) fn has_local_definition(self, name: &str) -> bool {
+        let defines = |expr: &Expr| match &expr.kind {
+            Kind::New(class) | Kind::Class(class) => {
+                class.body.iter().any(|member| member.defined_names().contains(&name))
+            }
+            _ => false,
         };
-        text.match_indices(wanted[0]).any(|(at, _)| follows(at))
+        let items = (0..self.file.items().len())
+            .filter(|&item| self.file.slice(self.file.items()[item].span).contains(name));
+        items.flat_map(|item| self.file.statements(item)).any(|statement| statement.find(defines).is_some())
     }
 
     /// The types after `extends` and `with`.

@@ -25,4 +25,5 @@ pub use hierarchy::Overrides;
 pub use locals::{Declaration, LocalId, Locals};
 pub use paths::LibraryPath;
 pub use resolve::{Symbols, Term};
-pub use types::{ResolvedType, TypeKind};
+pub use searches::may_reach_word;
+pub use types::TypeKind;

@@ -1,11 +1,16 @@
 //! Searches of the whole project for code that may run without being named. Each errs towards yes.
 
+use rustc_hash::FxHashSet;
+
 use super::definitions::{Member, Owner};
 use super::resolve::Symbols;
+use super::types::TypeKind;
+use crate::model::trusted;
 use crate::syntax::tree::{Parameter, Passing};
+use crate::syntax::{File, words};
 
 /// A search opens so many files. Past that, its answer is yes.
-const MAX_FILES: usize = 64;
+const MAX_FILES: usize = 256;
 
 impl<'p> Symbols<'p> {
     /// Some method of the project that is called `name` may pass `test`.
@@ -33,11 +38,30 @@ impl<'p> Symbols<'p> {
         self.any_method(name, |method| method.owner.header().parameters.first().is_some_and(is_by_name))
     }
 
-    /// `class`, or one of its subclasses, may have a method called `name`.
-    pub fn may_have_method(&self, class: Owner<'p>, name: &str) -> bool {
-        !self.members(class, name).is_empty()
-            || (!self.library.extending(class.name()).is_empty()
-                && self.any_method(name, |method| self.ancestors(method.owner).contains(&class)))
+    /// `class`, or one of its subclasses, may be `AutoCloseable`.
+    pub fn may_be_closeable(&self, class: Owner<'p>) -> bool {
+        let closes = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::may_be_closeable(path.name()));
+        !self.members(class, trusted::CLOSE).is_empty()
+            || self.outside_parents(class).iter().any(closes)
+            || self.own_owner().has_local_definition(trusted::CLOSE)
+            || (!crate::model::is_sparks_package(&class.package())
+                && !self.library.extending(class.name()).is_empty()
+                && self.any_method(trusted::CLOSE, |method| self.ancestors(method.owner).contains(&class)))
+    }
+
+    /// Some class with a `close` method may be one that Spark can broadcast, and has a parent that `fits`.
+    pub fn has_serialisable_closeable(&self, fits: impl Fn(&TypeKind) -> bool) -> bool {
+        let is_serialisable = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_serialisable(path.name()));
+        self.own_owner().has_local_definition(trusted::CLOSE)
+            || self.any_method(trusted::CLOSE, |method| {
+                let parents = self.outside_parents(method.owner);
+                parents.iter().any(&fits)
+                    && (method.owner.header().modifiers.case || parents.iter().any(is_serialisable))
+            })
+    }
+
+    fn own_owner(&self) -> Owner<'p> {
+        Owner { file: self.own, template: 0 }
     }
 }
 
@@ -45,20 +69,17 @@ fn is_by_name(parameter: &Parameter) -> bool {
     parameter.passing == Passing::ByName
 }
 
-impl<'p> Member<'p> {
-    /// This method, or one of its file that it names, at any depth, has a word that passes `test`.
-    pub fn may_reach_word(self, test: impl Fn(&str) -> bool) -> bool {
-        let file = self.owner.file;
-        let (mut seen, mut todo) = (rustc_hash::FxHashSet::default(), vec![self.text()]);
-        while let Some(text) = todo.pop() {
-            for word in crate::syntax::words(text).map(|word| text[word.range()].trim_matches('`')) {
-                if test(word) {
-                    return true;
-                }
-                let named = file.items_defining(word).iter().filter(|&&item| seen.insert(item));
-                todo.extend(named.map(|&item| file.slice(file.items()[item].span)));
+/// `code`, or a definition in `file` that it names, at any depth, has a word that passes `test`.
+pub fn may_reach_word<'p>(file: &'p File, code: &'p str, test: impl Fn(&str) -> bool) -> bool {
+    let (mut seen, mut todo) = (FxHashSet::default(), vec![code]);
+    while let Some(text) = todo.pop() {
+        for word in words(text).map(|word| text[word.range()].trim_matches('`')) {
+            if test(word) {
+                return true;
             }
+            let named = file.items_defining(word).iter().filter(|&&item| seen.insert(item));
+            todo.extend(named.map(|&item| file.slice(file.items()[item].span)));
         }
-        false
     }
+    false
 }

@@ -29,6 +29,7 @@ use self::mentions::Mentions;
 pub use self::naming::Naming;
 pub use self::overwrite::OverwritePlan;
 pub use self::removal::Removal;
+pub use self::scope::is_ambient;
 use super::locate::{Body, Locator};
 use super::ration::Ration;
 use crate::semantic::Symbols;

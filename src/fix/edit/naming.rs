@@ -99,6 +99,14 @@ impl<'p> Writer<'_, 'p> {
     fn first_obstacle(&self, parent: &'p Expr, child: &Expr, call: &'p Expr) -> Option<&'p Expr> {
         let made = call.as_call().filter(|made| made.role == Role::Broadcast);
         let content = made.and_then(Call::first_argument).map_or(Purity::Effect, |it| self.purity(it));
+        let is_computed = |receiver: &&Expr| {
+            receiver.find(|part| matches!(&part.kind, Kind::Call(it) if !it.lists.is_empty())).is_some()
+        };
+        let has_effect = made
+            .and_then(|made| made.receiver.as_ref())
+            .filter(is_computed)
+            .is_some_and(|it| self.purity(it) == Purity::Effect);
+        let content = if has_effect { Purity::Effect } else { content };
         let allowed = match content {
             Purity::Constant => Purity::Effect,
             Purity::Stable | Purity::Reads => Purity::Reads,
@@ -109,9 +117,16 @@ impl<'p> Writer<'_, 'p> {
         let mut obstacle = None;
         parent.each_child(&mut |part| {
             let is_target = matches!(&parent.kind, Kind::Assign { target, .. } if target.as_name().is_some());
-            let is_context = context.is_some() && part.as_name() == context;
+            let is_context = context.is_some()
+                && part.as_name() == context
+                && (content < Purity::Effect || self.purity(part) <= Purity::Stable);
             if obstacle.is_none() && part.span.start < child.span.start && !is_target && !is_context {
-                obstacle = (self.purity(part) > allowed).then_some(part);
+                let is_spread = parent.as_call().is_some_and(|call| {
+                    call.arguments().any(|it| it.spread && std::ptr::eq(&it.value, part))
+                });
+                let assigns = || part.find(|inner| matches!(inner.kind, Kind::Assign { .. })).is_some();
+                let purity = if is_spread { self.purity(part).max(Purity::Reads) } else { self.purity(part) };
+                obstacle = (purity > allowed || assigns()).then_some(part);
             }
         });
         obstacle

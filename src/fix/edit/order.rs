@@ -158,6 +158,11 @@ impl<'p> Writer<'_, 'p> {
             model::method(family, &call.name, call.arity())
                 .is_some_and(|method| matches!(method.effect, Effect::Lazy | Effect::Project))
         };
+        // A collection calls what it is given, and only a lambda shows what that does.
+        let is_given_a_function = model::method(Family::Collection, &call.name, call.arity()).is_some()
+            && call.arguments().any(|argument| {
+                argument.value.as_lambda().is_none() && argument.value.as_literal().is_none()
+            });
         match self.code.invoked(expr) {
             _ if self.code.first_risk(expr.span).is_some() => Purity::Effect,
             Some(Callee::Member(member)) if call.lists.is_empty() => purity_of_member(*member),
@@ -166,8 +171,15 @@ impl<'p> Writer<'_, 'p> {
             _ if call.lists.is_empty() && !model::is_operator(&call.name) => self.purity_of_field(expr, call),
             Some(Callee::Unknown) => Purity::Effect,
             None if lists(BUILDERS, &call.name) || matches!(call.name.as_str(), "&&" | "||") => {
-                Purity::Constant
+                // An operand may be a mutable collection, which these read.
+                let operands = call.receiver.iter().chain(call.arguments().map(|argument| &argument.value));
+                if operands.into_iter().all(|operand| self.purity(operand) == Purity::Constant) {
+                    Purity::Constant
+                } else {
+                    Purity::Reads
+                }
             }
+            None if is_given_a_function => Purity::Effect,
             None if call.role == Role::Broadcast => Purity::Reads,
             // A local collection has the names of an RDD's methods too, and reads its elements at once.
             None if builds_work(Family::Context) => Purity::Stable,

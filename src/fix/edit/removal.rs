@@ -240,7 +240,7 @@ impl<'p> Writer<'_, 'p> {
             while let Some(line) =
                 start.checked_sub(1).map(|end| self.source.line_span(end)).filter(|&line| {
                     self.source.slice(line).trim_start().starts_with("//")
-                        && !self.source.slice(line).contains("\"\"\"")
+                        && !["\"\"\"", "*/"].iter().any(|end| self.source.slice(line).contains(end))
                 })
             {
                 above.insert(0, self.source.slice(line).trim().to_owned());

@@ -3,7 +3,9 @@
 //! `Broadcast` is invariant, so as an argument the call took its type from the parameter. A `val` must be told.
 
 use super::Writer;
+use super::names::local_name;
 use crate::ir::{Callee, Op, Site, SiteKind, Step, Via};
+use crate::model::trusted;
 use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{BlockStyle, Call, Expr, Kind, Parameter, Type, TypeParameter};
@@ -63,6 +65,9 @@ impl<'p> Writer<'_, 'p> {
         if matches!(content, "_" | "?") {
             return Some(None);
         }
+        if content.starts_with(['_', '?']) {
+            return None;
+        }
         if let Some(position) = generics.iter().position(|generic| generic.name == content) {
             let given = match &user.kind {
                 Kind::Call(call) => &call.types,
@@ -95,7 +100,10 @@ impl<'p> Writer<'_, 'p> {
             !file.templates_named(name).is_empty()
                 || file.imports().any(|import| {
                     words(import).any(|word| &import[word.range()] == name)
-                        || ["collection._", "mutable._", "util._"].iter().any(|end| import.ends_with(end))
+                        || crate::syntax::imports(import).iter().any(|it| {
+                            local_name(it).is_none()
+                                && it.path.last().is_some_and(|last| trusted::has_collections(last))
+                        })
                 })
         };
         let is_shared = |name: &str| {

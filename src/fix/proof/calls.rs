@@ -8,7 +8,7 @@ use super::obstacle::Reason;
 use super::record::Release;
 use super::store::{FrameId, address};
 use super::types;
-use super::value::{Evaluation, Handle, Instance, Node, Ownership, Shape, Value};
+use super::value::{Broadcasts, Evaluation, Handle, Node, Ownership, Shape, Value};
 use crate::model::{self, Effect, Family, trusted};
 use crate::semantic::{Declaration, LocalId, Member, Term, TypeKind};
 use crate::source::Span;
@@ -47,7 +47,8 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// The argument of a library's method. In Scala 2.12, `f(x = value)` assigns `x` if `f` has no such parameter.
     fn argument(&mut self, argument: &'p Argument) -> Value<'p> {
-        let (value, span) = (self.value(&argument.value), argument.value.span);
+        let wanted = if self.side == Side::Driver { Wanted::Expected } else { Wanted::Value };
+        let (value, span) = (self.evaluate(&argument.value, wanted), argument.value.span);
         if let Some(name) = argument.name.as_deref()
             && value.is_holder()
         {
@@ -68,11 +69,19 @@ impl<'p> Evaluator<'_, 'p> {
         }
     }
 
-    pub fn name(&mut self, name: &'p str, expr: &'p Expr) -> Value<'p> {
-        self.bare(Selection { name, lists: &[], expr })
+    pub fn name(&mut self, name: &'p str, expr: &'p Expr, wanted: Wanted) -> Value<'p> {
+        let value = self.bare(Selection { name, lists: &[], expr });
+        let local = self.current().locals.resolve(expr, name);
+        let is_method = || match local {
+            Some(local) => self.is_computed(local),
+            None => {
+                matches!(self.symbols.resolve_term(self.owner(), expr.span.start, name), Term::Members(_, members) if members.iter().any(|it| it.signature().is_some()))
+            }
+        };
+        if wanted == Wanted::Expected && is_method() { value.needing(&self.captured_by(expr)) } else { value }
     }
 
-    pub fn call(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+    pub fn call(&mut self, call: &'p Call, expr: &'p Expr, wanted: Wanted) -> Value<'p> {
         let selection = Selection { name: &call.name, lists: &call.lists, expr };
         let value = match &call.receiver {
             _ if call.role == Role::Broadcast && self.is_made_here(expr) => self.create(call, expr),
@@ -102,7 +111,13 @@ impl<'p> Evaluator<'_, 'p> {
                 if code.is_holder() && self.symbols.may_take_receiver_by_name(&call.name) {
                     self.obstruct(&code, expr.span, &Reason::ByName(call.name.clone()));
                 }
-                self.method(value, selection)
+                // `rows.count` may become a function, which holds its receiver.
+                let may_expand = wanted == Wanted::Expected
+                    && call.lists.is_empty()
+                    && !trusted::forces(&call.name)
+                    && !matches!(value.shape, Shape::Handle(_) | Shape::Tuple(_));
+                let receiver = if may_expand { value.held() } else { Broadcasts::default() };
+                self.method(value, selection).needing(&receiver)
             }
         };
         if call.role == Role::MethodValue && !value.is_function() {
@@ -150,12 +165,15 @@ impl<'p> Evaluator<'_, 'p> {
         handle
     }
 
-    /// The value has a `close` method, or is of a type that is not sure while its file defines one.
+    /// The value has a `close` method, or its class is not known and the project has a serialisable class with one.
     fn is_closeable(&self, value: &Value<'p>) -> bool {
         match &value.shape {
-            Shape::Instance(instance) if self.symbols.may_have_method(instance.class, "close") => true,
-            Shape::Instance(Instance { is_exact: false, .. }) | Shape::Library(_) | Shape::Unknown { .. } => {
-                self.has_closeable
+            Shape::Instance(instance) => self.symbols.may_be_closeable(instance.class),
+            Shape::Library(_) | Shape::Unknown { .. } | Shape::Returning(_) => {
+                !model::is_sparks_package(&self.owner().package())
+                    && self.symbols.has_serialisable_closeable(|parent| {
+                        !value.is_function() || *parent == TypeKind::Function
+                    })
             }
             _ => false,
         }
@@ -254,7 +272,7 @@ impl<'p> Evaluator<'_, 'p> {
                     return self.call_unknown(&Value::blend([&value]), name, lists, expr);
                 };
                 let is_value = selection.call().is_some_and(|call| call.role == Role::MethodValue);
-                if lists.is_empty() && (fit.is_partial || is_value) {
+                if lists.is_empty() && (fit.is_partial() || is_value) {
                     return value;
                 }
                 let passed = self.pass(self.owner(), &function.parameters, &fit);
@@ -262,10 +280,7 @@ impl<'p> Evaluator<'_, 'p> {
                 self.hold_during(&given, expr.span);
                 let result =
                     self.run_local(definition, frame, passed, address(expr), expr.span, self.source_at(expr));
-                let result =
-                    if lists.is_empty() && self.may_expand { result.needing(&given.held()) } else { result };
-                let result =
-                    if fit.is_partial { Value::returning(result).needing(&given.held()) } else { result };
+                let result = fit.complete(result, &given.held());
                 self.apply_lists(result, fit.rest, expr)
             }
             (_, Declaration::Parameter(parameter)) if parameter.passing == Passing::ByName => {
@@ -289,6 +304,9 @@ impl<'p> Evaluator<'_, 'p> {
         } else {
             self.mention(&receiver, expr.span);
         }
+        if model::method(Family::Broadcast, name, selection.arity()).is_some() {
+            self.record.each(&receiver.handles(), |uses| uses.is_confirmed = true);
+        }
         let index = name.strip_prefix('_').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
         match (&receiver.shape, name) {
             (Shape::Instance(_), _) => self.method_of_instance(receiver, selection),
@@ -301,7 +319,7 @@ impl<'p> Evaluator<'_, 'p> {
                 self.apply_lists(cast, lists, expr)
             }
             (_, "synchronized") if lists.len() == 1 => self.values(lists).pop().unwrap_or_default(),
-            (_, "->" | "→") if lists.len() == 1 => {
+            (_, "->" | "→") if lists.len() == 1 && !self.may_be_projects(name) => {
                 Value::tuple([receiver].into_iter().chain(self.values(lists)).collect::<Vec<_>>())
             }
             (Shape::Tuple(_) | Shape::Unknown { .. } | Shape::Known { .. } | Shape::Never, _)
@@ -394,9 +412,7 @@ impl<'p> Evaluator<'_, 'p> {
         selection: Selection<'p>,
     ) -> Value<'p> {
         let Selection { name, lists, expr } = selection;
-        self.record.each(&handle.of, |uses| {
-            uses.is_confirmed |= model::method(Family::Broadcast, name, selection.arity()).is_some()
-        });
+
         match (name, selection.call().map(|call| call.role)) {
             (_, Some(Role::Release(verb))) => {
                 self.values(lists);

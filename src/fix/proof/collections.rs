@@ -169,7 +169,7 @@ impl<'p> Evaluator<'_, 'p> {
         if row.effect == Effect::Run {
             return self.values(lists).pop().unwrap_or_default();
         }
-        let own = if matches!(row.effect, Effect::With | Effect::Keep) {
+        let own = if matches!(row.effect, Effect::With | Effect::Keep) && row.result == Family::Collection {
             receiver.element()
         } else {
             receiver.taken_element()
@@ -203,7 +203,7 @@ impl<'p> Evaluator<'_, 'p> {
             (_, [default, function]) if family == Family::Option && name == "fold" && lists.len() == 2 => {
                 return default.join(&self.apply(function, &[own], expr.span, Wanted::Value));
             }
-            (Effect::Pick, _) if is_called && !(name == "next" && lists.is_empty() && self.may_expand) => {
+            (Effect::Pick, _) if is_called => {
                 return self.pick(&receiver, &given, selection);
             }
             _ => self.new_elements(row, &own, &given, selection),

@@ -9,7 +9,7 @@ use super::types;
 use super::value::{BroadcastId, Broadcasts, Node, Shape, Value};
 use crate::ir::{Calls, SiteKind};
 use crate::model::Family;
-use crate::semantic::{Owner, Symbols};
+use crate::semantic::{Owner, Symbols, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind, Type};
 
@@ -29,6 +29,9 @@ pub enum Side {
 /// Whether anything takes the value of an expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Wanted {
+    /// The value is taken as a type that may be a function's, so a method without brackets may become that function.
+    Expected,
+    /// The value is taken as it is.
     Value,
     Nothing,
 }
@@ -66,10 +69,6 @@ pub struct Evaluator<'s, 'p> {
     pub evaluated: FxHashSet<(Address, FrameId, Side, Wanted)>,
     /// How many calls deep the evaluation is in code that has no holder, and is read for its types alone.
     pub typing_depth: usize,
-    /// The file has the type `() => T`. Where that is expected, Scala 2.12 makes a function of `rows.count`.
-    pub may_expand: bool,
-    /// The file defines a `close` method.
-    pub has_closeable: bool,
     steps: usize,
 }
 
@@ -77,10 +76,6 @@ impl<'s, 'p> Evaluator<'s, 'p> {
     pub fn new(symbols: &'s Symbols<'p>, calls: &'s Calls, sources: &'s Sources, root: Frame<'p>) -> Self {
         let (record, receivers, closures, return_targets, evaluated) = Default::default();
         let steps = STEPS + STEPS_PER_BYTE * root.code.1.len();
-        let may_expand = [&["(", ")", "=>"][..], &["(", ")", "⇒"], &["Function0"]]
-            .iter()
-            .any(|it| root.owner.has_tokens(it));
-        let has_closeable = root.owner.has_tokens(&["def", "close"]);
         let (store, frame, side) = (Store::new(root), FrameId::ROOT, Side::Driver);
         Evaluator {
             symbols,
@@ -96,8 +91,7 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             return_targets,
             evaluated,
             typing_depth: 0,
-            may_expand,
-            has_closeable,
+
             steps,
         }
     }
@@ -129,9 +123,9 @@ impl<'s, 'p> Evaluator<'s, 'p> {
 
     fn was_evaluated(&self, code: &Expr, frame: FrameId) -> bool {
         let with = |side, wanted| self.evaluated.contains(&(address(code), frame, side, wanted));
-        [Side::Driver, Side::Task]
-            .into_iter()
-            .any(|side| with(side, Wanted::Value) || with(side, Wanted::Nothing))
+        [Side::Driver, Side::Task].into_iter().any(|side| {
+            [Wanted::Expected, Wanted::Value, Wanted::Nothing].into_iter().any(|wanted| with(side, wanted))
+        })
     }
 
     /// Takes steps from the ration, and says whether any are left.
@@ -225,6 +219,15 @@ impl<'s, 'p> Evaluator<'s, 'p> {
 
     pub fn declared(&self, ty: &'p Type) -> Value<'p> {
         types::declared(self.symbols, self.owner(), ty)
+    }
+
+    /// How a value is taken that is declared to have the type `ty`, as written in `owner`.
+    pub fn wanted_as(&self, owner: Owner<'p>, ty: Option<&'p Type>) -> Wanted {
+        let may_be_function = |ty| {
+            types::declared(self.symbols, owner, ty).has_function()
+                || self.symbols.resolve_type(owner, ty).kind == TypeKind::Unknown
+        };
+        if ty.is_some_and(may_be_function) { Wanted::Expected } else { Wanted::Value }
     }
 
     /// `value`, where the code at hand declares it to have the type `ty`.

@@ -90,8 +90,16 @@ impl<'p> Proof<'p> {
         if let Shape::Handle(handle) = &part.shape { Some(handle.clone()) } else { None }
     }
 
-    pub fn is_option(&self, variable: LocalId) -> bool {
-        self.variables.get(&variable).is_some_and(|value| value.family() == Family::Option)
+    pub fn is_collection(&self, variable: LocalId) -> bool {
+        self.variables
+            .get(&variable)
+            .is_some_and(|value| matches!(value.family(), Family::Collection | Family::Iterator))
+    }
+
+    /// The calls that made the handles which a variable may have.
+    pub fn handles_in(&self, variable: LocalId) -> Vec<Span> {
+        let handles = self.variables.get(&variable).map(Value::handles).unwrap_or_default();
+        handles.iter().map(|BroadcastId(id)| self.calls[id]).collect()
     }
 
     pub fn ownership(&self, variable: LocalId, path: &[Step]) -> Ownership {

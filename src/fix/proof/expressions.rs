@@ -36,16 +36,23 @@ impl<'p> Evaluator<'_, 'p> {
         match &expr.kind {
             Kind::Literal(Literal::Null) => Shape::Null.into(),
             Kind::Literal(_) | Kind::TypeAlias(..) => Value::scalar(),
-            Kind::Name(name) => self.name(name, expr),
+            Kind::Name(name) => self.name(name, expr, wanted),
             Kind::This => self.store.this(self.frame),
             // A method that is selected on it is one that the proof cannot read.
             Kind::Super => Value::blend([&self.store.this(self.frame)]),
-            Kind::Call(call) => self.call(call, expr),
+            Kind::Call(call) => self.call(call, expr, wanted),
             Kind::New(class) => self.instantiate(class, expr),
-            Kind::Tuple(parts) => Value::tuple(parts.iter().map(|part| self.value(part)).collect::<Vec<_>>()),
+            Kind::Tuple(parts) => Value::tuple(
+                parts
+                    .iter()
+                    .map(|part| {
+                        self.evaluate(part, if wanted == Wanted::Expected { wanted } else { Wanted::Value })
+                    })
+                    .collect::<Vec<_>>(),
+            ),
             Kind::Text(kind, parts) => self.text(*kind, parts),
             Kind::Typed(inner, ty) => {
-                let value = self.value(inner);
+                let value = self.evaluate(inner, self.wanted_as(self.owner(), Some(ty)));
                 self.conform(value, Some(ty), expr.span)
             }
             Kind::Lambda(_) => self.closure(expr),
@@ -157,7 +164,7 @@ impl<'p> Evaluator<'_, 'p> {
     /// The value that a `val` or a `var` starts with.
     pub fn initial_value(&mut self, binding: &'p Let, statement: &'p Expr) -> Value<'p> {
         let Some(initial) = &binding.value else { return Value::unknown() };
-        let value = self.value(initial);
+        let value = self.evaluate(initial, self.wanted_as(self.owner(), binding.declared.as_ref()));
         let value = self.as_declared(value, initial, binding.declared.as_ref());
         if binding.modifiers.implicit {
             self.give_away(&value, statement.span, &Reason::Implicit);
@@ -181,22 +188,18 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn assign(&mut self, target: &'p Expr, assigned: &'p Expr, whole: &'p Expr) {
-        let value = self.value(assigned);
+        let current = match self.current().locals.named_by(target) {
+            Some(local) => self.store.get(self.store.local(self.frame, local)),
+            None => self.value(target),
+        };
+        let may_be_function = current.is_untyped() || current.has_function();
+        let value = self.evaluate(assigned, if may_be_function { Wanted::Expected } else { Wanted::Value });
         if let Some(local) = self.current().locals.named_by(target) {
             let declared = self.current().locals.get(local).declared_type();
             let value = self.as_declared(value, assigned, declared);
             self.store.add(self.store.local(self.frame, local), &value);
             return;
         }
-        // Where the field is a function, Scala 2.12 makes one of `rows.count`.
-        let may_expand = assigned.last_name().is_some()
-            && assigned.as_call().is_none_or(|call| call.lists.is_empty())
-            && !self.captured_by(assigned).is_empty();
-        let is_expanded = may_expand && {
-            let field = self.value(target);
-            field.is_function() || field.is_untyped()
-        };
-        let value = if is_expanded { value.needing(&self.captured_by(assigned)) } else { value };
         if let Some(receiver) = target.as_call().and_then(|call| call.receiver.as_ref()) {
             let object = self.value(receiver);
             self.obstruct(&object, whole.span, &Reason::Unmodelled);

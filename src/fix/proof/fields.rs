@@ -10,7 +10,7 @@ use crate::ir::Calls;
 use crate::model::trusted;
 use crate::semantic::{Definition, Locals, Member, Owner, Symbols, Term, TypeKind};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Call, Expr, Kind, Literal, Role, Verb};
+use crate::syntax::tree::{Call, Expr, Kind, Literal, Role, Verb};
 use crate::syntax::{ItemKind, words};
 
 /// The field that `name`, `this.name` or `Object.name` is.
@@ -90,7 +90,9 @@ fn is_cleared_after(member: &Expr, span: Span, name: &str) -> bool {
 enum Content {
     /// Anything, so also a broadcast that others have.
     Unknown,
-    /// A broadcast that the same member has just made, bare or in an option.
+    /// An option of a broadcast that has a name too, by which it may go elsewhere.
+    Named,
+    /// A broadcast that is made right there, bare or in an option.
     New,
     Null,
     None,
@@ -101,17 +103,12 @@ impl Content {
         let option = value.as_call().filter(|call| trusted::wraps_in_option(&call.name));
         let inner = option.and_then(Call::first_argument).unwrap_or(value);
         let is_made = |expr: &Expr| expr.as_call().is_some_and(|call| call.role == Role::Broadcast);
-        let makes_it = |statement: &Expr| match &statement.kind {
-            Kind::Let(binding) if binding.pattern.name() == inner.as_name() => {
-                binding.binder == Binder::Val && binding.value.as_ref().is_some_and(is_made)
-            }
-            _ => false,
-        };
         match (value.as_literal(), value.last_name()) {
             (Some(Literal::Null), _) => Content::Null,
             (_, Some("None" | "empty")) => Content::None,
-            _ if is_made(inner) || (inner.as_name().is_some() && member.find(makes_it).is_some()) => {
-                Content::New
+            _ if is_made(inner) => Content::New,
+            _ if option.is_some() && inner.as_name().is_some() && member.find(is_made).is_some() => {
+                Content::Named
             }
             _ => Content::Unknown,
         }
@@ -152,8 +149,7 @@ pub fn obstacle<'p>(
         Definition::Def(..) => return at(assignment, Reason::Unmodelled),
     };
     let file = owner.file;
-    let mut is_shared = !std::ptr::eq(field.owner.file, file)
-        || (!field.modifiers().private && symbols.is_called_elsewhere(name));
+    let mut is_shared = !std::ptr::eq(field.owner.file, file) || !field.modifiers().private;
     let (sources, mut other_destroy, mut cleared) = (Sources::Field(source), None, None);
     for (id, item) in file.items().iter().enumerate().filter(|(_, item)| item.kind != ItemKind::Import) {
         let text = file.slice(item.span);
@@ -184,16 +180,23 @@ pub fn obstacle<'p>(
                 .find(|release| release.verb == Verb::Destroy)
                 .map(|release| release.span));
             contents.extend(Content::assigned_in(statement, name));
+            is_shared |=
+                statement.find(|expr| expr.last_name() == Some(name) && !is_own_field(expr, name)).is_some();
             is_shared |= uses.obstacles.iter().any(|obstacle| obstacle.gives_handle);
-            let is_other = |expr: &Expr| {
-                matches!(&expr.kind, Kind::Call(call) if call.role == Role::Release(Verb::Destroy))
+            let locals = Locals::of_members(&[statement]);
+            let is_made_here = |receiver: &'p Expr| {
+                let local = locals.named_by(receiver).map(|local| locals.get(local));
+                let made = local
+                    .filter(|local| local.assignments.is_empty())
+                    .and_then(|local| local.initial_value());
+                made.is_some_and(|made| Content::of(made, made) == Content::New)
+                    && Content::assigned_in(statement, name).is_empty()
+            };
+            let is_other = |expr: &'p Expr| {
+                matches!(&expr.kind, Kind::Call(call) if call.role == Role::Release(Verb::Destroy) && !call.receiver.as_ref().is_some_and(is_made_here))
                     && !uses.releases.iter().any(|release| release.span.contains(expr.span))
             };
             let other = statement.find(is_other).map(|expr| expr.span);
-            // Its receiver has no known type, so it may be an object that has the field.
-            let selects_field =
-                |expr: &Expr| expr.as_call().is_some_and(|call| call.name == name && call.receiver.is_some());
-            is_shared |= other.is_some() && statement.find(selects_field).is_some();
             other_destroy = other_destroy.or(other);
         }
     }
@@ -207,9 +210,9 @@ pub fn obstacle<'p>(
             .outside_parents(field.owner)
             .iter()
             .any(|parent| matches!(parent, TypeKind::Library(path) if path.name() == "Cloneable"));
-    is_shared |= is_copied || contents.contains(&Content::Unknown);
+    is_shared |= is_copied || contents.iter().any(|&content| content < Content::New);
     match other_destroy.or(cleared) {
-        Some(span) if is_shared => at(span, Reason::Destroyed),
+        Some(span) if is_shared || other_destroy.is_some() => at(span, Reason::Destroyed),
         None if is_shared && symbols.is_called_elsewhere(Verb::Destroy.name()) => {
             at(assignment, Reason::Shared)
         }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::evaluator::{Evaluator, Sources, Wanted};
+use super::evaluator::{Evaluator, Side, Sources, Wanted};
 use super::obstacle::Reason;
 use super::store::{Address, Cell, Frame, FrameId, address};
 use super::types;
 use super::value::{BroadcastId, Broadcasts, Evaluation, Node, Shape, Value};
 use crate::model::Family;
-use crate::semantic::{Owner, TypeKind};
+use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{Argument, Expr, Function, Kind, Parameter, Passing, Type};
 
@@ -30,12 +30,23 @@ pub struct Fit<'p> {
     pub arguments: Vec<(&'p Argument, usize)>,
     /// The lists that go to the function's result.
     pub rest: &'p [Vec<Argument>],
-    /// A list is missing, so the call makes a function.
-    pub is_partial: bool,
+    /// How many lists are missing. With any, the call makes a function.
+    pub missing: usize,
+}
+
+impl Fit<'_> {
+    pub fn is_partial(&self) -> bool {
+        self.missing > 0
+    }
+
+    /// What the call yields, where the function returns `result` and the call was given `held`.
+    pub fn complete<'p>(&self, result: Value<'p>, held: &Broadcasts) -> Value<'p> {
+        (0..self.missing).fold(result, |inner, _| Value::returning(inner).needing(held))
+    }
 }
 
 pub fn fit<'p>(parameters: &[Parameter], given: &'p [Vec<Argument>]) -> Option<Fit<'p>> {
-    let (mut arguments, mut is_partial) = (Vec::new(), false);
+    let (mut arguments, mut missing) = (Vec::new(), 0);
     let mut wanted = lists(parameters);
     // The tree does not tell `def f` from `def f()`.
     if wanted.is_empty() && given.first().is_some_and(Vec::is_empty) {
@@ -46,7 +57,9 @@ pub fn fit<'p>(parameters: &[Parameter], given: &'p [Vec<Argument>]) -> Option<F
         let is_needed =
             |index: &usize| !parameters[*index].optional && parameters[*index].passing != Passing::Repeated;
         let Some((list, later)) = rest.split_first() else {
-            is_partial |= range.clone().any(|index| !parameters[index].modifiers.implicit);
+            missing += usize::from(
+                range.is_empty() || range.clone().any(|index| !parameters[index].modifiers.implicit),
+            );
             continue;
         };
         let last_repeats =
@@ -63,7 +76,7 @@ pub fn fit<'p>(parameters: &[Parameter], given: &'p [Vec<Argument>]) -> Option<F
         }
         rest = later;
     }
-    Some(Fit { arguments, rest, is_partial })
+    Some(Fit { arguments, rest, missing })
 }
 
 impl<'p> Evaluator<'_, 'p> {
@@ -127,10 +140,6 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// `value`, which `expr` yields, where it is declared to have the type `ty`.
     pub fn as_declared(&mut self, value: Value<'p>, expr: &'p Expr, ty: Option<&'p Type>) -> Value<'p> {
-        if self.is_expanded(&value, expr, self.owner(), ty) {
-            let captured = self.captured_by(expr);
-            return Value::returning(Value::blend([&value])).needing(&captured);
-        }
         let value = self.before_conversion(value, expr, self.owner(), ty);
         self.conform(value, ty, expr.span)
     }
@@ -152,21 +161,6 @@ impl<'p> Evaluator<'_, 'p> {
         if is_converted { value.needing(&self.captured_by(expr)) } else { value }
     }
 
-    /// Where `() => T` is expected, Scala 2.12 makes a function of `rows.count` in place of calling it.
-    fn is_expanded(
-        &self,
-        value: &Value<'p>,
-        expr: &Expr,
-        written_in: Owner<'p>,
-        ty: Option<&'p Type>,
-    ) -> bool {
-        let takes_nothing = |ty| {
-            let resolved = self.symbols.resolve_type(written_in, ty);
-            resolved.kind == TypeKind::Function && resolved.arguments.len() <= 1
-        };
-        !value.is_function() && expr.last_name().is_some() && ty.is_some_and(takes_nothing)
-    }
-
     /// Evaluates the arguments of a call to a function or a constructor of `owner`.
     pub fn pass(&mut self, owner: Owner<'p>, parameters: &'p [Parameter], fit: &Fit<'p>) -> Passed<'p> {
         let mut passed: Passed = vec![None; parameters.len()];
@@ -174,17 +168,14 @@ impl<'p> Evaluator<'_, 'p> {
             let (parameter, expr) = (&parameters[index], &argument.value);
             let value = match parameter.passing {
                 Passing::ByName => self.closure(expr),
-                Passing::Repeated if !argument.spread => {
-                    Value::known(Family::Collection, Evaluation::Strict, self.value(expr))
-                }
+                Passing::Repeated if !argument.spread => Value::known(
+                    Family::Collection,
+                    Evaluation::Strict,
+                    self.evaluate(expr, self.wanted_as(owner, parameter.declared.as_ref())),
+                ),
                 _ => {
-                    let value = self.value(expr);
-                    let is_expanded = self.is_expanded(&value, expr, owner, parameter.declared.as_ref());
-                    if is_expanded {
-                        value.needing(&self.captured_by(expr))
-                    } else {
-                        self.before_conversion(value, expr, owner, parameter.declared.as_ref())
-                    }
+                    let value = self.evaluate(expr, self.wanted_as(owner, parameter.declared.as_ref()));
+                    self.before_conversion(value, expr, owner, parameter.declared.as_ref())
                 }
             };
             if parameter.modifiers.implicit {
@@ -217,7 +208,13 @@ impl<'p> Evaluator<'_, 'p> {
             });
         }
         let is_unit = function.result.as_ref().is_some_and(|ty| ty.name == "Unit");
-        let wanted = if is_unit { Wanted::Nothing } else { wanted };
+        let wanted = match (wanted, &function.result) {
+            (Wanted::Nothing, _) => wanted,
+            _ if is_unit => Wanted::Nothing,
+            // A lambda's result has the type that its context gives it.
+            (_, None) if function.name.is_empty() && self.side == Side::Driver => Wanted::Expected,
+            (_, result) => self.wanted_as(self.owner(), result.as_ref()),
+        };
         if !function.name.is_empty() {
             self.returns_to = Some((address(definition), wanted));
         }
@@ -299,7 +296,8 @@ impl<'p> Evaluator<'_, 'p> {
             match &code.kind {
                 Kind::Lambda(function) => this.run(function, code, spread(function, arguments), wanted),
                 _ if this.is_due(address(code), wanted) => {
-                    let value = this.evaluate(code, wanted);
+                    let value =
+                        this.evaluate(code, if wanted == Wanted::Value { Wanted::Expected } else { wanted });
                     this.remember(address(code), &value, wanted)
                 }
                 _ => this.remember(address(code), &Value::default(), wanted),

@@ -103,15 +103,24 @@ impl<'p> Evaluator<'_, 'p> {
         match model::method_of(family, name, selection.arity()) {
             Some(row) if is_local(family) => self.collection_row(row, receiver, selection),
             Some(row) if family == Family::Scalar => {
-                self.inspect(&receiver, selection);
-                Value::known(row.result, Evaluation::Strict, Value::scalar())
+                // A symbol or a string may have been converted to a column, whose method of this name builds work.
+                let given = self.values(lists);
+                given.iter().for_each(|value| {
+                    self.give_away(value, expr.span, &Reason::UnknownCallee(name.to_owned()))
+                });
+                let all = Value::blend(&given);
+                if all.is_holder() {
+                    all
+                } else {
+                    Value::known(row.result, Evaluation::Strict, Value::scalar())
+                }
             }
             Some(row) => self.row(row, receiver, selection),
             None if family == Family::Scalar && trusted::is_arithmetic(name) => {
                 let given = self.values(lists);
                 // A number that is added to a column, or to a library's vector, gives one of those.
                 match given.iter().find(|value| value.shape != Shape::Scalar) {
-                    Some(other) if other.is_holder() && name != "+" => Value::blend([other]),
+                    Some(other) if other.is_holder() => Value::blend([other]),
                     Some(_) if name != "+" => Value::unknown(),
                     _ => Value::scalar(),
                 }
@@ -124,7 +133,7 @@ impl<'p> Evaluator<'_, 'p> {
                     Value::known(Family::Collection, Evaluation::Strict, Value::scalar()),
                     selection,
                 );
-                Value::blend([&result])
+                Value::blend([&result]).needing(&self.captured_by(expr))
             }
             None => self.call_unknown(&receiver, name, lists, expr),
         }
@@ -400,7 +409,7 @@ impl<'p> Evaluator<'_, 'p> {
         let Selection { name, lists, expr } = selection;
         let is_whole = match row.effect {
             Effect::Aggregate => lists.len() > 1,
-            _ => !lists.is_empty() || (trusted::takes_no_arguments(name) && !self.may_expand),
+            _ => !lists.is_empty() || trusted::takes_no_arguments(name),
         };
         let (needs, mut result) = if row.effect == Effect::Aggregate && is_whole {
             self.aggregate(receiver, selection)

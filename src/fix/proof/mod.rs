@@ -23,6 +23,7 @@ mod library;
 mod objects;
 mod obstacle;
 mod record;
+mod stops;
 mod store;
 mod types;
 mod value;

@@ -63,14 +63,14 @@ impl<'p> Evaluator<'_, 'p> {
         let fitting =
             members.iter().filter_map(|&member| Some((member, fit(&member.signature()?.parameters, lists)?)));
         let mut fitting: Vec<_> = fitting.collect();
-        if fitting.iter().any(|(_, fit)| !fit.is_partial) && lists.is_empty() {
-            fitting.retain(|(_, fit)| !fit.is_partial);
+        if fitting.iter().any(|(_, fit)| !fit.is_partial()) && lists.is_empty() {
+            fitting.retain(|(_, fit)| !fit.is_partial());
         }
         if fitting.is_empty() {
             return self.call_unknown(receiver, name, lists, expr);
         }
         if let ([(member, fit)], []) = (&fitting[..], lists)
-            && fit.is_partial
+            && fit.is_partial()
         {
             return Shape::Method(Rc::new(Method { receiver: receiver.clone().bounded(), member: *member }))
                 .into();
@@ -89,12 +89,7 @@ impl<'p> Evaluator<'_, 'p> {
             self.hold_during(&given, expr.span);
             let mut value =
                 self.invoke(receiver, *member, passed, address(expr), expr.span, self.source_at(expr));
-            if fit.is_partial {
-                value = Value::returning(value).needing(&given.held());
-            }
-            if lists.is_empty() && self.may_expand {
-                value = value.needing(&given.held());
-            }
+            value = fit.complete(value, &given.held());
             result = result.join(&self.apply_lists(value, fit.rest, expr));
         }
         result
@@ -158,36 +153,13 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     /// The result of a method that is given no holder. Its body is read if no type is declared, or if it may stop
-    /// the context: it is given one, or stands in this file, or has a word for stopping.
+    /// the context.
     fn result_type(&mut self, member: Member<'p>, passed: &Passed<'p>, span: Span) -> Value<'p> {
         let declared = member.declared_type().map(|ty| types::declared(self.symbols, member.owner, ty));
-        let is_given_context = passed.iter().flatten().any(Value::has_context);
-        if is_given_context {
-            // The body is read below with its declared types, which may not show that it closes a context.
-            let name = member.signature().map_or("", |signature| &signature.name);
-            let others = self.symbols.overrides(member.owner, member, name).members;
-            let stops = |word| trusted::may_stop(word) || trusted::may_close(word);
-            let has_wider_type = |value: &Option<Value>, parameter: &'p Parameter| {
-                value.as_ref().is_some_and(Value::has_context)
-                    && !parameter
-                        .declared
-                        .as_ref()
-                        .is_some_and(|ty| types::declared(self.symbols, member.owner, ty).has_context())
-            };
-            let is_hidden = member.signature().is_some_and(|it| {
-                passed.iter().zip(&it.parameters).any(|(value, parameter)| has_wider_type(value, parameter))
-            });
-            if others.iter().any(|other| other.words().any(stops)) || (is_hidden && member.words().any(stops))
-            {
-                self.note_stop(span);
-            }
+        if self.stops_unseen(member, passed) {
+            self.note_stop(span);
         }
-        let may_stop = || {
-            is_given_context
-                || std::ptr::eq(member.owner.file, self.owner().file)
-                || member.words().any(trusted::may_close)
-                || (member.owner.file.text().contains("stop") && member.may_reach_word(trusted::may_stop))
-        };
+        let may_stop = || self.is_read_for_a_stop(member, passed);
         let is_worth_reading = self.typing_depth < MAX_TYPING_DEPTH && (declared.is_none() || may_stop());
         let body = if is_worth_reading { definition_of(member).zip(member.function()) } else { None };
         let Some((definition, function)) = body else { return declared.unwrap_or_else(Value::unknown) };
@@ -237,6 +209,9 @@ impl<'p> Evaluator<'_, 'p> {
                 }
                 _ => value,
             };
+        }
+        if self.field_may_stop(member) {
+            self.note_stop(span);
         }
         let is_replaceable =
             is_mutable || (member.declared_type().is_none() && self.is_overridable(receiver, member, name));
@@ -326,7 +301,7 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn construct(&mut self, class: Owner<'p>, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
         let (parameters, reason) = (&class.header().parameters, Reason::Class(class.name().to_owned()));
         let mut instance = Instance { class, is_exact: true, constructor: None, handles: Default::default() };
-        let fit = fit(parameters, lists).filter(|fit| !fit.is_partial && fit.rest.is_empty());
+        let fit = fit(parameters, lists).filter(|fit| !fit.is_partial() && fit.rest.is_empty());
         let Some(fit) = fit.filter(|_| {
             class.own_members("this").is_empty() || parameters.iter().all(|it| it.passing != Passing::ByName)
         }) else {
@@ -334,18 +309,7 @@ impl<'p> Evaluator<'_, 'p> {
             return if given.is_holder() { given } else { Shape::Instance(instance).into() };
         };
         let passed = self.pass(class, parameters, &fit);
-        let stops = |statement: &&Expr| {
-            statement
-                .find(|part| {
-                    part.as_call()
-                        .is_some_and(|call| trusted::may_stop(&call.name) || trusted::may_close(&call.name))
-                })
-                .is_some()
-        };
-        let text_of = |&item: &usize| class.file.slice(class.file.items()[item].span);
-        let may_stop = passed.iter().flatten().any(Value::has_context)
-            || class.items().iter().map(text_of).any(|text| text.contains("stop"));
-        if may_stop && statements_of(class).iter().any(stops) {
+        if self.constructor_may_stop(class, &passed) {
             self.note_stop(expr.span);
         }
         let given = Value::blend(passed.iter().flatten());

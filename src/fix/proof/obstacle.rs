@@ -10,7 +10,7 @@ pub struct Obstacle {
     pub reason: Reason,
     /// The handle itself goes there, and not just work that holds it, so that code could destroy it.
     pub gives_handle: bool,
-    /// What goes there is an RDD, a Dataset or the like.
+    /// What goes there is surely an RDD, a Dataset or a closure that holds it.
     pub gives_work: bool,
 }
 

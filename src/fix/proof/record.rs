@@ -72,7 +72,7 @@ impl Record {
                 span,
                 reason: reason.clone(),
                 gives_handle,
-                gives_work: value.may_be_work() && !value.is_untyped(),
+                gives_work: !value.is_untyped() && (value.may_be_work() || value.is_function()),
             });
             if reason.may_run_a_job() && value.may_be_work() {
                 uses.jobs.push(span);

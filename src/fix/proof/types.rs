@@ -92,6 +92,7 @@ pub fn refined<'p>(value: Value<'p>, declared: &Value<'p>) -> Value<'p> {
         (Shape::Never, _) => vacant(declared),
         (Shape::Null, _) => value.join(&vacant(declared)),
         (_, Shape::Unknown { .. }) => value,
+        (Shape::Scalar, Shape::Scalar) => Value::scalar(),
         (Shape::Unknown { .. } | Shape::Library(_), _) if !value.is_holder() => declared.clone(),
         (Shape::Unknown { .. }, Shape::Known { family, evaluation, .. }) => {
             Value::known(*family, *evaluation, value.clone()).needing(&value.needs)

@@ -275,6 +275,10 @@ impl<'p> Value<'p> {
         }
     }
 
+    pub fn has_function(&self) -> bool {
+        self.is_function() || self.parts().iter().any(Value::has_function)
+    }
+
     /// It is a context or a session, or has one in it.
     pub fn has_context(&self) -> bool {
         matches!(self.family(), Family::Context | Family::Session | Family::Streaming)
