@@ -51,7 +51,7 @@ impl<'p> Solver<'_, 'p> {
         let function =
             invoke.receiver.and_then(|input| self.graph.parameters.iter().position(|&var| var == input.var));
         let lent = invoke.arguments.iter().find(|(input, _)| fact.is_handle(input.var));
-        self.outcome.lent = self.outcome.lent.or(function.zip(lent.map(|&(_, position)| position)));
+        fact.lent = fact.lent.or(function.zip(lent.map(|&(_, position)| position)));
         // An abstract method of a long-lived object, given something that wraps the handle, may well keep it.
         let is_long_lived = invoke.receiver.is_some_and(|input| invoke.outliving.contains(&input.var));
         let wraps = |alias: &Alias| alias.kind.is_handle() && !alias.is_the_handle();

@@ -58,6 +58,8 @@ pub struct Fact<'p> {
     pub exposed: bool,
     /// A job has used it.
     pub has_run: bool,
+    /// The parameter, a function, that it was passed to, and its position in that call.
+    pub lent: Option<(usize, usize)>,
     pub known: SmallVec<[(Var, bool); 2]>,
     /// The last jump or fork of note on each path, for labels.
     pub trail: SmallVec<[NodeId; 2]>,
@@ -195,6 +197,7 @@ impl<'p> Fact<'p> {
         other.aliases.into_iter().for_each(|alias| _ = self.add(alias));
         self.exposed |= other.exposed;
         self.has_run |= other.has_run;
+        self.lent = self.lent.or(other.lent);
         self.known.retain(|known| other.known.contains(known));
         self.trail.extend(other.trail);
         self.trail.sort_unstable();

@@ -83,8 +83,7 @@ pub struct Outcome<'p> {
     pub names: Vec<(Var, Path<'p>)>,
     /// The assignments that store the handle.
     pub stores: BTreeSet<NodeId>,
-    /// It is passed to the function in this parameter, at this position.
-    pub lent: Option<(usize, usize)>,
+
     pub exits: Vec<Fact<'p>>,
 }
 

@@ -34,7 +34,8 @@ impl<'p> Solver<'_, 'p> {
             if summary.unsure || !summary.releases.is_empty() {
                 (self.outcome.unsure, fact.state.handed_on) = (true, true);
             }
-            for exit in &summary.exits {
+            // What an override does only on its way to a `throw` says nothing of the path that goes on.
+            for exit in summary.exits.iter().filter(|exit| exit.state.leaving.is_none()) {
                 let gained = exit.aliases.iter().filter(|alias| !entry.aliases.contains(alias));
                 let (returned, kept): (Vec<_>, Vec<_>) = gained.partition(|alias| alias.var == Var::RESULT);
                 is_returned |= !returned.is_empty();

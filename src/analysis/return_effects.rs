@@ -13,7 +13,8 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
         // The function's own check reports a broadcast that is past a limit.
         let Ok(outcome) = analyzer.follow(graph, site, &[]) else { continue };
         let returns: Vec<_> = outcome.exits.iter().filter(|exit| exit.state.leaving.is_none()).collect();
-        let effect = match outcome.lent {
+        // A callback that runs only on the way to a `throw` never meets the release.
+        let effect = match returns.iter().find_map(|exit| exit.lent) {
             Some((parameter, position))
                 if returns.iter().all(|exit| exit.state.status >= Status::Unpersisted) =>
             {

@@ -31,13 +31,19 @@ struct Call {
     is_reported: bool,
 }
 
+impl Call {
+    fn new(name: Span) -> Self {
+        Call { name, end: None, is_foreign: false, is_reported: false }
+    }
+}
+
 impl<'p> Account<'p> {
     pub fn new(open: &'p OpenFile) -> Self {
         let mut names = broadcast_calls(open.file.text(), open.possible_calls());
         if let Some(opening) = open.file.unclosed() {
             names.extend(broadcast_calls_after(open.source(), opening.start));
         }
-        let call = |name: Span| (name.start, Call { name, end: None, is_foreign: false, is_reported: false });
+        let call = |name: Span| (name.start, Call::new(name));
         Account { open, calls: names.into_iter().map(call).collect() }
     }
 
@@ -64,6 +70,13 @@ impl<'p> Account<'p> {
         }
         for &name in &unit.foreign_calls {
             self.within(name).for_each(|call| call.is_foreign = true);
+        }
+        // The scanner cannot tell `xs.map(sc.broadcast)` from the read of a field.
+        for &name in &unit.unfollowed_calls {
+            if self.within(name).next().is_none() {
+                self.calls.insert(name.start, Call::new(name));
+            }
+            self.within(name).for_each(|call| call.is_foreign = false);
         }
     }
 

@@ -135,13 +135,13 @@ impl<'p> GraphBuilder<'p> {
         self.assumed.iter_mut().filter(|(known, _)| *known == flag).for_each(|known| known.0 = Var::RESULT);
     }
 
-    /// Goes on where `condition` holds, and returns the way where it does not. With none, both ways are open.
-    pub fn split(&mut self, condition: Option<Var>, span: Span) -> Frontier {
+    /// Goes on where the condition has this value, and returns the other way. With none, both ways are open.
+    pub fn split(&mut self, condition: Option<(Var, bool)>, span: Span) -> Frontier {
         let before = self.frontier.clone();
-        let Some(condition) = condition else { return before };
-        self.emit(Op::Assume(Assumption::Holds(condition, false)), span);
+        let Some((condition, value)) = condition else { return before };
+        self.emit(Op::Assume(Assumption::Holds(condition, !value)), span);
         let otherwise = std::mem::replace(&mut self.frontier, before);
-        self.emit(Op::Assume(Assumption::Holds(condition, true)), span);
+        self.emit(Op::Assume(Assumption::Holds(condition, value)), span);
         otherwise
     }
 

@@ -76,4 +76,6 @@ pub struct Unit<'p> {
     pub called: Vec<Rc<Graph<'p>>>,
     /// The word `broadcast` of each call that is not Spark's, in order, wherever in the function it stands.
     pub foreign_calls: Vec<Span>,
+    /// Each place where a context's `broadcast` is a function value, or is called by another name.
+    pub unfollowed_calls: Vec<Span>,
 }

@@ -18,10 +18,22 @@ pub enum Control {
     Using,
     /// `Using(r)(f)` does so inside a `Try`.
     UsingInAttempt,
+    /// `Using.Manager { use => … }` closes each `use(r)` when its block ends, inside a `Try`.
+    Manager,
+    /// `Failure(e)` carries an exception to the caller, as a `throw` does.
+    Fail,
+    /// `Option.when(test)(x)` evaluates `x` only if the test holds.
+    When,
+    /// `Option.unless(test)(x)` does so only if it fails.
+    Unless,
+    /// `Right(x)` only keeps its argument.
+    Keep,
 }
 
 /// The method that `Using` releases a resource with.
 pub const CLOSE: &str = "close";
+/// The name that [`control`] knows `Using.Manager` by: `Manager` alone is too common.
+pub const MANAGER: &str = "Using.Manager";
 /// The method that `value(…)` calls.
 pub const APPLY: &str = "apply";
 /// The method that the compiler gives a case class.
@@ -44,8 +56,23 @@ pub fn control(object: &str, name: &str, arguments: usize) -> Option<Control> {
         ("Future", APPLY | "delegate", 1) | (_, "future" | "addShutdownHook", 1) => Control::Background,
         ("Using", "resource" | "resources", 1..) => Control::Using,
         ("Using", APPLY, 1) => Control::UsingInAttempt,
+        ("Option", "when", 1) => Control::When,
+        ("Option", "unless", 1) => Control::Unless,
+        (MANAGER, APPLY, 1) => Control::Manager,
+        ("Failure", APPLY, 1) | ("Future", "failed", 1) => Control::Fail,
+        ("Left" | "Right", APPLY, 1) | ("Future", "successful", 1) => Control::Keep,
         _ => return None,
     })
+}
+
+/// `qualifier.name` is a spelling of `Using.Manager`.
+pub fn is_manager(qualifier: &str, name: &str) -> bool {
+    MANAGER.split_once('.') == Some((qualifier.rsplit('.').next().unwrap_or_default(), name))
+}
+
+/// The method gives a resource to a `Using.Manager`.
+pub fn manages(name: &str) -> bool {
+    matches!(name, APPLY | "acquire")
 }
 
 /// A method that a condition is made of.

@@ -118,7 +118,22 @@ pub fn defers_filter(name: &str) -> bool {
 
 /// The argument is evaluated only if the receiver has no element.
 pub fn takes_default(name: &str) -> bool {
-    matches!(name, "getOrElse" | "orElse")
+    matches!(name, "getOrElse" | "orElse" | "toRight" | "toLeft")
+}
+
+/// A `Try` runs this method's function only if it has failed.
+pub fn recovers(name: &str) -> bool {
+    matches!(name, "recover" | "recoverWith")
+}
+
+/// The result has an element exactly when the receiver, a `Try`, has none.
+pub fn inverts_presence(name: &str) -> bool {
+    name == "failed"
+}
+
+/// `xs.name(class)`, or `xs.name[class]`, makes a lazy collection.
+pub fn converts_to_view(name: &str, class: &str) -> bool {
+    name == "to" && super::class(class) == Some(Family::Iterator)
 }
 
 /// The method takes the element out of an `Option`. On a `Try`, it throws what that caught.

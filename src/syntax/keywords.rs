@@ -33,5 +33,7 @@ pub fn joins_lines(word: &str) -> bool {
 
 /// A statement cannot end in one of these.
 pub fn needs_more(word: &str) -> bool {
-    joins_lines(word) || matches!(word, "if" | "while" | "for" | "try" | "new" | "throw" | "return")
+    joins_lines(word)
+        || matches!(word, "if" | "while" | "for" | "try" | "new" | "throw" | "return")
+        || matches!(word, "def" | "val" | "var")
 }

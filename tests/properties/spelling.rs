@@ -15,13 +15,13 @@ use crate::support::{assert_none, parse};
 /// What replaces a part of a text.
 type Edit = (Range<usize>, String);
 
-/// Calls `visit` on every node outside strings, in the order of the text.
+/// Calls `visit` on every node outside strings, comments and XML literals, in the order of the text.
 fn each_node(text: &str, mut visit: impl FnMut(Node)) {
     let tree = parse(text);
     let mut waiting = vec![tree.root_node()];
     while let Some(node) = waiting.pop() {
         visit(node);
-        if !node.kind().contains("string") && !node.kind().contains("comment") {
+        if !["string", "comment", "xml"].iter().any(|kind| node.kind().contains(kind)) {
             waiting.extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());
         }
     }

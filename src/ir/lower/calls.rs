@@ -42,12 +42,16 @@ impl<'p> Lowering<'_, 'p> {
             }
             Head::Function(id) => self.call_local(id, site),
             Head::Term(term) => self.call_static(&term, site),
-            Head::Imported(Imported { place, ty, .. }) => {
+            Head::Imported(Imported { name, place, ty, .. }) => {
                 let value = match place {
                     Some(place) => self.out.read_place(&place, ty, site.expr.span),
                     None => Value::empty(ty),
                 };
-                self.method(value.into(), site)
+                self.method(value.into(), CallSite { name, ..site })
+            }
+            Head::OfObject(id) => {
+                let object = self.capture(self.scopes.function(id).expr, site.expr.span);
+                self.emit_call(Target::Unknown, Value { ty: Ty::Unknown, ..object }.into(), site)
             }
             Head::Super => {
                 // The receiver gets no class, so that no override runs in place of the parent's body.
@@ -79,6 +83,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn method(&mut self, mut receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+        if let Some(resource) = self.manage(&receiver.value, site) {
+            return resource;
+        }
         receiver.value.ty = self.resolver().receiver_type(receiver.value.ty, receiver.expr, site);
         let target = self.resolver().target(&receiver.value.ty, site);
         self.emit_call(target, receiver, site)
@@ -178,12 +185,15 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn acquire(&mut self, site: CallSite<'p>) -> Value<'p> {
-        let Some(call) = site.call else { return Value::default() };
-        if site.arity() == 0 {
-            // As a function value it is not followed, so it stays unaccounted for.
-            self.is_sparks.remove(&call.name_span);
-            return Value::default();
-        }
+        let call = match site.call {
+            Some(call) if site.arity() > 0 && site.role() == Role::Broadcast => call,
+            other => {
+                let name = other.map_or(site.expr.span, |call| call.name_span);
+                self.is_sparks.remove(&name);
+                self.unfollowed.push(name);
+                return Value::default();
+            }
+        };
         self.is_sparks.insert(call.name_span, true);
         let values = self.quietly(Quiet::Everything, |this| this.arguments(site, Runs::Sometime));
         // Several arguments make a tuple; a second list has the class tag.

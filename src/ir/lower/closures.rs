@@ -108,6 +108,12 @@ impl<'p> Lowering<'_, 'p> {
         self.out.hand_on(&[escaped], code.span);
     }
 
+    /// What `code`, a function or a by-name argument that runs on the driver, perhaps gives.
+    pub(super) fn returned_by(&mut self, code: &'p Expr) -> Value<'p> {
+        let trace = inspect::trace(self.resolver(), self.scopes.code_of(code).unwrap_or(code), Side::Driver);
+        self.perhaps(&trace.returned, code.span)
+    }
+
     /// What the results of `function`, whose value is `closure`, may hold as the elements of what is mapped with it.
     pub(super) fn results_of(
         &mut self,

@@ -12,6 +12,7 @@ use crate::ir::variables::{Value, all_via};
 use crate::ir::{Input, Job, Step, Ty, Via};
 use crate::model::control::APPLY;
 use crate::model::{self, Effect, Family, Method, details, guesses};
+use crate::source::Span;
 use crate::syntax::tree::Expr;
 
 /// The type of what a method gives on a `receiver`, if its row says `family` and its elements are of type `element`.
@@ -36,6 +37,11 @@ impl<'p> Lowering<'_, 'p> {
         site: CallSite<'p>,
     ) -> Value<'p> {
         let is_lazy = receiver.value.ty.family() == Family::Iterator;
+        let target =
+            site.first_argument().and_then(Expr::last_name).or_else(|| Some(&site.call?.types.first()?.name));
+        if target.is_some_and(|class| details::converts_to_view(site.name, class)) {
+            method.result = Family::Iterator;
+        }
         match (method.effect, receiver.value.ty.clone()) {
             (Effect::Add | Effect::AddAll, _) => return self.add(method.effect, receiver, site),
             (Effect::Remove | Effect::Clear, _) => return self.remove(method, &receiver, site),
@@ -105,6 +111,13 @@ impl<'p> Lowering<'_, 'p> {
         for argument in site.arguments() {
             match lambda.filter(|&lambda| std::ptr::eq(lambda, argument)) {
                 Some(test) if method.effect == Effect::Keep => _ = self.each(receiver, test, None, site),
+                Some(handler)
+                    if details::recovers(site.name) && receiver.value.ty.family() == Family::Option =>
+                {
+                    let run =
+                        |this: &mut Self| this.apply(handler, &Value::default(), vec![Value::default()]);
+                    inputs.extend(self.when_empty(receiver, handler.span, run).via(Via::Vague));
+                }
                 Some(function) => {
                     let to = self.out.temporary();
                     self.each(receiver, function, Some((to, Via::Vague)), site);
@@ -155,14 +168,24 @@ impl<'p> Lowering<'_, 'p> {
 
     /// An argument that is evaluated only if the receiver has no element.
     fn default(&mut self, receiver: &Receiver<'p>, argument: &'p Expr) -> Value<'p> {
-        let presence = match receiver.expr {
-            Some(option) if receiver.value.ty.family() == Family::Option => Some(self.presence(option)),
+        self.when_empty(receiver, argument.span, |this| this.expr(argument))
+    }
+
+    /// Lowers the code at `span`, which runs only if the receiver has no element.
+    fn when_empty(
+        &mut self,
+        receiver: &Receiver<'p>,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Value<'p>,
+    ) -> Value<'p> {
+        let absence = match receiver.expr {
+            Some(option) if receiver.value.ty.family() == Family::Option => {
+                Some((self.presence(option), false))
+            }
             _ => None,
         };
-        let absent = self.out.builder.split(presence, argument.span);
-        let present = std::mem::replace(&mut self.out.builder.frontier, absent);
-        let value =
-            self.assuming(presence.map(|var| (var, false)).into_iter().collect(), |this| this.expr(argument));
+        let present = self.out.builder.split(absence, span);
+        let value = self.assuming(absence.into_iter().collect(), lower);
         self.out.builder.frontier.extend(present);
         value
     }

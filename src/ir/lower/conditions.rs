@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use crate::ir::builder::Frontier;
 use crate::ir::emitter::{Destination, Emitter};
-use crate::ir::{Assumption, Op, Var};
+use crate::ir::resolve::CallSite;
+use crate::ir::variables::Value;
+use crate::ir::{Assumption, Op, Step, Ty, Var, Via};
 use crate::model::control::{self, Extractor, Test};
 use crate::model::{Family, details};
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
@@ -52,7 +54,7 @@ pub struct Ways {
 }
 
 impl Ways {
-    fn negated(self) -> Ways {
+    pub fn negated(self) -> Ways {
         Ways { yes: self.no, no: self.yes, yes_means: self.no_means, no_means: self.yes_means }
     }
 }
@@ -148,6 +150,22 @@ impl<'p> Lowering<'_, 'p> {
 
     fn family_named(&self, operand: &'p Expr) -> Option<Family> {
         self.scopes.var_named(operand).map(|var| self.out.variables[var].ty.family())
+    }
+
+    /// An option whose element is the last argument of `site`, on the way where the test holds, and empty on the other.
+    pub(super) fn option_when(&mut self, ways: Ways, site: CallSite<'p>) -> Value<'p> {
+        let presence = self.presence(site.expr);
+        self.out.builder.frontier = ways.yes;
+        let element = self.assuming(ways.yes_means, |this| {
+            site.arguments().nth(1).map(|it| this.expr(it)).unwrap_or_default()
+        });
+        let ty = Ty::containing(Family::Option, element.ty.clone());
+        let option = self.out.fresh(element.via(Via::Wrap(Step::Element)), ty, site.expr.span);
+        self.out.emit(Op::Assume(Assumption::Holds(presence, true)), site.span);
+        let filled = std::mem::replace(&mut self.out.builder.frontier, ways.no);
+        self.out.emit(Op::Assume(Assumption::Holds(presence, false)), site.span);
+        self.out.builder.frontier.extend(filled);
+        option
     }
 
     /// The condition that `option`, which has just been evaluated, has an element.

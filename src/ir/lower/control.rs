@@ -243,11 +243,15 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Whoever catches an exception gets what it carries. One of a library's classes carries only a message.
-    pub(super) fn throw(&mut self, thrown: &'p Expr, span: Span) -> Value<'p> {
+    pub(super) fn raise(&mut self, thrown: &'p Expr) {
         let exception = self.quietly(Quiet::Everything, |this| this.expr(thrown));
         if exception.ty != Ty::Foreign {
-            self.out.hand_on(&[exception], span);
+            self.out.hand_on(&[exception], thrown.span);
         }
+    }
+
+    pub(super) fn throw(&mut self, thrown: &'p Expr, span: Span) -> Value<'p> {
+        self.raise(thrown);
         let jump = self.out.builder.catcher_of(thrown).map_or(Jump::Throw, Jump::To);
         self.out.builder.jump(jump, span);
         Value::default()

@@ -86,6 +86,16 @@ impl<'p> Lowering<'_, 'p> {
             (Control::Attempt, Some(body)) => return self.attempt(span, |this| this.expr(body)),
             (Control::Using, _) => return self.using(site),
             (Control::UsingInAttempt, _) => return self.attempt(span, |this| this.using(site)),
+            (Control::Manager, Some(body)) => return self.attempt(span, |this| this.manager(body, site)),
+            (Control::When | Control::Unless, Some(test)) => {
+                let ways = self.condition(test);
+                return self.option_when(if control == Control::When { ways } else { ways.negated() }, site);
+            }
+            (Control::Fail, Some(thrown)) => self.raise(thrown),
+            (Control::Keep, Some(kept)) => {
+                let kept = self.expr(kept);
+                return self.out.fresh(kept.via(Via::Vague), Ty::Unknown, span);
+            }
             (Control::ExpectFailure, Some(body)) => {
                 let closure = self.closure(body, Runs::Sometime);
                 self.out.expose(&[closure], span);

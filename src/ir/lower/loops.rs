@@ -91,13 +91,19 @@ impl<'p> Lowering<'_, 'p> {
         Value::new(total, if zero.ty.is_plain_data() && ty != Ty::Unknown { ty } else { zero.ty.or(ty) })
     }
 
-    /// The condition that the receiver has an element, if it is an option and the call runs its function on that.
-    fn runs_if(&mut self, receiver: &Receiver<'p>, site: CallSite<'p>) -> Option<Var> {
+    /// The condition that the receiver has an element, and its value then, if it is an option and the call runs its
+    /// function on that.
+    fn runs_if(&mut self, receiver: &Receiver<'p>, site: CallSite<'p>) -> Option<(Var, bool)> {
         let effect = model::method_of(Family::Option, site.name, site.arity())?.effect;
         let is_on_element =
             matches!(effect, Effect::Map | Effect::FlatMap | Effect::Each) || details::is_fold(site.name);
         let option = receiver.expr?;
-        (receiver.value.ty.family() == Family::Option && is_on_element).then(|| self.presence(option))
+        let inverted = option
+            .as_call()
+            .filter(|call| details::inverts_presence(&call.name))
+            .and_then(|call| call.receiver.as_ref());
+        (receiver.value.ty.family() == Family::Option && is_on_element)
+            .then(|| (self.presence(inverted.unwrap_or(option)), inverted.is_none()))
     }
 
     /// The loop over a collection. It cannot end before it has visited the broadcast, if that is an element.
@@ -128,8 +134,7 @@ impl<'p> Lowering<'_, 'p> {
             element
         });
         let element = Value { var: element, ty: receiver.value.ty.element() };
-        let ty =
-            self.assuming(presence.map(|var| (var, true)).into_iter().collect(), |this| body(this, element));
+        let ty = self.assuming(presence.into_iter().collect(), |this| body(this, element));
         let builder = &mut self.out.builder;
         builder.emit(Op::Pass, Span::at(whole.end));
         ends.extend(&builder.frontier);

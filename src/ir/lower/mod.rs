@@ -65,7 +65,13 @@ pub fn build<'p>(
     let mut foreign_calls: Vec<_> =
         judged.filter(|&(_, is_sparks)| !is_sparks).map(|(call, _)| call).collect();
     foreign_calls.sort_unstable();
-    Unit { graph, nested: lowering.nested, called: lowering.called, foreign_calls }
+    Unit {
+        graph,
+        nested: lowering.nested,
+        called: lowering.called,
+        foreign_calls,
+        unfollowed_calls: lowering.unfollowed,
+    }
 }
 
 /// The type of an expression that stands directly in `owner`.
@@ -88,6 +94,9 @@ struct Lowering<'b, 'p> {
     called: Vec<Rc<Graph<'p>>>,
     /// What each `broadcast` call so far was judged to be, by the span of its name.
     is_sparks: FxHashMap<Span, bool>,
+    unfollowed: Vec<Span>,
+    /// What each open `Using.Manager` has been given, by the variable that has the manager.
+    managed: FxHashMap<Var, Vec<Value<'p>>>,
 }
 
 impl<'b, 'p> Lowering<'b, 'p> {
@@ -112,6 +121,8 @@ impl<'b, 'p> Lowering<'b, 'p> {
             nested,
             called,
             is_sparks,
+            unfollowed: Vec::new(),
+            managed: FxHashMap::default(),
         }
     }
 

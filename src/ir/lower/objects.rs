@@ -168,7 +168,9 @@ impl<'p> Lowering<'_, 'p> {
                 .iter()
                 .any(|&item| matches!(class.file.items()[item].kind, ItemKind::Statement | ItemKind::Value))
         };
-        if !matches!(ty.family(), Family::Collection | Family::Scalar) && class.is_none_or(has_code) {
+        if !matches!(ty.family(), Family::Collection | Family::Scalar | Family::Future)
+            && class.is_none_or(has_code)
+        {
             self.out.may_fail(span, Quiet::Calls);
         }
         self.out.fresh(held, ty, span)

@@ -32,11 +32,11 @@ impl<'p> Lowering<'_, 'p> {
         if family == Family::Iterator && constructor != Constructor::Listed {
             let closures: Vec<_> =
                 site.arguments().map(|argument| self.closure(argument, Runs::Sometime)).collect();
-            return self.out.flow(
-                all_via(&closures, Via::Build(AliasKind::Closure)),
-                Ty::known(family, class, declared),
-                span,
+            let mut inputs = all_via(&closures, Via::Build(AliasKind::Closure));
+            inputs.extend(
+                site.arguments().filter_map(|code| self.returned_by(code).via(Via::Wrap(Step::Element))),
             );
+            return self.out.flow(inputs, Ty::known(family, class, declared), span);
         }
         if let (Constructor::Fill | Constructor::Tabulate, [sizes, each]) = (constructor, site.lists())
             && let [each] = &each[..]

@@ -8,10 +8,10 @@ use crate::ir::inspect::{self, Wrapper};
 use crate::ir::resolve::{CallSite, Signature, positioned};
 use crate::ir::variables::{Value, all_via};
 use crate::ir::{AliasKind, Op, Path, ReturnEffect, SiteKind, Ty, Via};
-use crate::model::control::CLOSE;
+use crate::model::control::{self, CLOSE};
 use crate::model::{self, Effect, Family};
 use crate::source::Span;
-use crate::syntax::tree::{Function, Passing, Type, Verb};
+use crate::syntax::tree::{Expr, Function, Passing, Type, Verb};
 
 impl<'p> Lowering<'_, 'p> {
     /// Lowers a call whose callee runs its last argument once, if it is one.
@@ -152,6 +152,37 @@ impl<'p> Lowering<'_, 'p> {
             let held = self.out.flow(resource.via(Via::Handles), Ty::Unknown, site.span);
             self.out.hand_on(&[held], site.span);
         }
+    }
+
+    /// `Using.Manager(function)`. A resource that only some paths give it is closed on all.
+    pub(super) fn manager(&mut self, function: &'p Expr, site: CallSite<'p>) -> Value<'p> {
+        let (manager, prepared) = (self.out.temporary(), self.prepare(function));
+        self.managed.insert(manager, Vec::new());
+        // A name gives the lambda's parameter the manager as its owner.
+        self.out.variables[manager].name = Some("");
+        let body = |this: &mut Self| this.apply(function, &prepared, vec![Value::new(manager, Ty::Foreign)]);
+        self.with_finally(Span::at(site.expr.span.end), body, |this| {
+            let resources = this.managed.remove(&manager).unwrap_or_default();
+            resources.into_iter().rev().for_each(|resource| this.close(resource, site));
+        })
+    }
+
+    /// `use(resource)`, if `receiver` is a `Using.Manager`. One that another function opened takes the resource over.
+    pub(super) fn manage(&mut self, receiver: &Value<'p>, site: CallSite<'p>) -> Option<Value<'p>> {
+        let variable = &self.out.variables[receiver.var?];
+        let open = variable.part_of.iter().copied().find(|owner| self.managed.contains_key(owner));
+        let is_declared = |ty: &Type| ty.qualifier.last().is_some_and(|it| control::is_manager(it, &ty.name));
+        if !control::manages(site.name) || open.is_none() && !variable.declared.is_some_and(is_declared) {
+            return None;
+        }
+        let resource = self.expr(site.first_argument()?);
+        match open {
+            Some(own) if own >= self.out.builder.first_variable => {
+                self.managed.get_mut(&own)?.push(resource.clone())
+            }
+            _ => self.out.hand_on(std::slice::from_ref(&resource), site.span),
+        }
+        Some(resource)
     }
 
     /// `Using.resources(a, b)(f)`

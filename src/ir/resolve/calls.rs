@@ -97,6 +97,7 @@ impl<'p> Resolver<'_, 'p> {
             object if object.starts_with(char::is_uppercase) => (qualifier, object, APPLY),
             name => (qualifier[..last(qualifier)].trim_end_matches('.'), &qualifier[last(qualifier)..], name),
         };
+        let object = if control::is_manager(package, object) { control::MANAGER } else { object };
         let is_modelled = model::is_modelled_package(package);
         let family = model::class(object).filter(|family| is_modelled && family.has_elements());
         let is_value =
@@ -165,10 +166,10 @@ impl<'p> Resolver<'_, 'p> {
             _ => model::method_of(family, name, arity),
         };
         match (row.map(|row| row.effect), site.role()) {
-            (Some(Effect::Acquire), Role::Broadcast) => return Target::Acquire,
+            (Some(Effect::Acquire), _) => return Target::Acquire,
             (Some(Effect::Release), Role::Release(verb)) => return Target::Release(verb),
             (Some(Effect::Read), _) => return Target::Read,
-            (Some(Effect::Acquire | Effect::Release), _) => return Target::Unknown,
+            (Some(Effect::Release), _) => return Target::Unknown,
             _ => {}
         }
         match row {

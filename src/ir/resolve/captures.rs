@@ -28,7 +28,9 @@ impl<'p> Resolver<'_, 'p> {
         while let Some(mentions) = todo.pop() {
             captures.this |= mentions.this;
             captures.members.extend(mentions.others.iter().map(|&(name, _)| name));
-            for binding in mentions.locals.iter().filter_map(|&local| self.scopes.binding(local)) {
+            let named = mentions.locals.iter().filter_map(|&local| self.scopes.binding(local));
+            let imported = mentions.others.iter().filter_map(|&(name, _)| self.importing_object(name));
+            for binding in named.chain(imported.map(Binding::Function)) {
                 match binding {
                     Binding::Var(var) => captures.vars.push(var),
                     Binding::Function(id) if seen.insert(id) => {

@@ -5,12 +5,12 @@
 use std::cell::OnceCell;
 
 use super::{CallSite, Resolver};
-use crate::ir::scopes::Binding;
+use crate::ir::scopes::{Binding, FunctionId};
 use crate::ir::{Place, Step, Ty, Var};
 use crate::model::guesses::{self, Setting};
 use crate::model::{self, Family};
 use crate::semantic::Owner;
-use crate::syntax::tree::Expr;
+use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{Import, ItemKind, Selector, imports};
 
 /// The imports of the classes and the file around a function, read on first use.
@@ -29,6 +29,8 @@ impl OuterImports {
 
 /// The value that a name is imported from.
 pub struct Imported<'p> {
+    /// The member's own name, which the import may have changed.
+    pub name: &'p str,
     /// Where the value is, unless it is outside the function.
     pub place: Option<Place<'p>>,
     pub ty: Ty<'p>,
@@ -45,6 +47,14 @@ enum Gives {
     Yes,
 }
 
+/// The name of the member that `import` gives as `name`.
+fn original<'i>(import: &'i Import, name: &'i str) -> &'i str {
+    match &import.selector {
+        Selector::Name { original, local } if local == name => original,
+        _ => name,
+    }
+}
+
 impl<'p> Resolver<'_, 'p> {
     /// The value that the name of `site` is surely imported from.
     pub(super) fn imported(self, site: CallSite<'p>) -> Option<Imported<'p>> {
@@ -52,7 +62,8 @@ impl<'p> Resolver<'_, 'p> {
             |import: &Import, ty: &Ty<'p>| self.gives(import, ty, site.name, site.arity()) == Gives::Yes;
         let local = self.scopes.imports.iter().rev().find_map(|&(statement, import)| {
             let (place, ty) = self.imported_value(statement, import)?;
-            gives(import, &ty).then_some(Imported { place: Some(place), ty, is_local: true })
+            let name = original(import, site.name);
+            gives(import, &ty).then_some(Imported { name, place: Some(place), ty, is_local: true })
         });
         // Outside the function, only a context's or a session's members can matter.
         let families = [Family::Context, Family::Session];
@@ -63,11 +74,29 @@ impl<'p> Resolver<'_, 'p> {
         }
         self.outer_imports.of(self.owner).iter().find_map(|import| {
             let ty = self.along(self.type_of_field(import.path.first()?), &import.path);
-            (families.contains(&ty.family()) && gives(import, &ty)).then_some(Imported {
+            let is_renamed = original(import, site.name) != site.name;
+            (families.contains(&ty.family()) && gives(import, &ty) && !is_renamed).then_some(Imported {
+                name: site.name,
                 place: None,
                 ty,
                 is_local: false,
             })
+        })
+    }
+
+    /// The local object that `name` is imported from.
+    pub fn importing_object(self, name: &str) -> Option<FunctionId> {
+        self.scopes.imports.iter().rev().find_map(|&(statement, import)| {
+            let Binding::Function(id) = self.scopes.get(statement, import.path.first()?)? else {
+                return None;
+            };
+            let Kind::Class(object) = &self.scopes.function(id).expr.kind else { return None };
+            let is_defined = || object.body.iter().any(|member| member.defined_names().contains(&name));
+            match self.gives(import, &Ty::Unknown, name, 0) {
+                Gives::Yes => Some(id),
+                Gives::Perhaps if is_defined() => Some(id),
+                _ => None,
+            }
         })
     }
 
@@ -117,14 +146,7 @@ impl<'p> Resolver<'_, 'p> {
     fn gives(self, import: &Import, ty: &Ty<'p>, name: &str, arguments: usize) -> Gives {
         let surely = |gives| if gives { Gives::Yes } else { Gives::No };
         match (&import.selector, ty) {
-            (Selector::Name { original, local }, _) if local == name => {
-                if original == local {
-                    Gives::Yes
-                } else {
-                    Gives::Perhaps
-                }
-            }
-            (Selector::Name { .. }, _) => Gives::No,
+            (Selector::Name { local, .. }, _) => surely(local == name),
             (Selector::Wildcard { except }, _) if except.iter().any(|hidden| hidden == name) => Gives::No,
             (_, Ty::Class(class)) => surely(!self.symbols().members(*class, name).is_empty()),
             (_, Ty::Unknown | Ty::Foreign) => Gives::Perhaps,

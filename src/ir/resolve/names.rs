@@ -19,6 +19,8 @@ pub enum Head<'p> {
     Function(FunctionId),
     /// A member of a value, which an import brought into scope.
     Imported(Imported<'p>),
+    /// A member of this local object, which an import brought into scope.
+    OfObject(FunctionId),
     /// A definition of the project or of a library, reached without evaluating anything.
     Term(Term<'p>),
     /// `super.name`
@@ -52,7 +54,7 @@ impl<'p> Resolver<'_, 'p> {
                     let is_open = matches!(term, Term::Library(_) | Term::Unknown);
                     match self.imported(site) {
                         Some(imported) if is_open || imported.is_local => Head::Imported(imported),
-                        _ => Head::Term(term),
+                        _ => self.importing_object(site.name).map_or(Head::Term(term), Head::OfObject),
                     }
                 }
             },
@@ -133,7 +135,7 @@ impl<'p> Resolver<'_, 'p> {
         let field = Place::from(Var::THIS).then(Step::Field(site.name));
         match self.head(site) {
             Head::Var(var) => Some(var.into()),
-            Head::Imported(imported) => imported.place.map(|place| place.then(Step::Field(site.name))),
+            Head::Imported(imported) => imported.place.map(|place| place.then(Step::Field(imported.name))),
             Head::Term(Term::Object(object)) if self.encloses(object) => Some(Var::THIS.into()),
             Head::Term(Term::Members(class, _)) if self.encloses(class) => Some(field),
             Head::Term(term) if self.is_unseen_field(&term, site) => Some(field),
