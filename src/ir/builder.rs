@@ -62,6 +62,8 @@ pub struct GraphBuilder<'p> {
     pub in_finally: Option<(FrameId, Range<NodeId>)>,
     /// The exception types that each open `catch` names.
     pub caught: Vec<(FrameId, &'p str)>,
+    /// How many Boolean variables were declared after a broadcast.
+    late_flags: usize,
     loops: Vec<Loop>,
     /// The first node that could mention each variable.
     born: FxHashMap<Var, NodeId>,
@@ -101,6 +103,7 @@ impl<'p> GraphBuilder<'p> {
             flags: Vec::new(),
             in_finally: None,
             caught: Vec::new(),
+            late_flags: 0,
             loops: Vec::new(),
             born: FxHashMap::default(),
         };
@@ -122,8 +125,13 @@ impl<'p> GraphBuilder<'p> {
         self.graph.usages.entry(var).or_default().last = NodeId::MAX;
     }
 
-    /// A Boolean variable starts with this value.
+    /// The last node starts a Boolean variable with this value.
     pub fn add_flag(&mut self, flag: Var, value: bool) {
+        // A broadcast that is already there must not step over the declaration.
+        if !self.graph.sites.is_empty() && self.late_flags < MAX_FLAGS {
+            self.late_flags += 1;
+            self.graph.barriers.push(self.graph.nodes.len() - 1);
+        }
         self.flags.push((flag, value));
         self.flags.drain(..self.flags.len().saturating_sub(MAX_FLAGS));
     }

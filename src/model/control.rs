@@ -8,6 +8,8 @@ pub enum Control {
     Break,
     /// `???`: the code after it is not written yet, so the path ends.
     Unimplemented,
+    /// A test's `fail(…)`: it is a failure, not an ordinary exit, and never returns.
+    Abort,
     /// `Try { … }`
     Attempt,
     /// A test expects its block to throw.
@@ -52,6 +54,7 @@ pub fn control(object: &str, name: &str, arguments: usize) -> Option<Control> {
         (_, "break", 0) => Control::Break,
         (_, "???", 0) => Control::Unimplemented,
         (_, "intercept" | "assertThrows", 1) => Control::ExpectFailure,
+        ("" | "Assert" | "Assertions", "fail", _) | ("" | "Assertions", "cancel", 1..) => Control::Abort,
         ("Try", APPLY, 1) => Control::Attempt,
         ("Future", APPLY | "delegate", 1) | (_, "future" | "addShutdownHook", 1) => Control::Background,
         ("Using", "resource" | "resources", 1..) => Control::Using,

@@ -88,6 +88,11 @@ pub fn takes_sql(family: Family, name: &str) -> bool {
 /// Spark: the parameter of `StreamingContext.stop` that says whether the Spark context stops too.
 pub const STOPS_CONTEXT: &str = "stopSparkContext";
 
+/// `Runtime.getRuntime.exit(1)` ends the process.
+pub fn ends_process(receiver: &str, name: &str) -> bool {
+    receiver == "getRuntime" && matches!(name, "exit" | "halt")
+}
+
 /// The words with which a function can stop a context itself.
 pub const STOP_WORDS: [&str; 3] = ["stop", "close", "Using"];
 /// The words with which a function can end without returning.
@@ -109,6 +114,26 @@ pub fn is_strict(name: &str) -> bool {
             | "groupMap"
             | "groupMapReduce"
     )
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Receiver,
+    Argument,
+}
+
+/// The operand that a lazy collection's method takes by name.
+pub fn deferred_operand(name: &str) -> Option<Operand> {
+    match name {
+        "#::" | "#:::" => Some(Operand::Receiver),
+        "++" | "concat" => Some(Operand::Argument),
+        _ => None,
+    }
+}
+
+/// The method pairs its receiver's elements with its argument's.
+pub fn zips(name: &str) -> bool {
+    matches!(name, "zip" | "zipAll")
 }
 
 /// The method keeps its test until a `map`, a `flatMap` or a `foreach` runs it.

@@ -77,6 +77,9 @@ pub fn is_setter(name: &str, arguments: usize) -> bool {
     let is_listed = matches!(
         name,
         "update" | "lazySet" | "getAndSet" | "compareAndSet" | "computeIfAbsent" | "success" | "trySuccess"
+    ) || matches!(
+        name,
+        "replace" | "compute" | "computeIfPresent" | "updateAndGet" | "getAndUpdate" | "complete"
     );
     (1..=3).contains(&arguments) && (verbs.iter().any(has_verb) || name.ends_with("_=") || is_listed)
 }

@@ -1,8 +1,10 @@
 //! Gives values to names, and reads them: `val`, `var`, patterns, fields and assignments.
 
 use super::Lowering;
+use super::functions::Runs;
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
+use crate::ir::inspect;
 use crate::ir::scopes::Binding;
 use crate::ir::variables::{Evaluation, Value, Variable};
 use crate::ir::{Input, Job, Op, Place, Step, Ty, Var, Via};
@@ -63,7 +65,18 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn initial_value(&mut self, binding: &'p Let) -> Value<'p> {
-        let value = binding.value.as_ref().map(|value| self.expr(value)).unwrap_or_default();
+        let value = match &binding.value {
+            // Its release runs at the first read, if there is one.
+            Some(code)
+                if binding.binder == Binder::Lazy
+                    && !inspect::released_by(self.resolver(), code).is_empty() =>
+            {
+                let closure = self.closure(code, Runs::Sometime);
+                self.out.flow(closure.via(Via::Perhaps), Ty::Unknown, code.span)
+            }
+            Some(value) => self.expr(value),
+            None => Value::default(),
+        };
         let ty = match self.resolver().written(binding.declared.as_ref()) {
             // `Iterable` or `Map` may stand for a view.
             _ if value.ty.family() == Family::Iterator => value.ty,

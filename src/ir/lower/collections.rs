@@ -11,6 +11,7 @@ use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via};
 use crate::ir::{Input, Job, Step, Ty, Via};
 use crate::model::control::APPLY;
+use crate::model::details::Operand;
 use crate::model::{self, Effect, Family, Method, details, guesses};
 use crate::source::Span;
 use crate::syntax::tree::Expr;
@@ -124,7 +125,15 @@ impl<'p> Lowering<'_, 'p> {
                     inputs.push(Input { var: to, via: Via::Copy });
                 }
                 None if details::takes_default(site.name) => values.push(self.default(receiver, argument)),
-                None => values.push(self.expr(argument)),
+                None => {
+                    let value = self.expr(argument);
+                    let takes_elements = method.effect == Effect::Keep || details::zips(site.name);
+                    values.push(if takes_elements {
+                        self.read_into(&receiver.value.ty, value, site)
+                    } else {
+                        value
+                    });
+                }
             }
         }
         let (own, element) = (&receiver.value.ty, receiver.value.ty.element());
@@ -206,6 +215,12 @@ impl<'p> Lowering<'_, 'p> {
     fn view(&mut self, method: Method, receiver: &Value<'p>, site: CallSite<'p>) -> Value<'p> {
         let values = self.arguments(site, Runs::Sometime);
         let mut inputs = all_via(&values, Via::Copy);
+        if let Some(rest) = details::deferred_operand(site.name).and_then(|side| match side {
+            Operand::Receiver => site.receiver(),
+            Operand::Argument => site.first_argument(),
+        }) {
+            inputs.extend(self.holder_of(rest, site.span).via(Via::Perhaps));
+        }
         if method.effect != Effect::Keep {
             for (function, closure) in
                 site.arguments().zip(&values).filter(|(_, it)| matches!(it.ty, Ty::Function(_)))
@@ -224,6 +239,20 @@ impl<'p> Lowering<'_, 'p> {
             _ => Ty::containing(Family::Iterator, receiver.ty.element()),
         };
         self.out.fresh(inputs, ty, site.span)
+    }
+
+    /// A strict `collection` that takes the elements of a lazy one computes them at once.
+    pub(super) fn read_into(
+        &mut self,
+        collection: &Ty<'p>,
+        source: Value<'p>,
+        site: CallSite<'p>,
+    ) -> Value<'p> {
+        if collection.family() == Family::Collection && source.ty.family() == Family::Iterator {
+            self.consume(&source, site)
+        } else {
+            source
+        }
     }
 
     /// Reads an iterator, and returns what its elements hold.

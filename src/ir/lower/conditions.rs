@@ -5,16 +5,20 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use crate::ir::builder::Frontier;
 use crate::ir::emitter::{Destination, Emitter};
-use crate::ir::resolve::CallSite;
+use crate::ir::resolve::{CallSite, Head};
 use crate::ir::variables::Value;
 use crate::ir::{Assumption, Op, Step, Ty, Var, Via};
 use crate::model::control::{self, Extractor, Test};
 use crate::model::{Family, details};
-use crate::syntax::tree::{Call, Expr, Kind, Literal};
+use crate::semantic::{Definition, Term};
+use crate::syntax::tree::{Binder, Call, Expr, Kind, Literal, Passing};
 use crate::syntax::with_stack;
 
 /// An option is traced back through so many `map`s and `val`s.
 const MAX_DERIVATIONS: usize = 32;
+
+/// A longer chain of fields is taken to change.
+const MAX_SELECTIONS: usize = 3;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
@@ -195,24 +199,29 @@ impl<'p> Lowering<'_, 'p> {
             let variable = &self.out.variables[var];
             return (variable.flag || variable.is_stable()).then_some((var, true));
         }
+        let mut vars = Vec::new();
+        if self.stable_type(condition, &mut vars, MAX_SELECTIONS).is_some() {
+            let key = Key::Test(self.resolver().fingerprint(condition), vars);
+            return Some((self.conditions.variable(key, &mut self.out), true));
+        }
         let call = condition.as_call()?;
         if let Some((test @ (Test::Empty | Test::NotEmpty), option)) = test_of(call)
             && self.family_named(option) == Some(Family::Option)
         {
             return Some((self.presence(option), test == Test::NotEmpty));
         }
-        let mut vars = Vec::new();
-        let unstable = condition.find(|part| match &part.kind {
-            Kind::Literal(_) | Kind::Block(_) => false,
-            Kind::Name(_) => self.scopes.var_named(part).is_none_or(|var| {
-                vars.push(var);
-                let variable = &self.out.variables[var];
-                !variable.is_stable() || matches!(variable.ty.family(), Family::Collection | Family::Iterator)
-            }),
-            Kind::Call(call) => !control::is_pure_test(&call.name),
-            _ => true,
+        let mut is_stable = true;
+        condition.walk(&mut |part| {
+            let ty = self.stable_type(part, &mut vars, MAX_SELECTIONS);
+            is_stable &= match (&ty, &part.kind) {
+                (Some(ty), _) => !matches!(ty.family(), Family::Collection | Family::Iterator),
+                (None, Kind::Literal(_) | Kind::Block(_)) => true,
+                (None, Kind::Call(call)) => control::is_pure_test(&call.name),
+                (None, _) => false,
+            };
+            is_stable && ty.is_none()
         });
-        if unstable.is_some() {
+        if !is_stable {
             return None;
         }
         let opposite = control::opposite(&call.name);
@@ -220,5 +229,31 @@ impl<'p> Lowering<'_, 'p> {
         let operands: String = operands.map(|operand| self.resolver().fingerprint(operand)).collect();
         let key = Key::Test(format!("{} {operands}", opposite.unwrap_or(&call.name)), vars);
         Some((self.conditions.variable(key, &mut self.out), opposite.is_none()))
+    }
+
+    /// The type of `path`, if it is a `val` or a chain of them, as in `settings.cached`. Its variable goes into `vars`.
+    fn stable_type(&self, path: &'p Expr, vars: &mut Vec<Var>, selections: usize) -> Option<Ty<'p>> {
+        let site = CallSite::of(path.peeled(), self.owner).filter(|site| site.lists().is_empty())?;
+        let members = match self.resolver().head(site) {
+            Head::Var(var) => {
+                vars.push(var);
+                let variable = &self.out.variables[var];
+                return variable.is_stable().then(|| variable.ty.clone());
+            }
+            Head::Term(Term::Members(_, members)) => members,
+            Head::Receiver(Expr { kind: Kind::This, .. }) => self.resolver().own_members(site.name),
+            Head::Receiver(receiver) => match self.stable_type(receiver, vars, selections.checked_sub(1)?)? {
+                Ty::Class(class) => self.callees.symbols().members(class, site.name),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let member = *members.first()?;
+        let is_fixed = match member.definition {
+            Definition::Let(binding) => binding.binder != Binder::Var,
+            Definition::Parameter(parameter) => !parameter.mutable && parameter.passing != Passing::ByName,
+            Definition::Def(..) => false,
+        };
+        is_fixed.then(|| self.callees.type_of(member))
     }
 }

@@ -3,10 +3,12 @@
 use super::Lowering;
 use super::functions::Runs;
 use super::invoke::{Application, Passed};
+use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
+use crate::ir::inspect;
 use crate::ir::resolve::{CallSite, Position};
 use crate::ir::variables::Value;
-use crate::ir::{AliasKind, FrameKind, Job, Jump, Ty, Via};
+use crate::ir::{AliasKind, Assumption, FrameKind, Job, Jump, Op, Ty, Via};
 use crate::model::Family;
 use crate::model::control::{APPLY, Control};
 use crate::source::Span;
@@ -70,6 +72,17 @@ impl<'p> Lowering<'_, 'p> {
         })
     }
 
+    /// The body of the `Try` at `site`. One that has run to its end, past a release, has succeeded: a handler that
+    /// releases too does not run. Any other may still have failed, since its failures have no edges.
+    fn attempted(&mut self, body: &'p Expr, site: CallSite<'p>) -> Value<'p> {
+        let value = self.expr(body);
+        if !inspect::released_by(self.resolver(), body).is_empty() {
+            let succeeded = Assumption::Holds(self.presence(site.expr), true);
+            self.out.emit(Op::Assume(succeeded), site.span);
+        }
+        value
+    }
+
     /// A library function that decides whether and when its argument runs.
     pub(super) fn control(&mut self, control: Control, site: CallSite<'p>) -> Value<'p> {
         let span = site.expr.span;
@@ -83,7 +96,12 @@ impl<'p> Lowering<'_, 'p> {
                 builder.jump(frame.map_or(Jump::Throw, Jump::To), span);
             }
             (Control::Unimplemented, _) => self.out.builder.frontier.clear(),
-            (Control::Attempt, Some(body)) => return self.attempt(span, |this| this.expr(body)),
+            (Control::Abort, _) => {
+                self.arguments(site, Runs::Sometime);
+                self.out.may_fail(site.span, Quiet::Calls);
+                self.out.builder.frontier.clear();
+            }
+            (Control::Attempt, Some(body)) => return self.attempt(span, |this| this.attempted(body, site)),
             (Control::Using, _) => return self.using(site),
             (Control::UsingInAttempt, _) => return self.attempt(span, |this| this.using(site)),
             (Control::Manager, Some(body)) => return self.attempt(span, |this| this.manager(body, site)),

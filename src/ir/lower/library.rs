@@ -34,15 +34,15 @@ impl<'p> Lowering<'_, 'p> {
         let (span, ty, family) = (site.span, Ty::of(method.result), receiver.value.ty.family());
         let is_eager =
             site.first_argument().is_none_or(|eager| eager.as_literal() == Some(Literal::Bool(true)));
-        let is_deferred =
-            site.first_argument().and_then(|eager| eager.as_literal()) == Some(Literal::Bool(false));
+        let is_given_false =
+            site.first_argument().and_then(|first| first.as_literal()) == Some(Literal::Bool(false));
         match method.effect {
             _ if details::cuts_lineage(family, site.name) && is_eager => {
                 self.out.run(receiver.value.var.into_iter().collect(), Job::Action, span);
                 self.out.flow(receiver.value.via(Via::Checkpoint), ty, span)
             }
             // Its first job needs the whole plan, and cuts the lineage.
-            _ if details::cuts_lineage(family, site.name) && is_deferred => {
+            _ if details::cuts_lineage(family, site.name) && is_given_false => {
                 self.out.flow(receiver.value.via(Via::Build(AliasKind::Shuffled)), ty, span)
             }
             effect if effect.builds_work() && !matches!(site.role(), Role::Release(_)) => {
@@ -132,6 +132,9 @@ impl<'p> Lowering<'_, 'p> {
             Effect::Check => {
                 self.arguments(site, Runs::Sometime);
                 self.out.may_fail(span, Quiet::Everything);
+                if is_given_false {
+                    self.out.builder.frontier.clear();
+                }
                 Value::empty(ty)
             }
             Effect::Throw => {

@@ -8,8 +8,9 @@ use crate::ir::resolve::{CallSite, Position, Signature, positioned};
 use crate::ir::scopes::FunctionId;
 use crate::ir::variables::Value;
 use crate::ir::{Callee, Step, Ty, Var, Via, inspect};
+use crate::model::Family;
 use crate::semantic::Member;
-use crate::syntax::tree::{BlockStyle, Expr, Kind, Passing, Role};
+use crate::syntax::tree::{BlockStyle, Expr, Kind, Passing, Role, Verb};
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn of_method(&self, member: Member<'p>, receiver: Receiver<'p>) -> Application<'p> {
@@ -110,14 +111,24 @@ impl<'p> Lowering<'_, 'p> {
         passed.collect()
     }
 
-    /// `passing` is `None` for an unknown callee, which may take a block by name.
+    /// `b.destroy()` has no value, so a callee that is given it takes it by name.
+    fn is_handle_release(&self, expr: &'p Expr) -> bool {
+        let Some(call) = expr.as_call() else { return false };
+        let receiver = call.receiver.as_ref().and_then(|receiver| self.scopes.var_named(receiver));
+        let is_handle = receiver.is_some_and(|var| self.out.variables[var].ty.family() == Family::Broadcast);
+        call.role == Role::Release(Verb::Destroy) || is_handle && matches!(call.role, Role::Release(_))
+    }
+
+    /// `passing` is `None` for an unknown callee, which may take a block or a release by name.
     pub(super) fn argument(&mut self, expr: &'p Expr, passing: Option<Option<Passing>>) -> Value<'p> {
         let is_block = matches!(&expr.kind, Kind::Block(block) if block.style != BlockStyle::Implied);
         if let Some(code) = self.scopes.code_of(expr) {
             let value = self.expr(expr);
             self.may_run(code);
             return value;
-        } else if !passing.map_or(is_block, |passing| passing == Some(Passing::ByName)) {
+        } else if !passing
+            .map_or(is_block || self.is_handle_release(expr), |passing| passing == Some(Passing::ByName))
+        {
             return self.expr(expr);
         } else if inspect::handles_broadcasts(self.resolver(), expr) || inspect::has_release(expr) {
             // The block may run now, later or never, so what it makes or releases is not this function's.

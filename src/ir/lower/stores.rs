@@ -80,7 +80,10 @@ impl<'p> Lowering<'_, 'p> {
 
     /// An `add` or `addall` row, or an operator such as `:+=`.
     pub(super) fn add(&mut self, effect: Effect, receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
-        let (values, span, own) = (self.arguments(site, Runs::Sometime), site.span, &receiver.value.ty);
+        let (mut values, span, own) = (self.arguments(site, Runs::Sometime), site.span, &receiver.value.ty);
+        if effect == Effect::AddAll {
+            values = values.into_iter().map(|value| self.read_into(own, value, site)).collect();
+        }
         let is_collection = own.family() == Family::Collection;
         let via = match effect {
             _ if values.len() > 1 || !is_collection => Via::Vague,

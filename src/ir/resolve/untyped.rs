@@ -33,6 +33,9 @@ impl<'p> Resolver<'_, 'p> {
         let is_named = site.lists().iter().flatten().any(|argument| argument.name.is_some());
         if let Some(control @ (Control::Breakable | Control::Break)) = control::control("", name, arity) {
             return Target::Control(control);
+        } else if site.receiver().and_then(Expr::last_name).is_some_and(|it| details::ends_process(it, name))
+        {
+            return Target::Row(Method { effect: Effect::Exit, result: Family::Scalar });
         } else if let Some(row) = row(Family::Unknown).filter(|row| !is_field_named(*row, site)) {
             return Target::Row(row);
         } else if model::is_operator(name) {
