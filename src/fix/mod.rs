@@ -1,6 +1,7 @@
 //! Plans the edits that mend a finding, and applies them to text. `docs/fixes.md` says what makes a fix safe.
 
 mod apply;
+mod budget;
 mod distinct;
 mod edit;
 mod landmarks;
@@ -9,7 +10,6 @@ mod moves;
 mod overwrite;
 mod plan;
 mod proof;
-mod ration;
 mod refusal;
 mod releasing;
 mod verb;
@@ -21,13 +21,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::apply::apply;
+use self::budget::Budget;
 use self::edit::Writer;
 use self::landmarks::Landmarks;
 use self::locate::Locator;
 use self::plan::ReleasePlan;
 use self::proof::Proof;
 pub use self::proof::Prover;
-use self::ration::Ration;
 pub use self::refusal::Refusal;
 use crate::analysis::{Analysed, Analyzer, Subject, Verdict};
 use crate::finding::{Fix, Safety};
@@ -57,7 +57,7 @@ pub struct Planner<'s, 'p> {
     landmarks: OnceCell<Landmarks>,
     /// By site.
     releases: OnceCell<FxHashMap<usize, Result<Mended, Refusal>>>,
-    ration: Ration,
+    budget: Budget,
 }
 
 impl<'s, 'p> Planner<'s, 'p> {
@@ -68,11 +68,11 @@ impl<'s, 'p> Planner<'s, 'p> {
         prover: &'s Prover<'s, 'p>,
     ) -> Self {
         let (symbols, owner) = (analyzer.symbols(), prover.owner());
-        let ration = Ration::for_function(analysed.graph.span());
+        let budget = Budget::for_function(analysed.graph.span());
         let code = Rc::new(Locator::new(owner.file, analyzer, &analysed.graph));
         let writer = Writer::new(source, owner.file, symbols, Rc::clone(&code));
         let (landmarks, releases) = Default::default();
-        Planner { source, symbols, owner, analysed, prover, code, writer, landmarks, releases, ration }
+        Planner { source, symbols, owner, analysed, prover, code, writer, landmarks, releases, budget }
     }
 
     fn proof(&self) -> &'s Proof<'p> {
@@ -85,7 +85,7 @@ impl<'s, 'p> Planner<'s, 'p> {
 
     /// Pays for work of the given size on the code at `span`.
     fn afford(&self, span: Span, size: usize) -> Result<(), Refusal> {
-        self.ration
+        self.budget
             .take(size)
             .ok_or_else(|| Refusal::new(span, "this function has too many fixes for one round"))
     }
@@ -146,16 +146,16 @@ impl<'s, 'p> Planner<'s, 'p> {
             return false;
         }
         let sites: Vec<_> = subjects.iter().map(|&subject| self.site(subject)).collect();
-        let evidence = self.proof().evidence(&sites, None, self.analysed.graph.span());
+        let summary = self.proof().summary(&sites, None, self.analysed.graph.span());
         let is_own = |release: &proof::Release| {
             release.verb == Verb::Unpersist && release.ownership != proof::Ownership::Foreign
         };
         let is_elsewhere = |mention: &Span| {
-            mention.start >= span.end && !evidence.releases.iter().any(|it| it.span.contains(*mention))
+            mention.start >= span.end && !summary.releases.iter().any(|it| it.span.contains(*mention))
         };
-        evidence.obstacles.is_empty()
-            && evidence.releases.iter().all(is_own)
-            && !evidence.mentions.iter().any(is_elsewhere)
+        summary.obstacles.is_empty()
+            && summary.releases.iter().all(is_own)
+            && !summary.mentions.iter().any(is_elsewhere)
     }
 
     /// Turns the `unpersist` at `node`, which must be the last use, into `destroy`.

@@ -2,7 +2,7 @@
 
 use super::locate::Body;
 use super::plan::{Anchor, Release, last_use, release_text};
-use super::proof::{Evidence, Ownership, Reason};
+use super::proof::{Ownership, Reason, UseSummary};
 use super::releasing::only_releases;
 use super::verb::{self, Choice};
 use super::{Planner, Refusal};
@@ -27,7 +27,7 @@ impl<'p> Planner<'_, 'p> {
     /// The variable that the release at `node` is called on.
     fn released_local(&self, node: NodeId) -> Option<crate::semantic::LocalId> {
         let call = self.code.ancestors(self.analysed.span(node)).last()?.as_call()?;
-        let receiver = call.receiver.as_ref().filter(|_| matches!(call.role, Role::Release(_)))?;
+        let (Role::Release(_), Some(receiver)) = (call.role, &call.receiver) else { return None };
         self.proof().locals().named_by(receiver)
     }
 
@@ -75,17 +75,17 @@ impl<'p> Planner<'_, 'p> {
         &self,
         releases: &[(NodeId, Verb)],
         anchor: &Anchor<'p>,
-        evidence: &Evidence,
+        summary: &UseSummary,
     ) -> Result<Release<'p>, Refusal> {
         let direct = releases.iter().filter(|&&(node, _)| self.is_direct(node, anchor));
         let direct: Vec<_> = direct.map(|&(node, verb)| (self.analysed.span(node), verb)).collect();
         let choice = match direct.iter().map(|&(_, verb)| verb).max() {
             Some(verb) => Choice::of_the_author(verb),
-            None if evidence.releases.iter().any(|release| release.verb == Verb::Unpersist) => {
-                verb::check_move(evidence, Verb::Unpersist, verb::NewPaths::ALL)?;
+            None if summary.releases.iter().any(|release| release.verb == Verb::Unpersist) => {
+                verb::check_move(summary, Verb::Unpersist, verb::NewPaths::ALL)?;
                 Choice::of_the_author(Verb::Unpersist)
             }
-            None => verb::for_new_release(evidence)?,
+            None => verb::for_new_release(summary)?,
         };
         let own: Vec<_> =
             direct.iter().filter(|&&(_, verb)| verb == choice.verb).map(|&(span, _)| span).collect();
@@ -102,7 +102,7 @@ impl<'p> Planner<'_, 'p> {
             }
         }
         // An `unpersist` between two jobs frees the executors meanwhile, and stays.
-        let used_until = last_use(evidence, &removals);
+        let used_until = last_use(summary, &removals);
         removals.retain(|removal| {
             let is_last = own.last().is_some_and(|&last| removal.span().contains(last));
             choice.verb == Verb::Destroy
@@ -134,7 +134,7 @@ impl<'p> Planner<'_, 'p> {
         span: Span,
         verb: Verb,
         body: &Body<'p>,
-        evidence: &Evidence,
+        summary: &UseSummary,
         start: &mut usize,
     ) -> Result<Release<'p>, Refusal> {
         let (index, proof) = (body.index_at(span.start), self.proof());
@@ -145,7 +145,7 @@ impl<'p> Planner<'_, 'p> {
         let is_unsure = |release: &super::proof::Release| {
             statement.span.contains(release.span) && release.ownership != Ownership::Own
         };
-        if evidence.releases.iter().any(is_unsure)
+        if summary.releases.iter().any(is_unsure)
             || proof.foreign_releases().iter().any(|&it| statement.span.contains(it))
         {
             return Err(Refusal::new(
@@ -162,7 +162,7 @@ impl<'p> Planner<'_, 'p> {
         let imported = body.statements[..index].iter().rposition(is_ambient).map(|last| last + 1);
         *start = declared.chain(imported).fold(*start, usize::max);
         let is_movable = matches!(statement.kind, Kind::Call(_) | Kind::Name(_)) && *start <= index;
-        let removal = self.writer.removal(statement.span).filter(|_| is_movable);
+        let removal = if is_movable { self.writer.removal(statement.span) } else { None };
         let removal = removal.ok_or_else(|| Refusal::new(statement.span, CANNOT_MOVE))?;
         let text = self.source.slice(removal.span()).to_owned();
         Ok(Release { text, choice: Choice::of_the_author(verb), removals: vec![removal] })

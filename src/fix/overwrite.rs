@@ -117,24 +117,24 @@ impl<'p> Planner<'_, 'p> {
             return Err(Refusal::new(value.span, "the new value may be the old broadcast"));
         }
         self.check_distinct(&anchor)?;
-        let mut evidence = self.evidence(subjects, &anchor)?;
+        let mut summary = self.summary(subjects, &anchor)?;
         // The analysis has shown that the releases which it knows of do not reach the old one before this point.
         let known = self.releases_in(subjects, &anchor.body);
         let landmarks = self.landmarks();
         let all_known =
             landmarks.held_in.get(&to.var).map(|held| self.releases_in(held, &anchor.body)).unwrap_or(known);
-        verb::check_other_destroys(&evidence, |span| {
+        verb::check_other_destroys(&summary, |span| {
             all_known.iter().any(|&(node, _)| {
                 let place = self.analysed.span(node);
                 place.contains(span) || span.contains(place)
             })
         })?;
-        evidence.obstacles.extend(proof.holder_across(&evidence, anchor.local, chain));
+        summary.obstacles.extend(proof.holder_across(&summary, anchor.local, chain));
         // Only a job before the assignment, or in an earlier round, has fetched the old one.
         let around = chain.iter().find(|outer| outer.may_repeat() && anchor.body.span().contains(outer.span));
         let end = around.or(chain.last()).map_or(0, |outer| outer.span.end);
-        evidence.jobs.retain(|job| job.end <= end);
-        Ok((path, ownership, verb::for_new_release(&evidence)?))
+        summary.jobs.retain(|job| job.end <= end);
+        Ok((path, ownership, verb::for_new_release(&summary)?))
     }
 
     /// Checks that nothing can have destroyed the broadcast in a `var` of the function around this one.
@@ -147,9 +147,9 @@ impl<'p> Planner<'_, 'p> {
                 &Reason::Foreign(variable.name.to_owned()).clause(),
             ));
         }
-        let evidence = self.proof().evidence(&[], Some((local, path)), variable.scope);
-        verb::check_other_destroys(&evidence, |_| false)?;
-        verb::check_move(&evidence, Verb::Unpersist, NewPaths::ALL)
+        let summary = self.proof().summary(&[], Some((local, path)), variable.scope);
+        verb::check_other_destroys(&summary, |_| false)?;
+        verb::check_move(&summary, Verb::Unpersist, NewPaths::ALL)
     }
 
     /// Anyone may have read a field, or a variable that a closure shares, so nothing proves a `destroy`.

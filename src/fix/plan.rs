@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::edit::{Naming, Removal};
 use super::locate::Body;
-use super::proof::{Evidence, Ownership};
+use super::proof::{Ownership, UseSummary};
 use super::verb::{self, Choice, NewPaths};
 use super::{Planner, Refusal};
 use crate::analysis::{Outcome, Verdict};
@@ -79,9 +79,9 @@ pub fn release_text(name: &str, path: &[Step], ownership: Ownership, call: &str)
 }
 
 /// Where the last mention ends, leaving out those in the statements that move.
-pub fn last_use(evidence: &Evidence, removals: &[Removal]) -> usize {
+pub fn last_use(summary: &UseSummary, removals: &[Removal]) -> usize {
     let stays = |mention: &&Span| !removals.iter().any(|removal| removal.span().contains(**mention));
-    evidence.mentions.iter().filter(stays).map(|mention| mention.end).max().unwrap_or(0)
+    summary.mentions.iter().filter(stays).map(|mention| mention.end).max().unwrap_or(0)
 }
 
 impl<'p> Planner<'_, 'p> {
@@ -133,22 +133,22 @@ impl<'p> Planner<'_, 'p> {
         Ok(Anchor { var, local, name, declaration, path: path.to_vec(), body })
     }
 
-    pub(super) fn evidence(&self, subjects: &[usize], anchor: &Anchor<'p>) -> Result<Evidence, Refusal> {
+    pub(super) fn summary(&self, subjects: &[usize], anchor: &Anchor<'p>) -> Result<UseSummary, Refusal> {
         let sites: Vec<_> = subjects.iter().map(|&subject| self.site(subject)).collect();
-        let evidence = self.proof().evidence(&sites, Some((anchor.local, &anchor.path)), anchor.body.span());
-        self.afford(anchor.declaration.span, evidence.size())?;
-        Ok(evidence)
+        let summary = self.proof().summary(&sites, Some((anchor.local, &anchor.path)), anchor.body.span());
+        self.afford(anchor.declaration.span, summary.size())?;
+        Ok(summary)
     }
 
     fn plan_unnamed(&self, subject: usize) -> Result<ReleasePlan<'p>, Refusal> {
         let (body, start, naming) = self.writer.name_call(&self.analysed.graph.sites[subject])?;
-        let evidence = self.proof().evidence(&[self.site(subject)], None, body.span());
-        if let Some(release) = evidence.releases.first() {
+        let summary = self.proof().summary(&[self.site(subject)], None, body.span());
+        if let Some(release) = summary.releases.first() {
             return Err(Refusal::new(release.span, "its release cannot move into a `finally`"));
         }
-        let Choice { verb, fallback } = verb::for_new_release(&evidence)?;
+        let Choice { verb, fallback } = verb::for_new_release(&summary)?;
         let release = format!("{}.{}()", naming.name, verb.name());
-        let end = body.index_at(last_use(&evidence, &[]).saturating_sub(1)).max(start) + 1;
+        let end = body.index_at(last_use(&summary, &[]).saturating_sub(1)).max(start) + 1;
         let used_until = body.statements[end - 1].span.end;
         let (subjects, removals, naming) = (vec![subject], Vec::new(), Some(naming));
         Ok(ReleasePlan { subjects, body, start, end, release, verb, fallback, removals, naming, used_until })
@@ -183,13 +183,13 @@ impl<'p> Planner<'_, 'p> {
         subjects.dedup();
         subjects.iter().try_for_each(|&other| self.check_subject(other, anchor))?;
 
-        let evidence = self.evidence(&subjects, anchor)?;
+        let summary = self.summary(&subjects, anchor)?;
         let first_site = subjects.iter().map(|&other| self.site(other).start).min().unwrap_or(0);
         let mut start = body.index_at(first_site).max(body.index_at(anchor.declaration.span.start) + 1);
         let release = match indirect.first() {
-            None => self.direct_release(&releases, anchor, &evidence)?,
+            None => self.direct_release(&releases, anchor, &summary)?,
             Some(&(node, verb)) => {
-                self.moved_statement(self.analysed.span(node), verb, body, &evidence, &mut start)?
+                self.moved_statement(self.analysed.span(node), verb, body, &summary, &mut start)?
             }
         };
         let replaces_old_value = |span: Span| {
@@ -197,7 +197,7 @@ impl<'p> Planner<'_, 'p> {
                 self.analysed.span(node).end == span.end && self.follows_assignment(node, anchor)
             })
         };
-        verb::check_other_destroys(&evidence, |span| {
+        verb::check_other_destroys(&summary, |span| {
             release.removals.iter().any(|removal| removal.span().contains(span)) || replaces_old_value(span)
         })?;
         let Release { text: release, choice: Choice { verb, fallback }, removals } = release;
@@ -214,7 +214,7 @@ impl<'p> Planner<'_, 'p> {
             naming,
             used_until: 0,
         };
-        self.finish(plan, &evidence)
+        self.finish(plan, &summary)
     }
 
     /// Checks that a broadcast that the `finally` would release is this block's, and has no other fault.
@@ -260,15 +260,15 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// Sets the end of the plan, and checks that the `finally` is safe and mends every leak.
-    fn finish(&self, mut plan: ReleasePlan<'p>, evidence: &Evidence) -> Result<ReleasePlan<'p>, Refusal> {
+    fn finish(&self, mut plan: ReleasePlan<'p>, summary: &UseSummary) -> Result<ReleasePlan<'p>, Refusal> {
         let (body, nodes) = (Rc::clone(&plan.body), &self.analysed.graph.nodes);
         let after = |offset: usize| body.index_at(offset.saturating_sub(1)) + 1;
-        plan.used_until = last_use(evidence, &plan.removals);
+        plan.used_until = last_use(summary, &plan.removals);
         let made = plan.subjects.iter().map(|&subject| after(self.site(subject).end));
         plan.end = made.fold(plan.start, usize::max);
         if let Some(last) = plan.removals.iter().map(Removal::span).max() {
             let paths = self.new_paths(&plan);
-            verb::check_move(evidence, plan.verb, paths)?;
+            verb::check_move(summary, plan.verb, paths)?;
             let index = after(last.end) - 1;
             plan.end = plan.end.max(index + 1);
             // Past a release that is a statement of the block, every path has run it. Past any other, one may not have.
@@ -277,7 +277,7 @@ impl<'p> Planner<'_, 'p> {
                 plan.end = plan.end.max(after(plan.used_until));
             }
             // Without a whole proof, it may not run before any code that it followed.
-            if plan.verb == Verb::Destroy && !evidence.obstacles.is_empty() {
+            if plan.verb == Verb::Destroy && !summary.obstacles.is_empty() {
                 plan.used_until = plan.used_until.max(self.end_before(last));
             }
         } else {

@@ -96,7 +96,7 @@ impl<'p> Code<'_, 'p> {
 
     /// The methods called `name` of the object of the project that `receiver` names.
     fn methods_of(self, receiver: &'p Expr, name: &str) -> Option<Vec<Member<'p>>> {
-        let object = receiver.as_name().filter(|_| self.locals.named_by(receiver).is_none())?;
+        let (Some(object), None) = (receiver.as_name(), self.locals.named_by(receiver)) else { return None };
         let Term::Object(object) = self.symbols.resolve_term(self.owner, receiver.span.start, object) else {
             return None;
         };

@@ -1,7 +1,7 @@
-//! Chooses between `destroy`, `unpersist` and no fix, by the evidence of the proof.
+//! Chooses between `destroy`, `unpersist` and no fix, by what the proof found.
 
 use super::Refusal;
-use super::proof::{Evidence, Obstacle, Reason};
+use super::proof::{Obstacle, Reason, UseSummary};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -23,16 +23,16 @@ fn foremost<'e>(obstacles: impl Iterator<Item = &'e Obstacle>) -> Option<&'e Obs
 }
 
 /// The verb of a release that the code does not have yet.
-pub fn for_new_release(evidence: &Evidence) -> Result<Choice, Refusal> {
-    let Some(obstacle) = foremost(evidence.obstacles.iter()) else {
+pub fn for_new_release(summary: &UseSummary) -> Result<Choice, Refusal> {
+    let Some(obstacle) = foremost(summary.obstacles.iter()) else {
         return Ok(Choice { verb: Verb::Destroy, fallback: None });
     };
     // Whoever has the handle may destroy it, and then `unpersist` throws.
-    if let Some(obstacle) = foremost(evidence.obstacles.iter().filter(|obstacle| obstacle.gives_handle)) {
+    if let Some(obstacle) = foremost(summary.obstacles.iter().filter(|obstacle| obstacle.gives_handle)) {
         return Err(obstacle.into());
     }
     let mut refusal = Refusal::from(obstacle);
-    if evidence.jobs.is_empty() {
+    if summary.jobs.is_empty() {
         refusal.reason =
             format!("`unpersist()` would free nothing, as no job has used it yet, and {}", refusal.reason);
         return Err(refusal);
@@ -60,7 +60,7 @@ impl NewPaths {
 ///
 /// An ordinary path needs the whole proof. A failure does not: the author released it after the calls that the proof
 /// cannot read, and so vouches for them. Only what surely outlives the failure stands in the way.
-pub fn check_move(evidence: &Evidence, verb: Verb, paths: NewPaths) -> Result<(), Refusal> {
+pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(), Refusal> {
     let is_in_the_way = |obstacle: &&Obstacle| {
         let is_on_a_path = paths.leave_by.is_some_and(|end| obstacle.span.start < end);
         let outlives_failure = match obstacle.reason {
@@ -83,12 +83,15 @@ pub fn check_move(evidence: &Evidence, verb: Verb, paths: NewPaths) -> Result<()
             Verb::Unpersist => obstacle.gives_handle && (is_on_a_path || outlives_failure),
         }
     };
-    foremost(evidence.obstacles.iter().filter(is_in_the_way)).map_or(Ok(()), |obstacle| Err(obstacle.into()))
+    foremost(summary.obstacles.iter().filter(is_in_the_way)).map_or(Ok(()), |obstacle| Err(obstacle.into()))
 }
 
 /// Checks that no `destroy` can run before the new release, but for those at the spans that `is_accounted` accepts.
-pub fn check_other_destroys(evidence: &Evidence, is_accounted: impl Fn(Span) -> bool) -> Result<(), Refusal> {
+pub fn check_other_destroys(
+    summary: &UseSummary,
+    is_accounted: impl Fn(Span) -> bool,
+) -> Result<(), Refusal> {
     let other =
-        evidence.releases.iter().find(|release| release.verb == Verb::Destroy && !is_accounted(release.span));
+        summary.releases.iter().find(|release| release.verb == Verb::Destroy && !is_accounted(release.span));
     other.map_or(Ok(()), |release| Err(Refusal::new(release.span, &Reason::Destroyed.clause())))
 }

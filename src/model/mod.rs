@@ -11,11 +11,13 @@
 pub mod control;
 pub mod details;
 pub mod guesses;
+mod idioms;
 mod packages;
 pub mod sql;
 mod table;
 pub mod trusted;
 
+pub use idioms::Idiom;
 pub use packages::{
     family_of_sparks_own, imports_only_implicits, is_defined_by_spark, is_modelled_package, is_sparks_package,
 };

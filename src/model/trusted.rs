@@ -123,7 +123,7 @@ pub fn takes_elements(name: &str) -> bool {
 
 /// The RDD or Dataset that the method returns has the receiver's type of elements.
 pub fn keeps_element_type(name: &str) -> bool {
-    lists("filter where distinct repartition coalesce sample sortBy cache persist unpersist rdd union", name)
+    lists("filter where distinct repartition coalesce sample sortBy cache persist unpersist rdd", name)
 }
 
 /// An operator that computes with its operands at once. `#::` and the like take one by name.
@@ -247,11 +247,6 @@ pub fn is_called_implicitly(name: &str) -> bool {
     lists("toString hashCode equals finalize writeObject readObject readResolve", name)
 }
 
-/// This method of a collection's companion makes a new collection.
-pub fn makes_a_collection(name: &str) -> bool {
-    lists("apply empty fill tabulate ofDim", name)
-}
-
 /// A wildcard import from a library's object called `from` may bring in `name`.
 ///
 /// Spark's implicits and Scala's converters have only names like `newIntEncoder`, `symbolToColumn` and `asScalaBuffer`.
@@ -289,6 +284,52 @@ pub fn is_serialisable(parent: &str) -> bool {
 /// A package of this name has a `Map` or a `List` other than those that every file sees.
 pub fn has_collections(package: &str) -> bool {
     lists("collection mutable concurrent parallel util", package)
+}
+
+/// What stands before the name of each of Spark's column functions.
+pub const SQL_FUNCTIONS: &str = "org.apache.spark.sql.functions.";
+
+/// This constructor of options turns null into `None`.
+pub fn drops_null(class: &str) -> bool {
+    class == "Option"
+}
+
+/// A new collection of this class is not empty, but full of nulls.
+pub fn starts_with_nulls(class: &str) -> bool {
+    class == "Array"
+}
+
+/// The result's type may admit lazy collections though the receiver's does not, as with `toSeq`.
+pub fn may_widen_the_type(name: &str) -> bool {
+    name.starts_with("to")
+}
+
+/// An object with a parent of this name can be copied with its fields.
+pub fn may_be_copied(parent: &str) -> bool {
+    parent == "Cloneable"
+}
+
+/// These build a value from arguments that they evaluate at once, and have no effect.
+pub fn builds_a_value(name: &str) -> bool {
+    lists(
+        "Some Option Seq List Vector Array Set Map to until -> :: :+ +: + - * / % < > <= >= == != eq ne unary_! unary_-",
+        name,
+    )
+}
+
+/// Wherever the method table has this method, it takes no argument by name.
+pub fn takes_values(name: &str) -> bool {
+    let listed = "println print udf map flatMap filter foreach mapValues mapPartitions mapPartitionsWithIndex \
+              foreachPartition withColumn select where union += -= *=";
+    builds_a_value(name) || lists(listed, name)
+}
+
+/// The method reads a value and leaves it as it is.
+pub fn is_getter(name: &str) -> bool {
+    lists(
+        "value id isValid isEmpty nonEmpty isDefined size length head last _1 _2 sparkContext context",
+        name,
+    )
 }
 
 #[cfg(test)]

@@ -95,6 +95,11 @@ impl<'p> Writer<'_, 'p> {
         before.is_empty() || before.ends_with('\n')
     }
 
+    /// The end of the last line of `span`, if no other code shares its lines.
+    pub(super) fn end_of_own_lines(&self, span: Span) -> Option<usize> {
+        if self.starts_line(span.start) { self.rest_of_line(span.end) } else { None }
+    }
+
     /// The end of the line, if no code follows `offset` on it.
     pub(super) fn rest_of_line(&self, offset: usize) -> Option<usize> {
         let end = self.source.line_span(offset).end.max(offset);

@@ -30,8 +30,8 @@ pub use self::naming::Naming;
 pub use self::overwrite::OverwritePlan;
 pub use self::removal::Removal;
 pub use self::scope::is_ambient;
+use super::budget::Budget;
 use super::locate::{Body, Locator};
-use super::ration::Ration;
 use crate::semantic::Symbols;
 use crate::source::{Source, Span};
 use crate::syntax::tree::Expr;
@@ -70,7 +70,7 @@ pub struct Writer<'s, 'p> {
     declared: RefCell<FxHashMap<ItemId, FxHashSet<&'p str>>>,
     /// What each block defines.
     definitions: RefCell<FxHashMap<*const Expr, FxHashMap<&'p str, &'p Expr>>>,
-    ration: Ration,
+    budget: Budget,
 }
 
 impl<'s, 'p> Writer<'s, 'p> {
@@ -80,14 +80,14 @@ impl<'s, 'p> Writer<'s, 'p> {
         symbols: &'s Symbols<'p>,
         code: Rc<Locator<'s, 'p>>,
     ) -> Self {
-        let ration = Ration::for_function(code.graph.span());
+        let budget = Budget::for_function(code.graph.span());
         let (mentions, coined, declared, definitions) = Default::default();
-        Writer { source, file, symbols, code, mentions, coined, declared, definitions, ration }
+        Writer { source, file, symbols, code, mentions, coined, declared, definitions, budget }
     }
 
     /// Pays for work of the given size on the code at `span`.
     fn afford(&self, span: Span, size: usize) -> Result<(), Unwritable> {
-        self.ration.take(size).ok_or(Unwritable::new(span, "this function has too many fixes for one round"))
+        self.budget.take(size).ok_or(Unwritable::new(span, "this function has too many fixes for one round"))
     }
 
     /// Refuses an edit at `span` if the code there is only the text of a notebook's comment.

@@ -4,26 +4,12 @@
 
 use super::Writer;
 use crate::ir::Callee;
-use crate::model::{self, Effect, Family};
+use crate::model::{self, Effect, Family, trusted};
 use crate::semantic::{Definition, Member};
 use crate::syntax::tree::{
     Binder, BlockStyle, Call, Expr, Function, Kind, Let, Parameter, Passing, Pattern, Role, TextKind,
 };
 use crate::syntax::with_stack;
-
-/// These build a value from arguments that they evaluate at once, and have no effect.
-const BUILDERS: &str = "Some Option Seq List Vector Array Set Map to until -> :: :+ +: \
-    + - * / % < > <= >= == != eq ne unary_! unary_-";
-/// Wherever the method table has these, they take no argument by name.
-const STRICT: &str = "println print udf map flatMap filter foreach mapValues mapPartitions \
-    mapPartitionsWithIndex foreachPartition withColumn select where union += -= *=";
-/// These read a value and leave it as it is.
-const GETTERS: &str =
-    "value id isValid isEmpty nonEmpty isDefined size length head last _1 _2 sparkContext context";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|listed| listed == name)
-}
 
 /// What evaluating an expression does, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,11 +60,7 @@ impl<'p> Writer<'_, 'p> {
     }
 
     fn takes_receiver_by_name(&self, call: &Call) -> bool {
-        let wraps_by_name = |owner: crate::semantic::Owner<'p>| {
-            let class = owner.header();
-            class.modifiers.implicit && !takes_by_value(&class.parameters, 0)
-        };
-        call.name.starts_with("#:") || !self.symbols.implementations(&call.name, wraps_by_name).is_empty()
+        call.name.starts_with("#:") || self.symbols.may_take_receiver_by_name(&call.name)
     }
 
     fn is_strict_call(&self, expr: &'p Expr, call: &'p Call, list: usize) -> bool {
@@ -92,9 +74,7 @@ impl<'p> Writer<'_, 'p> {
         if is_bare && self.purity_of_definition(expr, &call.name).is_some() {
             return false;
         }
-        (is_bare && self.is_strict_constructor(expr, &call.name))
-            || lists(BUILDERS, &call.name)
-            || lists(STRICT, &call.name)
+        (is_bare && self.is_strict_constructor(expr, &call.name)) || trusted::takes_values(&call.name)
     }
 
     fn is_strict_constructor(&self, expr: &Expr, name: &'p str) -> bool {
@@ -167,10 +147,10 @@ impl<'p> Writer<'_, 'p> {
             _ if self.code.first_risk(expr.span).is_some() => Purity::Effect,
             Some(Callee::Member(member)) if call.lists.is_empty() => purity_of_member(*member),
             Some(Callee::Member(_) | Callee::Local(_)) => Purity::Effect,
-            _ if call.lists.is_empty() && lists(GETTERS, &call.name) => Purity::Reads,
+            _ if call.lists.is_empty() && trusted::is_getter(&call.name) => Purity::Reads,
             _ if call.lists.is_empty() && !model::is_operator(&call.name) => self.purity_of_field(expr, call),
             Some(Callee::Unknown) => Purity::Effect,
-            None if lists(BUILDERS, &call.name) || matches!(call.name.as_str(), "&&" | "||") => {
+            None if trusted::builds_a_value(&call.name) || matches!(call.name.as_str(), "&&" | "||") => {
                 // An operand may be a mutable collection, which these read.
                 let operands = call.receiver.iter().chain(call.arguments().map(|argument| &argument.value));
                 if operands.into_iter().all(|operand| self.purity(operand) == Purity::Constant) {

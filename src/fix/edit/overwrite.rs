@@ -46,7 +46,7 @@ impl<'p> Writer<'_, 'p> {
         {
             return Err(Unwritable::layout(span));
         }
-        let edit = match self.rest_of_line(span.end).filter(|_| self.starts_line(span.start)) {
+        let edit = match self.end_of_own_lines(span) {
             _ if body.container == Container::Nothing => {
                 let whole = span.up_to(self.rest_of_line(span.end).unwrap_or(span.end));
                 self.in_braces(

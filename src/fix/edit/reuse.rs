@@ -6,7 +6,7 @@ use super::Writer;
 use super::layout::Layout;
 use super::removal::statements;
 use super::scope::is_ambient;
-use super::wrap::Draft;
+use super::wrap::TryParts;
 use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
 use crate::syntax::tree::{BlockStyle, Case, Expr, Kind, Pattern, Try, Verb};
@@ -15,11 +15,11 @@ impl<'p> Writer<'_, 'p> {
     /// The edits, if the last statement that needs covering is a `try`.
     pub(super) fn reuse_try(
         &self,
-        draft: &Draft<'_, 'p>,
+        parts: &TryParts<'_, 'p>,
         siblings: &[ReleasePlan<'p>],
         needed: &Range<usize>,
     ) -> Option<Vec<Edit>> {
-        let (body, gone) = (draft.body, draft.gone);
+        let (body, gone) = (parts.body, parts.gone);
         let index = needed.clone().rfind(|&index| !gone.contains(&body.statements[index].span))?;
         let statement = body.statements[index];
         let whole = match &statement.kind {
@@ -40,12 +40,12 @@ impl<'p> Writer<'_, 'p> {
             None if is_covered && !attempt.cases.is_empty() => {
                 // A tail call in a `catch` is one only while the `try` has no `finally`.
                 self.can_be_tried(body, index).ok()?;
-                self.replace_catch(draft, whole, attempt, gone).or_else(|| self.add_finally(draft, whole))?
+                self.replace_catch(parts, whole, attempt, gone).or_else(|| self.add_finally(parts, whole))?
             }
             Some(finally)
                 if is_covered && siblings.iter().all(|plan| plan.used_until <= finally.span.start) =>
             {
-                self.add_to_finally(draft, siblings, finally, gone)?
+                self.add_to_finally(parts, siblings, finally, gone)?
             }
             Some(finally)
                 if std::ptr::eq(whole, statement)
@@ -60,7 +60,7 @@ impl<'p> Writer<'_, 'p> {
                 return siblings
                     .iter()
                     .all(is_released_there)
-                    .then(|| self.start_earlier(draft, attempt, needed.start..index))?;
+                    .then(|| self.start_earlier(parts, attempt, needed.start..index))?;
             }
             _ => return None,
         };
@@ -73,13 +73,13 @@ impl<'p> Writer<'_, 'p> {
             let replaces_finally = attempt.finally.as_ref().is_some_and(|it| self.is_emptied(it, gone));
             edit.span.len() == 0 || !(edit.span.contains(inner.span) || (replaces_finally && is_in_finally))
         };
-        Some(draft.inner.iter().filter(is_kept).cloned().chain([edit.clone()]).collect())
+        Some(parts.inner.iter().filter(is_kept).cloned().chain([edit.clone()]).collect())
     }
 
     /// A `catch` that only released and threw again gives way to the `finally`.
     fn replace_catch(
         &self,
-        draft: &Draft<'_, 'p>,
+        parts: &TryParts<'_, 'p>,
         whole: &Expr,
         attempt: &Try,
         gone: &[Span],
@@ -96,12 +96,12 @@ impl<'p> Writer<'_, 'p> {
                 && earlier.iter().all(|statement| gone.contains(&statement.span))
         };
         let clause = Span::new(attempt.body.span.end, whole.span.end);
-        let fits = match draft.layout.braceless {
+        let fits = match parts.layout.braceless {
             true => self.starts_line(whole.span.start),
             false => self.is_braced(&attempt.body),
         };
         (fits && attempt.cases.iter().all(only_rethrows) && !self.has_comment(clause))
-            .then(|| Edit::new(clause, draft.layout.finally(&draft.finally)))
+            .then(|| Edit::new(clause, parts.layout.finally(&parts.finally)))
     }
 
     fn is_braced(&self, expr: &Expr) -> bool {
@@ -109,16 +109,19 @@ impl<'p> Writer<'_, 'p> {
             && self.source.slice(expr.span).contains('\n')
     }
 
-    fn add_finally(&self, draft: &Draft<'_, 'p>, whole: &Expr) -> Option<Edit> {
-        let layout = &draft.layout;
+    fn add_finally(&self, parts: &TryParts<'_, 'p>, whole: &Expr) -> Option<Edit> {
+        let layout = &parts.layout;
         let last_line = self.source.slice(self.source.line_span(whole.span.end).up_to(whole.span.end)).trim();
         if last_line == "}" && !layout.braceless {
-            return Some(Edit::new(Span::at(whole.span.end), layout.finally(&draft.finally)));
+            return Some(Edit::new(Span::at(whole.span.end), layout.finally(&parts.finally)));
         }
-        let end = self.rest_of_line(whole.span.end).filter(|_| !last_line.starts_with("end"))?;
+        if last_line.starts_with("end") {
+            return None;
+        }
+        let end = self.rest_of_line(whole.span.end)?;
         let text = match layout.braceless {
-            true if self.starts_line(whole.span.start) => layout.finally(&draft.finally),
-            false if last_line.ends_with('}') => layout.line(0) + draft.on_one_line()?.trim_start(),
+            true if self.starts_line(whole.span.start) => layout.finally(&parts.finally),
+            false if last_line.ends_with('}') => layout.line(0) + parts.on_one_line()?.trim_start(),
             _ => return None,
         };
         Some(Edit::new(Span::at(end), text))
@@ -126,7 +129,7 @@ impl<'p> Writer<'_, 'p> {
 
     fn add_to_finally(
         &self,
-        draft: &Draft<'_, 'p>,
+        parts: &TryParts<'_, 'p>,
         siblings: &[ReleasePlan<'p>],
         finally: &'p Expr,
         gone: &[Span],
@@ -137,16 +140,16 @@ impl<'p> Writer<'_, 'p> {
         };
         let line = format!(
             "{}{}",
-            draft.layout.line_end,
+            parts.layout.line_end,
             first.map_or("", |first| self.source.indentation(first.span.start))
         );
-        let lines = draft.finally.join(&line);
+        let lines = parts.finally.join(&line);
         if self.is_emptied(finally, gone) && !self.has_comment(finally.span) {
             let Some(first) = first else {
                 let is_alone = self.rest_of_line(finally.span.end) == Some(finally.span.end);
                 return Some(Edit::new(
                     finally.span,
-                    draft.on_one_line().filter(|_| is_alone)?.strip_prefix(" finally ")?,
+                    is_alone.then(|| parts.on_one_line())??.strip_prefix(" finally ")?,
                 ));
             };
             let text = self.source.slice(finally.span);
@@ -157,7 +160,7 @@ impl<'p> Writer<'_, 'p> {
         let (first, all) = (first?, statements(finally));
         let is_braceless = !self.is_braced(finally);
         if gone.iter().any(|&span| finally.span.contains(span))
-            || (is_braceless && !draft.layout.braceless)
+            || (is_braceless && !parts.layout.braceless)
             || all.iter().any(|it| it.defined_names().iter().any(|name| lines.contains(name)))
         {
             return None;
@@ -176,8 +179,8 @@ impl<'p> Writer<'_, 'p> {
                 }
                 let code = code.up_to(self.rest_of_line(code.end)?);
                 let indent = self.source.indentation(code.start).to_owned();
-                let layout = Layout { indent, unit: draft.layout.unit.clone(), ..draft.layout };
-                return Some(Edit::new(code, layout.attempt(self.source.slice(code), false, &draft.finally)));
+                let layout = Layout { indent, unit: parts.layout.unit.clone(), ..parts.layout };
+                return Some(Edit::new(code, layout.attempt(self.source.slice(code), false, &parts.finally)));
             }
             _ if is_braceless => self.file.text()[..first.span.start].trim_end().len(),
             _ => finally.span.start + 1,
@@ -188,11 +191,11 @@ impl<'p> Writer<'_, 'p> {
     /// Moves the statements `earlier` into the `try` that follows them.
     fn start_earlier(
         &self,
-        draft: &Draft<'_, 'p>,
+        parts: &TryParts<'_, 'p>,
         attempt: &'p Try,
         earlier: Range<usize>,
     ) -> Option<Vec<Edit>> {
-        let (body, layout) = (draft.body, &draft.layout);
+        let (body, layout) = (parts.body, &parts.layout);
         let whole = body.statements[earlier.end].span;
         let keyword = if self.is_braced(&attempt.body) {
             attempt.body.span.start + 1
@@ -200,7 +203,10 @@ impl<'p> Writer<'_, 'p> {
             whole.start + "try".len()
         };
         let is_block = self.is_braced(&attempt.body) || layout.braceless;
-        let opening = whole.up_to(self.rest_of_line(keyword).filter(|_| is_block && !earlier.is_empty())?);
+        if !is_block || earlier.is_empty() {
+            return None;
+        }
+        let opening = whole.up_to(self.rest_of_line(keyword)?);
         let before = Span::new(body.statements[earlier.start].span.start, whole.start);
         let Kind::Block(block) = &attempt.body.kind else { return None };
         let is_mentioned =
@@ -219,7 +225,7 @@ impl<'p> Writer<'_, 'p> {
             return None;
         }
         self.afford(before, before.len()).ok()?;
-        let mut edits = draft.inner.clone();
+        let mut edits = parts.inner.clone();
         edits.retain(|edit| !whole.contains(edit.span) || attempt.body.span.contains(edit.span));
         let inner: Vec<_> = edits.extract_if(.., |edit| before.contains(edit.span)).collect();
         let moved = layout.shift(source::apply(self.source.text(), before, &inner).trim_end(), &layout.unit);

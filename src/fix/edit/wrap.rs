@@ -16,7 +16,7 @@ use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind, Verb};
 const LINE_WIDTH: usize = 100;
 
 /// The parts of one fix.
-pub struct Draft<'d, 'p> {
+pub struct TryParts<'d, 'p> {
     pub body: &'d Body<'p>,
     pub layout: Layout,
     /// The lines of the `finally`.
@@ -27,7 +27,7 @@ pub struct Draft<'d, 'p> {
     pub gone: &'d [Span],
 }
 
-impl Draft<'_, '_> {
+impl TryParts<'_, '_> {
     pub fn on_one_line(&self) -> Option<String> {
         let is_simple = self.finally.iter().all(|line| !line.contains("//") && !line.contains('\n'));
         is_simple.then(|| match &self.finally[..] {
@@ -58,19 +58,19 @@ impl<'p> Writer<'_, 'p> {
         let layout = self.layout(body, first);
         let removed = self.remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())?;
         let finally = self.finally_lines(siblings, &removed, &layout);
-        let mut draft = Draft { body, finally, layout, inner: removed.edits, gone: &removed.spans };
+        let mut parts = TryParts { body, finally, layout, inner: removed.edits, gone: &removed.spans };
         let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
         let mut edits = if let Some(naming) = &siblings[0].naming {
-            self.wrap_unnamed(draft, naming, needed, used_until)?
+            self.wrap_unnamed(parts, naming, needed, used_until)?
         } else if let Some(pool) = pool {
-            self.wrap_pool(draft, &pool, needed, findings)?
-        } else if let Some(edits) = self.reuse_try(&draft, siblings, &needed) {
+            self.wrap_pool(parts, &pool, needed, findings)?
+        } else if let Some(edits) = self.reuse_try(&parts, siblings, &needed) {
             edits
         } else {
             let shape = self.shape(body, needed, &removed.spans, used_until)?;
             self.afford(first.span, findings * self.extent(body, &shape).len())?;
-            let edit = self.write(&mut draft, shape).ok_or(cramped)?;
-            draft.inner.into_iter().chain([edit]).collect()
+            let edit = self.write(&mut parts, shape).ok_or(cramped)?;
+            parts.inner.into_iter().chain([edit]).collect()
         };
         edits.sort_by_key(|edit| edit.span);
         let destroys = |verb| siblings.iter().all(|plan| plan.verb == verb);
@@ -125,43 +125,42 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// The text of `span` after the inner edits that lie in it, which are used up.
-    pub(super) fn edited(&self, draft: &mut Draft, span: Span) -> String {
-        let inner: Vec<_> = draft.inner.extract_if(.., |edit| span.contains(edit.span)).collect();
+    pub(super) fn edited(&self, parts: &mut TryParts, span: Span) -> String {
+        let inner: Vec<_> = parts.inner.extract_if(.., |edit| span.contains(edit.span)).collect();
         source::apply(self.source.text(), span, &inner)
     }
 
-    pub(super) fn write(&self, draft: &mut Draft<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
+    pub(super) fn write(&self, parts: &mut TryParts<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
         match shape {
             Shape::After(index) => {
-                let statement = draft.body.statements[index].span;
-                match self.rest_of_line(statement.end).filter(|_| draft.body.container != Container::Nothing)
-                {
-                    Some(end) => Some(Edit::new(
+                let statement = parts.body.statements[index].span;
+                match self.rest_of_line(statement.end) {
+                    Some(end) if parts.body.container != Container::Nothing => Some(Edit::new(
                         Span::at(end),
-                        draft.finally.iter().map(|line| draft.layout.line(0) + line).collect::<String>(),
+                        parts.finally.iter().map(|line| parts.layout.line(0) + line).collect::<String>(),
                     )),
-                    None => draft.on_one_line().map(|_| {
-                        Edit::new(Span::at(statement.end), format!("; {}", draft.finally.join("; ")))
+                    _ => parts.on_one_line().map(|_| {
+                        Edit::new(Span::at(statement.end), format!("; {}", parts.finally.join("; ")))
                     }),
                 }
             }
-            Shape::Value(statement, value) => self.wrap_value(draft, statement, value),
-            Shape::Statements(range) => self.wrap_statements(draft, range, None),
-            Shape::Names(range, results) => self.wrap_statements(draft, range, Some(&results)),
+            Shape::Value(statement, value) => self.wrap_value(parts, statement, value),
+            Shape::Statements(range) => self.wrap_statements(parts, range, None),
+            Shape::Names(range, results) => self.wrap_statements(parts, range, Some(&results)),
         }
     }
 
-    fn wrap_value(&self, draft: &mut Draft<'_, 'p>, statement: &'p Expr, value: &'p Expr) -> Option<Edit> {
-        let (text, line) = (self.edited(draft, value.span), self.source.line_span(value.span.start));
+    fn wrap_value(&self, parts: &mut TryParts<'_, 'p>, statement: &'p Expr, value: &'p Expr) -> Option<Edit> {
+        let (text, line) = (self.edited(parts, value.span), self.source.line_span(value.span.start));
         let ends_line = value.span.end == statement.span.end
             && self.rest_of_line(value.span.end).is_some()
             && self.starts_line(statement.span.start);
         // A block on the next line would become an argument of a release that has no braces.
         let precedes_block = self.file.text()[value.span.end..].trim_start().starts_with('{');
-        let short = draft.on_one_line().filter(|finally| {
+        let short = parts.on_one_line().filter(|finally| {
             !ends_line
                 || (!precedes_block
-                    && draft.finally.len() == 1
+                    && parts.finally.len() == 1
                     && !text.contains('\n')
                     && line.len() + finally.len() + 4 <= LINE_WIDTH)
         });
@@ -173,55 +172,57 @@ impl<'p> Writer<'_, 'p> {
                 if is_simple { format!("try {text}{finally}") } else { format!("try {{ {text} }}{finally}") },
             ));
         }
-        let layout = &mut draft.layout;
+        let layout = &mut parts.layout;
         layout.indent = self.source.indentation(value.span.start).to_owned();
         let verbatim = self.has_xml(&[value]);
         let text = match &value.kind {
             Kind::Block(block) if block.style == BlockStyle::Braces && text.contains('\n') => {
                 layout.braceless = false;
-                format!("try {text}{}", layout.finally(&draft.finally))
+                format!("try {text}{}", layout.finally(&parts.finally))
             }
             _ if layout.braceless && !self.starts_line(value.span.start) => {
-                let attempt = layout.shift(&layout.attempt(&text, verbatim, &draft.finally), &layout.unit);
+                let attempt = layout.shift(&layout.attempt(&text, verbatim, &parts.finally), &layout.unit);
                 let equals = self.source.text()[..value.span.start].trim_end().len();
                 return (!verbatim)
                     .then(|| Edit::new(Span::new(equals, value.span.end), layout.line(1) + &attempt));
             }
-            _ => layout.attempt(&text, verbatim, &draft.finally),
+            _ => layout.attempt(&text, verbatim, &parts.finally),
         };
         ends_line.then(|| Edit::new(value.span, text))
     }
 
     pub(super) fn wrap_statements(
         &self,
-        draft: &mut Draft<'_, 'p>,
+        parts: &mut TryParts<'_, 'p>,
         range: Range<usize>,
         results: Option<&Results>,
     ) -> Option<Edit> {
         let names = results.map_or(&[][..], |results| &results.names);
         let keyword =
             if results.is_some_and(|results| results.binder == Binder::Var) { "var" } else { "val" };
-        let statements = &draft.body.statements[range.clone()];
+        let statements = &parts.body.statements[range.clone()];
         let code = statements[0].span.cover(statements[statements.len() - 1].span);
         let result = if names.len() == 1 { names[0].to_owned() } else { format!("({})", names.join(", ")) };
         let binding = if names.is_empty() { String::new() } else { format!("{keyword} {result} = ") };
-        let Some(end) = self.rest_of_line(code.end).filter(|_| self.starts_line(code.start)) else {
-            let span = draft.inner.iter().map(|edit| edit.span).fold(code, Span::cover);
-            let text = self.edited(draft, span);
+        let Some(end) = self.end_of_own_lines(code) else {
+            let span = parts.inner.iter().map(|edit| edit.span).fold(code, Span::cover);
+            let text = self.edited(parts, span);
             let (lead, text) = text.split_at(text.len() - text.trim_start().len());
             let result = if names.is_empty() { String::new() } else { format!("; {result}") };
-            let finally =
-                draft.on_one_line().filter(|_| !text.lines().last().unwrap_or_default().contains("//"))?;
+            if text.lines().last().unwrap_or_default().contains("//") {
+                return None;
+            }
+            let finally = parts.on_one_line()?;
             return Some(Edit::new(
                 span,
                 format!("{lead}{binding}try {{ {}{result} }}{finally}", text.trim_end()),
             ));
         };
         // Comments above the first statement go in with it.
-        let previous = range.start.checked_sub(1).map(|index| draft.body.statements[index].span.end);
+        let previous = range.start.checked_sub(1).map(|index| parts.body.statements[index].span.end);
         let after_previous = previous.and_then(|end| self.rest_of_line(end)).filter(|&end| {
             crate::syntax::words(&self.source.text()[end..code.start]).next().is_none()
-                && draft.body.container != Container::Members
+                && parts.body.container != Container::Members
         });
         let from = after_previous.unwrap_or_else(|| {
             self.source
@@ -229,9 +230,9 @@ impl<'p> Writer<'_, 'p> {
                 .end
                 .min(code.start)
         });
-        let needs_result = !names.is_empty() && !self.end_in_value(draft, statements, names);
-        let text = self.edited(draft, Span::new(from, end));
-        let layout = &draft.layout;
+        let needs_result = !names.is_empty() && !self.end_in_value(parts, statements, names);
+        let text = self.edited(parts, Span::new(from, end));
+        let layout = &parts.layout;
         let lead = &text[..text.len() - text.trim_start().len()];
         let lead = &lead[..lead.rfind('\n').map_or(0, |at| at + 1)];
         let mut text = text.trim().to_owned();
@@ -239,7 +240,7 @@ impl<'p> Writer<'_, 'p> {
             text = format!("{text}{}{result}", layout.line(0));
         }
         let verbatim = self.has_xml(statements);
-        let attempt = layout.attempt(&text, verbatim, &draft.finally);
+        let attempt = layout.attempt(&text, verbatim, &parts.finally);
         let attempt = match layout.braceless && !names.is_empty() {
             true => {
                 format!("{}{}{}", binding.trim_end(), layout.line(1), layout.shift(&attempt, &layout.unit))
@@ -251,8 +252,8 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// If the last of `statements` is `val x = value`, and `x` is the result, `value` will do. This says if it is.
-    fn end_in_value(&self, draft: &mut Draft, statements: &[&'p Expr], names: &[&str]) -> bool {
-        let Some(last) = statements.iter().rfind(|statement| !draft.gone.contains(&statement.span)) else {
+    fn end_in_value(&self, parts: &mut TryParts, statements: &[&'p Expr], names: &[&str]) -> bool {
+        let Some(last) = statements.iter().rfind(|statement| !parts.gone.contains(&statement.span)) else {
             return false;
         };
         let Kind::Let(binding) = &last.kind else { return false };
@@ -275,12 +276,12 @@ impl<'p> Writer<'_, 'p> {
             }
             let line = |at| format!("\n{}", self.source.indentation(at));
             let text =
-                self.edited(draft, value.span).replace(&line(value.span.start), &line(last.span.start));
-            draft.inner.push(Edit::new(last.span, text));
+                self.edited(parts, value.span).replace(&line(value.span.start), &line(last.span.start));
+            parts.inner.push(Edit::new(last.span, text));
         } else {
-            draft.inner.push(Edit::new(head, ""));
+            parts.inner.push(Edit::new(head, ""));
         }
-        draft.inner.sort_by_key(|edit| edit.span);
+        parts.inner.sort_by_key(|edit| edit.span);
         true
     }
 }

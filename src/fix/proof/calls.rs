@@ -9,7 +9,7 @@ use super::record::Release;
 use super::store::{FrameId, address};
 use super::types;
 use super::value::{Broadcasts, Evaluation, Handle, Node, Ownership, Shape, Value};
-use crate::model::{self, Effect, Family, trusted};
+use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Member, Term, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Argument, Binder, Call, Expr, Kind, Passing, Role, Verb};
@@ -29,6 +29,10 @@ impl<'p> Selection<'p> {
 
     pub fn arguments(self) -> impl Iterator<Item = &'p Argument> {
         self.lists.iter().flatten()
+    }
+
+    pub fn idiom(self) -> Idiom {
+        Idiom::of(self.name)
     }
 
     pub fn span(self) -> Span {
@@ -84,7 +88,7 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn call(&mut self, call: &'p Call, expr: &'p Expr, wanted: Wanted) -> Value<'p> {
         let selection = Selection { name: &call.name, lists: &call.lists, expr };
         let value = match &call.receiver {
-            _ if call.role == Role::Broadcast && self.is_made_here(expr) => self.create(call, expr),
+            _ if call.role == Role::Broadcast && self.is_made_here(call, expr) => self.create(call, expr),
             _ if self.is_configured(&call.name) => self.configured(call, expr),
             None => self.bare(selection),
             // To test a variable for null is no use of what it holds.
@@ -121,13 +125,13 @@ impl<'p> Evaluator<'_, 'p> {
             }
         };
         if call.role == Role::MethodValue && !value.is_function() {
-            return Value::returning(Value::blend([&value])).needing(&self.captured_by(expr));
+            return Value::returning(Value::widen([&value])).needing(&self.captured_by(expr));
         }
         value
     }
 
-    fn is_made_here(&self, expr: &Expr) -> bool {
-        self.is_acquire(expr) || (self.current().makes.is_some() && !self.may_be_projects("broadcast"))
+    fn is_made_here(&self, call: &Call, expr: &Expr) -> bool {
+        self.is_acquire(expr) || (self.current().makes.is_some() && !self.may_be_projects(&call.name))
     }
 
     /// `sc.broadcast(…)`
@@ -209,7 +213,7 @@ impl<'p> Evaluator<'_, 'p> {
             }
             Term::Library(path) => self.library_term(path, selection),
             Term::Unknown => {
-                self.call_unknown(&Value::blend([&self.store.this(self.frame)]), name, lists, expr)
+                self.call_unknown(&Value::widen([&self.store.this(self.frame)]), name, lists, expr)
             }
             term => self.term(term, selection),
         }
@@ -260,7 +264,7 @@ impl<'p> Evaluator<'_, 'p> {
                 locals.namesakes(local).iter().map(|&other| read(self, other)).chain([value]).collect();
             all.iter()
                 .for_each(|each| self.give_away(each, expr.span, &Reason::UnknownCallee(name.to_owned())));
-            return self.call_unknown(&Value::blend(&all), name, lists, expr);
+            return self.call_unknown(&Value::widen(&all), name, lists, expr);
         }
         match (&value.shape, locals.get(local).declaration) {
             (
@@ -269,14 +273,14 @@ impl<'p> Evaluator<'_, 'p> {
             ) if std::ptr::eq(it, definition) => {
                 let Some(fit) = fit(&function.parameters, lists) else {
                     self.give_away(&value, expr.span, &Reason::Unmodelled);
-                    return self.call_unknown(&Value::blend([&value]), name, lists, expr);
+                    return self.call_unknown(&Value::widen([&value]), name, lists, expr);
                 };
                 let is_value = selection.call().is_some_and(|call| call.role == Role::MethodValue);
                 if lists.is_empty() && (fit.is_partial() || is_value) {
                     return value;
                 }
                 let passed = self.pass(self.owner(), &function.parameters, &fit);
-                let given = Value::blend(passed.iter().flatten().chain([&value]));
+                let given = Value::widen(passed.iter().flatten().chain([&value]));
                 self.hold_during(&given, expr.span);
                 let result =
                     self.run_local(definition, frame, passed, address(expr), expr.span, self.source_at(expr));
@@ -308,18 +312,19 @@ impl<'p> Evaluator<'_, 'p> {
             self.record.each(&receiver.handles(), |uses| uses.is_confirmed = true);
         }
         let index = name.strip_prefix('_').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
-        match (&receiver.shape, name) {
+        let effect = model::method(receiver.family(), name, selection.arity()).map(|row| row.effect);
+        match (&receiver.shape, selection.idiom()) {
             (Shape::Instance(_), _) => self.method_of_instance(receiver, selection),
             (_, _) if trusted::inspects_any_object(name) && receiver.family() != Family::Column => {
                 self.inspect(&receiver, selection)
             }
-            (_, "asInstanceOf") => {
+            (_, Idiom::Cast) => {
                 let ty = selection.call().and_then(|call| call.types.first()).map(|ty| self.declared(ty));
                 let cast = ty.map_or(receiver.clone(), |ty| types::refined(receiver, &ty));
                 self.apply_lists(cast, lists, expr)
             }
-            (_, "synchronized") if lists.len() == 1 => self.values(lists).pop().unwrap_or_default(),
-            (_, "->" | "→") if lists.len() == 1 && !self.may_be_projects(name) => {
+            (_, Idiom::Block) if lists.len() == 1 => self.values(lists).pop().unwrap_or_default(),
+            (_, Idiom::Pair) if lists.len() == 1 && !self.may_be_projects(name) => {
                 Value::tuple([receiver].into_iter().chain(self.values(lists)).collect::<Vec<_>>())
             }
             (Shape::Tuple(_) | Shape::Unknown { .. } | Shape::Known { .. } | Shape::Never, _)
@@ -328,20 +333,21 @@ impl<'p> Evaluator<'_, 'p> {
                 self.apply_lists(receiver.part(index.unwrap_or_default()), lists, expr)
             }
             (Shape::Handle(handle), _) => self.method_of_handle(handle, &receiver, selection),
-            (Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_), "apply")
+            (Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_), Idiom::Apply)
                 if !lists.is_empty() =>
             {
                 let arguments = self.values(&lists[..1]);
-                self.hold_during(&Value::blend(&arguments), expr.span);
+                self.hold_during(&Value::widen(&arguments), expr.span);
                 let result = self.apply(&receiver, &arguments, expr.span, Wanted::Value);
                 self.apply_lists(result, &lists[1..], expr)
             }
-            (Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_), "andThen" | "compose")
-                if selection.arity() == 1 =>
-            {
+            (
+                Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_),
+                idiom @ (Idiom::AndThen | Idiom::Compose),
+            ) if selection.arity() == 1 => {
                 let other = self.values(&lists[..1]).pop().unwrap_or_default();
                 let (first, second) =
-                    if name == "andThen" { (&receiver, &other) } else { (&other, &receiver) };
+                    if idiom == Idiom::AndThen { (&receiver, &other) } else { (&other, &receiver) };
                 let between = self.apply(first, &[], expr.span, Wanted::Value);
                 let result = self.apply(second, &[between], expr.span, Wanted::Value);
                 let composed = Value::returning(result).needing(&receiver.held().with(&other.held()));
@@ -351,7 +357,7 @@ impl<'p> Evaluator<'_, 'p> {
                 Term::Library(path) => self.library_term(path, selection),
                 term => self.term(term, selection),
             },
-            (Shape::Known { family: Family::Context, .. }, "broadcast") => self.handle_of(lists, expr),
+            (Shape::Known { .. }, _) if effect == Some(Effect::Acquire) => self.handle_of(lists, expr),
             (Shape::Known { .. } | Shape::Scalar, _) => self.method_of_table(receiver, selection),
             _ => self.method_of_unknown(receiver, selection),
         }
@@ -364,7 +370,11 @@ impl<'p> Evaluator<'_, 'p> {
         };
         let (class, members) = (instance.class, self.symbols.members(instance.class, name));
         let is_object = class.kind() != crate::syntax::TemplateKind::Class;
-        let companion = if is_object && name == "apply" { self.symbols.companion_class(class) } else { None };
+        let companion = if is_object && selection.idiom() == Idiom::Apply {
+            self.symbols.companion_class(class)
+        } else {
+            None
+        };
         // A case class has an `apply` of its own, beside those that its companion defines.
         let constructed = companion.filter(|class| class.header().modifiers.case || members.is_empty());
         if let Some(class) = constructed.filter(|class| fit(&class.header().parameters, lists).is_some()) {
@@ -395,11 +405,9 @@ impl<'p> Evaluator<'_, 'p> {
                 self.method(Value::known(family, Evaluation::Lazy, Value::unknown()), selection)
             }
             _ if trusted::inspects_any_object(name)
-                || name == "synchronized"
-                || name == "->"
-                || name == "asInstanceOf" =>
+                || matches!(selection.idiom(), Idiom::Block | Idiom::Pair | Idiom::Cast) =>
             {
-                self.method(Value::blend([&receiver]), selection)
+                self.method(Value::widen([&receiver]), selection)
             }
             _ => self.call_unknown(&receiver, name, lists, expr),
         }
@@ -413,14 +421,15 @@ impl<'p> Evaluator<'_, 'p> {
     ) -> Value<'p> {
         let Selection { name, lists, expr } = selection;
 
-        match (name, selection.call().map(|call| call.role)) {
+        let effect = model::method(Family::Broadcast, name, selection.arity()).map(|row| row.effect);
+        match (effect, selection.call().map(|call| call.role)) {
             (_, Some(Role::Release(verb))) => {
                 self.values(lists);
                 self.release(receiver, verb, handle.ownership, expr.span);
                 Value::scalar()
             }
-            ("value", _) => self.apply_lists(Value::clone(&handle.content), lists, expr),
-            ("id" | "isValid", _) => Value::scalar(),
+            (Some(Effect::Read), _) => self.apply_lists(Value::clone(&handle.content), lists, expr),
+            _ if selection.idiom() == Idiom::Describe => Value::scalar(),
             _ => self.call_unknown(receiver, name, lists, expr),
         }
     }
@@ -440,11 +449,11 @@ impl<'p> Evaluator<'_, 'p> {
             .iter()
             .filter(|value| value.is_function())
             .for_each(|function| _ = self.apply(function, &[], selection.span(), Wanted::Nothing));
-        self.mention(&Value::blend(given.iter().chain([receiver])), selection.span());
+        self.mention(&Value::widen(given.iter().chain([receiver])), selection.span());
         let is_called = !selection.lists.is_empty()
             || trusted::takes_no_arguments(selection.name)
-            || selection.name == "isInstanceOf";
-        if is_called || !receiver.is_holder() { Value::scalar() } else { Value::blend([receiver]) }
+            || selection.idiom() == Idiom::TypeTest;
+        if is_called || !receiver.is_holder() { Value::scalar() } else { Value::widen([receiver]) }
     }
 
     fn is_configured(&self, name: &str) -> bool {
@@ -461,7 +470,7 @@ impl<'p> Evaluator<'_, 'p> {
         for function in given.iter().filter(|value| value.is_function()) {
             self.apply(function, &[], expr.span, Wanted::Nothing);
         }
-        let all = Value::blend(&given);
+        let all = Value::widen(&given);
         self.hold_during(&all, expr.span);
         if self.calls.eager.contains(&call.name) {
             self.run_job(&all.held(), expr.span);
@@ -473,7 +482,7 @@ impl<'p> Evaluator<'_, 'p> {
             return Value::unknown();
         }
         match given.iter().find(|value| matches!(value.family(), Family::Rdd | Family::Dataset)) {
-            Some(work) => Value::known(work.family(), Evaluation::Lazy, Value::blend([&work.element()]))
+            Some(work) => Value::known(work.family(), Evaluation::Lazy, Value::widen([&work.element()]))
                 .needing(&all.held()),
             None => all,
         }
@@ -535,7 +544,7 @@ impl<'p> Evaluator<'_, 'p> {
             }
             all.push(value);
         }
-        let all = Value::blend(&all);
+        let all = Value::widen(&all);
         self.hold_during(&all, expr.span);
         all
     }

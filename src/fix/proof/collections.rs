@@ -8,7 +8,7 @@ use super::obstacle::Reason;
 use super::store::{Cell, address};
 use super::types;
 use super::value::{Evaluation, Shape, Value};
-use crate::model::{self, Effect, Family, Method, trusted};
+use crate::model::{self, Effect, Family, Idiom, Method, trusted};
 use crate::semantic::{Declaration, LocalId, Term};
 use crate::syntax::tree::{Binder, Expr, Kind};
 
@@ -24,26 +24,26 @@ impl<'p> Evaluator<'_, 'p> {
             several => Value::tuple(several.iter().cloned()),
         };
         let given = self.values(lists);
-        let element = match (name, lists) {
-            ("empty", []) | ("apply", []) => Value::default(),
-            ("apply", [list]) => {
+        let element = match (selection.idiom(), lists) {
+            (Idiom::Empty | Idiom::Apply, []) => Value::default(),
+            (Idiom::Apply, [list]) => {
                 let each = list
                     .iter()
                     .zip(&given)
                     .map(|(it, value)| if it.spread { value.element() } else { value.clone() });
                 each.fold(Value::default(), |all, value| all.join(&value))
             }
-            ("ofDim", [sizes]) if sizes.len() == 1 => declared.clone(),
-            ("fill" | "continually", [.., last]) if last.len() == 1 && lists[0].len() == 1 => {
+            (Idiom::Allocate, [sizes]) if sizes.len() == 1 => declared.clone(),
+            (Idiom::Repeat, [.., last]) if last.len() == 1 && lists[0].len() == 1 => {
                 given[given.len() - 1].clone()
             }
-            ("tabulate", [sizes, last]) if last.len() == 1 && sizes.len() == 1 => {
+            (Idiom::Tabulate, [sizes, last]) if last.len() == 1 && sizes.len() == 1 => {
                 self.apply(&given[1], &[Value::scalar()], expr.span, Wanted::Value)
             }
             _ => {
                 let reason = Reason::UnknownCallee(format!("{class}.{name}"));
                 given.iter().for_each(|value| self.give_away(value, expr.span, &reason));
-                let mut all = Value::blend(&given);
+                let mut all = Value::widen(&given);
                 if family == Family::Iterator {
                     all = all.needing(&self.captured_by(expr));
                 }
@@ -52,7 +52,9 @@ impl<'p> Evaluator<'_, 'p> {
             }
         };
         let mut element = types::refined(element, &declared);
-        if let (Shape::Handle(handle), "Option") = (&mut element.shape, class) {
+        if let Shape::Handle(handle) = &mut element.shape
+            && trusted::drops_null(class)
+        {
             handle.ownership = handle.ownership.without_null();
         }
         if family == Family::Iterator {
@@ -76,7 +78,9 @@ impl<'p> Evaluator<'_, 'p> {
             return None;
         };
         // These build a new collection and assign it, whatever the variable had.
-        if binding.binder == Binder::Var && matches!(method, ":+=" | "::=" | ":::=") {
+        if binding.binder == Binder::Var
+            && matches!(Idiom::of(method), Idiom::Rebuild | Idiom::RebuildWithAll)
+        {
             return Some(local);
         }
         let initial = binding.value.as_ref()?.peeled();
@@ -92,15 +96,14 @@ impl<'p> Evaluator<'_, 'p> {
             Kind::Call(call) => {
                 let object = call.receiver.as_ref().and_then(Expr::last_name);
                 let is_literal = is_class(&call.name, initial) && call.lists.len() == 1;
-                let lists = if matches!(call.name.as_str(), "fill" | "tabulate") {
-                    2
-                } else {
-                    usize::from(call.name != "empty")
+                let lists = match Idiom::of(&call.name) {
+                    Idiom::Empty => Some(0),
+                    Idiom::Apply | Idiom::Allocate => Some(1),
+                    Idiom::Repeat | Idiom::Tabulate => Some(2),
+                    _ => None,
                 };
                 is_literal
-                    || (object.is_some_and(|name| is_class(name, initial))
-                        && trusted::makes_a_collection(&call.name)
-                        && call.lists.len() == lists)
+                    || (object.is_some_and(|name| is_class(name, initial)) && Some(call.lists.len()) == lists)
             }
             _ => false,
         };
@@ -121,23 +124,25 @@ impl<'p> Evaluator<'_, 'p> {
         }
         let given = self.values(lists);
         let element = match &given[..] {
-            [many] if effect == Some(Effect::AddAll) || name == ":::=" => many.element().needing(&many.needs),
+            [many] if effect == Some(Effect::AddAll) || selection.idiom() == Idiom::RebuildWithAll => {
+                many.element().needing(&many.needs)
+            }
             [one] if !selection.arguments().any(|argument| argument.spread) => one.clone(),
             [Value { shape: Shape::Scalar, .. }, one]
-                if name == "update" && !matches!(receiver.element().shape, Shape::Tuple(_)) =>
+                if selection.idiom() == Idiom::Update
+                    && !matches!(receiver.element().shape, Shape::Tuple(_)) =>
             {
                 one.clone()
             }
             [_, _]
                 if matches!(receiver.element().shape, Shape::Tuple(_))
-                    && name != "append"
-                    && name != "updateWith" =>
+                    && matches!(selection.idiom(), Idiom::Update | Idiom::Put) =>
             {
                 Value::tuple(given.clone())
             }
-            _ => Value::blend(&given),
+            _ => Value::widen(&given),
         };
-        let all = Value::blend(given.iter().chain([receiver]));
+        let all = Value::widen(given.iter().chain([receiver]));
         self.mention(&all, expr.span);
         let target = selection.call().and_then(|call| call.receiver.as_ref());
         match (target.and_then(|target| self.own_collection(target, name)), &receiver.shape) {
@@ -164,7 +169,7 @@ impl<'p> Evaluator<'_, 'p> {
     ) -> Value<'p> {
         let Selection { name, lists, expr } = selection;
         let Shape::Known { family, evaluation, .. } = receiver.shape else {
-            return Value::blend([&receiver]);
+            return Value::widen([&receiver]);
         };
         if row.effect == Effect::Run {
             return self.values(lists).pop().unwrap_or_default();
@@ -182,7 +187,7 @@ impl<'p> Evaluator<'_, 'p> {
         {
             self.give_away(&own, expr.span, &Reason::UnknownCallee(name.to_owned()));
         }
-        let all = Value::blend(given.iter().chain([&receiver]));
+        let all = Value::widen(given.iter().chain([&receiver]));
         self.mention(&all, expr.span);
         let is_called = !lists.is_empty() || trusted::takes_no_arguments(name);
         let result = match (row.effect, &given[..]) {
@@ -197,10 +202,12 @@ impl<'p> Evaluator<'_, 'p> {
                     self.apply(function, std::slice::from_ref(&own), expr.span, Wanted::Nothing);
                 }
                 // The sum of elements that hold a broadcast is made by code that the proof has not read.
-                let is_sum = matches!(name, "sum" | "product") && own.shape != Shape::Scalar;
-                return if is_sum { Value::blend([&own]) } else { Value::scalar() };
+                let is_sum = selection.idiom() == Idiom::Sum && own.shape != Shape::Scalar;
+                return if is_sum { Value::widen([&own]) } else { Value::scalar() };
             }
-            (_, [default, function]) if family == Family::Option && name == "fold" && lists.len() == 2 => {
+            (_, [default, function])
+                if family == Family::Option && selection.idiom() == Idiom::Fold && lists.len() == 2 =>
+            {
                 return default.join(&self.apply(function, &[own], expr.span, Wanted::Value));
             }
             (Effect::Pick, _) if is_called => {
@@ -212,9 +219,9 @@ impl<'p> Evaluator<'_, 'p> {
         let is_table_gap = matches!(
             row.effect,
             Effect::Other | Effect::Remove | Effect::Clear | Effect::Add | Effect::AddAll
-        ) && !matches!(name, "toSeq" | "toMap" | "toIterable" | "fold");
+        ) && !matches!(selection.idiom(), Idiom::Convert | Idiom::Fold);
         if trusted::writes_elements(name) || is_table_gap {
-            self.obstruct(&Value::blend([&result, &own]), expr.span, &Reason::Unmodelled);
+            self.obstruct(&Value::widen([&result, &own]), expr.span, &Reason::Unmodelled);
         }
         let is_strict = (trusted::forces(name) && lists.iter().all(Vec::is_empty))
             || (family == Family::Option
@@ -229,8 +236,8 @@ impl<'p> Evaluator<'_, 'p> {
             other => other,
         };
         if is_strict && (is_called || !all.is_holder() || trusted::keeps_elements(name)) {
-            let is_typed =
-                trusted::forces(name) || (evaluation == Evaluation::Strict && !name.starts_with("to"));
+            let is_typed = trusted::forces(name)
+                || (evaluation == Evaluation::Strict && !trusted::may_widen_the_type(name));
             return Value::known(
                 family,
                 if is_typed { Evaluation::Strict } else { Evaluation::StrictAsMade },
@@ -253,9 +260,9 @@ impl<'p> Evaluator<'_, 'p> {
         selection: Selection<'p>,
     ) -> Value<'p> {
         let (name, span) = (selection.name, selection.span());
-        let elements = std::slice::from_ref(own);
+        let (elements, idiom) = (std::slice::from_ref(own), selection.idiom());
         match (row.effect, given) {
-            (Effect::Map, [function]) if matches!(name, "map" | "collect") => {
+            (Effect::Map, [function]) if matches!(idiom, Idiom::Map | Idiom::Collect) => {
                 self.apply(function, elements, span, Wanted::Value)
             }
             (Effect::FlatMap, [function]) => {
@@ -264,16 +271,15 @@ impl<'p> Evaluator<'_, 'p> {
                 result.element()
             }
             (Effect::With, [one]) => own.join(one),
-            (Effect::Mix, [other]) if name == "zip" => Value::tuple([own.clone(), other.element()]),
-            (Effect::Mix, []) if name == "zipWithIndex" => Value::tuple([own.clone(), Value::scalar()]),
-            (Effect::Mix | Effect::Other, []) if matches!(name, "toMap" | "toSeq" | "toIterable") => {
-                own.clone()
-            }
+            (Effect::Mix, [other]) if idiom == Idiom::Zip => Value::tuple([own.clone(), other.element()]),
+            (Effect::Mix, []) if idiom == Idiom::ZipWithIndex => Value::tuple([own.clone(), Value::scalar()]),
+            (Effect::Mix | Effect::Other, []) if idiom == Idiom::Convert => own.clone(),
             (Effect::Keep, _) if trusted::keeps_elements(name) || trusted::keeps_elements_lazily(name) => {
                 let mut element = own.clone();
                 for value in given.iter().filter(|value| value.shape != Shape::Scalar) {
                     if value.is_function() {
-                        let input = if name == "sortWith" { vec![own.clone(); 2] } else { elements.to_vec() };
+                        let input =
+                            if idiom == Idiom::SortWith { vec![own.clone(); 2] } else { elements.to_vec() };
                         self.apply(value, &input, span, Wanted::Nothing);
                     } else {
                         element = element.join(&value.element());
@@ -289,11 +295,11 @@ impl<'p> Evaluator<'_, 'p> {
     fn mixed(&mut self, own: &Value<'p>, given: &[Value<'p>], selection: Selection<'p>) -> Value<'p> {
         let made = Cell::Result(self.frame, address(selection.expr));
         let data = given.iter().filter(|value| !value.is_function());
-        self.store.add(made, &Value::blend(data.chain([own])));
+        self.store.add(made, &Value::widen(data.chain([own])));
         for function in given.iter().filter(|value| value.is_function()) {
             let input = self.store.get(made);
             let result = self.apply(function, &[input], selection.span(), Wanted::Value);
-            self.store.add(made, &Value::blend([&result]));
+            self.store.add(made, &Value::widen([&result]));
         }
         self.store.get(made)
     }
@@ -303,16 +309,16 @@ impl<'p> Evaluator<'_, 'p> {
         let own = receiver.taken_element();
         // A map's elements are pairs, and a map with a default runs code of its own.
         let is_pair = matches!(own.shape, Shape::Tuple(_)) && receiver.family() != Family::Option;
-        match (selection.name, given) {
-            ("head" | "last" | "next" | "get" | "min" | "max", []) => own,
-            ("apply", [_])
+        match (selection.idiom(), given) {
+            (Idiom::Element, []) => own,
+            (Idiom::Apply, [_])
                 if !is_pair && receiver.needs.is_empty() && own.shape != Value::unknown().shape =>
             {
                 own
             }
-            ("getOrElse", [default]) => own.join(default),
-            ("getOrElse", [_, default]) if is_pair => own.part(1).join(default),
-            ("reduce" | "reduceLeft", [function]) => self.fold(&own, &own, function, selection),
+            (Idiom::GetOrElse, [default]) => own.join(default),
+            (Idiom::GetOrElse, [_, default]) if is_pair => own.part(1).join(default),
+            (Idiom::Reduce, [function]) => self.fold(&own, &own, function, selection),
             _ => self.mixed(&own, given, selection).needing(&receiver.needs),
         }
     }
@@ -326,9 +332,9 @@ impl<'p> Evaluator<'_, 'p> {
     ) -> Value<'p> {
         let total = Cell::Result(self.frame, address(selection.expr));
         self.store.add(total, zero);
-        let input = match selection.name {
-            "foldLeft" | "reduceLeft" => [self.store.get(total), own.clone()],
-            "foldRight" => [own.clone(), self.store.get(total)],
+        let input = match selection.idiom() {
+            Idiom::FoldLeft => [self.store.get(total), own.clone()],
+            Idiom::FoldRight => [own.clone(), self.store.get(total)],
             _ => [0; 2].map(|_| self.store.get(total).join(own)),
         };
         let result = self.apply(function, &input, selection.span(), Wanted::Value);

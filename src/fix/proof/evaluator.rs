@@ -128,7 +128,7 @@ impl<'s, 'p> Evaluator<'s, 'p> {
         })
     }
 
-    /// Takes steps from the ration, and says whether any are left.
+    /// Takes steps from the budget, and says whether any are left.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps = self.steps.saturating_sub(steps);
         self.steps > 0
@@ -238,7 +238,7 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             Value::scalar()
         } else if types::needs_conversion(&value, &declared) {
             self.give_away(&value, span, &Reason::Unmodelled);
-            types::refined(Value::blend([&value]), &declared)
+            types::refined(Value::widen([&value]), &declared)
         } else {
             types::refined(value, &declared)
         }

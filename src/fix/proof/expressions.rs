@@ -4,7 +4,7 @@ use super::evaluator::{Evaluator, Wanted};
 use super::obstacle::Reason;
 use super::store::{Cell, FrameId, address};
 use super::value::{BroadcastId, Evaluation, Shape, Value};
-use crate::model::{Family, trusted};
+use crate::model::{Family, Idiom, trusted};
 use crate::semantic::{LocalId, Term};
 use crate::syntax::tree::{Binder, Case, Class, Expr, Kind, Let, Literal, Pattern, TextKind};
 use crate::syntax::with_stack;
@@ -39,7 +39,7 @@ impl<'p> Evaluator<'_, 'p> {
             Kind::Name(name) => self.name(name, expr, wanted),
             Kind::This => self.store.this(self.frame),
             // A method that is selected on it is one that the proof cannot read.
-            Kind::Super => Value::blend([&self.store.this(self.frame)]),
+            Kind::Super => Value::widen([&self.store.this(self.frame)]),
             Kind::Call(call) => self.call(call, expr, wanted),
             Kind::New(class) => self.instantiate(class, expr),
             Kind::Tuple(parts) => Value::tuple(
@@ -267,7 +267,7 @@ impl<'p> Evaluator<'_, 'p> {
         let is_modelled = self.current().locals.resolve(user, name).is_none()
             && match self.symbols.resolve_term(self.owner(), user.span.start, name) {
                 Term::Library(_) if trusted::extracts_elements(name) => return value.taken_element(),
-                Term::Library(_) => matches!(name, "::" | "Nil" | "None" | "Failure"),
+                Term::Library(_) => matches!(Idiom::of(name), Idiom::Deconstruct | Idiom::Empty),
                 Term::Constructor(_) => true,
                 Term::Object(object) => {
                     self.symbols.members(object, "unapply").is_empty()
@@ -275,7 +275,7 @@ impl<'p> Evaluator<'_, 'p> {
                 }
                 _ => false,
             };
-        let part = Value::blend([value, &extractor]);
+        let part = Value::widen([value, &extractor]);
         if !is_modelled {
             self.obstruct(&part, user.span, &Reason::UnknownCallee(name.to_owned()));
         }

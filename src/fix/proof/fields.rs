@@ -7,7 +7,7 @@ use super::obstacle::{Obstacle, Reason};
 use super::record::Record;
 use super::store::{Frame, address};
 use crate::ir::Calls;
-use crate::model::trusted;
+use crate::model::{Idiom, trusted};
 use crate::semantic::{Definition, Locals, Member, Owner, Symbols, Term, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Call, Expr, Kind, Literal, Role, Verb};
@@ -105,7 +105,7 @@ impl Content {
         let is_made = |expr: &Expr| expr.as_call().is_some_and(|call| call.role == Role::Broadcast);
         match (value.as_literal(), value.last_name()) {
             (Some(Literal::Null), _) => Content::Null,
-            (_, Some("None" | "empty")) => Content::None,
+            (_, Some(name)) if Idiom::of(name) == Idiom::Empty => Content::None,
             _ if is_made(inner) => Content::New,
             _ if option.is_some() && inner.as_name().is_some() && member.find(is_made).is_some() => {
                 Content::Named
@@ -156,7 +156,10 @@ pub fn obstacle<'p>(
         let has_word = |wanted: &str| {
             text.contains(wanted) && words(text).any(|word| text[word.range()].trim_matches('`') == wanted)
         };
-        let may_stop = item.owner == field.owner.template && (has_word("stop") || has_word("close"));
+        let may_stop = item.owner == field.owner.template
+            && words(text)
+                .map(|word| &text[word.range()])
+                .any(|word| trusted::may_stop(word) || trusted::may_close(word));
         if !text.contains(name) && !has_word(Verb::Destroy.name()) && !may_stop {
             continue;
         }
@@ -166,7 +169,10 @@ pub fn obstacle<'p>(
             }
             let record = evaluate(symbols, calls, &sources, Owner { file, template: item.owner }, statement);
             let is_main = matches!(&statement.kind, Kind::Def(function) if function.entry_point);
-            if let Some(&stop) = record.stops.first().filter(|_| may_stop && !is_main) {
+            if may_stop
+                && !is_main
+                && let Some(&stop) = record.stops.first()
+            {
                 return at(stop, Reason::Stopped);
             }
             let uses = &record.uses[0];
@@ -209,7 +215,7 @@ pub fn obstacle<'p>(
         || symbols
             .outside_parents(field.owner)
             .iter()
-            .any(|parent| matches!(parent, TypeKind::Library(path) if path.name() == "Cloneable"));
+            .any(|parent| matches!(parent, TypeKind::Library(path) if trusted::may_be_copied(path.name())));
     is_shared |= is_copied || contents.iter().any(|&content| content < Content::New);
     match other_destroy.or(cleared) {
         Some(span) if is_shared || other_destroy.is_some() => at(span, Reason::Destroyed),

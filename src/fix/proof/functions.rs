@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::evaluator::{Evaluator, Side, Sources, Wanted};
 use super::obstacle::Reason;
-use super::store::{Address, Cell, Frame, FrameId, address};
+use super::store::{Address, Caller, Cell, Frame, FrameId, address};
 use super::types;
 use super::value::{BroadcastId, Broadcasts, Evaluation, Node, Shape, Value};
 use crate::model::Family;
@@ -152,7 +152,7 @@ impl<'p> Evaluator<'_, 'p> {
         written_in: Owner<'p>,
         ty: Option<&'p Type>,
     ) -> Value<'p> {
-        let Some(ty) = ty.filter(|_| !value.is_holder()) else { return value };
+        let (Some(ty), false) = (ty, value.is_holder()) else { return value };
         let declared = types::declared(self.symbols, written_in, ty);
         let is_open = value.is_untyped()
             && matches!(&declared.shape, Shape::Instance(it) if it.class.header().parameters.iter().any(|parameter| parameter.passing == Passing::ByName));
@@ -255,7 +255,7 @@ impl<'p> Evaluator<'_, 'p> {
                 self.apply_closure(code, *frame, arguments, span, wanted)
             }
             Shape::Method(method) => {
-                let Some(signature) = method.member.signature() else { return Value::blend([function]) };
+                let Some(signature) = method.member.signature() else { return Value::widen([function]) };
                 let passed = spread(signature, arguments);
                 let result =
                     self.invoke(&method.receiver, method.member, passed, address(signature), span, None);
@@ -266,11 +266,11 @@ impl<'p> Evaluator<'_, 'p> {
                 arguments.iter().for_each(|argument| self.give_away(argument, span, &reason));
                 let result = match shape {
                     Shape::Returning(result) => Value::clone(result),
-                    Shape::Known { element, .. } => Value::blend([&**element]),
-                    _ => Value::blend([function]),
+                    Shape::Known { element, .. } => Value::widen([&**element]),
+                    _ => Value::widen([function]),
                 };
                 if arguments.iter().any(Value::is_holder) {
-                    Value::blend(arguments.iter().chain([&result]))
+                    Value::widen(arguments.iter().chain([&result]))
                 } else {
                     result
                 }
@@ -343,7 +343,7 @@ impl<'p> Evaluator<'_, 'p> {
             entry: Some(self.place(span)),
             makes: makes.or(self.current().makes),
         };
-        let frame = self.store.enter(Some(self.frame), call, address(definition), || frame);
+        let frame = self.store.enter(Caller::Call(self.frame, call), address(definition), || frame);
         self.run_in(frame, function, definition, passed, span)
     }
 
@@ -358,7 +358,7 @@ impl<'p> Evaluator<'_, 'p> {
         if self.store.stack(frame).nth(MAX_CALL_DEPTH).is_some() {
             let this = self.store.this(frame);
             let captured = Value::unknown().needing(&self.within(frame, |this| this.captured_by(definition)));
-            let all = Value::blend(passed.iter().flatten().chain([&this, &captured]));
+            let all = Value::widen(passed.iter().flatten().chain([&this, &captured]));
             self.obstruct(&all, span, &Reason::Limit);
             return all;
         }
@@ -375,12 +375,12 @@ fn spread<'p>(function: &Function, arguments: &[Value<'p>]) -> Passed<'p> {
             (_, count) if count == arguments.len() => arguments[index].clone(),
             ([only], _) => only.part(index),
             (_, 1) => Value::tuple(arguments.iter().cloned()),
-            _ => Value::blend(arguments),
+            _ => Value::widen(arguments),
         };
         Some(match parameter.passing {
             Passing::Value => value,
             Passing::ByName => Value::returning(value),
-            Passing::Repeated => Value::blend(arguments),
+            Passing::Repeated => Value::widen(arguments),
         })
     };
     first.clone().enumerate().map(given).collect()
@@ -395,5 +395,5 @@ fn curried<'p>(
 ) -> Value<'p> {
     let has_more =
         function.parameters.iter().any(|parameter| parameter.list > 0 && !parameter.modifiers.implicit);
-    if has_more { Value::blend(arguments.iter().chain([itself, &result])) } else { result }
+    if has_more { Value::widen(arguments.iter().chain([itself, &result])) } else { result }
 }

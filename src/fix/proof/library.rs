@@ -4,14 +4,10 @@ use super::calls::Selection;
 use super::evaluator::{Evaluator, Side, Wanted};
 use super::obstacle::Reason;
 use super::store::{Cell, address};
-use super::types;
+use super::types::{self, is_local};
 use super::value::{Broadcasts, Evaluation, Node, Shape, Value};
-use crate::model::{self, Effect, Family, Method, trusted};
+use crate::model::{self, Effect, Family, Idiom, Method, trusted};
 use crate::semantic::LibraryPath;
-
-fn is_local(family: Family) -> bool {
-    matches!(family, Family::Collection | Family::Option | Family::Iterator)
-}
 
 fn lazy<'p>(family: Family, element: Value<'p>) -> Value<'p> {
     Value::known(family, Evaluation::Lazy, element)
@@ -24,25 +20,27 @@ impl<'p> Evaluator<'_, 'p> {
         let object = qualifier.rsplit('.').next().unwrap_or_default();
         let class = |name| model::class(name).filter(|&family| is_local(family));
         if model::is_modelled_package(qualifier) {
-            if let Some(family) =
-                class(name).filter(|_| !selection.lists.is_empty() || matches!(name, "None" | "Nil"))
+            if let Some(family) = class(name)
+                && (!selection.lists.is_empty() || Idiom::of(name) == Idiom::Empty)
             {
                 return self.collection_literal(family, name, Selection { name: "apply", ..selection });
             }
-            if name == "breakable" && selection.lists.len() == 1 {
+            if Idiom::of(name) == Idiom::Block && selection.lists.len() == 1 {
                 self.values(selection.lists);
                 return Value::scalar();
             }
         }
         let outer = qualifier.strip_suffix(object).unwrap_or_default().trim_end_matches('.');
-        if let Some(family) = class(object).filter(|_| model::is_modelled_package(outer)) {
+        if let Some(family) = class(object)
+            && model::is_modelled_package(outer)
+        {
             return self.collection_literal(family, object, selection);
         }
         if trusted::finds_a_session(name) {
             return Value::known(Family::Option, Evaluation::Strict, lazy(Family::Session, Value::unknown()));
         }
         let is_sql_function =
-            || path.candidates().any(|full| full == format!("org.apache.spark.sql.functions.{name}"));
+            || path.candidates().any(|full| full.strip_suffix(name) == Some(trusted::SQL_FUNCTIONS));
         let row = match model::method(Family::Functions, name, arity) {
             Some(row) if is_sql_function() && !selection.lists.is_empty() => Some((row, Family::Functions)),
             _ if qualifier.is_empty() => {
@@ -108,7 +106,7 @@ impl<'p> Evaluator<'_, 'p> {
                 given.iter().for_each(|value| {
                     self.give_away(value, expr.span, &Reason::UnknownCallee(name.to_owned()))
                 });
-                let all = Value::blend(&given);
+                let all = Value::widen(&given);
                 if all.is_holder() {
                     all
                 } else {
@@ -120,7 +118,7 @@ impl<'p> Evaluator<'_, 'p> {
                 let given = self.values(lists);
                 // A number that is added to a column, or to a library's vector, gives one of those.
                 match given.iter().find(|value| value.shape != Shape::Scalar) {
-                    Some(other) if other.is_holder() => Value::blend([other]),
+                    Some(other) if other.is_holder() => Value::widen([other]),
                     Some(_) if name != "+" => Value::unknown(),
                     _ => Value::scalar(),
                 }
@@ -133,7 +131,7 @@ impl<'p> Evaluator<'_, 'p> {
                     Value::known(Family::Collection, Evaluation::Strict, Value::scalar()),
                     selection,
                 );
-                Value::blend([&result]).needing(&self.captured_by(expr))
+                Value::widen([&result]).needing(&self.captured_by(expr))
             }
             None => self.call_unknown(&receiver, name, lists, expr),
         }
@@ -160,14 +158,16 @@ impl<'p> Evaluator<'_, 'p> {
             Shape::Unknown { first_guess: Some(Node(first)), .. } => first,
             _ => expr,
         };
-        if let Some(family) = told.filter(|_| !std::ptr::eq(first_guess, expr)) {
+        if let Some(family) = told
+            && !std::ptr::eq(first_guess, expr)
+        {
             self.receivers.entry(address(first_guess)).or_insert(family);
         }
         // No RDD, stream or future can be used in a task.
         let in_task = (self.side == Side::Task && has_row(Family::Collection)).then_some(Family::Collection);
         let family = in_task.or(self.receivers.get(&address(expr)).copied()).or(told);
         if let Some(family) = family.filter(|&family| model::method_of(family, name, arity).is_some()) {
-            let typed = lazy(family, Value::blend([&receiver])).needing(&receiver.needs);
+            let typed = lazy(family, Value::widen([&receiver])).needing(&receiver.needs);
             let result = self.method_of_table(typed, selection);
             // What it returns is a collection only if the receiver was one.
             let is_sure = in_task.is_none() || result.is_holder() || told.is_some();
@@ -188,7 +188,7 @@ impl<'p> Evaluator<'_, 'p> {
         }
         self.obstruct(&receiver, expr.span, &reason);
         all.push(receiver);
-        let all = Value::blend(&all);
+        let all = Value::widen(&all);
         self.hold_during(&all, expr.span);
         if [Family::Rdd, Family::Dataset]
             .into_iter()
@@ -203,7 +203,8 @@ impl<'p> Evaluator<'_, 'p> {
                 matches!(row.effect, Effect::Lazy | Effect::Shuffle | Effect::Project | Effect::Same)
             })
         };
-        let keeps_family = name != "apply" && (is_lazy(Family::Rdd) || is_lazy(Family::Dataset));
+        let keeps_family =
+            selection.idiom() != Idiom::Apply && (is_lazy(Family::Rdd) || is_lazy(Family::Dataset));
         let first_guess = keeps_family.then_some(Node(first_guess));
         Value { shape: Shape::Unknown { handles: all.handles(), first_guess }, ..all }
     }
@@ -260,7 +261,7 @@ impl<'p> Evaluator<'_, 'p> {
                 self.log(selection);
                 let is_apart =
                     trusted::describes(name) || matches!(row.result, Family::Context | Family::Session);
-                lazy(row.result, if is_apart { Value::unknown() } else { Value::blend([&receiver]) })
+                lazy(row.result, if is_apart { Value::unknown() } else { Value::widen([&receiver]) })
             }
             Effect::Throw | Effect::Exit => {
                 self.inspect(&receiver, selection);
@@ -297,7 +298,7 @@ impl<'p> Evaluator<'_, 'p> {
                         self.give_away(value, expr.span, &reason);
                     }
                 }
-                let all = Value::blend(&all);
+                let all = Value::widen(&all);
                 self.hold_during(&all, expr.span);
                 if effect == Effect::Other {
                     self.run_job(&all.held(), expr.span);
@@ -313,12 +314,12 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// What the function of the method `name` is called with.
     fn task_input(name: &str, element: &Value<'p>, others: &Value<'p>) -> Vec<Value<'p>> {
-        match name {
-            "mapPartitionsWithIndex" => vec![Value::scalar(), lazy(Family::Iterator, element.clone())],
+        match Idiom::of(name) {
+            Idiom::MapPartitionsWithIndex => vec![Value::scalar(), lazy(Family::Iterator, element.clone())],
             _ if trusted::takes_partitions(name) => vec![lazy(Family::Iterator, element.clone())],
-            "reduce" | "treeReduce" => vec![element.join(others); 2],
+            Idiom::Reduce => vec![element.join(others); 2],
             _ if trusted::takes_elements(name) => vec![element.clone()],
-            _ => vec![Value::blend([element, others])],
+            _ => vec![Value::widen([element, others])],
         }
     }
 
@@ -337,9 +338,9 @@ impl<'p> Evaluator<'_, 'p> {
         brought.extend(given.iter().filter(|value| !is_data(value) && !value.is_function()).cloned());
         // A function that combines elements is given its own results too.
         let earlier = Cell::Result(self.frame, address(selection.expr));
-        let others = Value::blend(brought.iter().chain([&self.store.get(earlier)]));
+        let others = Value::widen(brought.iter().chain([&self.store.get(earlier)]));
         let others = if others.is_holder() { others } else { Value::default() };
-        let needs = Value::blend(given.iter().chain([receiver])).held();
+        let needs = Value::widen(given.iter().chain([receiver])).held();
         for value in &given {
             if value.is_untyped() || matches!(value.shape, Shape::Library(_) | Shape::Instance(_)) {
                 self.obstruct(
@@ -350,7 +351,7 @@ impl<'p> Evaluator<'_, 'p> {
             } else if value.is_function() {
                 let input = Self::task_input(selection.name, &receiver.element(), &others);
                 let result = self.on(Side::Task, |this| this.apply(value, &input, selection.span(), wanted));
-                self.store.add(earlier, &Value::blend([&result]));
+                self.store.add(earlier, &Value::widen([&result]));
                 brought.push(if trusted::flattens_results(selection.name) {
                     result.element()
                 } else {
@@ -373,34 +374,29 @@ impl<'p> Evaluator<'_, 'p> {
                     && !own.is_holder() =>
             {
                 if brought[..brought.len() - 1].iter().any(Value::is_holder) {
-                    Value::blend(&brought)
+                    Value::widen(&brought)
                 } else {
                     made.clone()
                 }
             }
-            _ if trusted::keeps_element_type(name)
-                && name != "union"
-                && !brought.iter().any(Value::is_holder) =>
-            {
-                own
-            }
+            _ if trusted::keeps_element_type(name) && !brought.iter().any(Value::is_holder) => own,
             _ if receiver.family() == Family::Context && trusted::yields_scalars(name) => Value::scalar(),
             Some(first)
-                if receiver.family() == Family::Context && matches!(name, "parallelize" | "makeRDD") =>
+                if receiver.family() == Family::Context && selection.idiom() == Idiom::Parallelize =>
             {
                 if brought.iter().any(Value::is_holder) {
-                    Value::blend(&brought)
+                    Value::widen(&brought)
                 } else {
                     brought.first().unwrap_or(first).clone()
                 }
             }
-            _ => Value::blend(brought.iter().chain([&own])),
+            _ => Value::widen(brought.iter().chain([&own])),
         };
         match row.result {
-            Family::Collection | Family::Option if name.starts_with("randomSplit") => {
+            Family::Collection | Family::Option if selection.idiom() == Idiom::Split => {
                 Value::known(row.result, Evaluation::Strict, lazy(receiver.family(), element).needing(&needs))
             }
-            Family::Collection | Family::Option | Family::Unknown => Value::blend([&element]).needing(&needs),
+            Family::Collection | Family::Option | Family::Unknown => Value::widen([&element]).needing(&needs),
             family => lazy(family, element).needing(&needs),
         }
     }
@@ -417,15 +413,18 @@ impl<'p> Evaluator<'_, 'p> {
             let wanted = if row.result == Family::Scalar { Wanted::Nothing } else { Wanted::Value };
             let (needs, brought) = self.tasks(receiver, selection, wanted);
             let element = receiver.element();
-            let is_elements = matches!(name, "collect" | "take" | "first" | "toLocalIterator");
-            let element = if is_elements { element } else { Value::blend(brought.iter().chain([&element])) };
-            let result =
-                if name == "first" { element } else { Value::known(row.result, Evaluation::Strict, element) };
+            let is_elements = matches!(selection.idiom(), Idiom::Collect | Idiom::Fetch | Idiom::First);
+            let element = if is_elements { element } else { Value::widen(brought.iter().chain([&element])) };
+            let result = if selection.idiom() == Idiom::First {
+                element
+            } else {
+                Value::known(row.result, Evaluation::Strict, element)
+            };
             (needs, result)
         };
         self.run_job(&needs, expr.span);
         if !is_whole {
-            result = Value::blend([&result]).needing(&needs);
+            result = Value::widen([&result]).needing(&needs);
         } else if row.effect == Effect::Stream || trusted::waits_for_an_action(row.result) {
             // A checkpoint keeps the constraints and the order of its plan, and with them its functions.
             result = lazy(row.result, result.element()).needing(&needs);
@@ -453,7 +452,7 @@ impl<'p> Evaluator<'_, 'p> {
             });
             self.store.add(total, &result);
         }
-        let all = Value::blend(given.iter().chain([receiver]));
+        let all = Value::widen(given.iter().chain([receiver]));
         self.hold_during(&all, selection.span());
         (all.held(), self.store.get(total))
     }

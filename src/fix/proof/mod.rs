@@ -15,7 +15,6 @@
 mod calls;
 mod collections;
 mod evaluator;
-mod evidence;
 mod expressions;
 mod fields;
 mod functions;
@@ -25,6 +24,7 @@ mod obstacle;
 mod record;
 mod stops;
 mod store;
+mod summary;
 mod types;
 mod value;
 
@@ -32,10 +32,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use self::evaluator::{Evaluator, Source, Sources, Wanted};
-pub use self::evidence::{Evidence, Proof};
 pub use self::obstacle::{Obstacle, Reason};
 pub use self::record::Release;
 use self::store::{Frame, address};
+pub use self::summary::{Proof, UseSummary};
 pub use self::value::Ownership;
 use crate::ir::{Calls, SiteKind, Unit};
 use crate::semantic::{Locals, Owner, Symbols};

@@ -5,24 +5,22 @@ use std::rc::Rc;
 use super::evaluator::{Evaluator, Sources, Wanted};
 use super::functions::{Passed, fit};
 use super::obstacle::Reason;
-use super::store::{Address, Cell, Frame, FrameId, address};
+use super::store::{Address, Caller, Cell, Frame, FrameId, address};
 use super::types;
 use super::value::{BroadcastId, Evaluation, Handle, Instance, Method, Ownership, Shape, Value};
 use crate::model::{Family, trusted};
 use crate::semantic::{Definition, Locals, Member, Owner, TypeKind};
 use crate::source::Span;
-use crate::syntax::tree::{Argument, Binder, Class, Expr, Kind, Parameter, Passing};
-use crate::syntax::{ItemKind, TemplateKind};
+use crate::syntax::ItemKind;
+use crate::syntax::tree::{Argument, Binder, Class, Expr, Function, Kind, Parameter, Passing};
 
 /// Code that has no holder is read this many calls deep, for the type of its result and for a `stop`.
 const MAX_TYPING_DEPTH: usize = 4;
 
-/// The statement that defines a member, with its body.
-fn definition_of<'p>(member: Member<'p>) -> Option<&'p Expr> {
-    let (Definition::Def(item, _), function) = (member.definition, member.function()?) else { return None };
-    let defines =
-        |statement: &&Expr| matches!(&statement.kind, Kind::Def(it) if std::ptr::eq(&**it, function));
-    member.owner.file.statements(item).iter().find(defines)
+/// The statement that defines a method, and the method with its body.
+fn body_of<'p>(member: Member<'p>) -> Option<(&'p Expr, &'p Function)> {
+    let function = member.function()?;
+    Some((super::definition_of(member.owner, function)?, function))
 }
 
 fn statements_of<'p>(class: Owner<'p>) -> Vec<&'p Expr> {
@@ -85,7 +83,7 @@ impl<'p> Evaluator<'_, 'p> {
                 continue;
             }
             is_called = true;
-            let given = Value::blend(passed.iter().flatten().chain([receiver]));
+            let given = Value::widen(passed.iter().flatten().chain([receiver]));
             self.hold_during(&given, expr.span);
             let mut value =
                 self.invoke(receiver, *member, passed, address(expr), expr.span, self.source_at(expr));
@@ -114,14 +112,14 @@ impl<'p> Evaluator<'_, 'p> {
         span: Span,
         makes: Option<BroadcastId>,
     ) -> Value<'p> {
-        let Some(signature) = member.signature() else { return Value::blend([receiver]) };
+        let Some(signature) = member.signature() else { return Value::widen([receiver]) };
         let (name, makes) = (signature.name.as_str(), makes.or(self.current().makes));
         let makes_one = |value: &Value| matches!(value.shape, Shape::Closure { code, .. } if !self.sources_within(code.0.span).is_empty());
         let matters = makes.is_some()
             || receiver.is_holder()
             || passed.iter().flatten().any(|value| value.is_holder() || makes_one(value));
         let is_open = (matters || signature.result.is_none()) && self.is_overridable(receiver, member, name);
-        let body = if matters && !is_open { definition_of(member).zip(member.function()) } else { None };
+        let body = if matters && !is_open { body_of(member) } else { None };
         let Some((definition, function)) = body else {
             let reason = Reason::Overridden(name.to_owned());
             let is_visitor = self.is_visitor(name);
@@ -134,12 +132,12 @@ impl<'p> Evaluator<'_, 'p> {
             }
             let at_least = if is_open { Evaluation::Lazy } else { Evaluation::Strict };
             let ty = self.result_type(member, &passed, span).erased(at_least);
-            let given = Value::blend(passed.iter().flatten().chain([receiver]));
+            let given = Value::widen(passed.iter().flatten().chain([receiver]));
             let holds = given.is_holder() && ty.shape != Shape::Scalar;
             return if holds { types::refined(given, &ty) } else { ty };
         };
         let (caller, entry) = (Some(self.frame), Some(self.place(span)));
-        let frame = self.store.enter(caller, call, address(definition), || Frame {
+        let frame = self.store.enter(Caller::Call(self.frame, call), address(definition), || Frame {
             owner: member.owner,
             locals: Locals::of_function(function),
             code: (address(definition), definition.span),
@@ -161,7 +159,7 @@ impl<'p> Evaluator<'_, 'p> {
         }
         let may_stop = || self.is_read_for_a_stop(member, passed);
         let is_worth_reading = self.typing_depth < MAX_TYPING_DEPTH && (declared.is_none() || may_stop());
-        let body = if is_worth_reading { definition_of(member).zip(member.function()) } else { None };
+        let body = if is_worth_reading { body_of(member) } else { None };
         let Some((definition, function)) = body else { return declared.unwrap_or_else(Value::unknown) };
         let code = (address(definition), definition.span);
         let frame = self.typing_frame(member.owner, code, span, || Locals::of_function(function));
@@ -189,14 +187,14 @@ impl<'p> Evaluator<'_, 'p> {
             entry: Some(entry),
             makes: None,
         };
-        self.store.enter(None, std::ptr::without_provenance(entry.end), code.0, make)
+        self.store.enter(Caller::Place(entry), code.0, make)
     }
 
     fn field(&mut self, receiver: &Value<'p>, member: Member<'p>, name: &str, span: Span) -> Value<'p> {
         let (field, is_mutable) = match member.definition {
             Definition::Let(binding) => (address(binding), binding.binder == Binder::Var),
             Definition::Parameter(parameter) => (address(parameter), parameter.mutable),
-            Definition::Def(..) => return Value::blend([receiver]),
+            Definition::Def(..) => return Value::widen([receiver]),
         };
         if let Shape::Instance(Instance { constructor: Some(frame), .. }) = receiver.shape {
             let value = self.store.get(Cell::Field(frame, field));
@@ -228,7 +226,7 @@ impl<'p> Evaluator<'_, 'p> {
             Definition::Let(binding) if binding.pattern.name().is_some() => binding.value.as_ref(),
             _ => None,
         };
-        let Some(initial) = initial.filter(|_| self.typing_depth < MAX_TYPING_DEPTH) else {
+        let (Some(initial), ..MAX_TYPING_DEPTH) = (initial, self.typing_depth) else {
             return Value::unknown();
         };
         let frame = self.typing_frame(member.owner, (address(initial), initial.span), span, || {
@@ -250,7 +248,7 @@ impl<'p> Evaluator<'_, 'p> {
         let local = self.local_named(expr, parent.qualifier.first().unwrap_or(&parent.name));
         if local.shape != Shape::Never {
             self.mention(&local, expr.span);
-            return self.call_unknown(&Value::blend([&local]), &parent.name, lists, expr);
+            return self.call_unknown(&Value::widen([&local]), &parent.name, lists, expr);
         }
         let resolved = self.symbols.resolve_type(self.owner(), parent);
         let made = self.declared(parent);
@@ -260,7 +258,8 @@ impl<'p> Evaluator<'_, 'p> {
                 let given = self.values(lists);
                 given.iter().for_each(|value| self.give_away(value, expr.span, &Reason::Unmodelled));
                 // A new array is full of nulls, so it is not vacant.
-                let is_empty = name != "Array" && given.iter().all(|value| value.shape == Shape::Scalar);
+                let is_empty = !trusted::starts_with_nulls(&name)
+                    && given.iter().all(|value| value.shape == Shape::Scalar);
                 if is_empty { types::vacant(&made) } else { made }
             }
             _ => {
@@ -301,10 +300,11 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn construct(&mut self, class: Owner<'p>, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
         let (parameters, reason) = (&class.header().parameters, Reason::Class(class.name().to_owned()));
         let mut instance = Instance { class, is_exact: true, constructor: None, handles: Default::default() };
+        // A secondary constructor may be the one that is meant, and may take by value what this one takes by name.
+        let is_clear =
+            class.own_members("this").is_empty() || parameters.iter().all(|it| it.passing != Passing::ByName);
         let fit = fit(parameters, lists).filter(|fit| !fit.is_partial() && fit.rest.is_empty());
-        let Some(fit) = fit.filter(|_| {
-            class.own_members("this").is_empty() || parameters.iter().all(|it| it.passing != Passing::ByName)
-        }) else {
+        let (Some(fit), true) = (fit, is_clear) else {
             let given = self.call_unknown(&Value::instance_of(class), class.name(), lists, expr);
             return if given.is_holder() { given } else { Shape::Instance(instance).into() };
         };
@@ -312,7 +312,7 @@ impl<'p> Evaluator<'_, 'p> {
         if self.constructor_may_stop(class, &passed) {
             self.note_stop(expr.span);
         }
-        let given = Value::blend(passed.iter().flatten());
+        let given = Value::widen(passed.iter().flatten());
         self.hold_during(&given, expr.span);
         if !given.is_holder() || !self.is_modelled(class) {
             let is_thrown = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_exception(path.name()));
@@ -351,7 +351,7 @@ impl<'p> Evaluator<'_, 'p> {
     fn class_frame(&mut self, class: Owner<'p>, call: &'p Expr) -> FrameId {
         let (caller, entry) = (Some(self.frame), Some(self.place(call.span)));
         let code = address(class.header());
-        self.store.enter(caller, address(call), code, || {
+        self.store.enter(Caller::Call(self.frame, address(call)), code, || {
             let arguments = class.header().arguments.iter().map(|argument| &argument.value);
             let locals = Locals::of_members(&arguments.chain(statements_of(class)).collect::<Vec<_>>());
             Frame {
@@ -374,11 +374,11 @@ impl<'p> Evaluator<'_, 'p> {
             let code = Value::unknown().needing(&self.captured_by(&argument.value));
             self.give_away(&value.join(&code), argument.value.span, reason);
         }
-        for statement in statements_of(class).into_iter().filter(|_| class.kind() == TemplateKind::Class) {
+        for statement in statements_of(class) {
             match &statement.kind {
                 Kind::Let(binding) => {
                     let value = self.initial_value(binding, statement);
-                    let value = if binding.pattern.name().is_some() { value } else { Value::blend([&value]) };
+                    let value = if binding.pattern.name().is_some() { value } else { Value::widen([&value]) };
                     self.store.add(Cell::Field(object, address(&**binding)), &value);
                 }
                 _ => _ = self.evaluate(statement, Wanted::Nothing),
@@ -398,6 +398,6 @@ fn holding_source<'p>(ty: &Value<'p>) -> Value<'p> {
         Shape::Known { family, evaluation, element } => {
             Value::known(*family, *evaluation, holding_source(element))
         }
-        _ => Value::blend([&handle(Rc::new(Value::unknown()))]),
+        _ => Value::widen([&handle(Rc::new(Value::unknown()))]),
     }
 }

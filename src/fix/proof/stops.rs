@@ -36,7 +36,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// An override of the method may stop the context, or the method itself may close it under a wider type.
     pub fn stops_unseen(&self, method: Member<'p>, passed: &Passed<'p>) -> bool {
-        let Some(signature) = method.signature().filter(|_| self.is_read_for_a_stop(method, passed)) else {
+        let (Some(signature), true) = (method.signature(), self.is_read_for_a_stop(method, passed)) else {
             return false;
         };
         let overrides = self.symbols.overrides(method.owner, method, &signature.name).members;

@@ -58,10 +58,19 @@ pub enum Cell {
     Field(FrameId, Address),
 }
 
+/// What a frame is made for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Caller {
+    /// One call, as it is made in one frame.
+    Call(FrameId, Address),
+    /// Every call that this place in the member under proof leads to.
+    Place(Span),
+}
+
 pub struct Store<'p> {
     frames: Vec<Frame<'p>>,
-    /// The frames by their caller, call and code.
-    calls: FxHashMap<(Option<FrameId>, Address, Address), FrameId>,
+    /// The frames by their caller and their code.
+    calls: FxHashMap<(Caller, Address), FrameId>,
     cells: FxHashMap<Cell, Value<'p>>,
     /// Some cell has grown in this pass.
     pub has_grown: bool,
@@ -90,19 +99,15 @@ impl<'p> Store<'p> {
         std::iter::successors(Some(id), |&inner| self.frame(inner).caller)
     }
 
-    /// The frame in which `call` runs `code`. A recursive call gets the frame that is already running it.
-    pub fn enter(
-        &mut self,
-        caller: Option<FrameId>,
-        call: Address,
-        code: Address,
-        make: impl FnOnce() -> Frame<'p>,
-    ) -> FrameId {
+    /// The frame in which `caller` runs `code`. A recursive call gets the frame that is already running it.
+    pub fn enter(&mut self, caller: Caller, code: Address, make: impl FnOnce() -> Frame<'p>) -> FrameId {
         let runs_it = |&id: &FrameId| id != FrameId::ROOT && self.frame(id).code.0 == code;
-        if let Some(running) = caller.and_then(|caller| self.stack(caller).find(runs_it)) {
+        if let Caller::Call(calling, _) = caller
+            && let Some(running) = self.stack(calling).find(runs_it)
+        {
             return running;
         }
-        *self.calls.entry((caller, call, code)).or_insert_with(|| {
+        *self.calls.entry((caller, code)).or_insert_with(|| {
             self.frames.push(make());
             FrameId(self.frames.len() - 1)
         })

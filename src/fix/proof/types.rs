@@ -63,9 +63,13 @@ pub fn vacant<'p>(declared: &Value<'p>) -> Value<'p> {
     }
 }
 
+/// A value of this family has its elements on the machine that has the value.
+pub fn is_local(family: Family) -> bool {
+    matches!(family, Family::Collection | Family::Iterator | Family::Option)
+}
+
 /// `value` cannot have the type of `declared` unless an implicit conversion gives it that type.
 pub fn needs_conversion(value: &Value, declared: &Value) -> bool {
-    let is_local = |family| matches!(family, Family::Collection | Family::Iterator | Family::Option);
     match (&value.shape, &declared.shape) {
         (Shape::Known { family, .. }, Shape::Known { family: wanted, .. }) => {
             family != wanted && !(is_local(*family) && is_local(*wanted))

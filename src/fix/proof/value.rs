@@ -9,7 +9,7 @@ use crate::model::Family;
 use crate::semantic::{LibraryPath, Member, Owner};
 use crate::syntax::tree::Expr;
 
-/// Values nested deeper than this are blended, so that there are only finitely many.
+/// Values nested deeper than this are widened, so that there are only finitely many.
 const MAX_DEPTH: usize = 5;
 
 /// One of the places at which the member under proof makes a broadcast.
@@ -164,11 +164,11 @@ impl<'p> Value<'p> {
 
     /// A value of unknown type that holds nothing.
     pub fn unknown() -> Self {
-        Value::blend([])
+        Value::widen([])
     }
 
     /// A value of unknown type that holds all that `parts` hold.
-    pub fn blend<'v>(parts: impl IntoIterator<Item = &'v Value<'p>>) -> Self
+    pub fn widen<'v>(parts: impl IntoIterator<Item = &'v Value<'p>>) -> Self
     where
         'p: 'v,
     {
@@ -182,7 +182,7 @@ impl<'p> Value<'p> {
     pub fn known(family: Family, evaluation: Evaluation, element: Value<'p>) -> Self {
         match family {
             Family::Scalar => Value::scalar(),
-            Family::Unknown => Value::blend([&element]),
+            Family::Unknown => Value::widen([&element]),
             _ => Shape::Known { family, evaluation, element: Rc::new(element.bounded()) }.into(),
         }
     }
@@ -222,7 +222,7 @@ impl<'p> Value<'p> {
     }
 
     pub fn bounded(self) -> Self {
-        if self.depth() < MAX_DEPTH { self } else { Value::blend([&self]) }
+        if self.depth() < MAX_DEPTH { self } else { Value::widen([&self]) }
     }
 
     /// The broadcasts that whoever has this value can release.
@@ -295,7 +295,7 @@ impl<'p> Value<'p> {
         match &self.shape {
             Shape::Known { element, .. } => Value::clone(element),
             Shape::Never | Shape::Null => Value::default(),
-            _ => Value::blend([self]),
+            _ => Value::widen([self]),
         }
     }
 
@@ -318,7 +318,7 @@ impl<'p> Value<'p> {
         match &self.shape {
             Shape::Tuple(parts) if index < parts.len() => parts[index].clone(),
             Shape::Never => Value::default(),
-            _ => Value::blend([self]),
+            _ => Value::widen([self]),
         }
     }
 
@@ -338,10 +338,10 @@ impl<'p> Value<'p> {
             | (Shape::Known { element: part, .. }, Shape::Null)
                 if matches!(part.shape, Shape::Handle(_)) =>
             {
-                return Value::blend([self, other]);
+                return Value::widen([self, other]);
             }
             (Shape::Null, Shape::Tuple(_)) | (Shape::Tuple(_), Shape::Null) => {
-                return Value::blend([self, other]);
+                return Value::widen([self, other]);
             }
             (Shape::Null, shape) | (shape, Shape::Null) => shape.clone(),
             (Shape::Handle(first), Shape::Handle(second)) => Shape::Handle(Handle {
@@ -370,7 +370,7 @@ impl<'p> Value<'p> {
                     (first.is_exact && second.is_exact, first.handles.with(&second.handles));
                 Shape::Instance(Instance { is_exact, handles, ..first.clone() })
             }
-            _ => return Value::blend([self, other]),
+            _ => return Value::widen([self, other]),
         };
         Value { shape, needs: self.needs.with(&other.needs) }
     }

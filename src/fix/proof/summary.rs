@@ -25,7 +25,7 @@ pub struct Proof<'p> {
 
 /// What happens to some broadcasts that one block is to release.
 #[derive(Default)]
-pub struct Evidence {
+pub struct UseSummary {
     /// In the order of the source. With none, nothing holds them past the last of `mentions`.
     pub obstacles: Vec<Obstacle>,
     pub mentions: Vec<Span>,
@@ -36,7 +36,7 @@ pub struct Evidence {
     holders: Vec<LocalId>,
 }
 
-impl Evidence {
+impl UseSummary {
     /// The number of its entries, which is what it cost to gather.
     pub fn size(&self) -> usize {
         self.obstacles.len() + self.mentions.len() + self.holders.len()
@@ -106,35 +106,35 @@ impl<'p> Proof<'p> {
         self.handle_in(variable, path).map_or(Ownership::Foreign, |handle| handle.ownership)
     }
 
-    /// The evidence on the broadcasts that `sites` make, and on any other that a release of `variable` may reach.
+    /// What happens to the broadcasts that `sites` make, and on any other that a release of `variable` may reach.
     /// They are to be released in the block whose statements are `scope`.
-    pub fn evidence(&self, sites: &[Span], variable: Option<(LocalId, &[Step])>, scope: Span) -> Evidence {
-        let mut evidence = Evidence::default();
+    pub fn summary(&self, sites: &[Span], variable: Option<(LocalId, &[Step])>, scope: Span) -> UseSummary {
+        let mut summary = UseSummary::default();
 
         let mut broadcasts = Vec::new();
         for &site in sites {
             match self.calls.binary_search_by_key(&site.end, |call| call.end) {
                 Ok(id) if self.record.uses[id].is_guessed && !self.record.uses[id].is_confirmed => {
-                    evidence.obstacles.push(Obstacle::to_any_release(site, Reason::PerhapsNotSparks))
+                    summary.obstacles.push(Obstacle::to_any_release(site, Reason::PerhapsNotSparks))
                 }
                 Ok(id) if self.record.uses[id].is_made => broadcasts.push(BroadcastId(id)),
-                _ => evidence.obstacles.push(Obstacle::to_any_release(site, Reason::Unmodelled)),
+                _ => summary.obstacles.push(Obstacle::to_any_release(site, Reason::Unmodelled)),
             }
         }
         let others = variable.and_then(|(local, path)| self.handle_in(local, path)).map(|handle| handle.of);
         let broadcasts = broadcasts.into_iter().collect::<Broadcasts>().with(&others.unwrap_or_default());
         for id in broadcasts.iter() {
             let uses = &self.record.uses[id.0];
-            evidence.obstacles.extend(uses.obstacles.iter().cloned());
-            evidence.mentions.extend(uses.mentions.iter().filter(|&&span| scope.contains(span)));
-            evidence.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span)));
-            evidence.releases.extend(&uses.releases);
-            evidence.in_hand.extend(&uses.in_hand);
-            evidence.holders.extend(&self.holders[id.0]);
-            evidence.obstacles.extend(self.ways_out(id, scope));
+            summary.obstacles.extend(uses.obstacles.iter().cloned());
+            summary.mentions.extend(uses.mentions.iter().filter(|&&span| scope.contains(span)));
+            summary.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span)));
+            summary.releases.extend(&uses.releases);
+            summary.in_hand.extend(&uses.in_hand);
+            summary.holders.extend(&self.holders[id.0]);
+            summary.obstacles.extend(self.ways_out(id, scope));
         }
-        evidence.obstacles.sort_by_key(|obstacle| (obstacle.span.end, obstacle.span.len()));
-        evidence
+        summary.obstacles.sort_by_key(|obstacle| (obstacle.span.end, obstacle.span.len()));
+        summary
     }
 
     /// Where a holder of the broadcast leaves `scope`: in an outer variable, or as the value of the block.
@@ -172,7 +172,7 @@ impl<'p> Proof<'p> {
     /// What may still hold the old value of `variable` after `assignment`, the last of `chain`, has replaced it.
     pub fn holder_across(
         &self,
-        evidence: &Evidence,
+        summary: &UseSummary,
         variable: LocalId,
         chain: &[&'p Expr],
     ) -> Option<Obstacle> {
@@ -192,11 +192,11 @@ impl<'p> Proof<'p> {
                 && !is_made_later
                 && holder.uses.iter().any(|&mention| is_later(local, mention))
         };
-        if let Some(&local) = evidence.holders.iter().filter(is_live).min() {
+        if let Some(&local) = summary.holders.iter().filter(is_live).min() {
             let reason = Reason::StillHeld(self.locals.get(local).name.to_owned());
             return Some(Obstacle::to_destroy(self.declaration(local), reason));
         }
-        let around = evidence.in_hand.iter().find(|call| call.contains(assignment));
+        let around = summary.in_hand.iter().find(|call| call.contains(assignment));
         around.map(|&span| Obstacle::to_destroy(span, Reason::Unmodelled))
     }
 }
