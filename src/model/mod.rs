@@ -1,4 +1,5 @@
-//! All that the linter knows of Spark and of Scala's library. No other folder names one of their methods.
+//! What the linter knows of Spark and of Scala's library. Other folders name only the language's own words, such as
+//! `apply` and `Unit`, and `broadcast` where they search a file for it.
 //!
 //! | part | has |
 //! |---|---|
@@ -6,7 +7,7 @@
 //! | [`details`], [`sql`] | what some methods do beyond that effect |
 //! | [`control`] | the library's control flow, tests and patterns |
 //! | [`guesses`] | what is presumed of code whose types or source are unknown, each guess with a test |
-//! | [`trusted`] | what the proof of a fix may rely on |
+//! | [`trusted`], `idioms` | what the proof of a fix may rely on |
 
 pub mod control;
 pub mod details;

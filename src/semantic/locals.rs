@@ -212,7 +212,7 @@ impl<'p> Resolver<'p> {
 
     fn parameters(&mut self, parameters: &'p [Parameter], scope: Span) {
         for parameter in parameters {
-            parameter.default.iter().for_each(|default| self.visit(default));
+            parameter.mentions.iter().chain(&parameter.default).for_each(|part| self.visit(part));
             for name in parameter.pattern.names() {
                 self.declare(parameter, name, Declaration::Parameter(parameter), scope);
             }
@@ -257,6 +257,7 @@ impl<'p> Resolver<'p> {
     fn cases(&mut self, user: &'p Expr, cases: &'p [Case]) {
         for case in cases {
             self.pattern(user, &case.pattern);
+            case.mentions.iter().for_each(|mention| self.visit(mention));
             self.scoped(|this| {
                 for name in case.pattern.names() {
                     this.declare(case, name, Declaration::Case, case.head.cover(case.body.span));

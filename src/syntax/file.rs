@@ -116,6 +116,7 @@ impl File {
     }
 
     /// How it was parsed in fact.
+    #[cfg(test)]
     pub fn parsing(&self) -> Parsing {
         self.parsing
     }

@@ -25,7 +25,7 @@ pub use captures::warm_up;
 pub use extents::Extents;
 pub use file::{File, ItemId, Parsing, TemplateId};
 pub use imports::{Import, Selector, imports, package_path};
-pub use outline::{Item, ItemKind, TemplateKind};
+pub use outline::{ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;
 pub use scan::{
     MAGIC, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, tokens, without_comments,

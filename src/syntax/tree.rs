@@ -237,31 +237,13 @@ pub struct Class {
     pub parents: Vec<Type>,
     /// What its parents are given, in the order of the source.
     pub arguments: Vec<Argument>,
-    /// How those are split into lists.
-    pub argument_lists: Vec<ArgumentList>,
-    /// The `self: A with B =>` that opens its body. A template's header lacks it.
-    pub self_type: Option<SelfType>,
+    /// Another name for `this`.
+    pub self_name: Option<String>,
     /// Early definitions come first.
     pub body: Vec<Expr>,
     pub type_parameters: Vec<TypeParameter>,
     pub modifiers: Modifiers,
     pub is_object: bool,
-}
-
-/// One pair of brackets after a parent of a [`Class`].
-#[derive(Debug)]
-pub struct ArgumentList {
-    /// An index into the class's `parents`.
-    pub parent: usize,
-    /// A range of the class's `arguments`.
-    pub arguments: std::ops::Range<usize>,
-}
-
-#[derive(Debug)]
-pub struct SelfType {
-    /// Another name for `this`.
-    pub name: String,
-    pub types: Vec<Type>,
 }
 
 #[derive(Debug)]

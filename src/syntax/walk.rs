@@ -163,7 +163,7 @@ impl<'e> FreeNames<'e> {
         self.within(class.parameters.iter().map(Parameter::name).collect(), |this| {
             let arguments = class.arguments.iter().map(|argument| &argument.value);
             defaults(&class.parameters).chain(arguments).for_each(|part| this.visit(part));
-            this.statements(&class.body, class.self_type.iter().map(|own| own.name.as_str()).collect());
+            this.statements(&class.body, class.self_name.iter().map(String::as_str).collect());
         });
     }
 

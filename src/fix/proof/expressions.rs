@@ -173,6 +173,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn binding(&mut self, binding: &'p Let, statement: &'p Expr) {
+        self.pattern_mentions(&binding.mentions);
         let value = self.initial_value(binding, statement);
         let locals = self.current().locals.clone();
         self.destructure(&binding.pattern, &value, statement, &|name| locals.declared_by(statement, name));
@@ -216,6 +217,7 @@ impl<'p> Evaluator<'_, 'p> {
     ) -> Value<'p> {
         let (locals, mut result) = (self.current().locals.clone(), Value::default());
         for case in cases {
+            self.pattern_mentions(&case.mentions);
             self.destructure(&case.pattern, subject, whole, &|name| locals.declared_by(case, name));
             case.guard.iter().for_each(|guard| _ = self.evaluate(guard, Wanted::Nothing));
             result = result.join(&self.evaluate(&case.body, wanted));
@@ -255,6 +257,17 @@ impl<'p> Evaluator<'_, 'p> {
                 .iter()
                 .fold(false, |grows, (part, value)| self.destructure(part, value, user, local) | grows)
         })
+    }
+
+    /// The extractors and constants of a pattern run code that is not followed.
+    pub fn pattern_mentions(&mut self, mentions: &'p [Expr]) {
+        for mention in mentions {
+            let code = Value::unknown().needing(&self.captured_by(mention));
+            if !self.current().locals.captures(mention).locals.is_empty() {
+                self.mention(&code, mention.span);
+                self.obstruct(&code, mention.span, &Reason::Unmodelled);
+            }
+        }
     }
 
     /// What the extractor `name` takes out of `value`.

@@ -197,6 +197,7 @@ impl<'p> Evaluator<'_, 'p> {
         let (locals, mut grows) = (self.current().locals.clone(), false);
         let mut passed = passed.into_iter();
         for parameter in &function.parameters {
+            self.pattern_mentions(&parameter.mentions);
             let value = match passed.next().flatten() {
                 Some(value) if parameter.passing == Passing::ByName => value,
                 Some(value) => self.conform(value, parameter.declared.as_ref(), definition.span),

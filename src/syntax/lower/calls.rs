@@ -101,7 +101,7 @@ impl Lowering<'_> {
             && let Some(Expr { kind: Kind::New(class), .. }) = &mut call.receiver
         {
             let mut class = std::mem::take(class);
-            class.add_arguments(arguments);
+            class.arguments.extend(arguments);
             return Kind::New(class);
         }
         call.lists.push(arguments);

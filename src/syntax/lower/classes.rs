@@ -3,17 +3,7 @@
 use tree_sitter::Node;
 
 use super::{Lowering, field, fields, part, parts};
-use crate::syntax::tree::{Argument, ArgumentList, Class, Expr, Kind, SelfType};
-
-impl Class {
-    /// Gives the last parent one more list.
-    pub(super) fn add_arguments(&mut self, list: Vec<Argument>) {
-        let start = self.arguments.len();
-        self.arguments.extend(list);
-        let parent = self.parents.len().saturating_sub(1);
-        self.argument_lists.push(ArgumentList { parent, arguments: start..self.arguments.len() });
-    }
-}
+use crate::syntax::tree::{Class, Expr, Kind};
 
 impl Lowering<'_> {
     pub(super) fn class(&mut self, node: Node) -> Class {
@@ -52,7 +42,7 @@ impl Lowering<'_> {
         nodes.reverse();
         while let Some(next) = nodes.pop() {
             match next.kind() {
-                "arguments" => class.add_arguments(self.arguments(next)),
+                "arguments" => class.arguments.extend(self.arguments(next)),
                 "template_body" | "with_template_body" | "refinement" | "structural_type" | "early_defs" => {
                     self.add_body(&mut class, next)
                 }
@@ -66,10 +56,9 @@ impl Lowering<'_> {
 
     fn add_body(&mut self, class: &mut Class, body: Node) {
         if let Some(own) = part(body, "self_type")
-            && let [name, ref written @ ..] = parts(own)[..]
+            && let [name, ..] = parts(own)[..]
         {
-            let types = self.parents(written.to_vec()).parents;
-            class.self_type = Some(SelfType { name: self.word(name).to_owned(), types });
+            class.self_name = Some(self.word(name).to_owned());
         }
         class.body.extend(self.statements(parts(body)));
     }
