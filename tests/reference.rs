@@ -85,17 +85,18 @@ fn reindented(source: &str, dice: &mut Dice) -> Option<String> {
 }
 
 fn reindented_cases() -> Vec<(String, Project)> {
-    let mut dice = Dice::seeded();
     let all = cases();
     let total = all.len();
-    let mut change = |(file, text): (String, String)| {
+    let change = |case: &str, (file, text): (String, String)| {
+        let mut dice = Dice::named(&format!("{case}/{file}"));
         let changed = if file.ends_with(".toml") { text } else { reindented(&text, &mut dice)? };
         Some((file, changed))
     };
     let changed: Vec<_> = all
         .into_iter()
         .filter_map(|(name, project)| {
-            Some((name, project.into_iter().map(&mut change).collect::<Option<_>>()?))
+            let project = project.into_iter().map(|file| change(&name, file)).collect::<Option<_>>()?;
+            Some((name, project))
         })
         .collect();
     assert!(changed.len() * 2 > total, "only {} of {total} cases are Scala 2", changed.len());

@@ -9,7 +9,7 @@ use crate::analysis::Analyzer;
 use crate::ir::{Callee, Graph, Node, NodeId, Op, Throws};
 use crate::source::Span;
 use crate::syntax::File;
-use crate::syntax::tree::{BlockStyle, Expr, Kind};
+use crate::syntax::tree::{BlockStyle, Case, Expr, Kind};
 
 /// A list of statements that a fix may add to.
 pub struct Body<'p> {
@@ -177,21 +177,30 @@ impl<'s, 'p> Locator<'s, 'p> {
             .map(|&(end, _)| end)
     }
 
-    /// Nothing uses the value of the last of `chain`.
+    /// Nothing uses the value of the last of `chain`. In Scala 2, even an `if` with no `else` gives its branch's.
     pub fn is_discarded(&self, chain: &[&'p Expr]) -> bool {
+        // The project's own method of that name may do anything with a result.
+        let is_argument_of = |name: &str, depth: usize| {
+            let outer = chain[..depth].iter().rfind(|outer| !matches!(outer.kind, Kind::Block(_)));
+            outer.is_some_and(|outer| {
+                !matches!(self.invoked(outer), Some(Callee::Member(_) | Callee::Local(_)))
+                    && matches!(&outer.kind, Kind::Call(call) if call.name == name
+                        && call.arguments().any(|it| it.value.span.contains(chain[depth].span)))
+            })
+        };
         for (depth, pair) in chain.windows(2).enumerate().rev() {
             let is = |other: &Expr| std::ptr::eq(other, pair[1]);
+            let is_arm = |cases: &[Case]| cases.iter().any(|case| is(&case.body));
             match &pair[0].kind {
                 Kind::Block(block) if !block.statements.last().is_some_and(is) => return true,
-                Kind::While { .. } | Kind::If { otherwise: None, .. } => return true,
+                Kind::While { body, .. } => return is(body),
                 Kind::Try(attempt) if attempt.finally.as_ref().is_some_and(is) => return true,
-                Kind::Lambda(_) => {
-                    return chain[..depth].iter().rev().find_map(|outer| {
-                        if let Kind::Call(call) = &outer.kind { Some(call.name == "foreach") } else { None }
-                    }) == Some(true);
-                }
-                Kind::Call(call) => return call.name == "breakable",
-                Kind::Block(_) | Kind::If { .. } | Kind::Match { .. } | Kind::Try(_) => {}
+                Kind::Lambda(_) => return is_argument_of("foreach", depth),
+                Kind::Call(_) => return is_argument_of("breakable", depth + 1),
+                Kind::Block(_) => {}
+                Kind::If { condition, .. } if !is(condition) => {}
+                Kind::Match { cases, .. } if is_arm(cases) => {}
+                Kind::Try(attempt) if is(&attempt.body) || is_arm(&attempt.cases) => {}
                 _ => return false,
             }
         }

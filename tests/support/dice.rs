@@ -8,6 +8,12 @@ impl Dice {
         Self(std::env::var("SEED").map_or(0, |seed| seed.parse().expect("SEED is a number")))
     }
 
+    /// Dice for one input, whose throws do not depend on which other inputs there are.
+    pub fn named(name: &str) -> Self {
+        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        Self(name.bytes().fold(Self::seeded().0, mix))
+    }
+
     pub fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -4,8 +4,10 @@ use super::Writer;
 use super::order::Purity;
 use super::removal::statements;
 use crate::fix::locate::Container;
+use crate::model::{self, trusted};
 use crate::source::{Edit, Span};
-use crate::syntax::tree::{BlockStyle, Case, Expr, Kind, Pattern};
+use crate::syntax::tree::{BlockStyle, Case, Expr, Kind, Literal, Pattern};
+use crate::syntax::with_stack;
 
 /// Its value is `()`, or it has none.
 fn is_unit(branch: &Expr) -> bool {
@@ -30,6 +32,22 @@ fn is_exhaustive(cases: &[Case]) -> bool {
     patterns().any(takes_all) || (has("Some") && has("None"))
 }
 
+/// Any other extractor may have an effect, or throw.
+fn runs_no_code(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Extract(name, parts) => {
+            matches!(name.as_str(), "Some" | "None") && parts.iter().all(runs_no_code)
+        }
+        Pattern::Tuple(parts) | Pattern::Each(parts) => parts.iter().all(runs_no_code),
+        Pattern::Bind(_, inner) | Pattern::Typed(inner, _) => runs_no_code(inner),
+        Pattern::Anything | Pattern::Null | Pattern::Constant => true,
+    }
+}
+
+fn is_comparison(name: &str) -> bool {
+    matches!(name, "==" | "!=" | "<" | ">" | "<=" | ">=")
+}
+
 /// It stands where an empty statement, or `()`, can take its place.
 fn is_statement(chain: &[&Expr]) -> bool {
     match chain {
@@ -45,19 +63,20 @@ impl<'p> Writer<'_, 'p> {
     /// The depth in `chain` of an `if` or a `match` that has nothing left to do.
     pub(super) fn emptied_choice(&self, chain: &[&'p Expr], gone: &[Span]) -> Option<usize> {
         let depth = (0..chain.len() - 1).rev().find(|&depth| !matches!(chain[depth].kind, Kind::Block(_)))?;
-        let is_pure = |test: &'p Expr| self.purity(test) < Purity::Effect;
+        let is_inert = |test: &'p Expr| self.is_inert(test);
         let is_idle = |branch: &Expr| {
             self.is_emptied(branch, gone)
                 || statements(branch).iter().all(|it| self.source.slice(it.span) == "()")
         };
         let is_empty = match &chain[depth].kind {
             Kind::If { condition, then, otherwise } => {
-                [then].into_iter().chain(otherwise).all(|branch| is_idle(branch)) && is_pure(condition)
+                [then].into_iter().chain(otherwise).all(|branch| is_idle(branch)) && is_inert(condition)
             }
             Kind::Match { subject, cases } => {
-                cases.iter().all(|case| is_idle(&case.body) && case.guard.iter().all(is_pure))
+                cases.iter().all(|case| is_idle(&case.body) && case.guard.iter().all(is_inert))
+                    && cases.iter().all(|case| runs_no_code(&case.pattern))
                     && is_exhaustive(cases)
-                    && is_pure(subject)
+                    && is_inert(subject)
             }
             _ => false,
         };
@@ -142,25 +161,54 @@ impl<'p> Writer<'_, 'p> {
         }
     }
 
+    /// It can neither throw nor have an effect. It is made of names, fields, literals, sizes, null tests, Boolean
+    /// operators, and the operators of scalars that do not divide.
+    fn is_inert(&self, test: &'p Expr) -> bool {
+        let test = test.peeled();
+        let call = match &test.kind {
+            Kind::Literal(_) | Kind::This => return true,
+            Kind::Name(_) => return self.purity(test) < Purity::Effect,
+            Kind::Call(call) => call,
+            _ => return false,
+        };
+        let Some(left) = &call.receiver else { return false };
+        let is_null = |operand: &Expr| operand.as_literal() == Some(Literal::Null);
+        let is_plain = match (call.name.as_str(), call.first_argument()) {
+            ("unary_!" | "&&" | "||", _) => true,
+            ("==" | "!=" | "eq" | "ne", Some(right)) if is_null(left) || is_null(right) => true,
+            (name, Some(right)) => {
+                (is_comparison(name) || matches!(name, "+" | "-" | "*"))
+                    && self.is_scalar(left)
+                    && self.is_scalar(right)
+            }
+            (name, None) if trusted::is_getter(name) => self.is_scalar(test) && self.is_computed(left),
+            (name, None) => {
+                call.lists.is_empty() && !model::is_operator(name) && self.purity(test) < Purity::Effect
+            }
+        };
+        let mut operands = call.arguments().map(|argument| &argument.value).chain([left]);
+        is_plain && operands.all(|operand| with_stack(|| self.is_inert(operand)))
+    }
+
     /// A statement that has the effects of `test`, such as `rows.count()` for `rows.count() > 0`.
     fn effect_of(&self, test: &'p Expr) -> Option<String> {
-        let is_pure = |part: &'p Expr| self.purity(part) < Purity::Effect;
         let text = self.source.slice(test.span);
         let operands =
             test.as_call().and_then(|call| Some((call, call.receiver.as_ref()?, call.first_argument())));
         match operands.map(|(call, left, right)| (call.name.as_str(), left, right)) {
             Some(("unary_!", left, _)) => self.effect_of(left.peeled()),
-            Some(("&&" | "||" | "==" | "!=" | "<" | ">" | "<=" | ">=", left, Some(right)))
-                if is_pure(right) =>
-            {
-                self.effect_of(left.peeled())
-            }
-            Some(("==" | "!=" | "<" | ">" | "<=" | ">=", left, Some(right))) if is_pure(left) => {
-                self.effect_of(right.peeled())
+            Some(("&&" | "||", left, Some(right))) if self.is_inert(right) => self.effect_of(left.peeled()),
+            Some((name, left, Some(right))) if is_comparison(name) => {
+                let (inert, other) = if self.is_inert(right) { (right, left) } else { (left, right) };
+                let is_plain = self.is_inert(inert) && self.is_scalar(left) && self.is_scalar(right);
+                self.effect_of(is_plain.then_some(other.peeled())?)
             }
             Some(("&&", left, Some(right))) => {
                 Some(format!("if ({}) {}", self.source.slice(left.span), self.effect_of(right.peeled())?))
             }
+            // As a statement, `a / b` or `xs.head` would read as a slip.
+            Some((name, ..)) if model::is_operator(name) => None,
+            _ if self.purity(test) < Purity::Effect => None,
             _ => (text.starts_with(char::is_alphabetic) && !text.contains('\n')).then(|| text.to_owned()),
         }
     }

@@ -5,6 +5,7 @@
 //! before the plan's `used_until`.
 
 mod emptied;
+mod evident;
 mod group;
 mod introduce;
 mod layout;
@@ -18,6 +19,7 @@ mod removal;
 mod reuse;
 mod scope;
 mod typing;
+mod visible;
 mod wrap;
 
 use std::cell::RefCell;

@@ -8,7 +8,7 @@ use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
 use crate::ir::Site;
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Kind, Role};
+use crate::syntax::tree::{BlockStyle, Call, Expr, Kind, Role};
 
 pub struct Naming {
     pub name: String,
@@ -86,7 +86,11 @@ impl<'p> Writer<'_, 'p> {
         let has_placeholder = statement.free_names().iter().any(|(name, _)| name.starts_with("_$"));
         let is_in_string =
             chain.iter().any(|outer| matches!(outer.kind, Kind::Text(..)) && outer.span != statement.span);
-        if has_placeholder || is_in_string || is_in_head_of_for(statement, self.file.slice(statement.span)) {
+        if !can_be_block(chain)
+            || has_placeholder
+            || is_in_string
+            || is_in_head_of_for(statement, self.file.slice(statement.span))
+        {
             return Err(Unwritable::layout(statement.span));
         }
         match self.code.first_risk(statement.span.up_to(call.span.start)) {
@@ -168,6 +172,24 @@ impl<'p> Writer<'_, 'p> {
             names.extend(["shared", "sharedBroadcast"].map(str::to_owned).into_iter().find(is_free));
         }
         names
+    }
+}
+
+/// The last of `chain` stands where a block is sure to parse. A condition or a guard is no such place.
+fn can_be_block(chain: &[&Expr]) -> bool {
+    let [.., parent, child] = chain[..] else { return true };
+    let is = |other: &Expr| std::ptr::eq(other, child);
+    match &parent.kind {
+        Kind::Block(block) => block.style != BlockStyle::Implied || block.statements.last().is_some_and(is),
+        Kind::Def(function) | Kind::Lambda(function) => function.body.as_ref().is_some_and(is),
+        Kind::Let(binding) => binding.value.as_ref().is_some_and(is),
+        Kind::If { then, otherwise, .. } => is(then) || otherwise.as_deref().is_some_and(is),
+        Kind::While { body, .. } => is(body),
+        Kind::Match { cases, .. } => cases.iter().any(|case| is(&case.body)),
+        Kind::Try(attempt) => {
+            attempt.cases.iter().map(|case| &case.body).chain(&attempt.finally).chain([&attempt.body]).any(is)
+        }
+        _ => false,
     }
 }
 

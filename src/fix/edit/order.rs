@@ -259,7 +259,7 @@ fn class_name(binding: &Let) -> Option<&str> {
     }
 }
 
-fn parameters(scope: &Expr) -> &[Parameter] {
+pub fn parameters(scope: &Expr) -> &[Parameter] {
     match &scope.kind {
         Kind::Def(function) | Kind::Lambda(function) => &function.parameters,
         _ => &[],

@@ -149,7 +149,7 @@ impl<'p> Writer<'_, 'p> {
             let statement = body.statements[index];
             self.afford(statement.span, statement.span.len() / 2).ok()?;
             self.can_enter(body, index, range.start).ok()?;
-            if is_ambient(statement) || self.may_start_type(body, &range, statement) {
+            if is_ambient(statement) {
                 return None;
             }
             let is_used_later =
@@ -161,6 +161,10 @@ impl<'p> Writer<'_, 'p> {
                 }
                 names.push(name);
             }
+        }
+        let dependent = self.path_dependent(body, &range)?;
+        if names.iter().any(|name| dependent.contains(name)) {
+            return None;
         }
         // The new `val` would stand between a call in the range and a `def` after it.
         if mentions.is_crossed(range.end) {

@@ -3,7 +3,7 @@
 use super::order::Purity;
 use super::{Unwritable, Writer};
 use crate::source::{Edit, Span};
-use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::tree::{Call, Expr, Kind};
 
 pub struct Removal<'p> {
     /// The statement that goes, after the expressions around it.
@@ -224,9 +224,36 @@ impl<'p> Writer<'_, 'p> {
                 && !self.has_comment(braces.span);
             removed.edits.push(Edit::new(if is_bare { braces.span } else { span }, "()"));
         } else {
+            let stays = |sibling: &&Expr| !removed.spans.contains(&sibling.span);
+            let previous = siblings.iter().filter(stays).rfind(|sibling| sibling.span.end <= span.start);
+            if previous.is_some_and(|it| self.may_run_on(span.end) || self.is_postfix(it)) {
+                return None;
+            }
             self.delete(span, removed);
         }
         Some(())
+    }
+
+    /// The code after the statement that ends at `end` could be read as more of a call in that statement's place.
+    pub(super) fn may_run_on(&self, end: usize) -> bool {
+        let rest = self.file.text()[end..].trim_start_matches(|c: char| c.is_whitespace() || c == ';');
+        let gap = &self.source.text()[end..self.file.text().len() - rest.len()];
+        let mut between = gap.split_inclusive('\n').skip(1);
+        let has_blank_line = between.any(|line| line.ends_with('\n') && line.trim().is_empty());
+        let starts_afresh = |first: char| first.is_alphanumeric() || "_$@\"'()}".contains(first);
+        // With a space after it, Scala 3 takes a sign for an infix operator.
+        let unsigned = rest.strip_prefix(['-', '!']).unwrap_or(rest);
+        !has_blank_line && !unsigned.chars().next().is_none_or(starts_afresh)
+    }
+
+    /// It ends as `xs toList` does, which takes the next line for an argument.
+    fn is_postfix(&self, statement: &Expr) -> bool {
+        let ends_it = |call: &Call| {
+            call.name_span.end == statement.span.end
+                && call.receiver.is_some()
+                && !self.file.text()[..call.name_span.start].trim_end().ends_with('.')
+        };
+        statement.find(|expr| matches!(&expr.kind, Kind::Call(call) if ends_it(call))).is_some()
     }
 
     /// Deletes a statement with its lines, or with its semicolon.

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::names::local_name;
 use super::order::is_eager;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Expr, Function, Kind, Pattern};
+use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Pattern, Role};
 use crate::syntax::{Import, TemplateKind, words};
 
 /// Later statements may use it without naming it.
@@ -90,6 +92,16 @@ impl<'p> Writer<'_, 'p> {
             Kind::Def(function) => Some(&**function),
             _ => None,
         })?;
+        // The compiler has found each call of such a function to be a tail call, however it is written.
+        let calls_itself = |expr: &Expr| {
+            matches!(&expr.kind, Kind::Call(call) if call.name == function.name
+                && call.receiver.as_ref().is_none_or(|it| matches!(it.peeled().kind, Kind::This)))
+        };
+        if self.says_tailrec(function)
+            && let Some(call) = statement.find(calls_itself)
+        {
+            return Some(call);
+        }
         let passes_value_on = |scope: &Expr| match &scope.kind {
             Kind::Call(call) => matches!(call.name.as_str(), "&&" | "||"),
             kind => {
@@ -110,7 +122,7 @@ impl<'p> Writer<'_, 'p> {
             match &tail.kind {
                 Kind::Name(name) if *name == function.name => return Some(tail),
                 Kind::Call(call) if call.name == function.name => {
-                    match call.receiver.as_ref().map(|it| &it.kind) {
+                    match call.receiver.as_ref().map(|it| &it.peeled().kind) {
                         None | Some(Kind::This) => return Some(tail),
                         Some(Kind::Super) => {}
                         Some(Kind::Name(name)) if self.is_other_object(tail, name) => {}
@@ -125,6 +137,8 @@ impl<'p> Writer<'_, 'p> {
                 Kind::Call(call) if matches!(call.name.as_str(), "&&" | "||") => {
                     tails.extend(call.first_argument())
                 }
+                // `(go(a))(b)` is one call with two lists.
+                Kind::Call(call) if call.name == "apply" => tails.extend(&call.receiver),
                 Kind::Typed(inner, _) => tails.push(inner),
                 Kind::Block(block) => tails.extend(block.statements.last()),
                 Kind::If { then, otherwise, .. } => {
@@ -206,30 +220,38 @@ impl<'p> Writer<'_, 'p> {
         is_plain && is_copy && !is_widened
     }
 
-    /// The type of another value may be a member of one that `statement` defines, as in `graph.Node`.
-    pub(super) fn may_start_type(&self, body: &Body<'p>, range: &Range<usize>, statement: &'p Expr) -> bool {
+    /// The names that `range` defines whose types may mention one of its `val`s, as `graph.Node` mentions `graph`.
+    ///
+    /// Outside the `try` such a type would be lost. There is no answer if one is written out.
+    pub(super) fn path_dependent(&self, body: &Body<'p>, range: &Range<usize>) -> Option<FxHashSet<&'p str>> {
         let mentions = self.mentions(body);
         let is_in_path = |name: &&str| mentions.in_paths(name).is_some_and(|uses| uses.first < range.end);
-        let Kind::Let(binding) = &statement.kind else { return false };
-        let class = match binding.value.as_ref().map(|value| (value, &value.peeled().kind)) {
-            _ if binding.declared.is_some() => binding.declared.as_ref().map(|ty| &ty.name),
-            Some((_, Kind::New(class))) if !class.body.is_empty() => return true,
-            Some((_, Kind::New(class))) => class.parents.first().map(|ty| &ty.name),
-            Some((value, Kind::Call(call))) => match self.signature(value) {
-                Some(function) => function.result.as_ref().map(|ty| &ty.name),
-                None => Some(&call.name),
-            },
-            _ => None,
-        };
-        let class = class.and_then(|name| self.symbols.class(self.owner_at(statement.span.start)?, name));
-        let has_types = |owner: &crate::semantic::Owner| {
-            let is_alias =
-                |&item: &usize| owner.file.slice(owner.file.items()[item].span).starts_with("type ");
-            owner.items().iter().any(is_alias)
-                || owner.file.templates().iter().any(|inner| inner.parent == Some(owner.template))
-        };
-        statement.defined_names().iter().any(is_in_path)
-            || class.is_some_and(|class| self.symbols.ancestors(class).iter().any(has_types))
+        let statements = &body.statements[range.clone()];
+        // These can be used before they are defined.
+        let deferred = statements.iter().filter(|it| matches!(it.binder(), None | Some(Binder::Lazy)));
+        let mut dependent: FxHashSet<_> = deferred.flat_map(|it| it.defined_names()).collect();
+        let mut prefixes = FxHashSet::default();
+        for &statement in statements {
+            let Kind::Let(binding) = &statement.kind else { continue };
+            let (names, value) = (statement.defined_names(), binding.value.as_ref()?);
+            if names.iter().any(is_in_path) {
+                return None;
+            }
+            // `broadcast(x)` takes the type of `x`, and none of its members.
+            let made = value.as_call().filter(|call| call.role == Role::Broadcast);
+            let content = made.and_then(Call::first_argument).and_then(Expr::as_name);
+            let leads_in = |&(name, _): &(&str, &Expr)| {
+                dependent.contains(name) || (prefixes.contains(name) && content != Some(name))
+            };
+            if binding.declared.is_none() && !self.is_scalar(value) && value.free_names().iter().any(leads_in)
+            {
+                dependent.extend(&names);
+            }
+            if binding.binder != Binder::Var && !self.has_no_type_members(statement, binding) {
+                prefixes.extend(names);
+            }
+        }
+        Some(dependent)
     }
 }
 

@@ -3,17 +3,11 @@
 //! `Broadcast` is invariant, so as an argument the call took its type from the parameter. A `val` must be told.
 
 use super::Writer;
-use super::names::local_name;
 use crate::ir::{Callee, Op, Site, SiteKind, Step, Via};
-use crate::model::trusted;
 use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{BlockStyle, Call, Expr, Kind, Parameter, Type, TypeParameter};
 use crate::syntax::{File, words};
-
-/// Types that every file can name without an import.
-const EVERYWHERE: &str = "Int Long Double Float Boolean Byte Short Char String Any \
-    Array Seq IndexedSeq List Vector Set Map Option";
 
 /// The parameter that a broadcast is passed for.
 pub struct Receiving<'p> {
@@ -91,28 +85,11 @@ impl<'p> Writer<'_, 'p> {
         if names_in(owner.file, span).any(is_variable) {
             return None;
         }
-        if self.has_plain_type(call, content) {
+        let written = self.declared_type_of(call).filter(|ty| self.file.slice(ty.span) == content);
+        if written.is_some_and(|ty| self.means_the_same(owner, span, ty.span)) {
             return Some(None);
         }
-        // A name means the same here as there if it stands in the same class, or if neither file gives it a meaning.
-        let here = self.owner_at(site.span.start)?;
-        let is_redefined = |file: &File, name: &str| {
-            !file.templates_named(name).is_empty()
-                || file.imports().any(|import| {
-                    words(import).any(|word| &import[word.range()] == name)
-                        || crate::syntax::imports(import).iter().any(|it| {
-                            local_name(it).is_none()
-                                && it.path.last().is_some_and(|last| trusted::has_collections(last))
-                        })
-                })
-        };
-        let is_shared = |name: &str| {
-            let is_everywhere = EVERYWHERE.split_whitespace().any(|known| known == name)
-                && !is_redefined(owner.file, name)
-                && !is_redefined(self.file, name);
-            (owner == here || is_everywhere) && !self.is_declared_in_item(name, site.span)
-        };
-        names_in(owner.file, span).all(is_shared).then_some(Some(content))
+        self.means_the_same(owner, span, site.span).then_some(Some(content))
     }
 
     pub(super) fn receiving_parameter(&self, site: &Site<'p>) -> Option<Receiving<'p>> {
@@ -159,18 +136,17 @@ impl<'p> Writer<'_, 'p> {
         }
     }
 
-    /// What is broadcast is a parameter of exactly this type, which no local hides.
-    fn has_plain_type(&self, call: &Call, wanted: &str) -> bool {
-        let Some((argument, name)) = call.first_argument().and_then(|it| Some((it, it.as_name()?))) else {
-            return false;
-        };
+    /// The type of what is broadcast, if that is a parameter which no local hides.
+    fn declared_type_of(&self, call: &Call) -> Option<&'p Type> {
+        let argument = call.first_argument()?;
+        let name = argument.as_name()?;
         for scope in self.code.scopes(argument.span).into_iter().rev() {
             match &scope.kind {
                 Kind::Def(function) | Kind::Lambda(function) => {
                     if let Some(found) =
                         function.parameters.iter().find(|it| it.pattern.names().contains(&name))
                     {
-                        return found.declared.as_ref().is_some_and(|ty| self.file.slice(ty.span) == wanted);
+                        return found.declared.as_ref();
                     }
                 }
                 _ if self.definition_in(scope, name).is_some() => {
@@ -182,6 +158,6 @@ impl<'p> Writer<'_, 'p> {
                 _ => {}
             }
         }
-        false
+        None
     }
 }

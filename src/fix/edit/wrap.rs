@@ -134,7 +134,7 @@ impl<'p> Writer<'_, 'p> {
         match shape {
             Shape::After(index) => {
                 let statement = parts.body.statements[index].span;
-                match self.rest_of_line(statement.end) {
+                match self.rest_of_line(statement.end).filter(|_| !self.may_run_on(statement.end)) {
                     Some(end) if parts.body.container != Container::Nothing => Some(Edit::new(
                         Span::at(end),
                         parts.finally.iter().map(|line| parts.layout.line(0) + line).collect::<String>(),
