@@ -59,7 +59,8 @@ impl NewPaths {
 /// Checks that the author's release may also run on `paths`.
 ///
 /// An ordinary path needs the whole proof. A failure does not: the author released it after the calls that the proof
-/// cannot read, and so vouches for them. Only what surely outlives the failure stands in the way.
+/// cannot read, and so vouches for them. Only what surely outlives the failure stands in the way, and work
+/// or a closure that goes where the proof cannot follow.
 pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(), Refusal> {
     let is_in_the_way = |obstacle: &&Obstacle| {
         let is_on_a_path = paths.leave_by.is_some_and(|end| obstacle.span.start < end);
@@ -69,6 +70,7 @@ pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(
             | Reason::Thrown
             | Reason::Closeable
             | Reason::Implicit
+            | Reason::Converted(_)
             | Reason::Limit => true,
             Reason::Overridden(_) if obstacle.gives_handle => true,
             Reason::Outlives(_) => paths.is_caught,
@@ -76,7 +78,21 @@ pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(
             Reason::UnknownCallee(_) | Reason::Overridden(_) => {
                 obstacle.gives_work || (obstacle.gives_handle && verb == Verb::Unpersist)
             }
-            _ => false,
+            // The new object holds it, and each use of that object has its own obstacle.
+            Reason::Wrapped(_) => obstacle.gives_work && summary.obstacles.iter().any(|it| it.reason == Reason::PerhapsStored),
+            // An anonymous class is a closure.
+            Reason::Class(ref name) => obstacle.gives_work || name.is_empty(),
+            Reason::UnknownReceiver(_) | Reason::ByName(_) | Reason::PerhapsStored | Reason::Unmodelled => {
+                obstacle.gives_work
+            }
+            // These say whether a release is right at all, which the author has settled.
+            Reason::StillHeld(_)
+            | Reason::Foreign(_)
+            | Reason::PerhapsNotSparks
+            | Reason::MayBeNull
+            | Reason::Destroyed
+            | Reason::Stopped
+            | Reason::Shared => obstacle.gives_work,
         };
         match verb {
             Verb::Destroy => is_on_a_path || outlives_failure,

@@ -332,6 +332,98 @@ pub fn is_getter(name: &str) -> bool {
     )
 }
 
+/// The words from which the search for code that stops a context starts.
+pub const STOPPING_WORDS: [&str; 3] = ["stop", CLOSE, "Using"];
+
+/// On a context or a session, the method stops it.
+pub fn stops(name: &str) -> bool {
+    name == "stop"
+}
+
+/// The text may deal with a context that has a `close` method.
+pub fn may_have_a_session(text: &str) -> bool {
+    ["SparkSession", "JavaSparkContext", "StreamingContext", "spark."].iter().any(|word| text.contains(word))
+}
+
+/// A value of this name is taken for a session or a context, whatever its declaration says.
+pub fn may_name_a_session(name: &str) -> bool {
+    lists("spark SparkSession sparkSession JavaSparkContext", name)
+        || names_a_context(name)
+        || finds_a_session(name)
+}
+
+/// The method returns a session or a context.
+pub fn yields_a_session(name: &str) -> bool {
+    lists("getOrCreate newSession active", name) || may_name_a_session(name)
+}
+
+/// A value of this class may be a session or a context.
+pub fn may_be_a_context_class(name: &str) -> bool {
+    name.ends_with("Context") || name.ends_with("Session") || may_stand_for_any_class(name)
+}
+
+/// The type is a type parameter by its looks, has no name, or is above all classes.
+pub fn may_stand_for_any_class(name: &str) -> bool {
+    name.len() <= 2 || lists("Any AnyRef Object Serializable", name)
+}
+
+/// The function runs its argument only when the program ends.
+pub fn runs_at_exit(name: &str) -> bool {
+    lists("addShutdownHook ShutdownHookThread", name)
+}
+
+/// The method has run its argument when it returns, and does not keep it.
+pub fn runs_its_argument(name: &str) -> bool {
+    lists("foreach Try synchronized breakable getOrElse fold println assert require", name)
+}
+
+/// This function of Scala's library takes an argument by name, and may run it after it has returned.
+pub fn keeps_its_argument(name: &str) -> bool {
+    lists("continually fill iterate cons ++ ++= concat lazyAppendedAll", name)
+        || starts_a_thread(name)
+        || may_defer_its_receiver(name)
+}
+
+/// The compiler calls a method of this name where the source does not have the name.
+pub fn is_called_by_syntax(name: &str) -> bool {
+    lists("apply unapply unapplySeq update", name)
+}
+
+/// An object with a parent of this name runs its statements only as a program.
+pub fn delays_its_body(parent: &str) -> bool {
+    parent == "App"
+}
+
+/// The code under this path calls no function that it was given earlier.
+pub fn calls_nothing_back(path: &str) -> bool {
+    let is_javas = path.starts_with("java") && !path.starts_with("java.io") && !path.starts_with("java.nio");
+    evaluates_arguments(path) && !is_javas
+}
+
+/// A file with this import is a test.
+pub fn imports_a_test_framework(import: &str) -> bool {
+    ["scalatest", "org.junit", "munit", "specs2", "utest", "zio.test"]
+        .iter()
+        .any(|name| import.contains(name))
+}
+
+/// The operator may take its right operand, which is its receiver, by name, as `#::` does.
+pub fn may_defer_its_receiver(name: &str) -> bool {
+    name.starts_with('#') && name.ends_with(':')
+}
+
+/// The operator may stand for an assignment whose own operator takes its argument by name, as `++=` does.
+pub fn may_assign_lazily(name: &str) -> bool {
+    let is_compound =
+        super::is_operator(name) && name.ends_with('=') && !name.starts_with(['=', '!', '<', '>']);
+    is_compound && !is_arithmetic(name) && !lists(":+= +:= ::= --= |= &=", name)
+}
+
+/// The method may be told what kind of collection to make.
+pub fn takes_a_factory(name: &str) -> bool {
+    name == "to"
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -35,7 +35,45 @@ impl<'p> Symbols<'p> {
 
     /// A method of this name may belong to a wrapper that takes its receiver by name.
     pub fn may_take_receiver_by_name(&self, name: &str) -> bool {
-        self.any_method(name, |method| method.owner.header().parameters.first().is_some_and(is_by_name))
+        self.any_method(name, |method| {
+            let extension = method.signature().filter(|it| it.extension);
+            let parameters = extension.map_or(&method.owner.header().parameters, |it| &it.parameters);
+            parameters.first().is_some_and(is_by_name)
+        })
+    }
+
+    /// The files that have `word`, and whose code the code of `user` may run. Only a test runs a test's code. In
+    /// Spark's own source, where nearly every file leads to every other, only the user's file counts.
+    pub fn files_naming(&self, user: Owner<'p>, word: &str) -> Vec<&'p File> {
+        let is_test = |file: &File| file.imports().any(trusted::imports_a_test_framework);
+        let is_sparks = crate::model::is_sparks_package(&user.package());
+        let mut files = if is_sparks { vec![user.file] } else { self.open(self.library.calling(word)) };
+        let sees_tests = is_test(user.file);
+        files.retain(|file| file.text().contains(word) && (sees_tests || !is_test(file)));
+        files
+    }
+
+    /// The project may define a class or an object of this name.
+    pub fn defines_class(&self, name: &str) -> bool {
+        self.open(self.library.defining_template(name))
+            .iter()
+            .any(|file| !file.templates_named(name).is_empty())
+    }
+
+    /// A type such as `(=> A) => B` is written in the file of `user`, or in one that defines a class or
+    /// an object which this file names.
+    pub fn has_by_name_function_type(&self, user: Owner<'p>) -> bool {
+        let has_one = |file: &File| {
+            let text = file.text();
+            text.match_indices("=>").any(|(at, _)| text[..at].trim_end().ends_with(['(', ',']))
+        };
+        let text = user.file.text();
+        let names: FxHashSet<_> = words(text).map(|word| &text[word.range()]).collect();
+        let files: FxHashSet<_> =
+            names.into_iter().flat_map(|name| self.library.defining_template(name)).collect();
+        has_one(user.file)
+            || (!crate::model::is_sparks_package(&user.package())
+                && self.open(files).into_iter().any(has_one))
     }
 
     /// `class`, or one of its subclasses, may be `AutoCloseable`.

@@ -103,18 +103,17 @@ impl<'p> Evaluator<'_, 'p> {
                 Value::scalar()
             }
             Some(receiver) => {
-                let value = self.value(receiver);
-                let code = if value.is_holder()
-                    || !matches!(value.shape, Shape::Scalar | Shape::Unknown { .. })
-                    || !self.may_be_projects(&call.name)
-                {
-                    Value::default()
-                } else {
-                    Value::unknown().needing(&self.captured_by(receiver))
-                };
-                if code.is_holder() && self.symbols.may_take_receiver_by_name(&call.name) {
-                    self.obstruct(&code, expr.span, &Reason::ByName(call.name.clone()));
+                self.plain_operands.insert(address(receiver));
+                let mut value = self.value(receiver);
+                if trusted::may_defer_its_receiver(&call.name) {
+                    value = Value::widen([&value]).needing(&self.captured_by(receiver));
+                } else if self.may_be_projects(&call.name) {
+                    let code = Value::unknown().needing(&self.captured_by(receiver));
+                    if code.is_holder() && self.symbols.may_take_receiver_by_name(&call.name) {
+                        self.obstruct(&code, expr.span, &Reason::ByName(call.name.clone()));
+                    }
                 }
+                self.reassign(receiver, &value, selection);
                 // `rows.count` may become a function, which holds its receiver.
                 let may_expand = wanted == Wanted::Expected
                     && call.lists.is_empty()
@@ -177,6 +176,15 @@ impl<'p> Evaluator<'_, 'p> {
                 !model::is_sparks_package(&self.owner().package())
                     && self.symbols.has_serialisable_closeable(|parent| {
                         !value.is_function() || *parent == TypeKind::Function
+                    })
+            }
+            // A class of the project may extend a collection.
+            Shape::Known { family, .. } if types::is_local(*family) => {
+                !model::is_sparks_package(&self.owner().package())
+                    && self.symbols.has_serialisable_closeable(|parent| match parent {
+                        TypeKind::Known(family, _) => types::is_local(*family),
+                        TypeKind::Library(path) => path.written().split('.').any(trusted::has_collections),
+                        _ => false,
                     })
             }
             _ => false,
@@ -259,6 +267,7 @@ impl<'p> Evaluator<'_, 'p> {
         let read = |this: &Self, local| this.store.get(this.store.local(this.frame, local));
         let value = read(self, local);
         self.mention(&value, expr.span);
+        self.check_local_for_a_stop(local, &value, expr);
         if !locals.namesakes(local).is_empty() {
             let all: Vec<_> =
                 locals.namesakes(local).iter().map(|&other| read(self, other)).chain([value]).collect();
@@ -337,6 +346,7 @@ impl<'p> Evaluator<'_, 'p> {
                 if !lists.is_empty() =>
             {
                 let arguments = self.values(&lists[..1]);
+                self.pass_by_name(&receiver, Selection { lists: &lists[..1], ..selection });
                 self.hold_during(&Value::widen(&arguments), expr.span);
                 let result = self.apply(&receiver, &arguments, expr.span, Wanted::Value);
                 self.apply_lists(result, &lists[1..], expr)
@@ -511,6 +521,13 @@ impl<'p> Evaluator<'_, 'p> {
             && !matches!(&receiver.shape, Shape::Library(path) if !path.qualifier().is_empty() && trusted::evaluates_arguments(path.written()))
         {
             self.note_stop(expr.span);
+        }
+        let is_closed = match &receiver.shape {
+            Shape::Library(path) => trusted::calls_nothing_back(path.written()),
+            shape => *shape == Shape::Scalar,
+        };
+        if !is_closed || self.may_be_projects(name) {
+            self.run_unread(expr.span);
         }
         if let Kind::Call(call) = &expr.kind
             && let Role::Release(verb) = call.role

@@ -111,6 +111,27 @@ impl<'p> Evaluator<'_, 'p> {
         (is_fresh && !is_reassigned && binding.pattern.name().is_some()).then_some(local)
     }
 
+    /// `x op= e` may be `x = x op e`, and a collection that is not surely strict may take `e` by name.
+    pub fn reassign(&mut self, target: &'p Expr, current: &Value<'p>, selection: Selection<'p>) {
+        let is_strict = match current.shape {
+            Shape::Known { family, evaluation, .. } => {
+                !types::is_local(family) || evaluation != Evaluation::Lazy
+            }
+            _ => current.shape == Shape::Scalar,
+        };
+        if is_strict || !trusted::may_assign_lazily(selection.name) {
+            return;
+        }
+        let code: Vec<_> = selection.arguments().map(|argument| self.captured_by(&argument.value)).collect();
+        let code = code.iter().fold(Value::default(), Value::needing);
+        let locals = &self.current().locals;
+        let is_var = |&local: &LocalId| matches!(locals.get(local).declaration, Declaration::Statement(it) if it.binder() == Some(Binder::Var));
+        match locals.named_by(target).filter(is_var) {
+            Some(local) => _ = self.store.add(self.store.local(self.frame, local), &code),
+            None => self.obstruct(&code, selection.span(), &Reason::Stored),
+        }
+    }
+
     /// A call that puts its arguments into its receiver, or `None` if this is not one.
     pub fn add_to(&mut self, receiver: &Value<'p>, selection: Selection<'p>) -> Option<Value<'p>> {
         let Selection { name, lists, expr } = selection;
@@ -171,6 +192,10 @@ impl<'p> Evaluator<'_, 'p> {
         let Shape::Known { family, evaluation, .. } = receiver.shape else {
             return Value::widen([&receiver]);
         };
+        self.clear(expr);
+        if evaluation == Evaluation::Lazy && family != Family::Option {
+            self.run_unread(expr.span);
+        }
         if row.effect == Effect::Run {
             return self.values(lists).pop().unwrap_or_default();
         }
@@ -213,7 +238,7 @@ impl<'p> Evaluator<'_, 'p> {
             (Effect::Pick, _) if is_called => {
                 return self.pick(&receiver, &given, selection);
             }
-            _ => self.new_elements(row, &own, &given, selection),
+            _ => self.new_elements(row, &receiver, &own, &given, selection),
         };
         let result = if trusted::views_keys(name) { result.needing(&receiver.needs) } else { result };
         let is_table_gap = matches!(
@@ -255,6 +280,7 @@ impl<'p> Evaluator<'_, 'p> {
     fn new_elements(
         &mut self,
         row: Method,
+        receiver: &Value<'p>,
         own: &Value<'p>,
         given: &[Value<'p>],
         selection: Selection<'p>,
@@ -287,7 +313,16 @@ impl<'p> Evaluator<'_, 'p> {
                 }
                 element
             }
-            _ => self.mixed(own, given, selection),
+            // The elements may be lazy parts of the receiver, as those of `tails` are, or run an argument later.
+            _ => {
+                let mut element = self.mixed(own, given, selection).needing(&receiver.needs);
+                if matches!(receiver.shape, Shape::Known { evaluation: Evaluation::Lazy, .. }) {
+                    for argument in selection.arguments() {
+                        element = element.needing(&self.captured_by(&argument.value));
+                    }
+                }
+                element
+            }
         }
     }
 

@@ -2,8 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::conversions::Conversion;
 use super::obstacle::Reason;
 use super::record::Record;
+use super::stoppers::Stoppers;
 use super::store::{Address, Frame, FrameId, Store, address};
 use super::types;
 use super::value::{BroadcastId, Broadcasts, Node, Shape, Value};
@@ -69,6 +71,13 @@ pub struct Evaluator<'s, 'p> {
     pub evaluated: FxHashSet<(Address, FrameId, Side, Wanted)>,
     /// How many calls deep the evaluation is in code that has no holder, and is read for its types alone.
     pub typing_depth: usize,
+    /// The project's code that may stop a context. The proof of a field has a search of its own.
+    pub stoppers: Option<&'s Stoppers<'p>>,
+    /// The names and calls that are known to mean none of that code, whatever their name.
+    pub cleared: FxHashSet<Address>,
+    pub conversions: &'s [Conversion<'p>],
+    /// The receivers, and the values of `val`s with no type. No type is expected of them.
+    pub plain_operands: FxHashSet<Address>,
     steps: usize,
 }
 
@@ -91,7 +100,10 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             return_targets,
             evaluated,
             typing_depth: 0,
-
+            stoppers: None,
+            cleared: FxHashSet::default(),
+            conversions: &[],
+            plain_operands: FxHashSet::default(),
             steps,
         }
     }

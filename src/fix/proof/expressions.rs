@@ -19,9 +19,11 @@ impl<'p> Evaluator<'_, 'p> {
             return Value::unknown();
         }
         let value = with_stack(|| self.evaluate_kind(expr, wanted));
+        self.check_for_a_stop(expr);
         if wanted == Wanted::Nothing {
             return Value::scalar();
         }
+        self.convert(&value, expr);
         let made_here = self.sources_within(expr.span);
         if !made_here.is_empty() {
             for BroadcastId(id) in value.held().iter().filter(|id| made_here.contains(&id.0)) {
@@ -58,7 +60,7 @@ impl<'p> Evaluator<'_, 'p> {
             Kind::Lambda(_) => self.closure(expr),
             Kind::Block(block) => self.block(&block.statements.iter().collect::<Vec<_>>(), wanted),
             Kind::If { condition, then, otherwise } => {
-                self.evaluate(condition, Wanted::Nothing);
+                self.value(condition);
                 let first = self.evaluate(then, wanted);
                 let second =
                     otherwise.as_ref().map_or_else(Value::scalar, |other| self.evaluate(other, wanted));
@@ -92,7 +94,7 @@ impl<'p> Evaluator<'_, 'p> {
             Kind::Class(class) => _ = self.class_body(class, expr),
             Kind::Assign { target, value } => self.assign(target, value, expr),
             Kind::While { condition, body, .. } => {
-                self.evaluate(condition, Wanted::Nothing);
+                self.value(condition);
                 self.evaluate(body, Wanted::Nothing);
             }
             Kind::Import(imports) => {
@@ -164,6 +166,9 @@ impl<'p> Evaluator<'_, 'p> {
     /// The value that a `val` or a `var` starts with.
     pub fn initial_value(&mut self, binding: &'p Let, statement: &'p Expr) -> Value<'p> {
         let Some(initial) = &binding.value else { return Value::unknown() };
+        if binding.declared.is_none() {
+            self.plain_operands.insert(address(initial));
+        }
         let value = self.evaluate(initial, self.wanted_as(self.owner(), binding.declared.as_ref()));
         let value = self.as_declared(value, initial, binding.declared.as_ref());
         if binding.modifiers.implicit {
@@ -274,6 +279,12 @@ impl<'p> Evaluator<'_, 'p> {
     fn extract(&mut self, name: &'p str, value: &Value<'p>, user: &'p Expr) -> Value<'p> {
         let extractor = self.local_named(user, name);
         self.mention(&extractor, user.span);
+        if extractor.shape != Shape::Never
+            || matches!(self.symbols.resolve_term(self.owner(), user.span.start, name), Term::Members(..))
+            || self.may_be_projects("unapply") && !trusted::extracts_elements(name)
+        {
+            self.run_unread(user.span);
+        }
         if !value.is_holder() && !extractor.is_holder() && !trusted::extracts_elements(name) {
             return Value::unknown();
         }
@@ -316,7 +327,9 @@ impl<'p> Evaluator<'_, 'p> {
                 self.give_away(&value, member.span, &reason);
             }
         }
-        let instance = Value::unknown().needing(&self.captured_by(expr));
+        // It may keep the object around it, even if it names none of its members.
+        let instance =
+            Value::unknown().needing(&self.captured_by(expr)).needing(&self.store.this(self.frame).held());
         self.obstruct(&instance, expr.span, &reason);
         self.mention(&instance, expr.span);
         if let Some(local) = locals.declared_by(expr, &class.name) {

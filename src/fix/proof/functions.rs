@@ -263,6 +263,9 @@ impl<'p> Evaluator<'_, 'p> {
                 curried(signature, result, function, arguments)
             }
             shape => {
+                if !matches!(shape, Shape::Never | Shape::Scalar) {
+                    self.run_unread(span);
+                }
                 let reason = Reason::UnknownCallee("apply".to_owned());
                 arguments.iter().for_each(|argument| self.give_away(argument, span, &reason));
                 let result = match shape {
@@ -361,6 +364,7 @@ impl<'p> Evaluator<'_, 'p> {
             let captured = Value::unknown().needing(&self.within(frame, |this| this.captured_by(definition)));
             let all = Value::widen(passed.iter().flatten().chain([&this, &captured]));
             self.obstruct(&all, span, &Reason::Limit);
+            self.run_unread(span);
             return all;
         }
         self.within(frame, |this| this.run(function, definition, passed, Wanted::Value))

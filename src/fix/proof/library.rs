@@ -8,6 +8,7 @@ use super::types::{self, is_local};
 use super::value::{Broadcasts, Evaluation, Node, Shape, Value};
 use crate::model::{self, Effect, Family, Idiom, Method, trusted};
 use crate::semantic::LibraryPath;
+use crate::syntax::tree::Literal;
 
 fn lazy<'p>(family: Family, element: Value<'p>) -> Value<'p> {
     Value::known(family, Evaluation::Lazy, element)
@@ -110,7 +111,16 @@ impl<'p> Evaluator<'_, 'p> {
                 if all.is_holder() {
                     all
                 } else {
-                    Value::known(row.result, Evaluation::Strict, Value::scalar())
+                    // A range is strict, but `text.to(LazyList)` is not.
+                    let receiver = selection.call().and_then(|call| call.receiver.as_ref()?.as_literal());
+                    let is_range = matches!(receiver, Some(Literal::Integer(_)))
+                        || (!given.is_empty() && given.iter().all(|value| value.shape == Shape::Scalar));
+                    let is_strict = is_range || !trusted::takes_a_factory(name);
+                    Value::known(
+                        row.result,
+                        if is_strict { Evaluation::Strict } else { Evaluation::Lazy },
+                        Value::scalar(),
+                    )
                 }
             }
             Some(row) => self.row(row, receiver, selection),
@@ -176,6 +186,7 @@ impl<'p> Evaluator<'_, 'p> {
         if let Some(result) = self.add_to(&receiver, selection) {
             return result;
         }
+        self.run_unread(expr.span);
         let reason = Reason::UnknownReceiver(name.to_owned());
         let mut all = self.values(lists);
         for value in &all {
@@ -233,6 +244,10 @@ impl<'p> Evaluator<'_, 'p> {
     /// Applies a row of any family but the local collections.
     pub fn row(&mut self, row: Method, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let (Selection { name, lists, expr }, family) = (selection, receiver.family());
+        // `Using` closes its argument, which its row does not say.
+        if !trusted::closes_its_argument(name) {
+            self.clear(expr);
+        }
         let waits = trusted::waits_for_an_action(family);
         if row.effect == Effect::Stop || (family == Family::Context && trusted::may_stop(name)) {
             self.note_stop(expr.span);

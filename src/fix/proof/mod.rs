@@ -14,6 +14,7 @@
 
 mod calls;
 mod collections;
+mod conversions;
 mod evaluator;
 mod expressions;
 mod fields;
@@ -22,6 +23,7 @@ mod library;
 mod objects;
 mod obstacle;
 mod record;
+mod stoppers;
 mod stops;
 mod store;
 mod summary;
@@ -31,9 +33,11 @@ mod value;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use self::conversions::Conversion;
 use self::evaluator::{Evaluator, Source, Sources, Wanted};
 pub use self::obstacle::{Obstacle, Reason};
 pub use self::record::Release;
+use self::stoppers::Stoppers;
 use self::store::{Frame, address};
 pub use self::summary::{Proof, UseSummary};
 pub use self::value::Ownership;
@@ -88,12 +92,15 @@ impl<'s, 'p> Prover<'s, 'p> {
         };
         let code = (address(&**graph), graph.function.map_or(graph.span(), |function| function.span));
         let sources = Sources::Calls(calls);
+        let stoppers = Stoppers::of(self.symbols, self.owner);
+        let conversions = Conversion::all(self.symbols, self.owner);
         let mut evaluator = Evaluator::new(
             self.symbols,
             self.calls,
             &sources,
             Frame::root(self.owner, Rc::clone(&locals), code),
         );
+        (evaluator.stoppers, evaluator.conversions) = (Some(&stoppers), &conversions);
         let is_settled = evaluator.settle(|evaluator| match graph.function {
             Some(function) => {
                 definition_of(self.owner, function)

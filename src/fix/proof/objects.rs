@@ -52,6 +52,7 @@ impl<'p> Evaluator<'_, 'p> {
         lists: &'p [Vec<Argument>],
         expr: &'p Expr,
     ) -> Value<'p> {
+        self.clear_members(members, name, expr);
         if let [member] = *members
             && member.signature().is_none()
         {
@@ -121,6 +122,10 @@ impl<'p> Evaluator<'_, 'p> {
         let is_open = (matters || signature.result.is_none()) && self.is_overridable(receiver, member, name);
         let body = if matters && !is_open { body_of(member) } else { None };
         let Some((definition, function)) = body else {
+            if self.stoppers.is_some_and(|it| it.has_function) && self.is_overridable(receiver, member, name)
+            {
+                self.run_unread(span);
+            }
             let reason = Reason::Overridden(name.to_owned());
             let is_visitor = self.is_visitor(name);
             for value in passed.iter().flatten().chain([receiver]) {
@@ -160,7 +165,12 @@ impl<'p> Evaluator<'_, 'p> {
         let may_stop = || self.is_read_for_a_stop(member, passed);
         let is_worth_reading = self.typing_depth < MAX_TYPING_DEPTH && (declared.is_none() || may_stop());
         let body = if is_worth_reading { body_of(member) } else { None };
-        let Some((definition, function)) = body else { return declared.unwrap_or_else(Value::unknown) };
+        let Some((definition, function)) = body else {
+            if self.is_read_for_a_stop(member, passed) {
+                self.run_unread(span);
+            }
+            return declared.unwrap_or_else(Value::unknown);
+        };
         let code = (address(definition), definition.span);
         let frame = self.typing_frame(member.owner, code, span, || Locals::of_function(function));
         self.typing_depth += 1;
@@ -196,6 +206,14 @@ impl<'p> Evaluator<'_, 'p> {
             Definition::Parameter(parameter) => (address(parameter), parameter.mutable),
             Definition::Def(..) => return Value::widen([receiver]),
         };
+        let runs_code = match member.definition {
+            Definition::Let(binding) => binding.binder == Binder::Lazy,
+            Definition::Parameter(parameter) => parameter.passing == Passing::ByName,
+            Definition::Def(..) => true,
+        };
+        if runs_code {
+            self.run_unread(span);
+        }
         if let Shape::Instance(Instance { constructor: Some(frame), .. }) = receiver.shape {
             let value = self.store.get(Cell::Field(frame, field));
             return match member.definition {
@@ -296,6 +314,12 @@ impl<'p> Evaluator<'_, 'p> {
             && self.symbols.ancestors(class).iter().all(is_plain)
     }
 
+    /// No constructor of `class` or of its ancestors has code, or passes anything on.
+    fn only_sets_fields(&self, class: Owner<'p>) -> bool {
+        let is_bare = |&it: &Owner<'p>| statements_of(it).is_empty() && it.header().arguments.is_empty() && it.own_members("this").is_empty();
+        self.symbols.ancestors(class).iter().all(is_bare)
+    }
+
     /// Makes an object of one of the project's classes. Its constructor is run if it is given a holder.
     pub fn construct(&mut self, class: Owner<'p>, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
         let (parameters, reason) = (&class.header().parameters, Reason::Class(class.name().to_owned()));
@@ -312,12 +336,19 @@ impl<'p> Evaluator<'_, 'p> {
         if self.constructor_may_stop(class, &passed) {
             self.note_stop(expr.span);
         }
+        if self.stoppers.is_some_and(|it| it.has_function)
+            && self.symbols.ancestors(class).iter().any(|&it| !statements_of(it).is_empty())
+        {
+            self.run_unread(expr.span);
+        }
         let given = Value::widen(passed.iter().flatten());
         self.hold_during(&given, expr.span);
         if !given.is_holder() || !self.is_modelled(class) {
             let is_thrown = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_exception(path.name()));
             let reason = if given.is_holder() && self.symbols.outside_parents(class).iter().any(is_thrown) {
                 Reason::Thrown
+            } else if given.is_holder() && self.only_sets_fields(class) {
+                Reason::Wrapped(class.name().to_owned())
             } else {
                 reason
             };

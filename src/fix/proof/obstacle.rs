@@ -32,6 +32,8 @@ pub enum Reason {
     UnknownCallee(String),
     /// An argument of such a function names it, and may be passed by name.
     ByName(String),
+    /// An implicit conversion of the project may be given it, or code that names it.
+    Converted(String),
     /// The method may be a `Future`'s or a stream's, which runs its function later.
     UnknownReceiver(String),
     Overridden(String),
@@ -48,6 +50,8 @@ pub enum Reason {
     Implicit,
     /// A class that is not modelled keeps it.
     Class(String),
+    /// The same, where the constructor has no code, and so only puts it into a field of the new object.
+    Wrapped(String),
     /// A variable has the old value, or work built from it, and is used after the assignment.
     StillHeld(String),
     /// The variable may have a broadcast that the function did not make.
@@ -65,16 +69,14 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Code there may run a job, if it is given work.
-    pub fn may_run_a_job(&self) -> bool {
-        matches!(self, Reason::UnknownCallee(_) | Reason::Overridden(_))
-    }
-
     /// A clause for the help.
     pub fn clause(&self) -> String {
         match self {
             Reason::UnknownCallee(name) => format!("it reaches `{name}`, which the linter cannot read"),
             Reason::ByName(name) => format!("`{name}` may take its argument by name, and run it later"),
+            Reason::Converted(name) => {
+                format!("the implicit `{name}` may apply here, and keep what it is given")
+            }
             Reason::UnknownReceiver(name) => {
                 format!("`{name}` is called on a value of unknown type, and may run later")
             }
@@ -89,7 +91,7 @@ impl Reason {
                 "any call may take it without naming it, through an implicit or an import".to_owned()
             }
             Reason::Class(name) if name.is_empty() => "an anonymous class holds it".to_owned(),
-            Reason::Class(name) => {
+            Reason::Class(name) | Reason::Wrapped(name) => {
                 format!("the class `{name}` holds it, in a way that the linter does not follow")
             }
             Reason::StillHeld(name) => format!("`{name}` still holds the old one"),

@@ -25,7 +25,7 @@ pub struct Uses {
     pub is_confirmed: bool,
     /// Each mention of a holder, and each call that is given one.
     pub mentions: Vec<Span>,
-    /// The calls that run a job over it, or may.
+    /// The calls that run a job over it. Code that is not read counts for none.
     pub jobs: Vec<Span>,
     pub releases: Vec<Release>,
     pub obstacles: Vec<Obstacle>,
@@ -72,11 +72,8 @@ impl Record {
                 span,
                 reason: reason.clone(),
                 gives_handle,
-                gives_work: !value.is_untyped() && (value.may_be_work() || value.is_function()),
+                gives_work: !value.is_untyped() && (value.may_be_work() || value.has_function()),
             });
-            if reason.may_run_a_job() && value.may_be_work() {
-                uses.jobs.push(span);
-            }
         }
     }
 }

@@ -1,0 +1,348 @@
+//! Finds all the code of a project that may stop a context, by a call graph that goes by names.
+//!
+//! It starts from each `stop` and `close`, and goes back through whatever names the code that has one. It errs
+//! towards yes: a method of a class stands for every method of its name.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::store::{Address, address};
+use crate::model::{self, Idiom, trusted};
+use crate::semantic::{Owner, Symbols};
+use crate::source::Span;
+use crate::syntax::tree::{Binder, Call, Expr, Kind, Pattern, Role, Type};
+use crate::syntax::{File, ItemKind, TemplateKind, with_stack, words};
+
+/// The search reads so many files, counting each as often as it is read. Past that, any name may stop a context.
+const MAX_READS: usize = 4096;
+
+/// The files in which a name may mean the definition that stops.
+#[derive(Clone, Copy)]
+enum Reach<'p> {
+    Everywhere,
+    File(&'p File),
+    /// It is a member of the object of this name, which a file must name to get at it.
+    Naming(&'p str),
+}
+
+impl Reach<'_> {
+    fn covers(self, file: &File) -> bool {
+        match self {
+            Reach::Everywhere => true,
+            Reach::File(own) => std::ptr::eq(own, file),
+            Reach::Naming(object) => file.text().contains(object),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Stoppers<'p> {
+    names: FxHashMap<&'p str, Vec<Reach<'p>>>,
+    /// The members and statements that may stop a context.
+    items: FxHashSet<Address>,
+    /// The `val`s and local classes whose code may stop a context.
+    locals: FxHashSet<Address>,
+    /// The `stop` and `close` calls that the search started from.
+    calls: FxHashSet<Address>,
+    /// Some function value or local class may stop a context, so any call of an unread one may.
+    pub has_function: bool,
+    /// Code that runs without being named may stop a context, or the search was cut short.
+    pub is_anywhere: bool,
+}
+
+impl<'p> Stoppers<'p> {
+    /// What the code of `owner` has to reckon with.
+    pub fn of(symbols: &Symbols<'p>, owner: Owner<'p>) -> Self {
+        let mut search = Search { symbols, owner, found: Stoppers::default(), todo: Vec::new() };
+        search.run();
+        search.found
+    }
+
+    /// `name`, written in `file`, may mean code that stops a context.
+    pub fn has_name(&self, name: &str, file: &File) -> bool {
+        self.names.get(name).is_some_and(|reaches| reaches.iter().any(|reach| reach.covers(file)))
+    }
+
+    /// `owner` has a member called `name` that may stop a context.
+    pub fn has_member(&self, owner: Owner<'p>, name: &str) -> bool {
+        let mut items = owner.file.items_defining(name).iter().map(|&item| &owner.file.items()[item]);
+        items.any(|item| item.owner == owner.template && self.items.contains(&address(item)))
+    }
+
+    pub fn has_local(&self, definition: &Expr) -> bool {
+        self.locals.contains(&address(definition))
+    }
+
+    /// `expr` itself, apart from its operands, may stop a context.
+    pub fn has_expr(&self, expr: &Expr, file: &File) -> bool {
+        let extracts = |pattern: &Pattern| self.has_extractor(pattern, file);
+        match &expr.kind {
+            _ if self.calls.contains(&address(expr)) => true,
+            Kind::Name(name) => self.has_name(name, file),
+            Kind::Call(call) => self.has_name(&call.name, file),
+            Kind::New(class) | Kind::Class(class) => {
+                class.parents.iter().any(|it| self.has_name(&it.name, file))
+            }
+            Kind::Match { cases, .. } => cases.iter().any(|case| extracts(&case.pattern)),
+            Kind::Try(attempt) => attempt.cases.iter().any(|case| extracts(&case.pattern)),
+            Kind::Let(binding) => extracts(&binding.pattern),
+            Kind::Lambda(function) => function.parameters.iter().any(|it| extracts(&it.pattern)),
+            Kind::Assign { target, .. } => {
+                target.last_name().is_some_and(|name| self.has_name(&format!("{name}_="), file))
+            }
+            _ => false,
+        }
+    }
+
+    fn has_extractor(&self, pattern: &Pattern, file: &File) -> bool {
+        let any = |parts: &[Pattern]| parts.iter().any(|part| self.has_extractor(part, file));
+        with_stack(|| match pattern {
+            Pattern::Extract(name, parts) => self.has_name(name, file) || any(parts),
+            Pattern::Tuple(parts) | Pattern::Each(parts) => any(parts),
+            Pattern::Bind(_, inner) | Pattern::Typed(inner, _) => self.has_extractor(inner, file),
+            _ => false,
+        })
+    }
+}
+
+struct Search<'s, 'p> {
+    symbols: &'s Symbols<'p>,
+    owner: Owner<'p>,
+    found: Stoppers<'p>,
+    /// The names whose users are still to be found.
+    todo: Vec<(&'p str, Reach<'p>)>,
+}
+
+impl<'p> Search<'_, 'p> {
+    fn run(&mut self) {
+        for word in trusted::STOPPING_WORDS {
+            for file in self.symbols.files_naming(self.owner, word) {
+                if trusted::may_stop(word) || trusted::may_have_a_session(file.text()) {
+                    self.read(file, word);
+                }
+            }
+        }
+        let mut reads = 0;
+        while let Some((name, reach)) = self.todo.pop() {
+            let files = match reach {
+                Reach::File(file) => vec![file],
+                Reach::Naming(object) => self.symbols.files_naming(self.owner, object),
+                Reach::Everywhere => self.symbols.files_naming(self.owner, name),
+            };
+            reads += files.len();
+            if reads > MAX_READS {
+                self.found.is_anywhere = true;
+                return;
+            }
+            files.into_iter().for_each(|file| self.read(file, name));
+        }
+    }
+
+    /// Looks at the code of `file` that has `word`.
+    fn read(&mut self, file: &'p File, word: &'p str) {
+        let word = word.strip_suffix("_=").unwrap_or(word);
+        let has_word = |text: &str| {
+            let is_word = |it: Span| text[it.range()].trim_matches('`') == word;
+            text.contains(word) && (model::is_operator(word) || words(text).any(is_word))
+        };
+        for (template, it) in file.templates().iter().enumerate() {
+            let is_named = it.kind != TemplateKind::Package && file.slice(it.name) != word;
+            if is_named && self.found.has_name(word, file) && has_word(file.slice(it.header)) {
+                self.add_initializer(Owner { file, template });
+            }
+        }
+        for (id, item) in file.items().iter().enumerate().filter(|(_, it)| has_word(file.slice(it.span))) {
+            let owner = Owner { file, template: item.owner };
+            for statement in file.statements(id) {
+                if matches!(statement.kind, Kind::Import(_)) {
+                    // The word after it may be a new name for it.
+                    let text = file.slice(statement.span);
+                    let all =
+                        words(text).map(|it| &text[it.range()]).filter(|it| !matches!(*it, "as" | "=>"));
+                    let next = all.skip_while(|it| *it != word).nth(1);
+                    let is_renamed = [" as ", "=>"].iter().any(|arrow| text.contains(arrow));
+                    if let Some(alias) = next.filter(|_| is_renamed && self.found.has_name(word, file)) {
+                        self.add_name(alias, Reach::File(file));
+                    }
+                } else if self.visit(statement, file, false, true) && self.found.items.insert(address(item)) {
+                    self.add_item(owner, id, statement);
+                }
+            }
+        }
+    }
+
+    /// Says whether `expr` may stop a context. `is_kept` says that it stands in code that may be kept for later.
+    fn visit(&mut self, expr: &'p Expr, file: &'p File, is_kept: bool, runs_now: bool) -> bool {
+        let call = if let Kind::Call(call) = &expr.kind { Some(&**call) } else { None };
+        if call.is_some_and(|call| trusted::runs_at_exit(&call.name)) {
+            return false;
+        }
+        if call.is_some_and(|call| is_stop(call, file)) {
+            self.found.calls.insert(address(expr));
+        }
+        let mut stops = self.found.has_expr(expr, file) || matches!(expr.kind, Kind::Broken(_));
+        // A method that is named without brackets may become a function.
+        let may_expand = !runs_now && expr.last_name().is_some() && call.is_none_or(|it| it.lists.is_empty());
+        let is_value = call.is_some_and(|call| call.role == Role::MethodValue);
+        self.found.has_function |= stops && (is_kept || may_expand || is_value);
+        let keeps = match &expr.kind {
+            Kind::Lambda(_) => !runs_now,
+            Kind::New(_) | Kind::Class(_) => true,
+            _ => false,
+        };
+        expr.each_child(&mut |part| {
+            let is_argument =
+                call.is_some_and(|it| !it.receiver.as_ref().is_some_and(|it| std::ptr::eq(it, part)));
+            let runs_now = match (&expr.kind, call) {
+                (_, Some(call)) if is_argument => trusted::runs_its_argument(&call.name),
+                (Kind::Block(block), _) if block.statements.len() == 1 => runs_now,
+                (Kind::Let(_) | Kind::Assign { .. } | Kind::Tuple(_) | Kind::New(_) | Kind::Typed(..), _) => {
+                    false
+                }
+                _ => part.as_lambda().is_none(),
+            };
+            if with_stack(|| self.visit(part, file, is_kept || keeps, runs_now)) {
+                stops = true;
+                let is_by_name = |call: &Call| {
+                    trusted::keeps_its_argument(&call.name)
+                        || self.symbols.may_take_argument_by_name(&call.name)
+                };
+                self.found.has_function |= is_argument && !runs_now && call.is_some_and(is_by_name);
+            }
+        });
+        match &expr.kind {
+            Kind::Def(function) => self.found.is_anywhere |= stops && function.modifiers.implicit,
+            Kind::Let(_) | Kind::Class(_) if stops => _ = self.found.locals.insert(address(expr)),
+            _ => {}
+        }
+        stops
+    }
+
+    fn add_item(&mut self, owner: Owner<'p>, id: usize, statement: &'p Expr) {
+        let (file, item) = (owner.file, &owner.file.items()[id]);
+        let (modifiers, runs_later) = match &statement.kind {
+            Kind::Def(function) if function.entry_point => {
+                return self.add_name(&function.name, Reach::Everywhere);
+            }
+            Kind::Def(function) => (function.modifiers, function.name != "this"),
+            Kind::Let(binding) => (
+                binding.modifiers,
+                binding.binder == Binder::Lazy
+                    || binding.value.as_ref().is_some_and(|it| it.as_lambda().is_some()),
+            ),
+            _ => (Default::default(), item.kind == ItemKind::Def),
+        };
+        self.found.is_anywhere |= runs_later && modifiers.implicit;
+        let reach = if modifiers.private { Reach::File(file) } else { reach_of_members(owner) };
+        for name in item.names.iter().map(|&name| file.slice(name).trim_matches('`')) {
+            self.found.is_anywhere |= trusted::is_called_implicitly(name);
+            if !trusted::is_called_by_syntax(name) {
+                self.add_name(name, reach);
+            } else if owner.kind() == TemplateKind::Object {
+                self.add_name(owner.name(), Reach::Everywhere);
+            } else {
+                self.found.has_function = true;
+            }
+        }
+        if !runs_later {
+            self.add_initializer(owner);
+        }
+    }
+
+    /// To make an instance of `owner`, or to touch it for the first time, may stop a context.
+    fn add_initializer(&mut self, owner: Owner<'p>) {
+        let is_program = owner.parents().iter().any(|parent| trusted::delays_its_body(&parent.name));
+        let is_object = owner.kind() != TemplateKind::Class;
+        if is_program || (is_object && self.owner.enclosing().any(|outer| outer == owner)) {
+            return;
+        }
+        if owner.kind() != TemplateKind::Package {
+            self.add_name(owner.name(), Reach::Everywhere);
+        }
+        if is_object {
+            for &name in owner.items().iter().flat_map(|&item| &owner.file.items()[item].names) {
+                self.add_name(owner.file.slice(name), reach_of_members(owner));
+            }
+        }
+    }
+
+    fn add_name(&mut self, name: &'p str, reach: Reach<'p>) {
+        let known = self.found.names.entry(name).or_default();
+        let is_known = known.iter().any(|known| match (*known, reach) {
+            (Reach::Everywhere, _) => true,
+            (Reach::File(first), Reach::File(second)) => std::ptr::eq(first, second),
+            (Reach::Naming(first), Reach::Naming(second)) => first == second,
+            _ => false,
+        });
+        if !is_known {
+            known.push(reach);
+            self.todo.push((name, reach));
+        }
+    }
+}
+
+/// An object with a parent may be called through that parent, under no name of its own.
+fn reach_of_members(owner: Owner<'_>) -> Reach<'_> {
+    let is_alone = owner.parents().iter().all(|parent| trusted::is_marker_trait(&parent.name));
+    if owner.kind() == TemplateKind::Object && is_alone {
+        Reach::Naming(owner.name())
+    } else {
+        Reach::Everywhere
+    }
+}
+
+/// A `stop` counts unless its receiver is of another class. `close` is so common that it needs a sign of a session.
+fn is_stop(call: &Call, file: &File) -> bool {
+    let has_sign = |operand: &Expr| {
+        let text = file.slice(operand.span);
+        let names = words(text).map(|word| &text[word.range()]);
+        names
+            .into_iter()
+            .any(|name| trusted::may_name_a_session(name) || may_be_context(name, file) == Some(true))
+    };
+    let receiver = call.receiver.as_ref();
+    if trusted::stops(&call.name) {
+        receiver.and_then(Expr::last_name).and_then(|name| may_be_context(name, file)) != Some(false)
+    } else if trusted::may_close(&call.name) {
+        receiver.is_some_and(has_sign)
+    } else {
+        let is_using = trusted::closes_its_argument(&call.name) || Idiom::of(&call.name) == Idiom::Apply;
+        let is_using =
+            is_using && receiver.and_then(Expr::last_name).is_none_or(trusted::closes_its_argument);
+        is_using && call.first_argument().is_some_and(|it| it.as_lambda().is_none() && has_sign(it))
+    }
+}
+
+/// What the declarations of `name` in `file` say of it, if they say anything.
+fn may_be_context(name: &str, file: &File) -> Option<bool> {
+    let of_type = |ty: &Type| Some(trusted::may_be_a_context_class(&ty.name));
+    let mut answers = Vec::new();
+    let parameters = (0..file.templates().len())
+        .filter(|&template| file.slice(file.templates()[template].header).contains(name))
+        .flat_map(|template| &file.header(template).parameters);
+    answers
+        .extend(parameters.filter(|it| it.name() == name).map(|it| it.declared.as_ref().and_then(of_type)));
+    let items = (0..file.items().len()).filter(|&item| file.slice(file.items()[item].span).contains(name));
+    for statement in items.flat_map(|item| file.statements(item)) {
+        statement.walk(&mut |expr| {
+            match &expr.kind {
+                Kind::Def(function) | Kind::Lambda(function) => {
+                    let named = function.parameters.iter().filter(|it| it.name() == name);
+                    answers.extend(named.map(|it| it.declared.as_ref().and_then(of_type)));
+                    answers
+                        .extend((function.name == name).then(|| function.result.as_ref().and_then(of_type)));
+                }
+                Kind::Let(binding) if binding.pattern.name() == Some(name) => {
+                    let made = binding.value.as_ref().and_then(|value| match &value.kind {
+                        Kind::New(class) => class.parents.first().and_then(of_type),
+                        _ => value.last_name().is_some_and(trusted::yields_a_session).then_some(true),
+                    });
+                    answers.push(binding.declared.as_ref().and_then(of_type).max(made));
+                }
+                _ => {}
+            }
+            true
+        });
+    }
+    let is_other = !answers.is_empty() && answers.iter().all(|answer| *answer == Some(false));
+    if answers.contains(&Some(true)) { Some(true) } else { is_other.then_some(false) }
+}
