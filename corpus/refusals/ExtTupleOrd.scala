@@ -1,4 +1,4 @@
-// The implicit ordering keeps the RDD.
+// no fix: the implicit ordering keeps the RDD, and no job has used the broadcast.
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 

@@ -1,3 +1,4 @@
+// no fix: `put` keeps the RDD, and no job has used the broadcast, so `unpersist` would free nothing.
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 

@@ -79,7 +79,7 @@ pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(
                 obstacle.gives_work || (obstacle.gives_handle && verb == Verb::Unpersist)
             }
             // The new object holds it, and each use of that object has its own obstacle.
-            Reason::Wrapped(_) => obstacle.gives_work && summary.obstacles.iter().any(|it| it.reason == Reason::PerhapsStored),
+            Reason::Wrapped(_) => false,
             // An anonymous class is a closure.
             Reason::Class(ref name) => obstacle.gives_work || name.is_empty(),
             Reason::UnknownReceiver(_) | Reason::ByName(_) | Reason::PerhapsStored | Reason::Unmodelled => {

@@ -357,14 +357,22 @@ pub fn yields_a_session(name: &str) -> bool {
     lists("getOrCreate newSession active", name) || may_name_a_session(name)
 }
 
+pub fn is_a_context_class(name: &str) -> bool {
+    lists("SparkSession SparkContext JavaSparkContext StreamingContext JavaStreamingContext", name)
+}
+
 /// A value of this class may be a session or a context.
 pub fn may_be_a_context_class(name: &str) -> bool {
     name.ends_with("Context") || name.ends_with("Session") || may_stand_for_any_class(name)
 }
 
 /// The type is a type parameter by its looks, has no name, or is above all classes.
-pub fn may_stand_for_any_class(name: &str) -> bool {
-    name.len() <= 2 || lists("Any AnyRef Object Serializable", name)
+fn may_stand_for_any_class(name: &str) -> bool {
+    name.len() <= 2 || is_a_top_type(name)
+}
+
+pub fn is_a_top_type(name: &str) -> bool {
+    lists("Any AnyRef Object Serializable", name)
 }
 
 /// The function runs its argument only when the program ends.
@@ -402,7 +410,7 @@ pub fn calls_nothing_back(path: &str) -> bool {
 
 /// A file with this import is a test.
 pub fn imports_a_test_framework(import: &str) -> bool {
-    ["scalatest", "org.junit", "munit", "specs2", "utest", "zio.test"]
+    ["scalatest", "org.junit", "org.testng", "munit", "specs2", "utest", "zio.test"]
         .iter()
         .any(|name| import.contains(name))
 }
@@ -422,6 +430,12 @@ pub fn may_assign_lazily(name: &str) -> bool {
 /// The method may be told what kind of collection to make.
 pub fn takes_a_factory(name: &str) -> bool {
     name == "to"
+}
+
+/// The function at this path is one of MLlib's that run jobs over the data they are given.
+pub fn trains_a_model(path: &str) -> bool {
+    path.starts_with("org.apache.spark.ml")
+        && path.rsplit('.').next().is_some_and(|name| name.starts_with("train"))
 }
 
 #[cfg(test)]

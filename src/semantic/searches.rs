@@ -6,8 +6,8 @@ use super::definitions::{Member, Owner};
 use super::resolve::Symbols;
 use super::types::TypeKind;
 use crate::model::trusted;
-use crate::syntax::tree::{Parameter, Passing};
-use crate::syntax::{File, words};
+use crate::syntax::tree::{Binder, Expr, Kind, Parameter, Passing};
+use crate::syntax::{File, ItemKind, TemplateKind, words};
 
 /// A search opens so many files. Past that, its answer is yes.
 const MAX_FILES: usize = 256;
@@ -58,6 +58,19 @@ impl<'p> Symbols<'p> {
         self.open(self.library.defining_template(name))
             .iter()
             .any(|file| !file.templates_named(name).is_empty())
+    }
+
+    /// The project has an object of this name with a field that is no constant, and so may keep a function.
+    pub fn has_state(&self, object: &str) -> bool {
+        self.open(self.library.defining_template(object)).iter().any(|file| {
+            let templates = file.templates_named(object).iter().map(|&it| &file.templates()[it]);
+            let mut items = templates.filter(|it| it.kind == TemplateKind::Object).flat_map(|it| &it.items);
+            items.any(|&item| {
+let (item, is_fixed) = (&file.items()[item], |value: &Expr| value.as_literal().is_some());
+let statements = || file.item_at(item.span.start).into_iter().flat_map(|id| file.statements(id));
+item.kind == ItemKind::Value && statements().any(|it| !matches!(&it.kind, Kind::Let(binding) if binding.binder != Binder::Var && binding.value.as_ref().is_some_and(is_fixed)))
+})
+        })
     }
 
     /// A type such as `(=> A) => B` is written in the file of `user`, or in one that defines a class or

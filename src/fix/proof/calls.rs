@@ -553,6 +553,11 @@ impl<'p> Evaluator<'_, 'p> {
             if value.has_context() && trusted::closes_its_argument(name) {
                 self.note_stop(expr.span);
             }
+            if value.may_be_work()
+                && matches!(&receiver.shape, Shape::Library(path) if trusted::trains_a_model(path.written()))
+            {
+                self.run_job(&value.held(), expr.span);
+            }
             self.give_away(&value, expr.span, &reason);
             let code = Value::unknown().needing(&self.captured_by(&argument.value));
             if !value.is_holder() && code.is_holder() && !self.takes_values(receiver, name) {

@@ -10,6 +10,9 @@ use crate::semantic::{Owner, Symbols, Term};
 use crate::syntax::tree::{Expr, Function, Kind, Passing};
 use crate::syntax::{File, TemplateKind, words};
 
+/// What stands for the class that is converted, where that is a type parameter, an alias or a function.
+const ANY: &str = "Any";
+
 /// A conversion of the project that may keep what it is given.
 pub struct Conversion<'p> {
     name: &'p str,
@@ -43,6 +46,10 @@ impl<'p> Conversion<'p> {
             (!is_projects(class_in(to))).then_some(("Conversion", Some(class_in(from))))?
         } else {
             let (head, rest) = text.split_at(text.find(['(', '=', '{'])?);
+            // The keyword may as well open a list of parameters.
+            if head.contains(')') {
+                return None;
+            }
             let mut names = words(head).map(|word| &head[word.range()]);
             let definer = names.find(|word| matches!(*word, "def" | "class" | "val" | "var" | "object"))?;
             let name = names.next().unwrap_or("implicit");
@@ -53,6 +60,9 @@ impl<'p> Conversion<'p> {
             })?;
             let (parameter, after) = (&rest[1..=close], rest[close + 2..].trim_start());
             let ty = parameter.split_once(':')?.1.trim_start();
+            let class = class_in(ty);
+            let is_parameter = words(head).any(|word| &head[word.range()] == class);
+            let is_open = is_parameter || ty.contains("=>") || file.text().contains(&format!("type {class}"));
             let is_hidden = match definer {
                 _ if parameter.trim_start().starts_with("implicit ") => false,
                 // A wrapper that has no parent, and that nothing names, applies only where its methods are called.
@@ -73,7 +83,7 @@ impl<'p> Conversion<'p> {
                 }
                 _ => false,
             };
-            is_hidden.then_some((name, (!is_arrow(ty)).then(|| class_in(ty))))?
+            is_hidden.then_some((name, (!is_arrow(ty)).then_some(if is_open { ANY } else { class })))?
         };
         let template = file
             .templates()
@@ -115,9 +125,12 @@ impl<'p> Evaluator<'_, 'p> {
     fn may_be_of_class(&self, value: &Value<'p>, class: &str) -> bool {
         match (crate::model::class(class), &value.shape) {
             (Some(Family::Scalar), _) => false,
-            (Some(family), _) => value.is_untyped() || family == value.family(),
-            (None, Shape::Instance(_) | Shape::Unknown { .. }) => true,
-            (None, _) => trusted::may_stand_for_any_class(class),
+            (Some(family), _) => family == value.family() || (value.is_untyped() && value.may_be_work()),
+            _ if trusted::is_a_top_type(class) => true,
+            (None, Shape::Instance(it)) => {
+                self.symbols.ancestor_names(it.class).contains(&class) || it.class.name() == class
+            }
+            (None, _) => false,
         }
     }
 

@@ -316,7 +316,11 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// No constructor of `class` or of its ancestors has code, or passes anything on.
     fn only_sets_fields(&self, class: Owner<'p>) -> bool {
-        let is_bare = |&it: &Owner<'p>| statements_of(it).is_empty() && it.header().arguments.is_empty() && it.own_members("this").is_empty();
+        let is_bare = |&it: &Owner<'p>| {
+            statements_of(it).is_empty()
+                && it.header().arguments.is_empty()
+                && it.own_members("this").is_empty()
+        };
         self.symbols.ancestors(class).iter().all(is_bare)
     }
 

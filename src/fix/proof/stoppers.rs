@@ -13,7 +13,7 @@ use crate::syntax::tree::{Binder, Call, Expr, Kind, Pattern, Role, Type};
 use crate::syntax::{File, ItemKind, TemplateKind, with_stack, words};
 
 /// The search reads so many files, counting each as often as it is read. Past that, any name may stop a context.
-const MAX_READS: usize = 4096;
+const MAX_READS: usize = 1024;
 
 /// The files in which a name may mean the definition that stops.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub struct Stoppers<'p> {
     locals: FxHashSet<Address>,
     /// The `stop` and `close` calls that the search started from.
     calls: FxHashSet<Address>,
-    /// Some function value or local class may stop a context, so any call of an unread one may.
+    /// Some function value or local class that may get here may stop a context, so any call of an unread one may.
     pub has_function: bool,
     /// Code that runs without being named may stop a context, or the search was cut short.
     pub is_anywhere: bool,
@@ -163,11 +163,40 @@ impl<'p> Search<'_, 'p> {
                     if let Some(alias) = next.filter(|_| is_renamed && self.found.has_name(word, file)) {
                         self.add_name(alias, Reach::File(file));
                     }
-                } else if self.visit(statement, file, false, true) && self.found.items.insert(address(item)) {
-                    self.add_item(owner, id, statement);
+                } else {
+                    let before = (self.found.has_function, self.found.is_anywhere);
+                    if self.visit(statement, file, false, true) && self.found.items.insert(address(item)) {
+                        self.add_item(owner, id, statement);
+                    }
+                    if before != (self.found.has_function, self.found.is_anywhere)
+                        && !self.is_near(owner, item.span)
+                    {
+                        (self.found.has_function, self.found.is_anywhere) = before;
+                    }
                 }
             }
         }
+    }
+
+    /// What the item at `span` defines may get to the member under proof with no name: the two are in one file, one
+    /// names the other's class, or both name an object, which may pass it on.
+    fn is_near(&self, owner: Owner<'p>, span: Span) -> bool {
+        let (own, text) = (self.owner.file, owner.file.slice(span));
+        let names = |text: &str, class: Owner| {
+            class.kind() != TemplateKind::Package
+                && words(text).any(|word| &text[word.range()] == class.name())
+        };
+        let is_shared = |name: &str| {
+            name.starts_with(char::is_uppercase) && own.text().contains(name) && self.symbols.has_state(name)
+        };
+        std::ptr::eq(own, owner.file)
+            || matches!(owner.kind(), TemplateKind::Package | TemplateKind::PackageObject)
+            || owner
+                .enclosing()
+                .chain(self.symbols.ancestors(owner).iter().copied())
+                .any(|class| names(own.text(), class))
+            || self.owner.enclosing().any(|class| names(text, class))
+            || words(text).any(|word| is_shared(&text[word.range()]))
     }
 
     /// Says whether `expr` may stop a context. `is_kept` says that it stands in code that may be kept for later.
@@ -314,7 +343,10 @@ fn is_stop(call: &Call, file: &File) -> bool {
 
 /// What the declarations of `name` in `file` say of it, if they say anything.
 fn may_be_context(name: &str, file: &File) -> Option<bool> {
-    let of_type = |ty: &Type| Some(trusted::may_be_a_context_class(&ty.name));
+    let of_type = |ty: &Type| {
+        let is_sure = trusted::is_a_context_class(&ty.name);
+        (is_sure || !trusted::may_be_a_context_class(&ty.name)).then_some(is_sure)
+    };
     let mut answers = Vec::new();
     let parameters = (0..file.templates().len())
         .filter(|&template| file.slice(file.templates()[template].header).contains(name))
