@@ -1,4 +1,4 @@
-// The function is made from a method that takes its argument by name.
+// no fix: the function is made from a method that takes its argument by name.
 import org.apache.spark.SparkContext
 
 object ByNameEtaLocal {

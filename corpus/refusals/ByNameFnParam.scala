@@ -1,4 +1,4 @@
-// The function takes its argument by name.
+// no fix: the function takes its argument by name.
 import org.apache.spark.SparkContext
 
 object ByNameFnParam {

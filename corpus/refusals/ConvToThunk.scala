@@ -1,4 +1,4 @@
-// A conversion takes the job by name.
+// no fix: a conversion takes the job by name.
 import org.apache.spark.SparkContext
 
 object ConvToThunk {

@@ -1,4 +1,4 @@
-// The implicit class takes its receiver by name.
+// no fix: the implicit class takes its receiver by name.
 import org.apache.spark.SparkContext
 
 object ExtByName {

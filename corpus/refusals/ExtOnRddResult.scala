@@ -1,4 +1,4 @@
-// A wrapper takes its receiver by name.
+// no fix: a wrapper takes its receiver by name.
 import org.apache.spark.SparkContext
 
 object ExtOnRddResult {

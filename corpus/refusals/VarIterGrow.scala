@@ -1,4 +1,4 @@
-// `++=` on an iterator takes its argument by name.
+// no fix: `++=` on an iterator takes its argument by name.
 import org.apache.spark.SparkContext
 
 object VarIterGrow {

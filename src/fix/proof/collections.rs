@@ -124,6 +124,9 @@ impl<'p> Evaluator<'_, 'p> {
         }
         let code: Vec<_> = selection.arguments().map(|argument| self.captured_by(&argument.value)).collect();
         let code = code.iter().fold(Value::default(), Value::needing);
+        if code.is_holder() {
+            self.record.deferred.push(self.place(selection.span()));
+        }
         let locals = &self.current().locals;
         let is_var = |&local: &LocalId| matches!(locals.get(local).declaration, Declaration::Statement(it) if it.binder() == Some(Binder::Var));
         match locals.named_by(target).filter(is_var) {

@@ -40,6 +40,8 @@ pub struct Record {
     pub uses: Vec<Uses>,
     /// The calls that may stop a context.
     pub stops: Vec<Span>,
+    /// The code that may be passed by name, so that the jobs in it are not known to have run.
+    pub deferred: Vec<Span>,
     /// The calls that may release a broadcast that is not under proof.
     pub foreign_releases: Vec<Span>,
 }
@@ -62,6 +64,9 @@ impl Record {
     /// `value` goes where the proof cannot follow.
     pub fn obstruct(&mut self, value: &Value, span: Span, reason: &Reason) {
         let handles = value.handles();
+        if matches!(reason, Reason::ByName(_) | Reason::Converted(_)) && value.is_holder() {
+            self.deferred.push(span);
+        }
         let reason = match reason {
             Reason::Stored | Reason::Thrown if value.is_untyped() => &Reason::PerhapsStored,
             sure => sure,

@@ -127,7 +127,8 @@ impl<'p> Proof<'p> {
             let uses = &self.record.uses[id.0];
             summary.obstacles.extend(uses.obstacles.iter().cloned());
             summary.mentions.extend(uses.mentions.iter().filter(|&&span| scope.contains(span)));
-            summary.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span)));
+            let is_deferred = |job: Span| self.record.deferred.iter().any(|code| code.contains(job));
+            summary.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span) && !is_deferred(span)));
             summary.releases.extend(&uses.releases);
             summary.in_hand.extend(&uses.in_hand);
             summary.holders.extend(&self.holders[id.0]);
