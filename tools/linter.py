@@ -8,11 +8,20 @@ from pathlib import Path
 from typing import Any
 
 
-def diagnostics(linter: str, root: Path, arguments: Iterable[str]) -> list[dict[str, Any]]:
+def output(linter: str, root: Path, arguments: Iterable[str]) -> Any:
     program = str(Path(linter).resolve()) if "/" in linter else linter
-    command = [program, "--format", "json", *arguments]
+    command = [program, *arguments]
     done = subprocess.run(command, cwd=root, check=False, capture_output=True, encoding="utf-8")
     if done.returncode not in (0, 1):
         sys.exit(f"the linter ended with status {done.returncode} in {root.name}: {done.stderr[-300:].strip()}")
-    found: list[dict[str, Any]] = json.loads(done.stdout)["diagnostics"]
+    return json.loads(done.stdout)
+
+
+def diagnostics(linter: str, root: Path, arguments: Iterable[str]) -> list[dict[str, Any]]:
+    found: list[dict[str, Any]] = output(linter, root, ["--format", "json", *arguments])["diagnostics"]
     return found
+
+
+def broadcasts(linter: str, root: Path, arguments: Iterable[str]) -> list[dict[str, Any]]:
+    listed: list[dict[str, Any]] = output(linter, root, ["list", "--format", "json", *arguments])["broadcasts"]
+    return listed
