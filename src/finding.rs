@@ -1,8 +1,10 @@
 //! What a check yields: diagnostics with their fixes, and the list of broadcasts.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::source::{Edit, Span};
+use crate::source::{Edit, FileId, Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -62,6 +64,12 @@ rules! {
     UnpersistOnly "unpersist-only" Note "A broadcast is unpersisted, so the driver keeps its copy",
     NotAnalysed "not-analysed" Warning "Code with a broadcast could not be analysed",
     UnusedSuppression "unused-suppression" Note "A suppression comment silences nothing",
+    RepeatedEscape "repeated-escape" Warning "Each round of a loop or a stream leaves behind a broadcast that nobody can release",
+    FieldNeverReleased "field-never-released" Warning "A class has a clean-up method, and no method releases this field",
+    BroadcastInTask "broadcast-in-task" Error "A broadcast is made or released in code that runs on an executor",
+    OutlivesContext "outlives-context" Warning "A broadcast is needed by a later context than the one that made it",
+    EarlyUnpersist "early-unpersist" Note "A broadcast is unpersisted before any job has used it",
+    NeedlessBroadcast "needless-broadcast" Note "No task can read a broadcast",
 }
 
 impl Rule {
@@ -71,7 +79,7 @@ impl Rule {
     }
 }
 
-/// One finding. Every span lies in the file that was checked.
+/// One finding. Every span lies in the file that was checked, unless a label names another.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub rule: Rule,
@@ -87,6 +95,14 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Siblings share one fix.
     pub fix: Option<Arc<Fix>>,
+    /// The finding that this one takes the place of. Settings, comments and baselines that name it cover this one.
+    pub replaces: Option<Former>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Former {
+    pub rule: Rule,
+    pub span: Span,
 }
 
 impl Diagnostic {
@@ -102,6 +118,7 @@ impl Diagnostic {
             labels: Vec::new(),
             help: None,
             fix: None,
+            replaces: None,
         }
     }
 }
@@ -116,8 +133,18 @@ pub struct Origin {
 
 #[derive(Clone, Debug)]
 pub struct Label {
+    /// The other file that it is in, which [`Findings::others`] has.
+    pub file: Option<FileId>,
     pub span: Span,
     pub message: String,
+    /// It is one step of a chain of calls, which formats without labels name too.
+    pub is_step: bool,
+}
+
+impl Label {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Label { file: None, span, message: message.into(), is_step: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,9 +168,26 @@ pub struct Fix {
 pub struct Listed {
     pub origin: Origin,
     pub function: String,
-    /// It is made in a loop, or once a micro-batch.
-    pub repeats: bool,
+    pub runs: Frequency,
     pub fate: Fate,
+}
+
+/// How often the call that makes a broadcast runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frequency {
+    Repeatedly,
+    Once,
+    Unknown,
+}
+
+impl Frequency {
+    pub fn name(self) -> &'static str {
+        match self {
+            Frequency::Repeatedly => "repeatedly",
+            Frequency::Once => "once",
+            Frequency::Unknown => "unknown",
+        }
+    }
 }
 
 /// What becomes of a broadcast.
@@ -154,20 +198,46 @@ pub enum Fate {
     ContextStopped,
     /// Its function never returns: it ends the process, or loops for good.
     KeptToTheEnd,
-    Field,
+    /// A field has it. Some method of the project may release that field, or none does.
+    Field {
+        is_released: bool,
+    },
     HandedOn,
     /// What this rule reports.
     Finding(Rule),
 }
 
 impl Fate {
+    /// Those that are no rule's.
+    pub const PLAIN: [Fate; 6] = [
+        Fate::Destroyed,
+        Fate::Unpersisted,
+        Fate::ContextStopped,
+        Fate::KeptToTheEnd,
+        Fate::Field { is_released: false },
+        Fate::HandedOn,
+    ];
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Fate::Destroyed => "Every path destroys it, which frees it on the driver and on the executors",
+            Fate::Unpersisted => {
+                "Every path unpersists it, which frees the executors' copies and leaves the driver's"
+            }
+            Fate::ContextStopped => "It is made once and its context is then stopped, which frees it",
+            Fate::KeptToTheEnd => "Its function never returns, so it lasts as long as the process",
+            Fate::Field { .. } => "A field keeps it. `list` adds whether some method releases that field",
+            Fate::HandedOn => "It is returned or stored, so whoever gets the handle is to release it",
+            Fate::Finding(rule) => rule.summary(),
+        }
+    }
     pub fn name(self) -> &'static str {
         match self {
             Fate::Destroyed => "destroyed",
             Fate::Unpersisted => "unpersisted",
             Fate::ContextStopped => "context-stopped",
             Fate::KeptToTheEnd => "kept-to-the-end",
-            Fate::Field => "field",
+            Fate::Field { .. } => "field",
             Fate::HandedOn => "handed-on",
             Fate::Finding(rule) => rule.name(),
         }
@@ -181,6 +251,8 @@ pub struct Findings {
     pub broadcasts: Vec<Listed>,
     /// The word `broadcast` of each call in the code, and how that call ended.
     pub calls: Vec<(Span, CallEnd)>,
+    /// The absolute path and the text of each other file that a label is in.
+    pub others: BTreeMap<FileId, (PathBuf, Arc<Source>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The entry point of `fuzz/`. Unlike the command line, it lets a panic through.
 
-use crate::check::{Calls, Checker, Digest, FileId, Files, Mode};
+use crate::check::{Calls, Checker, Detail, Digest, FileId, Files, Mode};
 use crate::finding::{Diagnostic, Safety};
 use crate::source::Source;
 
@@ -24,7 +24,7 @@ impl Files for Alone<'_> {
 pub fn check_and_fix(text: &str) {
     let checker = Checker::new(Alone { text, digests: [Digest::of(text)] }, Calls::default(), Mode::Fast);
     let source = Source::new(text);
-    let findings = checker.check(&source, Some(FileId::new(0)));
+    let findings = checker.check(&source, Some(FileId::new(0)), Detail::List);
     for found in &findings.diagnostics {
         assert_well_formed(text, found);
     }

@@ -98,12 +98,13 @@ fn list_shows_what_becomes_of_each_broadcast() {
     let scratch = Scratch::with(&[("Job.scala", LEAK), ("Caller.scala", CALLER), ("Cleanup.scala", HELPER)]);
     let table = "\
 BROADCAST  FUNCTION    REPEATS  FATE       LOCATION
-table      Caller.run  no       destroyed  Caller.scala:6:17
-table      Job.run     no       leak       Job.scala:5:17
+table      Caller.run  ?        destroyed  Caller.scala:6:17
+table      Job.run     ?        leak       Job.scala:5:17
 ";
     assert_eq!(scratch.run(&["list"]).exits(0).says("2 broadcasts in 3 files.").out, table);
     let row = json!({
-        "name": "table", "function": "Job.run", "repeats": false, "fate": "leak",
+        "name": "table", "function": "Job.run", "repeats": false, "runs": "unknown", "fate": "leak",
+        "released": null,
         "path": "Job.scala", "line": 5, "column": 17,
     });
     let expected = json!({"version": 1, "broadcasts": [row], "summary": {"files": 1, "broadcasts": 1}});

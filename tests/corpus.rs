@@ -1,7 +1,7 @@
 //! Runs the cases of `corpus/` and the examples of `docs/rules/`.
 //!
 //! A case is a Scala file, or a folder `corpus/GROUP/NAME`. Each line that must get a finding ends in
-//! `// want RULE`, and no other line may get one; `unpersist-only` counts only in files that mark it.
+//! `// want RULE`, and no other line may get one, but for the [`SIDE_NOTES`].
 //!
 //! Where `NAME.scala.fixed` stands beside a file, `--fix` must produce it. To add one, create it empty;
 //! `BLESS=1 cargo test --test corpus` rewrites them all.
@@ -17,6 +17,9 @@ use support::assert_none;
 use support::batch::{Batch, Found, alone, new_errors, number};
 use support::cases::{Case, Mark, corpus, files_under, relative, repository};
 
+/// These count only in the files that mark them.
+const SIDE_NOTES: [&str; 3] = ["unpersist-only", "early-unpersist", "needless-broadcast"];
+
 fn batch(cases: &[Case]) -> Batch {
     Batch::of(cases.iter().map(|case| case.project.clone()))
 }
@@ -26,7 +29,7 @@ fn mismatches(case: &Case, found: &[Found], counts: impl Fn(&str) -> bool) -> Ve
     let wanted: Vec<_> = case.wanted.iter().filter(|want| counts(&want.file)).collect();
     let marks =
         |found: &Found| wanted.iter().any(|want| want.file == found.file && want.rules.contains(&found.rule));
-    let compared = found.iter().filter(|found| found.rule != "unpersist-only" || marks(found));
+    let compared = found.iter().filter(|found| !SIDE_NOTES.contains(&found.rule.as_str()) || marks(found));
     let got: BTreeSet<Mark> = compared.map(|it| (it.file.clone(), it.line, it.rule.clone())).collect();
     let missing = wanted
         .iter()

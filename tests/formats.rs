@@ -152,7 +152,7 @@ fn github_gives_no_columns_for_several_lines() {
 fn fingerprints_are_unique_and_survive_moved_lines() {
     let scratch = Scratch::with(&[("A.scala", &twins()), ("B.scala", &twins())]);
     let fingerprints = || -> std::collections::BTreeSet<String> {
-        items(&scratch.run(&["--format", "gitlab"]).json())
+        items(&scratch.run(&["--format", "gitlab", "--min-severity", "error"]).json())
             .iter()
             .map(|it| text(&it["fingerprint"]).into())
             .collect()

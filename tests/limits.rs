@@ -122,6 +122,15 @@ fn three_hundred_branches_in_a_row() {
 }
 
 #[test]
+fn three_hundred_defaults_in_one_expression() {
+    let defaults = numbered(300, |key| format!("settings.getOrElse({key}, 0),"));
+    assert_eq!(
+        rules(&file(&format!("val settings = Map(1 -> n)\n    println(List({defaults} 0))\n    {JOB}"), "")),
+        ["leak"]
+    );
+}
+
+#[test]
 fn three_hundred_arms_of_one_branch() {
     let ladder = numbered(300, |case| format!("if (n == {case}) b.destroy() else"));
     assert_eq!(rules(&file(&format!("{ladder} ()"), "")), ["leak-on-path"]);

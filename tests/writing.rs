@@ -47,7 +47,9 @@ fn fixes_that_overlap_too_deeply_to_be_checked_are_not_offered_but_are_applied()
         "object A {{\ndef run(sc: org.apache.spark.SparkContext, n: Int): Unit = {{\n{body}}}\n}}\n{filler}"
     );
     let scratch = Scratch::with(&[("A.scala", &source)]);
-    let report = scratch.run(&["--format", "json"]).says("9 errors. Fixable: 6 with --fix.").json();
+    let report =
+        scratch.run(&["--format", "json", "--min-severity", "error"]).says("Fixable: 6 with --fix.").json();
+    assert_eq!(items(&report["diagnostics"]).len(), 9);
     for found in items(&report["diagnostics"]) {
         assert_eq!(found["fix"].is_null(), text(&found["help"]).contains("There is no fix"), "{found}");
     }

@@ -8,6 +8,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::callees::{Lowered, MAX_INFERENCE_DEPTH};
+use super::callers::Callers;
+use super::classes::Releasers;
 use super::fact::{Alias, Fact, State};
 use super::factories::Factories;
 use super::failures::Style;
@@ -15,7 +17,8 @@ use super::memo::{DepthMemo, Memo};
 use super::outcome::{Limit, Outcome};
 use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
-use crate::ir::{self, Body, Callee, Calls, Graph, Invoke, LocalEffects, Unit};
+use crate::index::{Library, OpenFile};
+use crate::ir::{self, Body, Callee, Calls, Extent, Graph, Invoke, LocalEffects, Path, Unit};
 use crate::semantic::{Member, Overrides, Owner, Symbols};
 use crate::syntax::tree::Function;
 
@@ -28,6 +31,9 @@ type Summary<'p> = Result<Rc<Outcome<'p>>, Limit>;
 
 pub struct Analyzer<'p> {
     pub(super) symbols: Symbols<'p>,
+    pub(super) own: &'p OpenFile,
+    pub(super) callers: Callers<'p>,
+    pub(super) releasers: Memo<(Owner<'p>, Path<'p>), Rc<Releasers<'p>>>,
     pub(super) calls: &'p Calls,
     pub(super) factories: &'p Factories,
     /// By the address of a function or a `val`.
@@ -43,11 +49,20 @@ pub struct Analyzer<'p> {
 }
 
 impl<'p> Analyzer<'p> {
-    pub fn new(symbols: Symbols<'p>, calls: &'p Calls, factories: &'p Factories) -> Self {
+    /// `own` is the text that is checked. It replaces the project's file of the same id.
+    pub fn new(
+        project: &'p dyn Library,
+        own: &'p OpenFile,
+        calls: &'p Calls,
+        factories: &'p Factories,
+    ) -> Self {
         let (throwing, units, summaries, overrides, graphs, call_depth) = Default::default();
         let (lowered, steps) = (DepthMemo::new(MAX_INFERENCE_DEPTH), Cell::new(STEPS));
         Analyzer {
-            symbols,
+            symbols: Symbols::new(project, &own.file, own.id),
+            own,
+            callers: Callers::default(),
+            releasers: Memo::default(),
             calls,
             factories,
             lowered,
@@ -63,8 +78,18 @@ impl<'p> Analyzer<'p> {
 
     /// The graphs of something that counts as a function, with all the steps that a first question has.
     pub fn unit(&self, owner: Owner<'p>, body: Body<'p>) -> Rc<Unit<'p>> {
-        self.steps.set(STEPS);
+        self.renew_steps();
         self.settle(owner, &body, self.lower(owner, &body, &LocalEffects::default()))
+    }
+
+    /// Starts a question that does not share the steps of the last.
+    pub(super) fn renew_steps(&self) {
+        self.steps.set(STEPS);
+    }
+
+    /// The graphs of `body` and of every closure in it, with all its calls recorded.
+    pub(super) fn lower_everything(&self, owner: Owner<'p>, body: &Body<'p>) -> Rc<Unit<'p>> {
+        self.keep(ir::build(self, owner, body, &LocalEffects::default(), Extent::Everything))
     }
 
     pub(super) fn lower(
@@ -73,7 +98,11 @@ impl<'p> Analyzer<'p> {
         body: &Body<'p>,
         effects: &LocalEffects<'p>,
     ) -> Rc<Unit<'p>> {
-        let unit = Rc::new(ir::build(self, owner, body, effects));
+        self.keep(ir::build(self, owner, body, effects, Extent::Broadcasts))
+    }
+
+    fn keep(&self, unit: Unit<'p>) -> Rc<Unit<'p>> {
+        let unit = Rc::new(unit);
         self.graphs.borrow_mut().push(Rc::clone(&unit));
         unit
     }

@@ -93,6 +93,10 @@ impl<'p> Callees<'p> for Analyzer<'p> {
         effects
     }
 
+    fn constructor_effects(&self, class: Owner<'p>) -> Vec<ReturnEffect<'p>> {
+        self.factories.effects_of_class(class)
+    }
+
     fn type_of(&self, member: Member<'p>) -> Ty<'p> {
         if let Some(declared) = member.declared_type() {
             return Ty::written(&self.symbols, member.owner, declared);

@@ -16,8 +16,8 @@ pub(super) fn bindings<'p>(invoke: &Invoke<'p>, callee: &Graph<'p>) -> Vec<(Inpu
 
 /// The fact with which a callee starts, when the call at `node` gives it `bindings`.
 pub(super) fn entry<'p>(node: NodeId, bindings: &[(Input<'p>, Var)], fact: &Fact<'p>) -> Fact<'p> {
-    let state =
-        State { status: fact.state.status, context_stopped: fact.state.context_stopped, ..State::default() };
+    let State { status, context_stopped, context_replaced, .. } = fact.state;
+    let state = State { status, context_stopped, context_replaced, ..State::default() };
     let mut entry = Fact { state, ..Fact::default() };
     for &(input, inner) in bindings {
         for alias in fact.held_by(input.var).filter_map(|alias| alias.pass(input.via, inner, node)) {
@@ -25,6 +25,17 @@ pub(super) fn entry<'p>(node: NodeId, bindings: &[(Input<'p>, Var)], fact: &Fact
         }
     }
     entry
+}
+
+/// The callee releases it on some of its paths only, or empties its field in an object whose state is not followed.
+fn is_unsure<'p>(invoke: &Invoke<'p>, fact: &Fact<'p>, entry: &Fact<'p>, summary: &Outcome<'p>) -> bool {
+    let releases = summary.returns().any(|exit| exit.released_at.is_some());
+    let is_in_state = invoke.receiver.is_some_and(|input| {
+        invoke.outliving.contains(&input.var) && fact.held_by(input.var).next().is_some()
+    });
+    let empties = |exit: &Fact<'p>| entry.held_by(Var::THIS).any(|given| !exit.aliases.contains(given));
+    let is_inexact = |exit: &Fact<'p>| exit.released_at.is_none() || (is_in_state && empties(exit));
+    summary.unsure || (releases && summary.returns().any(is_inexact))
 }
 
 impl<'p> Solver<'_, 'p> {
@@ -109,7 +120,9 @@ impl<'p> Solver<'_, 'p> {
         {
             return None;
         }
-        let is_unsure = self.is_unsure(invoke, fact, &summary);
+        let is_unsure = is_unsure(invoke, fact, &entry, &summary);
+        self.outcome.reaches_work |= summary.reaches_work;
+        self.outcome.is_read |= summary.is_read;
         self.outcome.unsure |= is_unsure;
         for exit in &summary.exits {
             let throws = exit.state.leaving.is_some();
@@ -133,16 +146,6 @@ impl<'p> Solver<'_, 'p> {
             }
         }
         Some(())
-    }
-
-    /// The callee releases it on some of its paths only, or inside an object whose state is not followed.
-    fn is_unsure(&self, invoke: &Invoke<'p>, fact: &Fact<'p>, summary: &Outcome<'p>) -> bool {
-        let returns = || summary.exits.iter().filter(|exit| exit.state.leaving.is_none());
-        let releases = returns().any(|exit| exit.released_at.is_some());
-        let is_in_state = invoke.receiver.is_some_and(|input| {
-            invoke.outliving.contains(&input.var) && fact.held_by(input.var).next().is_some()
-        });
-        summary.unsure || (releases && (is_in_state || returns().any(|exit| exit.released_at.is_none())))
     }
 
     /// Gives the caller's variables the aliases that the callee's have at `exit`.
@@ -194,6 +197,7 @@ impl<'p> Solver<'_, 'p> {
             }
         }
         self.gain(id, gained, fact);
+        fact.pinned = exit.pinned.map(|(_, pin)| (id, pin)).or(fact.pinned);
         if exit.exposed {
             self.expose(id, fact);
         }

@@ -22,6 +22,9 @@ impl<'g, 'p> Solver<'g, 'p> {
         let is_handed_on = fact.state.handed_on || fact.aliases.iter().any(|alias| alias.kind.is_handle());
         let escapes = fact.state.escaped || fact.aliases.iter().any(|alias| !alias.kind.is_handle());
         self.outcome.outlived |= escapes;
+        if !throws {
+            self.outcome.pin = self.outcome.pin.or(fact.pinned);
+        }
         self.outcome.in_field |= fact.held_by(Var::THIS).any(|alias| alias.kind.is_handle());
         let ends_jvm = self.graph.entry_point
             && throws

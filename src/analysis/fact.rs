@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{AliasKind, FrameId, Jump, NodeId, Path, Step, Var, Via};
+use crate::ir::{AliasKind, FrameId, Jump, NodeId, Path, Pin, Step, Var, Via};
 use crate::source::Span;
 
 /// Parts of parts deeper than this are not told apart.
@@ -37,6 +37,8 @@ pub struct Alias<'p> {
 pub struct State {
     pub status: Status,
     pub context_stopped: bool,
+    /// Another context has been made since.
+    pub context_replaced: bool,
     /// The jump that is waiting for this `finally` to end; frame 0 once it has left the function.
     pub leaving: Option<(FrameId, Jump)>,
     /// That jump is a failure, not a `throw` in this function.
@@ -74,6 +76,8 @@ pub struct Fact<'p> {
     pub running: Option<NodeId>,
     /// The loops that it has gone round.
     pub rounds: Option<Span>,
+    /// Where the session took work that holds it, if it still has that work.
+    pub pinned: Option<(NodeId, Pin)>,
 }
 
 impl<'p> Alias<'p> {
@@ -209,6 +213,7 @@ impl<'p> Fact<'p> {
         self.surely_left |= other.surely_left;
         self.doubted = self.doubted.or(other.doubted);
         self.running = self.running.or(other.running);
+        self.pinned = self.pinned.or(other.pinned);
         self.rounds = self.rounds.into_iter().chain(other.rounds).reduce(Span::cover);
         *self != before
     }

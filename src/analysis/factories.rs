@@ -1,4 +1,5 @@
-//! Finds the functions that give their caller a broadcast: factories and loan helpers.
+//! Finds the functions that give their caller a broadcast: factories, loan helpers, and the constructors of classes
+//! that own one.
 //!
 //! Their callers must be checked though they never say `broadcast`, so they are found before any check. Each
 //! round analyses the callers of the last round's factories, and looks up what it needs of those. A chain of
@@ -14,9 +15,9 @@ use super::return_effects::{StoredEffect, return_effects_of};
 use super::signatures::HandleTypes;
 use crate::index::{FileId, Files, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
-use crate::semantic::{Definition, Member, Owner, Symbols};
-use crate::syntax::tree::Kind;
-use crate::syntax::{File, ItemId, ItemKind, TemplateKind};
+use crate::semantic::{Definition, Member, Owner};
+use crate::syntax::tree::{Expr, Kind, Role};
+use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind};
 
 /// A function, by the address of its file and its offset there. The file outlives the table that has this key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,6 +26,13 @@ struct FunctionKey(usize, usize);
 impl FunctionKey {
     fn of(member: Member) -> Option<FunctionKey> {
         Some(FunctionKey(std::ptr::from_ref(member.owner.file).addr(), member.signature()?.span.start))
+    }
+
+    fn of_constructor(class: Owner) -> FunctionKey {
+        FunctionKey(
+            std::ptr::from_ref(class.file).addr(),
+            class.file.templates()[class.template].header.start,
+        )
     }
 }
 
@@ -144,7 +152,7 @@ impl Factories {
         open: &OpenFile,
         parts: &BTreeSet<Part>,
     ) -> Vec<(FunctionKey, Mention, Vec<StoredEffect>)> {
-        let analyzer = Analyzer::new(Symbols::new(search.project, &open.file, open.id), calls, self);
+        let analyzer = Analyzer::new(search.project, open, calls, self);
         let items =
             parts.iter().filter_map(|&part| if let Part::Item(item) = part { Some(item) } else { None });
         let mut found = Vec::new();
@@ -163,6 +171,19 @@ impl Factories {
                 }
             }
         }
+        let templates: BTreeSet<_> =
+            parts.iter().filter_map(|&part| constructed_by(&open.file, part)).collect();
+        for class in templates.into_iter().map(|template| Owner { file: &open.file, template }) {
+            let effects: Vec<_> =
+                analyzer.effects_of_constructor(class).iter().map(StoredEffect::of).collect();
+            if !effects.is_empty() {
+                found.push((
+                    FunctionKey::of_constructor(class),
+                    Mention::Call(class.name().to_owned()),
+                    effects,
+                ));
+            }
+        }
         found
     }
 
@@ -171,8 +192,26 @@ impl Factories {
         self.names.contains(name)
     }
 
+    /// `expr` is a call that may make a broadcast, or an object that owns one.
+    pub fn may_make(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::Call(call) => call.role == Role::Broadcast || self.contains(&call.name),
+            Kind::Name(name) => self.contains(name),
+            Kind::New(class) => class.parents.iter().any(|parent| self.contains(&parent.name)),
+            _ => false,
+        }
+    }
+
     pub(super) fn effects_of(&self, member: Member) -> Vec<ReturnEffect<'_>> {
-        let stored = FunctionKey::of(member).and_then(|key| self.effects.get(&key));
+        self.effects_at(FunctionKey::of(member))
+    }
+
+    pub(super) fn effects_of_class(&self, class: Owner) -> Vec<ReturnEffect<'_>> {
+        self.effects_at(Some(FunctionKey::of_constructor(class)))
+    }
+
+    fn effects_at(&self, key: Option<FunctionKey>) -> Vec<ReturnEffect<'_>> {
+        let stored = key.and_then(|key| self.effects.get(&key));
         stored.into_iter().flatten().map(StoredEffect::effect).collect()
     }
 
@@ -185,6 +224,18 @@ impl Factories {
     pub fn callers_in(&self, file: Option<FileId>) -> impl Iterator<Item = Part> {
         self.callers.get(&file).into_iter().flatten().copied()
     }
+}
+
+/// The class whose constructor runs `part`.
+fn constructed_by(file: &File, part: Part) -> Option<TemplateId> {
+    let template = match part {
+        Part::Header(template) => template,
+        Part::Item(item) if matches!(file.items()[item].kind, ItemKind::Def | ItemKind::Import) => {
+            return None;
+        }
+        Part::Item(item) => file.items()[item].owner,
+    };
+    (file.templates()[template].kind == TemplateKind::Class).then_some(template)
 }
 
 /// The functions that `item` defines.

@@ -13,7 +13,7 @@ use super::factories::{Chosen, Factories, choose};
 use crate::index::{FileId, Files, OpenFile, Part, Search};
 use crate::ir::{Callees, Calls};
 use crate::model::Family;
-use crate::semantic::{Owner, Symbols};
+use crate::semantic::Owner;
 use crate::syntax::{File, ItemKind, is_word_byte, words};
 
 /// A field or method whose type is a handle, or a container of handles.
@@ -62,8 +62,7 @@ impl Holders {
         }
         loop {
             let members = |(_, (open, parts)): (_, (&OpenFile, _))| {
-                let symbols = Symbols::new(search.project, &open.file, open.id);
-                handle_members(&Analyzer::new(symbols, calls, factories), &open.file, &parts)
+                handle_members(&Analyzer::new(search.project, open, calls, factories), &open.file, &parts)
             };
             todo.par_extend(std::mem::take(&mut typing).into_par_iter().flat_map_iter(members));
             if todo.is_empty() {

@@ -6,7 +6,9 @@
 
 mod analyzer;
 mod callees;
+mod callers;
 mod calls;
+mod classes;
 mod exits;
 mod fact;
 mod factories;
@@ -24,6 +26,8 @@ mod transfer;
 mod verdict;
 
 pub use analyzer::{Analyzer, MAX_CALL_DEPTH};
+pub use callers::{Again, Chain, Link, Location, RepeatedEscape, RoundKind, Runs};
+pub use classes::FieldFate;
 pub use fact::MAX_EXITS;
 pub use factories::Factories;
 pub use holders::Holders;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::fact::Fact;
-use crate::ir::{NodeId, Path, Var};
+use crate::ir::{NodeId, Path, Pin, Var};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -26,6 +26,8 @@ pub enum MisuseKind {
     Leaves,
     SecondRelease,
     AfterStop,
+    /// A job of a later context needs it.
+    OtherContext,
 }
 
 /// A use that throws.
@@ -83,14 +85,34 @@ pub struct Outcome<'p> {
     pub names: Vec<(Var, Path<'p>)>,
     /// The assignments that store the handle.
     pub stores: BTreeSet<NodeId>,
+    /// For each `unpersist`, whether on every path it comes before the first job of work that holds the broadcast.
+    pub early: BTreeMap<NodeId, bool>,
+    /// Its `value` is read on the driver.
+    pub is_read: bool,
+    /// A closure or work holds it, or perhaps does, so a task may read it.
+    pub reaches_work: bool,
+    /// The first loop whose round runs work that holds it, and then drops that work.
+    pub dropped_in: Option<Span>,
+    /// What keeps it reachable at the end of a round, or of the function.
+    pub pin: Option<(NodeId, Pin)>,
 
     pub exits: Vec<Fact<'p>>,
 }
 
-impl Outcome<'_> {
+impl<'p> Outcome<'p> {
     /// Nothing can hold it beyond its `reach`.
     pub fn is_contained(&self) -> bool {
         !(self.outlived || self.handed_on || self.unsure || self.exposed)
+    }
+
+    /// The `unpersist`s that free nothing.
+    pub fn early_unpersists(&self) -> impl Iterator<Item = NodeId> {
+        self.early.iter().filter(|&(_, &is_early)| is_early).map(|(&node, _)| node)
+    }
+
+    /// The facts with which the function returns.
+    pub fn returns(&self) -> impl Iterator<Item = &Fact<'p>> {
+        self.exits.iter().filter(|exit| exit.state.leaving.is_none())
     }
 
     pub fn strongest_verb(&self) -> Option<Verb> {

@@ -75,7 +75,11 @@ impl<'p> Ownership<'p> {
         let is_written = !matches!(&expr.kind, Kind::Call(call) if call.name_span.len() == 0);
         match (&expr.kind, path.split_first()) {
             _ if depth > MAX_DEPTH => false,
-            (Kind::Call(_) | Kind::Name(_), _) if is_written && self.sites.contains(&expr.span.end) => true,
+            (Kind::Call(_) | Kind::Name(_) | Kind::New(_), _)
+                if is_written && self.sites.contains(&expr.span.end) =>
+            {
+                true
+            }
             (Kind::Throw(_) | Kind::Return(_), _) => true,
             (Kind::Name(name), first) => match self.locals.named_by(expr) {
                 Some(local) => self.is_own_variable(local, path, depth),
@@ -91,6 +95,13 @@ impl<'p> Ownership<'p> {
                 parts.get(*index).is_some_and(|part| self.is_own(part, rest, depth + 1))
             }
             (Kind::Call(call), _) if runs_its_block(call) => call.first_argument().is_some_and(is_own),
+            // The dataflow has shown that the call is a constructor which puts one of them into that field.
+            (Kind::Call(call), Some((Step::Field(_), rest))) => {
+                call.arguments().any(|argument| self.is_own(&argument.value, rest, depth + 1))
+            }
+            (Kind::New(class), Some((Step::Field(_), rest))) => {
+                class.arguments.iter().any(|argument| self.is_own(&argument.value, rest, depth + 1))
+            }
             (Kind::Call(call), Some((Step::Element, _))) if trusted::forces(&call.name) => {
                 call.receiver.as_ref().is_some_and(is_own)
             }

@@ -1,9 +1,10 @@
 //! What a function does with the broadcasts that it makes for its caller: it returns them, or lends them.
 
 use super::analyzer::Analyzer;
-use super::fact::Status;
+use super::classes::call_of;
+use super::fact::{Alias, Fact, Status};
 use super::ownership::Ownership;
-use crate::ir::{AliasKind, Graph, ReturnEffect, SiteKind, Step, Var};
+use crate::ir::{AliasKind, Cleanup, Graph, Path, ReturnEffect, Site, SiteKind, Step, Ty, Var};
 use crate::syntax::tree::Verb;
 
 /// The broadcasts that `graph` makes for its caller.
@@ -12,7 +13,7 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
     for site in graph.sites.iter().filter(|site| !matches!(site.kind, SiteKind::Lent(_))) {
         // The function's own check reports a broadcast that is past a limit.
         let Ok(outcome) = analyzer.follow(graph, site, &[]) else { continue };
-        let returns: Vec<_> = outcome.exits.iter().filter(|exit| exit.state.leaving.is_none()).collect();
+        let returns: Vec<_> = outcome.returns().collect();
         // A callback that runs only on the way to a `throw` never meets the release.
         let effect = match returns.iter().find_map(|exit| exit.lent) {
             Some((parameter, position))
@@ -35,15 +36,15 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
                 None
             }
             _ => returns.iter().filter(|exit| exit.is_live()).find_map(|exit| {
-                let is_bare = |path: &[Step]| !path.iter().any(|step| matches!(step, Step::Field(_)));
-                let is_own = |path: &[Step]| is_bare(path) && ownership.is_own_result(path);
-                let is_returned =
-                    exit.aliases.iter().any(|alias| alias.kind == AliasKind::Handle && is_own(&alias.path));
-                is_returned.then(|| {
-                    ReturnEffect::Fresh(
-                        exit.aliases.iter().map(|alias| (alias.path.clone(), alias.kind)).collect(),
-                    )
-                })
+                let is_own =
+                    |alias: &&Alias| alias.kind == AliasKind::Handle && ownership.is_own_result(&alias.path);
+                let mut handles = exit.aliases.iter().filter(is_own);
+                let cleanup =
+                    handles.find_map(|handle| way_to_release(analyzer, graph, site, exit, &handle.path))?;
+                Some(ReturnEffect::Fresh(
+                    exit.aliases.iter().map(|it| (it.path.clone(), it.kind)).collect(),
+                    cleanup,
+                ))
             }),
         };
         return_effects.extend(effect.filter(|effect| !return_effects.contains(effect)));
@@ -51,10 +52,38 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
     return_effects
 }
 
+/// If the caller is meant to release the handle at `path` of the result, the method that does so, or none for the
+/// handle's own. It is not meant to reach into an object that offers no release.
+fn way_to_release<'p>(
+    analyzer: &Analyzer<'p>,
+    graph: &Graph<'p>,
+    site: &Site<'p>,
+    exit: &Fact<'p>,
+    path: &Path<'p>,
+) -> Option<Option<Cleanup>> {
+    if !path.iter().any(|step| matches!(step, Step::Field(_))) {
+        return Some(None);
+    }
+    let Ty::Class(class) = graph.result else { return None };
+    // The declared result may be a trait, which has the method and not the field.
+    let offered = |cleanup: &Cleanup| {
+        let call = call_of(*analyzer.symbols.members(class, &cleanup.name).first()?);
+        Some(Cleanup { call: call.filter(|call| Some(call) == cleanup.call.as_ref()), ..cleanup.clone() })
+    };
+    let inherited = site.cleanup.as_ref().filter(|_| site.handle_path() == &path[..]).and_then(offered);
+    match inherited.or_else(|| analyzer.cleanup(class, path)) {
+        // A case class that has the handle beside its work is as good as a tuple.
+        None if class.header().modifiers.case && path.len() == 1 => {
+            exit.aliases.iter().any(|alias| alias.kind.is_work()).then_some(None)
+        }
+        cleanup => cleanup.map(Some),
+    }
+}
+
 /// A [`ReturnEffect`] that owns its names, so that the checks of all files can share it.
 #[derive(Clone, PartialEq)]
 pub(super) enum StoredEffect {
-    Fresh(Vec<(Vec<StoredStep>, AliasKind)>),
+    Fresh(Vec<(Vec<StoredStep>, AliasKind)>, Option<Cleanup>),
     Loan { parameter: usize, position: usize, verb: Verb },
 }
 
@@ -73,8 +102,9 @@ impl StoredEffect {
             Step::Thunk => StoredStep::Nameless(Step::Thunk),
         };
         match *effect {
-            ReturnEffect::Fresh(ref aliases) => StoredEffect::Fresh(
+            ReturnEffect::Fresh(ref aliases, ref cleanup) => StoredEffect::Fresh(
                 aliases.iter().map(|(path, kind)| (path.iter().map(store).collect(), *kind)).collect(),
+                cleanup.clone(),
             ),
             ReturnEffect::Loan { parameter, position, verb } => {
                 StoredEffect::Loan { parameter, position, verb }
@@ -88,8 +118,9 @@ impl StoredEffect {
             StoredStep::Nameless(step) => *step,
         };
         match *self {
-            StoredEffect::Fresh(ref aliases) => ReturnEffect::Fresh(
+            StoredEffect::Fresh(ref aliases, ref cleanup) => ReturnEffect::Fresh(
                 aliases.iter().map(|(path, kind)| (path.iter().map(step).collect(), *kind)).collect(),
+                cleanup.clone(),
             ),
             StoredEffect::Loan { parameter, position, verb } => {
                 ReturnEffect::Loan { parameter, position, verb }

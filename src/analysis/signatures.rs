@@ -1,6 +1,6 @@
 //! Tells from a signature alone that a function can give its caller no broadcast, which saves parsing its body.
 //!
-//! It errs towards yes: a type counts as free of a handle only if the table or the project shows what it is.
+//! It errs towards yes: a type counts as free of a handle only if the table shows what it is.
 
 use crate::index::{Files, Library, Search};
 use crate::model::{self, Family};
@@ -31,9 +31,12 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
         match (ty.name.as_str(), model::class(&ty.name)) {
             _ if self.names.contains(&ty.name) => true,
             (Type::TUPLE | Type::FUNCTION, _) => in_arguments(),
-            (_, Some(Family::Collection | Family::Option | Family::Iterator)) => in_arguments(),
+            (_, Some(Family::Collection | Family::Option | Family::Iterator | Family::Cell)) => {
+                in_arguments()
+            }
             (_, Some(family)) => family == Family::Broadcast,
-            (name, None) => self.search.project.defining_template(name).is_empty() || in_arguments(),
+            // An object of one of the project's classes may own a broadcast.
+            (_, None) => true,
         }
     }
 
@@ -47,7 +50,9 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
                 let files = self.search.project.defining_template(&ty.name);
                 let names_handle =
                     |&file| self.names.iter().any(|name| self.search.project.may_name(file, name));
-                self.may_have_handle(ty) || files.iter().any(names_handle)
+                files.is_empty()
+                    || ty.arguments.iter().any(|it| self.may_have_handle(it))
+                    || files.iter().any(names_handle)
             }
         }
     }

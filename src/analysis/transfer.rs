@@ -3,7 +3,7 @@
 use super::fact::{Alias, Fact, Status};
 use super::outcome::{Misuse, MisuseKind};
 use super::solver::{Followed, Solver};
-use crate::ir::{AliasKind, Assumption, Fork, Input, Job, NodeId, Op, Place, Step, Throws, Var, Via};
+use crate::ir::{AliasKind, Assumption, Fork, Input, Job, NodeId, Op, Path, Place, Step, Throws, Var, Via};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -33,7 +33,10 @@ impl<'p> Solver<'_, 'p> {
             Op::Exit => false,
             Op::Repeat { head, certain } => self.repeat(id, *head, *certain, &mut fact),
             Op::Assume(assumption) => self.assume(assumption, &mut fact),
-            Op::Read(var) => !fact.is_handle(*var) || self.need(id, MisuseKind::Read, &fact, None),
+            Op::Read(var) => {
+                self.outcome.is_read |= fact.held_by(*var).next().is_some();
+                !fact.is_handle(*var) || self.need(id, MisuseKind::Read, &fact, None)
+            }
             Op::Run(vars, job) => self.run(id, vars, *job, &mut fact),
             Op::Release(var, verb) => self.release(id, *var, *verb, &mut fact),
             op => {
@@ -98,7 +101,12 @@ impl<'p> Solver<'_, 'p> {
                 });
             }
             Op::Wait => fact.finish_work(),
+            Op::NewContext => fact.state.context_replaced = fact.state.context_stopped,
+            Op::Pin(var, pin) if fact.held_by(*var).next().is_some() => {
+                fact.pinned = pin.map(|pin| (id, pin))
+            }
             Op::Stop => {
+                fact.state.context_replaced = false;
                 (fact.state.context_stopped, fact.stopped_at, fact.running) = (true, Some(id), None);
                 // A `stop` in the same round as the broadcast leaves no later round to repeat it.
                 let is_after = |round: Span| !round.contains(self.graph.nodes[id].span);
@@ -138,7 +146,8 @@ impl<'p> Solver<'_, 'p> {
     }
 
     pub fn misuse(&mut self, node: NodeId, kind: MisuseKind, fact: &Fact<'p>, captured: Option<NodeId>) {
-        let after = if kind == MisuseKind::AfterStop { fact.stopped_at } else { fact.released_at };
+        let follows_stop = matches!(kind, MisuseKind::AfterStop | MisuseKind::OtherContext);
+        let after = if follows_stop { fact.stopped_at } else { fact.released_at };
         self.outcome.misuses.entry(node).or_insert(Misuse { kind, after, captured });
     }
 
@@ -181,9 +190,8 @@ impl<'p> Solver<'_, 'p> {
             if self.graph.is_input(alias.var) || alias.var == Var::RESULT {
                 fact.left_at = Some(id);
             }
-            let named = (alias.var, alias.path.clone());
-            if alias.kind == AliasKind::Handle
-                && !alias.path.iter().any(|step| matches!(step, Step::Field(_)))
+            self.outcome.reaches_work |= !alias.kind.is_handle();
+            if let Some(named) = self.nameable(&alias).map(|path| (alias.var, path))
                 && self.graph.declaration(alias.var).is_some()
                 && self.outcome.names.len() < 8
                 && !self.outcome.names.contains(&named)
@@ -192,6 +200,17 @@ impl<'p> Solver<'_, 'p> {
             }
             fact.add(alias);
         }
+    }
+
+    /// The part of the alias's variable that a release would be called on, if there is one: the handle, or the
+    /// object that owns it.
+    fn nameable(&self, alias: &Alias<'p>) -> Option<Path<'p>> {
+        let site = if let Followed::Made(site) = self.followed { Some(site) } else { None };
+        let (inside, is_object) =
+            site.map_or((&[][..], false), |it| (it.handle_path(), it.cleanup.is_some()));
+        let path = if is_object { alias.path.strip_suffix(inside)? } else { &alias.path[..] };
+        let is_bare = !path.iter().any(|step| matches!(step, Step::Field(_)));
+        (alias.kind == AliasKind::Handle && (is_bare || !is_object && path == inside)).then(|| path.into())
     }
 
     fn assign(&mut self, id: NodeId, to: &Place<'p>, from: Option<Var>, fact: &mut Fact<'p>) {
@@ -230,11 +249,15 @@ impl<'p> Solver<'_, 'p> {
             return true;
         }
         self.touch(id, fact);
+        self.outcome.reaches_work = true;
         let needed = aliases
             .iter()
             .find(|alias| alias.kind.is_work() && !(alias.kind == AliasKind::Column && job == Job::Count));
         if needed.is_some_and(|alias| !self.need(id, MisuseKind::Job, fact, alias.captured)) {
             return false;
+        }
+        if let Some(alias) = needed.filter(|_| fact.state.context_replaced) {
+            self.misuse(id, MisuseKind::OtherContext, fact, alias.captured);
         }
         if job == Job::Start {
             fact.doubted = fact.doubted.or(aliases.iter().find_map(|alias| alias.doubted));
@@ -272,6 +295,11 @@ impl<'p> Solver<'_, 'p> {
 
     pub fn released(&mut self, id: NodeId, verb: Verb, fact: &mut Fact<'p>) -> Continues {
         self.outcome.releases.insert(id, verb);
+        if verb == Verb::Unpersist {
+            let is_unused = !fact.has_run && !fact.exposed;
+            *self.outcome.early.entry(id).or_insert(true) &=
+                is_unused && fact.aliases.iter().any(|it| it.kind.is_work());
+        }
         self.outcome.used_after_release |= fact.state.status == Status::Unpersisted;
         if fact.is_destroyed() || fact.state.context_stopped {
             self.misuse(
@@ -316,6 +344,15 @@ impl<'p> Solver<'_, 'p> {
         fact.known.retain(|(var, _)| self.is_used_from(*var, id));
         let is_made_inside = matches!(self.followed, Followed::Made(site) if (head..id).contains(&site.node));
         let is_settled = fact.state.handed_on || fact.state.escaped || fact.state.leaving.is_some();
+        if is_made_inside && fact.is_live() {
+            self.outcome.pin = self.outcome.pin.or(fact.pinned);
+            if !is_settled
+                && fact.has_run
+                && fact.aliases.iter().all(|it| self.graph.registered.contains(&it.var))
+            {
+                self.outcome.dropped_in = self.outcome.dropped_in.or(Some(span));
+            }
+        }
         if is_made_inside
             && fact.is_live()
             && !is_settled

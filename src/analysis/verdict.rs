@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::analyzer::Analyzer;
+use super::callers::Again;
+use super::classes::field_name;
 use super::fact::{Alias, Fact};
 use super::fields;
 use super::outcome::{Limit, Outcome};
@@ -29,6 +31,8 @@ pub struct Subject<'p> {
     pub name: Option<&'p str>,
     pub outcome: Outcome<'p>,
     pub verdict: Verdict,
+    /// Why the field that it goes into already has one.
+    pub again: Option<Again<'p>>,
 }
 
 pub struct Analysed<'p> {
@@ -110,9 +114,19 @@ impl<'p> Analyzer<'p> {
                 outcome.names.first().and_then(|&(var, _)| graph.declaration(var)).map(|(name, _)| name);
             let verdict =
                 if matches!(site.kind, SiteKind::Lent(_)) { Verdict::Sound } else { verdict(&outcome) };
-            subjects.push(Subject { site: Some(index), name: site.name.or(named), outcome, verdict });
+            let field =
+                outcome.returns().flat_map(|exit| exit.held_by(Var::THIS)).find(|it| it.kind.is_handle());
+            let named =
+                named.or(field.filter(|_| site.cleanup.is_some()).and_then(|it| field_name(&it.path)));
+            subjects.push(Subject {
+                site: Some(index),
+                name: site.name.or(named),
+                outcome,
+                verdict,
+                again: None,
+            });
         }
-        for (place, name) in &graph.borrowed {
+        for borrowed @ (place, name) in &graph.borrowed {
             let mut fact = Fact::default();
             fact.add(Alias::new(place.var, place.path.clone(), AliasKind::Handle));
             let mut outcome = Solver::new(self, graph, Followed::Given).solve(0, fact)?;
@@ -120,13 +134,20 @@ impl<'p> Analyzer<'p> {
                 let is_lost = replaced.lost && !outcome.unsure;
                 replaced.lost = false;
                 for made in subjects.iter_mut().filter(|made| is_lost && made.outcome.stores.contains(node)) {
-                    if fields::is_assigned_again(self, owner, graph, made, name) {
+                    if let Some(again) = fields::assigned_again(self, owner, graph, made, borrowed) {
+                        made.again = Some(again);
                         made.outcome.replaced.entry(*node).or_default().lost = true;
                         made.verdict = Verdict::Overwritten;
                     }
                 }
             }
-            subjects.push(Subject { site: None, name: Some(name), outcome, verdict: Verdict::Sound });
+            subjects.push(Subject {
+                site: None,
+                name: Some(name),
+                outcome,
+                verdict: Verdict::Sound,
+                again: None,
+            });
         }
         Ok(Analysed { graph: Rc::clone(graph), subjects })
     }

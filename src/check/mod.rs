@@ -7,6 +7,8 @@ mod roots;
 mod rounds;
 mod survey;
 
+use std::rc::Rc;
+
 use self::account::Account;
 pub use self::graphs::graphs;
 use self::roots::Root;
@@ -20,7 +22,8 @@ use crate::index::{OpenFile, Project, Search};
 use crate::ir::Callees;
 pub use crate::ir::Calls;
 use crate::rules;
-use crate::semantic::Symbols;
+pub use crate::rules::Detail;
+
 use crate::source::Source;
 pub use crate::syntax::warm_up;
 
@@ -59,8 +62,13 @@ impl<F: Files> Checker<F> {
     }
 
     /// `id` is the file of the project that this text stands in for, if any.
-    pub fn check(&self, source: &Source, id: Option<FileId>) -> Findings {
-        self.prepare(source, id, |prepared| findings(source, prepared))
+    pub fn check(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
+        self.prepare(source, id, |prepared| findings(source, prepared, detail))
+    }
+
+    /// The text that the checks have read for another file of the project.
+    pub fn text_of(&self, file: FileId) -> Option<&str> {
+        self.project.open(file).map(OpenFile::source)
     }
 
     /// A text that is the project's own shares its parses and its survey. Any other gets new ones.
@@ -75,14 +83,13 @@ impl<F: Files> Checker<F> {
                 (&edited, &resurveyed)
             }
         };
-        let analyzer =
-            Analyzer::new(Symbols::new(&self.project, &open.file, id), &self.calls, &survey.factories);
+        let analyzer = Analyzer::new(&self.project, open, &self.calls, &survey.factories);
         let roots = roots::roots(&open.file, &survey.chosen(open, mode), &survey.factories);
         work(Prepared { open, survey, analyzer, roots })
     }
 }
 
-fn findings(source: &Source, prepared: Prepared) -> Findings {
+fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
     let Prepared { open, survey, analyzer, roots } = prepared;
     let (mut findings, mut account) = (Findings::default(), Account::new(open));
     for root in roots {
@@ -99,7 +106,12 @@ fn findings(source: &Source, prepared: Prepared) -> Findings {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {
                     let planner = Planner::new(source, &analyzer, &analysed, &prover);
-                    rules::apply(source, &analysed, &planner, &mut findings);
+                    let (analysed, planner, analyzer, owner) = (&analysed, &planner, &analyzer, root.owner);
+                    let function = rules::Function { source, analysed, planner, analyzer, owner, detail };
+                    rules::apply(&function, &mut findings);
+                    if Rc::ptr_eq(graph, &unit.graph) {
+                        rules::apply_to_member(&function, unit.has_streams, &mut findings);
+                    }
                 }
                 Err(limit) => findings.diagnostics.push(account.past_limit(graph, limit)),
             }

@@ -1,7 +1,7 @@
 //! Withdraws each fix that fails the check which `--fix` makes, so that no report and no editor offers it.
 
 use super::rounds::{Tally, key};
-use super::{Checker, FileId, Files};
+use super::{Checker, Detail, FileId, Files};
 use crate::finding::{Diagnostic, Findings, Rule, Safety};
 use crate::fix;
 use crate::source::Source;
@@ -19,8 +19,8 @@ enum Withdrawal {
 
 impl<F: Files> Checker<F> {
     /// The findings of [`Checker::check`], with only the fixes that work.
-    pub fn findings(&self, source: &Source, id: Option<FileId>) -> Findings {
-        let mut findings = self.check(source, id);
+    pub fn findings(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
+        let mut findings = self.check(source, id, detail);
         self.withdraw_failures(source, id, &mut findings.diagnostics);
         findings
     }
@@ -50,7 +50,7 @@ impl<F: Files> Checker<F> {
         let (before, mut withdrawn) = (Tally::of(found), Vec::new());
         for _ in 0..MIN_CHECKS.max(TEXT_BUDGET / source.text().len()) {
             let (text, applied) = fix::apply(source.text(), found, &pending);
-            let after = Tally::of(&self.check(&Source::new(text), id).diagnostics);
+            let after = Tally::of(&self.check(&Source::new(text), id, Detail::Fixes).diagnostics);
             let failures = before.failures(&after, applied.iter().map(|&index| key(&found[index])));
             let failed = applied.iter().filter(|&&index| failures.contains(&key(&found[index])));
             withdrawn.extend(failed.map(|&index| (index, Withdrawal::Failed)));
@@ -117,7 +117,7 @@ object Job {
         let (checker, source) = (Checker::new(NoFiles, Calls::default(), Mode::Fast), Source::new(TEXT));
         let before_use = Span::at(TEXT.find("println").unwrap());
         for spoilt in ["println(1); ", "spoilt.destroy(); ", "val = ; "] {
-            let mut found = checker.check(&source, None).diagnostics;
+            let mut found = checker.check(&source, None, Detail::Fixes).diagnostics;
             Arc::make_mut(found[0].fix.as_mut().unwrap()).edits = vec![Edit::new(before_use, spoilt)];
             checker.withdraw_failures(&source, None, &mut found);
             assert!(found[0].fix.is_none() && found[1].fix.is_some(), "{spoilt}");

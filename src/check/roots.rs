@@ -5,11 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::Factories;
-use crate::index::{Part, mentions};
-use crate::ir::Body;
+use crate::index::Part;
+use crate::ir::{Body, program_of};
 use crate::semantic::Owner;
 use crate::source::Span;
-use crate::syntax::tree::{Broken, Expr, Kind, Role};
+use crate::syntax::tree::{Broken, Expr, Kind};
 use crate::syntax::{File, ItemId, ItemKind, TemplateId};
 
 pub struct Root<'p> {
@@ -41,17 +41,10 @@ pub fn roots<'p>(file: &'p File, chosen: &BTreeSet<Part>, factories: &Factories)
     }
     for (template, items) in classes {
         let owner = Owner { file, template };
-        let bodies = if is_app(owner) { vec![program(owner)] } else { members(owner, items, factories) };
+        let bodies = if owner.is_app() { vec![program(owner)] } else { members(owner, items, factories) };
         roots.extend(bodies.into_iter().map(|body| Root { owner, body }));
     }
     roots
-}
-
-fn is_app(owner: Owner) -> bool {
-    // The search only saves parsing the header.
-    let header = owner.file.slice(owner.file.templates()[owner.template].header);
-    mentions(header, "App").next().is_some()
-        && owner.header().parents.iter().any(|parent| parent.name == "App")
 }
 
 fn code(owner: Owner) -> impl Iterator<Item = ItemId> {
@@ -69,18 +62,13 @@ fn program(owner: Owner) -> Result<Body, Unparsed> {
         Some((item, why)) => {
             Err(Unparsed { item, code: code(owner).map(|item| file.items()[item].span).collect(), why })
         }
-        None => Ok(Body::Program(code(owner).flat_map(|item| file.statements(item)).collect())),
+        None => Ok(Body::Program(program_of(owner))),
     }
 }
 
 /// The statement is a `val` or `var` whose value has a call that may make a broadcast.
 fn may_make_field(statement: &Expr, factories: &Factories) -> bool {
-    let may_make = |expr: &Expr| match &expr.kind {
-        Kind::Call(call) => call.role == Role::Broadcast || factories.contains(&call.name),
-        Kind::Name(name) => factories.contains(name),
-        _ => false,
-    };
-    matches!(statement.kind, Kind::Let(_)) && statement.find(may_make).is_some()
+    matches!(statement.kind, Kind::Let(_)) && statement.find(|expr| factories.may_make(expr)).is_some()
 }
 
 /// Each `def` is a function, and so is each other statement. But a broadcast in a field concerns every

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Checker, FileId, Files};
+use super::{Checker, Detail, FileId, Files};
 use crate::finding::{Diagnostic, Rule, Safety};
 use crate::fix;
 use crate::source::Source;
@@ -89,7 +89,7 @@ impl<F: Files> Checker<F> {
         up_to: Safety,
         keep: &dyn Fn(&Source, &mut Vec<Diagnostic>),
     ) -> Option<Fixed> {
-        let (mut fixed, mut found) = (None::<Source>, self.check(source, id).diagnostics);
+        let (mut fixed, mut found) = (None::<Source>, self.check(source, id, Detail::Fixes).diagnostics);
         let (mut refused, mut unpersisted) = (FxHashSet::default(), 0);
         for _ in 0..MAX_ROUNDS {
             let (current, mut wanted) = (fixed.as_ref().unwrap_or(source), found.clone());
@@ -104,7 +104,7 @@ impl<F: Files> Checker<F> {
                 break;
             }
             let next = Source::new(text);
-            let after = self.check(&next, id).diagnostics;
+            let after = self.check(&next, id, Detail::Fixes).diagnostics;
             let applied = || applied.iter().map(|&index| &wanted[index]);
             let failures = Tally::of(&found).failures(&Tally::of(&after), applied().map(key));
             if failures.is_empty() {

@@ -9,6 +9,7 @@ use super::session::{Change, Goal, Pass, Session};
 use super::summary::{self, Applied, count};
 use super::terminal::{self, Stream};
 use super::{Fatal, Status};
+use crate::check::Detail;
 use crate::finding::{Safety, Severity};
 use crate::project::{self, Overrides, Problem, slashed};
 use crate::report::{Format, Report, patch, printable};
@@ -34,7 +35,11 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
     }
 
     let up_to = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
-    let goal = Goal { floor: args.min_severity.into(), fixes: (args.fix || args.diff).then_some(up_to) };
+    let goal = Goal {
+        floor: args.min_severity.into(),
+        fixes: (args.fix || args.diff).then_some(up_to),
+        detail: Detail::Findings,
+    };
     let (pass, fixed) =
         if args.fix { fix(&mut session, goal) } else { (session.pass(goal), Applied::default()) };
 
@@ -118,14 +123,14 @@ fn print_patch(session: &Session, changes: &[Change]) -> Result<(), Fatal> {
 }
 
 fn write_baseline(session: &Session, path: &Path) -> Result<Status, Fatal> {
-    let pass = session.pass(Goal { floor: Severity::Note, fixes: None });
+    let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::Findings });
     session.complain(&pass);
     if !pass.problems.is_empty() {
         return Err(Fatal(format!("{}: not written, as it would be incomplete", slashed(path))));
     }
     let files = pass.paths.iter().zip(&pass.files);
     let files =
-        files.map(|(path, file)| (path.as_path(), &file.source, file.findings.diagnostics.as_slice()));
+        files.map(|(path, file)| (path.as_path(), &*file.source, file.findings.diagnostics.as_slice()));
     project::record_baseline(path, files).map_err(|problem| Fatal(session.describe(&problem)))?;
     let findings = count(pass.files.iter().map(|file| file.findings.diagnostics.len()).sum(), "finding");
     let checked = count(pass.checked, "file");

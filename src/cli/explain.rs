@@ -4,11 +4,19 @@ use std::io::{self, Write};
 
 use super::terminal::Stream;
 use super::{Fatal, Status};
-use crate::finding::Rule;
+use crate::finding::{Fate, Rule};
 use crate::project::rule_named;
 use crate::report::style;
 
 pub fn run(name: Option<&str>) -> Result<Status, Fatal> {
+    if let Some(fate) =
+        Fate::PLAIN.into_iter().find(|fate| name.is_some_and(|it| fate.name().eq_ignore_ascii_case(it)))
+    {
+        Stream::Out.styled(|out| {
+            writeln!(out, "`{}` is a fate in `broadcast-lint list`. {}.", fate.name(), fate.meaning())
+        })?;
+        return Ok(Status::Clean);
+    }
     match name.map(rule_named).transpose().map_err(Fatal)? {
         Some(rule) => Stream::Out.styled(|out| page(rule, out))?,
         None => Stream::Out.styled(index)?,
@@ -30,6 +38,10 @@ fn index(out: &mut dyn Write) -> io::Result<()> {
     for rule in Rule::ALL {
         let (style, level) = (style::of(rule.severity()), rule.severity().name());
         writeln!(out, "{:width$}  {style}{level:7}{style:#}  {}", rule.name(), rule.summary())?;
+    }
+    writeln!(out, "\nIn `broadcast-lint list`, a fate is a rule's name or one of these:")?;
+    for fate in Fate::PLAIN {
+        writeln!(out, "{:width$}  {}", fate.name(), fate.meaning())?;
     }
     writeln!(out, "\n`broadcast-lint explain RULE` prints a rule's page.")
 }

@@ -7,13 +7,14 @@ use super::session::{Goal, Session};
 use super::summary::count;
 use super::terminal::{self, Stream};
 use super::{Fatal, Status};
+use crate::check::Detail;
 use crate::finding::{Rule, Severity};
 use crate::project::Overrides;
 use crate::report::{Report, list};
 
 pub fn run(args: &List) -> Result<Status, Fatal> {
     let session = Session::new(&args.inputs, Overrides { skip_baseline: true, ..Overrides::default() })?;
-    let pass = session.pass(Goal { floor: Severity::Note, fixes: None });
+    let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::List });
     let report = Report { files: &pass.files, checked: pass.checked, failures: &[] };
     if args.calls {
         let rows =

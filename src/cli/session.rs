@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
@@ -10,12 +11,12 @@ use rayon::prelude::*;
 use super::args::Inputs;
 use super::progress::{self, Progress};
 use super::{Fatal, terminal};
-use crate::check::Mode;
+use crate::check::{Detail, Mode};
 use crate::finding::{CallEnd, Findings, Safety, Severity};
 use crate::project::{
     self, Excludes, Lossless, Overrides, Problem, Request, Root, Silenced, Target, WorkingFolder, slashed,
 };
-use crate::report::FileReport;
+use crate::report::{FileReport, FileText};
 use crate::source::Source;
 
 pub struct Session<'a> {
@@ -32,6 +33,7 @@ pub struct Goal {
     /// Findings below this are neither reported nor fixed.
     pub floor: Severity,
     pub fixes: Option<Safety>,
+    pub detail: Detail,
 }
 
 /// A file's bytes before and after its fixes.
@@ -156,7 +158,7 @@ impl<'a> Session<'a> {
             }
         };
 
-        let (findings, silenced) = project.check(path, &source)?;
+        let (findings, silenced) = project.check(path, &source, goal.detail)?;
         let wanted = findings.diagnostics.iter().filter(|diagnostic| diagnostic.severity >= goal.floor);
         let safest = wanted.filter_map(|diagnostic| diagnostic.fix.as_ref()).map(|fix| fix.safety).min();
         let change = match goal.fixes.filter(|&up_to| safest.is_some_and(|safest| safest <= up_to)) {
@@ -186,10 +188,24 @@ impl<'a> Session<'a> {
             Err(problem) => pass.problems.push(problem),
         }
         if !findings.diagnostics.is_empty() || !findings.broadcasts.is_empty() {
+            let other = |(path, source): (PathBuf, Arc<Source>)| {
+                let shown = self.shown_beside(target, &path);
+                FileText::new(slashed(&shown), self.working.in_repository(&path), source)
+            };
+            let others = std::mem::take(&mut findings.others)
+                .into_iter()
+                .map(|(file, it)| (file, other(it)))
+                .collect();
             let in_repository = self.working.in_repository(&target.path);
-            pass.files.push(FileReport::new(slashed(&target.shown), in_repository, source, findings));
+            let text = FileText::new(slashed(&target.shown), in_repository, Arc::new(source));
+            pass.files.push(FileReport { text, findings, others });
             pass.paths.push(target.path.clone());
         }
+    }
+
+    /// How `path` is shown in a finding of `target`: absolute if that is, and else from the working folder.
+    fn shown_beside(&self, target: &Target, path: &Path) -> PathBuf {
+        if target.shown.is_absolute() { path.to_owned() } else { project::relative(path, &self.working.path) }
     }
 
     pub fn describe(&self, problem: &Problem) -> String {

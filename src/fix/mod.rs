@@ -7,6 +7,7 @@ mod edit;
 mod landmarks;
 mod locate;
 mod moves;
+mod objects;
 mod overwrite;
 mod plan;
 mod proof;
@@ -137,7 +138,7 @@ impl<'s, 'p> Planner<'s, 'p> {
         let subjects = self.landmarks().released_at.get(&node).map_or(&[][..], Vec::as_slice);
         let is_own = |&subject: &usize| {
             let outcome = self.outcome(subject);
-            self.analysed.subjects[subject].site.is_some()
+            self.analysed.site(&self.analysed.subjects[subject]).is_some_and(|site| site.cleanup.is_none())
                 && outcome.is_contained()
                 && !outcome.used_after_release
                 && outcome.strongest_verb() == Some(Verb::Unpersist)

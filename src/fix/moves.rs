@@ -27,8 +27,14 @@ impl<'p> Planner<'_, 'p> {
     /// The variable that the release at `node` is called on.
     fn released_local(&self, node: NodeId) -> Option<crate::semantic::LocalId> {
         let call = self.code.ancestors(self.analysed.span(node)).last()?.as_call()?;
-        let (Role::Release(_), Some(receiver)) = (call.role, &call.receiver) else { return None };
-        self.proof().locals().named_by(receiver)
+        let cleans_up = |&subject: &usize| {
+            let cleanup =
+                self.analysed.site(&self.analysed.subjects[subject]).and_then(|site| site.cleanup.as_ref());
+            cleanup
+                .map_or(matches!(call.role, Role::Release(_)), |it| it.name == call.name && call.arity() == 0)
+        };
+        let is_release = self.landmarks().released_at.get(&node)?.iter().all(cleans_up);
+        self.proof().locals().named_by(call.receiver.as_ref().filter(|_| is_release)?)
     }
 
     /// The release names the anchor itself, as `b.destroy()` does.
@@ -81,6 +87,7 @@ impl<'p> Planner<'_, 'p> {
         let direct: Vec<_> = direct.map(|&(node, verb)| (self.analysed.span(node), verb)).collect();
         let choice = match direct.iter().map(|&(_, verb)| verb).max() {
             Some(verb) => Choice::of_the_author(verb),
+            None if anchor.cleanup.is_some() => anchor.new_release(summary)?,
             None if summary.releases.iter().any(|release| release.verb == Verb::Unpersist) => {
                 verb::check_move(summary, Verb::Unpersist, verb::NewPaths::ALL)?;
                 Choice::of_the_author(Verb::Unpersist)
@@ -111,9 +118,10 @@ impl<'p> Planner<'_, 'p> {
                 || removal.precedes_jump()
         });
         self.check_distinct(anchor)?;
-        let call = match own.last() {
-            Some(&span) => self.writer.call_as_written(span, anchor.declaration)?,
-            None => format!("{}()", choice.verb.name()),
+        let call = match (&anchor.cleanup, own.last()) {
+            (Some(cleanup), _) => self.cleanup_call(cleanup, anchor)?,
+            (None, Some(&span)) => self.writer.call_as_written(span, anchor.declaration)?,
+            (None, None) => format!("{}()", choice.verb.name()),
         };
         let text = release_text(
             anchor.name,

@@ -6,13 +6,14 @@ use super::edit::OverwritePlan;
 use super::proof::{Ownership, Reason};
 use super::verb::{self, Choice, NewPaths};
 use super::{Mended, Planner, Refusal};
-use crate::ir::{NodeId, Op, Place, SiteKind, Step};
+use crate::ir::{NodeId, Op, Place, Site, SiteKind, Step};
 use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind, Literal, Verb};
 
-/// Where the old handle is in the assigned variable, whose it is, and how to release it.
-type Decision<'p> = (Vec<Step<'p>>, Ownership, Choice);
+/// Where the old handle is in the assigned variable, whose it is, the verb, and the clean-up call that
+/// stands for that verb if the variable has an object.
+type Decision<'p> = (Vec<Step<'p>>, Ownership, Choice, Option<String>);
 
 /// The value inside `Some(…)` or `Option(…)`.
 fn inside_option(value: &Expr) -> Option<&Expr> {
@@ -39,11 +40,23 @@ impl<'p> Planner<'_, 'p> {
         if subjects.iter().any(|&subject| self.outcome(subject).replaced[&node].destroyed) {
             return Err(Refusal::new(span, "the old one may already be destroyed here"));
         }
-        let (path, ownership, Choice { verb, fallback }) = match graph.declaration(to.var) {
+        let has_object = self.analysed.subjects.iter().any(|made| {
+            let is_inside =
+                |site: &Site| site.handle_path().iter().any(|step| matches!(step, Step::Field(_)));
+            made.outcome.stores.contains(&node) && self.analysed.site(made).is_some_and(is_inside)
+        });
+        let (path, ownership, Choice { verb, fallback }, call) = match graph.declaration(to.var) {
             Some(_) if to.path.is_empty() => self.in_variable(to, subjects, &chain, value)?,
+            _ if has_object => {
+                return Err(Refusal::new(
+                    span,
+                    "its variable outlives this function, so a job may still need the old object",
+                ));
+            }
             _ => self.in_field(to, target, value, span)?,
         };
-        let plan = OverwritePlan { chain, target, path, owned: ownership, verb };
+        let call = call.unwrap_or_else(|| format!("{}()", verb.name()));
+        let plan = OverwritePlan { chain, target, path, owned: ownership, verb, call };
         self.check_stops(span)?;
         Ok(Mended { fix: Arc::new(self.writer.overwrite(&plan)?), verb, fallback })
     }
@@ -134,7 +147,9 @@ impl<'p> Planner<'_, 'p> {
         let around = chain.iter().find(|outer| outer.may_repeat() && anchor.body.span().contains(outer.span));
         let end = around.or(chain.last()).map_or(0, |outer| outer.span.end);
         summary.jobs.retain(|job| job.end <= end);
-        Ok((path, ownership, verb::for_new_release(&summary)?))
+        subjects.iter().try_for_each(|&subject| self.check_same_cleanup(subject, &anchor))?;
+        let call = anchor.cleanup.as_ref().map(|cleanup| self.cleanup_call(cleanup, &anchor)).transpose()?;
+        Ok((path, ownership, anchor.new_release(&summary)?, call))
     }
 
     /// Checks that nothing can have destroyed the broadcast in a `var` of the function around this one.
@@ -171,9 +186,9 @@ impl<'p> Planner<'_, 'p> {
             Some(Refusal::new(span, "its variable outlives this function, so a job may still need it"));
         let choice = Choice { verb: Verb::Unpersist, fallback };
         if inside_option(value).is_some() {
-            Ok((vec![Step::Element], Ownership::Own, choice))
+            Ok((vec![Step::Element], Ownership::Own, choice, None))
         } else if self.analysed.graph.borrowed.iter().any(|(place, _)| place == to) {
-            Ok((Vec::new(), Ownership::OwnOrNull, choice))
+            Ok((Vec::new(), Ownership::OwnOrNull, choice, None))
         } else {
             Err(Refusal::new(span, "the type of this field is not known"))
         }

@@ -8,7 +8,7 @@ use super::proof::{Ownership, UseSummary};
 use super::verb::{self, Choice, NewPaths};
 use super::{Planner, Refusal};
 use crate::analysis::{Outcome, Verdict};
-use crate::ir::{Jump, Op, Step, Var};
+use crate::ir::{Cleanup, Jump, Op, Step, Var};
 use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Verb};
@@ -28,6 +28,8 @@ pub struct ReleasePlan<'p> {
     /// The releases that move into it.
     pub removals: Vec<Removal<'p>>,
     pub naming: Option<Naming>,
+    /// The variable that it releases is the broadcast itself.
+    pub is_of_handle: bool,
     /// Where the last use ends.
     pub used_until: usize,
 }
@@ -40,6 +42,18 @@ pub struct Anchor<'p> {
     pub declaration: &'p Expr,
     pub path: Vec<Step<'p>>,
     pub body: Rc<Body<'p>>,
+    /// The variable has an object, which this method releases.
+    pub cleanup: Option<Cleanup>,
+}
+
+impl Anchor<'_> {
+    /// The verb of a release that the code does not have yet.
+    pub fn new_release(&self, summary: &UseSummary) -> Result<Choice, Refusal> {
+        match &self.cleanup {
+            Some(cleanup) => verb::for_new_cleanup(summary, cleanup, self.declaration.span),
+            None => verb::for_new_release(summary),
+        }
+    }
 }
 
 /// The statement for a `finally`, and the author's releases that it replaces.
@@ -63,16 +77,16 @@ const KEYWORDS: &str = "abstract case catch class def do else enum export extend
 
 /// `name.destroy()`, for a handle that may be null or in a container.
 pub fn release_text(name: &str, path: &[Step], ownership: Ownership, call: &str) -> Option<String> {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
-    let name = if is_plain && !KEYWORDS.split(' ').any(|keyword| keyword == name) {
-        name.to_owned()
-    } else {
-        format!("`{name}`")
+    let is_plain = |name: &str| {
+        name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
+            && !KEYWORDS.split(' ').any(|it| it == name)
     };
+    let name = if is_plain(name) { name.to_owned() } else { format!("`{name}`") };
     match (path, ownership) {
         ([], Ownership::Own) => Some(format!("{name}.{call}")),
         ([], Ownership::OwnOrNull) => Some(format!("if ({name} != null) {name}.{call}")),
         ([Step::Element], Ownership::Own) => Some(format!("{name}.foreach(_.{call})")),
+        ([Step::Field(field)], Ownership::Own) if is_plain(field) => Some(format!("{name}.{field}.{call}")),
         ([Step::Index(index)], Ownership::Own) => Some(format!("{name}._{}.{call}", index + 1)),
         _ => None,
     }
@@ -130,7 +144,10 @@ impl<'p> Planner<'_, 'p> {
         );
         let local = self.proof().locals().declared_by(declaration, name).ok_or_else(misplaced)?;
         let body = self.code.body_of(&chain).ok_or_else(misplaced)?;
-        Ok(Anchor { var, local, name, declaration, path: path.to_vec(), body })
+        let cleanup =
+            self.analysed.site(&self.analysed.subjects[subject]).and_then(|site| site.cleanup.clone());
+        let anchor = Anchor { var, local, name, declaration, path: path.to_vec(), body, cleanup };
+        self.check_static_type(&anchor).map(|()| anchor)
     }
 
     pub(super) fn summary(&self, subjects: &[usize], anchor: &Anchor<'p>) -> Result<UseSummary, Refusal> {
@@ -151,7 +168,19 @@ impl<'p> Planner<'_, 'p> {
         let end = body.index_at(last_use(&summary, &[]).saturating_sub(1)).max(start) + 1;
         let used_until = body.statements[end - 1].span.end;
         let (subjects, removals, naming) = (vec![subject], Vec::new(), Some(naming));
-        Ok(ReleasePlan { subjects, body, start, end, release, verb, fallback, removals, naming, used_until })
+        Ok(ReleasePlan {
+            subjects,
+            body,
+            start,
+            end,
+            release,
+            verb,
+            fallback,
+            removals,
+            naming,
+            used_until,
+            is_of_handle: true,
+        })
     }
 
     fn plan_by(
@@ -213,6 +242,7 @@ impl<'p> Planner<'_, 'p> {
             removals,
             naming,
             used_until: 0,
+            is_of_handle: anchor.cleanup.is_none() && anchor.path.is_empty(),
         };
         self.finish(plan, &summary)
     }
@@ -227,7 +257,7 @@ impl<'p> Planner<'_, 'p> {
         } else if outcome.unsure {
             "it is released in a way that the linter cannot follow"
         } else {
-            return Ok(());
+            return self.check_same_cleanup(subject, anchor);
         };
         Err(Refusal::new(anchor.declaration.span, reason))
     }

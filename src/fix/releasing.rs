@@ -1,9 +1,9 @@
 //! Tells a statement that only releases broadcasts. Any other must not move into a `finally`, where it would also
 //! run after a failure.
 
-use crate::model::{self, Family, trusted};
-use crate::semantic::{Declaration, Locals, Member, Owner, Symbols, Term};
-use crate::syntax::tree::{Expr, Function, Kind, Role};
+use crate::model::{self, Family, details, trusted};
+use crate::semantic::{Declaration, Definition, Locals, Member, Owner, Symbols, Term, TypeKind};
+use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Passing, Role, TextKind, Type};
 
 /// A release is followed through so many helpers.
 const MAX_DEPTH: usize = 4;
@@ -14,7 +14,13 @@ pub fn only_releases<'p>(
     locals: &Locals<'p>,
     statement: &'p Expr,
 ) -> bool {
-    Code { symbols, owner, locals, depth: 0 }.is_inert(statement)
+    Code { symbols, owner, locals, depth: 0, object: None }.is_inert(statement)
+}
+
+/// The method `name` of an instance of just this `class` does nothing else, but log and clear its own fields.
+pub fn method_only_releases<'p>(symbols: &Symbols<'p>, class: Owner<'p>, name: &str) -> bool {
+    let code = Code { symbols, owner: class, locals: &Locals::default(), depth: 0, object: None };
+    code.are_inert_on(class, name)
 }
 
 #[derive(Clone, Copy)]
@@ -23,6 +29,8 @@ struct Code<'s, 'p> {
     owner: Owner<'p>,
     locals: &'s Locals<'p>,
     depth: usize,
+    /// The class of the object that is being cleaned up, if this is code of that object. Nothing uses it afterwards.
+    object: Option<Owner<'p>>,
 }
 
 impl<'p> Code<'_, 'p> {
@@ -33,6 +41,9 @@ impl<'p> Code<'_, 'p> {
             expr.each_child(&mut |part| all = all && crate::syntax::with_stack(|| self.is_inert(part)));
             all
         };
+        if let Some(is_inert) = self.object.and_then(|class| self.is_inert_in_object(class, expr)) {
+            return is_inert;
+        }
         match &expr.kind {
             Kind::Name(name) => self.is_inert_name(name, expr),
             Kind::Call(call) if call.receiver.is_none() => {
@@ -59,6 +70,78 @@ impl<'p> Code<'_, 'p> {
         }
     }
 
+    /// The field of the object that `expr` reads, if that runs no code.
+    fn own_field(self, class: Owner<'p>, expr: &'p Expr) -> Option<Member<'p>> {
+        let is_own = match &expr.kind {
+            Kind::Name(_) => self.locals.named_by(expr).is_none(),
+            Kind::Call(call) => {
+                call.lists.is_empty() && matches!(call.receiver, Some(Expr { kind: Kind::This, .. }))
+            }
+            _ => false,
+        };
+        let field = *self.symbols.members(class, expr.last_name().filter(|_| is_own)?).first()?;
+        let is_stored = match field.definition {
+            Definition::Let(binding) => binding.binder != Binder::Lazy,
+            Definition::Parameter(parameter) => parameter.passing == Passing::Value,
+            Definition::Def(..) => false,
+        };
+        is_stored.then_some(field)
+    }
+
+    /// The value with which the constructor fills the `val` that `expr` reads.
+    fn made_for(self, class: Owner<'p>, expr: &'p Expr) -> Option<(Owner<'p>, &'p Expr)> {
+        let field = self.own_field(class, expr)?;
+        let Definition::Let(binding) = field.definition else { return None };
+        binding.value.as_ref().filter(|_| binding.binder == Binder::Val).map(|value| (field.owner, value))
+    }
+
+    /// The answer for what only an object's own code may do. There is none for any other expression.
+    fn is_inert_in_object(self, class: Owner<'p>, expr: &'p Expr) -> Option<bool> {
+        let has_no_arguments = |call: &Call| call.arguments().next().is_none();
+        match &expr.kind {
+            _ if self.own_field(class, expr).is_some() => Some(true),
+            Kind::Assign { target, value } => {
+                Some(self.own_field(class, target).is_some() && value.as_literal().is_some())
+            }
+            Kind::Text(TextKind::String, parts) => Some(parts.iter().all(|part| self.is_inert(part))),
+            Kind::Name(name)
+                if self.locals.named_by(expr).is_none() && !self.symbols.members(class, name).is_empty() =>
+            {
+                Some(self.are_inert_on(class, name))
+            }
+            Kind::Call(call) => match call.receiver.as_ref().map(|it| (&it.kind, self.made_for(class, it))) {
+                None | Some((Kind::This, _)) if !self.symbols.members(class, &call.name).is_empty() => {
+                    let is_member = self.locals.resolve(expr, &call.name).is_none();
+                    Some(is_member && has_no_arguments(call) && self.are_inert_on(class, &call.name))
+                }
+                None if details::is_logging(&call.name) => {
+                    Some(call.arguments().all(|it| self.is_inert(&it.value)))
+                }
+                Some((_, Some((owner, Expr { kind: Kind::New(inner), .. })))) if inner.body.is_empty() => {
+                    let TypeKind::Class(inner) =
+                        self.symbols.resolve_type(owner, inner.parents.first()?).kind
+                    else {
+                        return None;
+                    };
+                    Some(has_no_arguments(call) && self.are_inert_on(inner, &call.name))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn are_inert_on(self, class: Owner<'p>, name: &str) -> bool {
+        let [method] = self.symbols.members(class, name)[..] else { return false };
+        method.function().filter(|_| self.depth < MAX_DEPTH).is_some_and(|function| {
+            let (locals, depth) = (&Locals::of_function(function), self.depth + 1);
+            let code =
+                Code { symbols: self.symbols, owner: method.owner, locals, depth, object: Some(class) };
+            let defaults = function.parameters.iter().flat_map(|parameter| &parameter.default);
+            defaults.chain(&function.body).all(|part| code.is_inert(part))
+        })
+    }
+
     fn is_inert_name(self, name: &'p str, user: &'p Expr) -> bool {
         let Some(local) = self.locals.resolve(user, name) else {
             return match self.symbols.resolve_term(self.owner, user.span.start, name) {
@@ -80,15 +163,12 @@ impl<'p> Code<'_, 'p> {
             Declaration::Statement(Expr { kind: Kind::Let(binding), .. }) => {
                 match binding.value.as_ref().and_then(Expr::as_lambda) {
                     Some(function) => has_inert_body(function),
-                    None => !is_called && binding.binder != crate::syntax::tree::Binder::Lazy,
+                    None => !is_called && binding.binder != Binder::Lazy,
                 }
             }
             Declaration::Parameter(parameter) => {
-                let is_function = parameter
-                    .declared
-                    .as_ref()
-                    .is_some_and(|ty| ty.name == crate::syntax::tree::Type::FUNCTION);
-                !is_called && !is_function && parameter.passing != crate::syntax::tree::Passing::ByName
+                let is_function = parameter.declared.as_ref().is_some_and(|ty| ty.name == Type::FUNCTION);
+                !is_called && !is_function && parameter.passing != Passing::ByName
             }
             _ => !is_called,
         }
@@ -112,6 +192,7 @@ impl<'p> Code<'_, 'p> {
                     owner: method.owner,
                     locals: &locals,
                     depth: self.depth + 1,
+                    object: None,
                 };
                 self.symbols.overrides(method.owner, *method, &function.name).is_empty()
                     && function.body.iter().all(|body| code.is_inert(body))

@@ -2,6 +2,7 @@
 
 use super::Refusal;
 use super::proof::{Obstacle, Reason, UseSummary};
+use crate::ir::Cleanup;
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -40,6 +41,20 @@ pub fn for_new_release(summary: &UseSummary) -> Result<Choice, Refusal> {
     Ok(Choice { verb: Verb::Unpersist, fallback: Some(refusal) })
 }
 
+/// The same, where the release is the clean-up method of an object, whose verb is not the fix's to choose.
+pub fn for_new_cleanup(summary: &UseSummary, cleanup: &Cleanup, object: Span) -> Result<Choice, Refusal> {
+    let only_unpersists = format!("`{}` only unpersists it", cleanup.name);
+    let is_in_the_way = |obstacle: &&Obstacle| cleanup.verb == Verb::Destroy || obstacle.gives_handle;
+    match (foremost(summary.obstacles.iter().filter(is_in_the_way)), cleanup.verb) {
+        (Some(obstacle), _) => Err(obstacle.into()),
+        (None, Verb::Destroy) => Ok(Choice::of_the_author(Verb::Destroy)),
+        _ if summary.jobs.is_empty() => {
+            Err(Refusal::new(object, &format!("{only_unpersists}, and no job has used it yet")))
+        }
+        _ => Ok(Choice { verb: Verb::Unpersist, fallback: Some(Refusal::new(object, &only_unpersists)) }),
+    }
+}
+
 /// The paths on which a release that moves into a `finally` did not run before.
 #[derive(Clone, Copy)]
 pub struct NewPaths {
@@ -68,6 +83,7 @@ pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(
             Reason::Stored
             | Reason::Started(_)
             | Reason::Thrown
+            | Reason::Cleanup(_)
             | Reason::Closeable
             | Reason::Implicit
             | Reason::Converted(_)

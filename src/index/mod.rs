@@ -18,5 +18,7 @@ pub use calls::{broadcast_calls, broadcast_calls_after};
 pub use digest::Digest;
 pub use mentions::mentions;
 pub use open::{OpenFile, Part};
-pub use project::{FileId, Files, Library, Mode, Project};
+pub use project::{Files, Library, Mode, Project};
 pub use search::Search;
+
+pub use crate::source::FileId;

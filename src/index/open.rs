@@ -60,7 +60,9 @@ impl OpenFile {
             Mode::Fast => Parsing::ByItem,
             Mode::Reference => Parsing::Whole,
         };
-        OpenFile { id, file: File::with_parsing(source.clone(), parsing), source, places: OnceLock::new() }
+        let mut file = File::with_parsing(source.clone(), parsing);
+        file.id = id;
+        OpenFile { id, file, source, places: OnceLock::new() }
     }
 
     /// Its text with the comments.

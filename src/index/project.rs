@@ -3,11 +3,12 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
 use super::{OpenFile, Search, reference};
+use crate::source::FileId;
 use crate::syntax::File;
 
 /// Up to so many files that a digest says may have a name are read to make sure. Chance alone gives far fewer.
@@ -23,27 +24,17 @@ pub enum Mode {
     Reference,
 }
 
-/// One of the Scala files under a project's root.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(u32);
-
-impl FileId {
-    /// The file whose digest is at `index` in [`Files::digests`].
-    pub fn new(index: usize) -> FileId {
-        FileId(u32::try_from(index).expect("a project has fewer than four billion files"))
-    }
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
 /// Every Scala file under one project root. The analysis reaches other files through this alone.
 pub trait Files: Sync {
     fn digests(&self) -> &[Digest];
 
     /// The file's text, or `None` if it cannot be read.
     fn text(&self, file: FileId) -> Option<String>;
+
+    /// The file is among the sources of the project's tests.
+    fn is_test(&self, _file: FileId) -> bool {
+        false
+    }
 }
 
 /// A project, whatever keeps its files. A list of files is sorted, and may have too many but never too few.
@@ -69,6 +60,20 @@ pub trait Library {
 
     /// The files whose code may have this name anywhere. Where they are few, each of them has it.
     fn calling(&self, name: &str) -> Vec<FileId>;
+
+    fn open(&self, file: FileId) -> Option<&OpenFile>;
+
+    fn is_test(&self, file: FileId) -> bool;
+
+    /// `name`, and every name that an import, an export or a type alias may give it.
+    fn spellings(&self, name: &str) -> Vec<String>;
+
+    /// The files outside the tests whose digests may have `name`. Limits rest on how many there are, so the
+    /// reference mode gets the same list.
+    fn naming(&self, name: &str) -> Vec<FileId>;
+
+    /// Those of `files` that may name one of `classes`, a subclass of one, or an alias.
+    fn naming_any_heir(&self, files: &[FileId], classes: &[&str]) -> Vec<FileId>;
 }
 
 pub struct Project<F> {
@@ -80,7 +85,7 @@ pub struct Project<F> {
     /// The other names that each name is given anywhere.
     pub(super) aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
     /// The subclasses and aliases of each class.
-    pub(super) heirs: FxHashMap<Key, SmallVec<[Key; 2]>>,
+    heirs: FxHashMap<Key, SmallVec<[Key; 2]>>,
 }
 
 impl<F: Files> Project<F> {
@@ -138,6 +143,19 @@ impl<F: Files> Project<F> {
         chosen.map(|(index, _)| FileId::new(index)).collect()
     }
 
+    /// `classes` with their subclasses and aliases, at any remove. `more` are further pairs of a class and an heir.
+    pub(super) fn with_heirs(&self, classes: &[&str], more: &[(Key, Key)]) -> FxHashSet<Key> {
+        let (mut found, mut todo) =
+            (FxHashSet::default(), Vec::from_iter(classes.iter().map(|it| Key::of(it))));
+        while let Some(class) = todo.pop() {
+            if found.insert(class) {
+                todo.extend(self.heirs.get(&class).into_iter().flatten());
+                todo.extend(more.iter().filter(|pair| pair.0 == class).map(|pair| pair.1));
+            }
+        }
+        found
+    }
+
     fn related(&self, relation: Relation, name: &str) -> &[FileId] {
         self.relations.get(&(relation, Key::of(name))).map_or(&[], SmallVec::as_slice)
     }
@@ -180,6 +198,31 @@ impl<F: Files> Library for Project<F> {
             files.retain(|&file| self.open(file).is_none_or(|open| !open.places(name).is_empty()));
         }
         files
+    }
+
+    fn open(&self, file: FileId) -> Option<&OpenFile> {
+        Project::open(self, file)
+    }
+
+    fn is_test(&self, file: FileId) -> bool {
+        self.files.is_test(file)
+    }
+
+    fn spellings(&self, name: &str) -> Vec<String> {
+        Search::everywhere(self).spellings(name)
+    }
+
+    fn naming(&self, name: &str) -> Vec<FileId> {
+        let (key, digests) = (Key::of(name), self.files.digests());
+        let naming = (0..digests.len()).filter(|&index| digests[index].may_name(key));
+        naming.map(FileId::new).filter(|&file| !self.files.is_test(file)).collect()
+    }
+
+    fn naming_any_heir(&self, files: &[FileId], classes: &[&str]) -> Vec<FileId> {
+        let heirs = self.with_heirs(classes, &[]);
+        let names_one =
+            |file: &FileId| heirs.iter().any(|&it| self.files.digests()[file.index()].may_name(it));
+        files.iter().copied().filter(names_one).collect()
     }
 }
 

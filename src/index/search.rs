@@ -60,13 +60,7 @@ impl<'p, F: Files> Search<'p, F> {
         if self.alone.as_ref().is_some_and(|(_, digest)| !digest.may_name(name)) {
             return Vec::new();
         }
-        let (mut classes, mut todo) = (FxHashSet::default(), vec![Key::of(class)]);
-        while let Some(class) = todo.pop() {
-            if classes.insert(class) {
-                todo.extend(self.project.heirs.get(&class).into_iter().flatten());
-                todo.extend(own.iter().filter(|pair| pair.0 == class).map(|pair| pair.1));
-            }
-        }
+        let classes = self.project.with_heirs(&[class], &own);
         self.files(|digest| digest.may_name(name) && classes.iter().any(|&class| digest.may_name(class)))
     }
 

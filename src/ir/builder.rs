@@ -87,8 +87,10 @@ impl<'p> GraphBuilder<'p> {
             parameters: Vec::new(),
             captured: Vec::new(),
             borrowed: Vec::new(),
+            registered: Default::default(),
             usages: FxHashMap::default(),
             barriers: Vec::new(),
+            results: FxHashMap::default(),
         };
         let mut builder = GraphBuilder {
             graph,
@@ -145,6 +147,9 @@ impl<'p> GraphBuilder<'p> {
 
     /// Goes on where the condition has this value, and returns the other way. With none, both ways are open.
     pub fn split(&mut self, condition: Option<(Var, bool)>, span: Span) -> Frontier {
+        // Both ways are joined again later. If neither has a node, each end would be there twice.
+        self.frontier.sort_unstable();
+        self.frontier.dedup();
         let before = self.frontier.clone();
         let Some((condition, value)) = condition else { return before };
         self.emit(Op::Assume(Assumption::Holds(condition, !value)), span);
@@ -171,7 +176,7 @@ impl<'p> GraphBuilder<'p> {
         if let Some(var) = op.writes() {
             self.mention(var, id);
         }
-        if matches!(op, Op::Stop | Op::Wait) {
+        if matches!(op, Op::Stop | Op::NewContext | Op::Wait) {
             self.graph.barriers.push(id);
         }
         let reachable = !self.frontier.is_empty();

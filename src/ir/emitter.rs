@@ -2,7 +2,9 @@
 
 use super::builder::{GraphBuilder, Quiet};
 use super::variables::{Value, Variable, Variables, all_via, vars};
-use super::{AliasKind, Input, Job, NodeId, Op, Path, Place, Site, SiteKind, Step, Throws, Ty, Var, Via};
+use super::{
+    AliasKind, Input, Job, NodeId, Op, Path, Place, ReturnEffect, Site, SiteKind, Step, Throws, Ty, Var, Via,
+};
 use crate::model::Family;
 use crate::source::Span;
 
@@ -182,30 +184,46 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    /// `to` gets a new broadcast, which it holds as `aliases` say.
-    pub fn add_site(
-        &mut self,
-        kind: SiteKind,
-        aliases: Vec<(Path<'p>, AliasKind)>,
-        to: Var,
-        name: Option<&'p str>,
-        span: Span,
-    ) {
+    /// The call at `span` has given `to` its value. The site is not yet one of the graph's.
+    pub fn site(&mut self, kind: SiteKind, to: Var, name: Option<&'p str>, span: Span) -> Site<'p> {
         let node = self.emit(Op::Create { to }, span);
-        let builder = &mut self.builder;
+        let builder = &self.builder;
         let known =
             builder.assumed.iter().rev().take(MAX_CONDITIONS).chain(&builder.flags).copied().collect();
         let (in_loop, in_finally) = (builder.current_loop(), builder.in_finally.clone());
-        builder.graph.sites.push(Site { kind, node, span, name, in_loop, in_finally, aliases, known });
+        Site { kind, node, span, name, in_loop, in_finally, aliases: Vec::new(), known, cleanup: None }
+    }
+
+    /// `to` is the handle of a new broadcast.
+    pub fn add_handle(&mut self, kind: SiteKind, to: Var, name: Option<&'p str>, span: Span) {
+        let site =
+            Site { aliases: vec![(Path::new(), AliasKind::Handle)], ..self.site(kind, to, name, span) };
+        self.builder.graph.sites.push(site);
+    }
+
+    /// `to` is the result of a function or a constructor that has these effects.
+    pub fn add_fresh(&mut self, effects: Vec<ReturnEffect<'p>>, to: Var, name: Option<&'p str>, span: Span) {
+        for effect in effects {
+            if let ReturnEffect::Fresh(aliases, cleanup) = effect {
+                let site = Site { aliases, cleanup, ..self.site(SiteKind::Factory, to, name, span) };
+                self.builder.graph.sites.push(site);
+            }
+        }
     }
 
     /// Notes that `place` may hold a broadcast when the function starts, if its type says so.
     pub fn borrow(&mut self, place: Place<'p>, ty: &Ty<'p>, name: &'p str) {
-        let place = match (ty.family(), ty.element().family()) {
-            (Family::Broadcast, _) => place,
-            (Family::Option, Family::Broadcast) => place.then(Step::Element),
-            _ => return,
-        };
+        match (ty.family(), ty.element().family()) {
+            (Family::Broadcast, _) => self.borrow_handle(place, name),
+            (Family::Option | Family::Cell, Family::Broadcast) => {
+                self.borrow_handle(place.then(Step::Element), name)
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes that `place` may be a handle when the function starts.
+    pub fn borrow_handle(&mut self, place: Place<'p>, name: &'p str) {
         let graph = &mut self.builder.graph;
         if !graph.initializer && !graph.borrowed.iter().any(|(known, _)| *known == place) {
             graph.borrowed.push((place, name));

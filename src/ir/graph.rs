@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Ty;
-use super::op::{AliasKind, Jump, Op, Path, Place};
+use super::op::{AliasKind, Jump, Op, Path, Place, Step};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Verb};
 
@@ -66,13 +66,23 @@ pub struct Frame {
 pub enum SiteKind {
     /// `sc.broadcast(…)`
     Call,
-    /// A call of a function that returns a fresh broadcast.
+    /// A call of a function or a constructor that returns a fresh broadcast, or an object that owns one.
     Factory,
     /// A loan helper makes it, and releases it after its function has run.
     Lent(Verb),
 }
 
+/// The method by which an object releases the broadcast that it owns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cleanup {
+    pub name: String,
+    /// How a call of it is written, as in `close()`. There is none if it needs arguments, or is not public.
+    pub call: Option<String>,
+    pub verb: Verb,
+}
+
 /// A place where the function gets a new broadcast.
+#[derive(Clone)]
 pub struct Site<'p> {
     pub kind: SiteKind,
     pub node: NodeId,
@@ -86,6 +96,15 @@ pub struct Site<'p> {
     pub aliases: Vec<(Path<'p>, AliasKind)>,
     /// The conditions that hold there.
     pub known: SmallVec<[(Var, bool); 2]>,
+    /// The result is an object, which this method releases.
+    pub cleanup: Option<Cleanup>,
+}
+
+impl<'p> Site<'p> {
+    /// Where the handle is in the call's result.
+    pub fn handle_path(&self) -> &[Step<'p>] {
+        self.aliases.iter().find(|(_, kind)| *kind == AliasKind::Handle).map_or(&[], |(path, _)| path)
+    }
 }
 
 /// What one graph knows of a variable.
@@ -125,9 +144,14 @@ pub struct Graph<'p> {
     pub captured: Vec<Var>,
     /// The parameters and fields that may hold a broadcast when it starts, and what they are called.
     pub borrowed: Vec<(Place<'p>, &'p str)>,
+    /// The variables that stand for the views and UDFs that it registers.
+    pub registered: FxHashSet<Var>,
     pub usages: FxHashMap<Var, Usage<'p>>,
-    /// The nodes that concern every broadcast: each `Stop` and `Wait`.
+    /// The nodes that concern every broadcast: each `Stop`, `NewContext` and `Wait`.
     pub barriers: Vec<NodeId>,
+    /// Under [`super::Extent::Everything`], each call of the project's as a site with no aliases, so that what a
+    /// callee returns can be followed through its caller.
+    pub results: FxHashMap<*const Expr, Site<'p>>,
 }
 
 impl<'p> Graph<'p> {

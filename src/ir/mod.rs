@@ -19,7 +19,7 @@
 //!
 //! | part | job |
 //! |---|---|
-//! | `graph`, `op`, `unit`, `types`, `print` | the graph, what lowering is given, and the printer |
+//! | `graph`, `op`, `unit`, `resolved`, `types`, `print` | the graph, what lowering is given, and the printer |
 //! | `builder` | links nodes, frames and loops |
 //! | `variables`, `scopes` | each variable's type and owners; what stands for each local |
 //! | `emitter` | emits the nodes that move values |
@@ -34,15 +34,20 @@ mod lower;
 mod op;
 mod print;
 mod resolve;
+mod resolved;
 mod scopes;
 mod types;
 mod unit;
 mod variables;
 
-pub use graph::{Frame, FrameId, FrameKind, Graph, Node, NodeId, Site, SiteKind, Throws, Var};
-pub use inspect::never_returns;
+pub use graph::{Cleanup, Frame, FrameId, FrameKind, Graph, Node, NodeId, Site, SiteKind, Throws, Var};
+pub use inspect::{has_release, members_reached, never_returns};
 pub use lower::{build, type_of};
-pub use op::{AliasKind, Assumption, Callee, Fork, Input, Invoke, Job, Jump, Op, Path, Place, Step, Via};
+pub use op::{
+    AliasKind, Assumption, Callee, Fork, Input, Invoke, Job, Jump, Op, Path, Pin, Place, Step, Via,
+};
 pub use print::print;
+pub use resolve::{Position, Signature, positioned};
+pub use resolved::{Called, Extent, ResolvedCall, ResolvedCalls};
 pub use types::Ty;
-pub use unit::{Body, Callees, Calls, LocalEffects, ReturnEffect, Unit};
+pub use unit::{Body, Callees, Calls, LocalEffects, ReturnEffect, Unit, program_of};

@@ -121,6 +121,16 @@ pub enum Jump {
     To(FrameId),
 }
 
+/// What keeps a plan, and so each broadcast in it, reachable for as long as the session lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pin {
+    Cache,
+    /// A view or a UDF under a fixed name, which the next one of that name replaces.
+    FixedName,
+    /// The same under a computed name.
+    NewName,
+}
+
 /// One way through a construct that has several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fork {
@@ -217,6 +227,10 @@ pub enum Op<'p> {
     /// Waits for started work.
     Wait,
     Stop,
+    /// Makes a context, or gets the one that is running.
+    NewContext,
+    /// The session keeps this value from here on or, with no pin, lets it go.
+    Pin(Var, Option<Pin>),
     /// Goes back to `head`. A loop over something of unknown type may have no second round.
     Repeat {
         head: NodeId,
@@ -272,6 +286,7 @@ impl Op<'_> {
             Op::Next { cursor: var, .. }
             | Op::Read(var)
             | Op::Checkpoint(var)
+            | Op::Pin(var, _)
             | Op::Release(var, _)
             | Op::SetFlag(var, _)
             | Op::Assume(Assumption::Holds(var, _)) => [*var].into_iter().collect(),

@@ -43,9 +43,7 @@ impl<'p> Ty<'p> {
     pub fn containing(family: Family, element: Ty<'p>) -> Self {
         match family {
             _ if element == Ty::Unknown || element.depth() >= MAX_DEPTH => Ty::of(family),
-            Family::Collection | Family::Option | Family::Iterator | Family::Broadcast => {
-                Ty::Of(family, Some(Rc::new(element)))
-            }
+            _ if family.has_elements() => Ty::Of(family, Some(Rc::new(element))),
             _ => Ty::of(family),
         }
     }

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{AliasKind, Graph, Path, Ty};
-use crate::semantic::{Member, Owner, Symbols};
+use super::{AliasKind, Cleanup, Graph, Path, ResolvedCalls, Ty};
+use crate::semantic::{Locals, Member, Owner, Symbols};
 use crate::source::Span;
+use crate::syntax::ItemKind;
 use crate::syntax::tree::{Expr, Function, Verb};
 
 /// What the configuration says of library methods, by name.
@@ -26,8 +27,8 @@ impl Calls {
 /// A broadcast that a function makes for its caller.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ReturnEffect<'p> {
-    /// Its result holds a fresh one, in these ways.
-    Fresh(Vec<(Path<'p>, AliasKind)>),
+    /// Its result holds a fresh one, in these ways. If the result is an object, its clean-up method releases it.
+    Fresh(Vec<(Path<'p>, AliasKind)>, Option<Cleanup>),
     /// It passes one to the function in `parameter`, at `position`, and then releases it.
     Loan { parameter: usize, position: usize, verb: Verb },
 }
@@ -45,6 +46,9 @@ pub trait Callees<'p> {
     fn is_factory(&self, name: &str) -> bool;
 
     fn return_effects(&self, method: Member<'p>) -> Vec<ReturnEffect<'p>>;
+
+    /// The broadcasts that a new instance of `class` owns, and has a method to release.
+    fn constructor_effects(&self, class: Owner<'p>) -> Vec<ReturnEffect<'p>>;
 
     /// The type of a field, or of a function's result.
     fn type_of(&self, member: Member<'p>) -> Ty<'p>;
@@ -68,6 +72,32 @@ pub enum Body<'p> {
     Thunk(&'p Expr),
 }
 
+impl<'p> Body<'p> {
+    pub fn locals(&self) -> Rc<Locals<'p>> {
+        match self {
+            Body::Function(function) => Locals::of_function(function),
+            Body::Program(statements) => Locals::of_block(statements),
+            Body::Initializer(statements) => Locals::of_members(statements),
+            Body::Thunk(expr) => Locals::of_members(&[expr]),
+        }
+    }
+
+    /// What messages call it, where it stands in `owner`.
+    pub fn name(&self, owner: Owner) -> String {
+        match (owner.name(), if let Body::Function(function) = self { function.name.as_str() } else { "" }) {
+            ("", "") => "<script>".to_owned(),
+            (only, "") | ("", only) => only.to_owned(),
+            (class, method) => format!("{class}.{method}"),
+        }
+    }
+}
+
+/// The statements of an `App`, which are one function together.
+pub fn program_of(app: Owner<'_>) -> Vec<&Expr> {
+    let code = app.items().iter().filter(|&&item| app.file.items()[item].kind != ItemKind::Import);
+    code.flat_map(|&item| app.file.statements(item)).collect()
+}
+
 /// A function's graph, and those of the functions inside it.
 pub struct Unit<'p> {
     pub graph: Rc<Graph<'p>>,
@@ -78,4 +108,8 @@ pub struct Unit<'p> {
     pub foreign_calls: Vec<Span>,
     /// Each place where a context's `broadcast` is a function value, or is called by another name.
     pub unfollowed_calls: Vec<Span>,
+    /// It builds a DStream, or may restore one from a checkpoint.
+    pub has_streams: bool,
+    /// Empty but under [`super::Extent::Everything`].
+    pub resolved: ResolvedCalls<'p>,
 }

@@ -73,6 +73,11 @@ pub fn is_manager(qualifier: &str, name: &str) -> bool {
     MANAGER.split_once('.') == Some((qualifier.rsplit('.').next().unwrap_or_default(), name))
 }
 
+/// A library class that `Using` and Spark close.
+pub fn is_closeable(class: &str) -> bool {
+    matches!(class, "AutoCloseable" | "Closeable")
+}
+
 /// The method gives a resource to a `Using.Manager`.
 pub fn manages(name: &str) -> bool {
     matches!(name, APPLY | "acquire")

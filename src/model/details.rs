@@ -298,7 +298,19 @@ pub fn is_latch(name: &str) -> bool {
     matches!(name, "compareAndSet" | "getAndSet")
 }
 
-/// The method takes a lock.
-pub fn is_synchronized(name: &str) -> bool {
-    name == "synchronized"
+/// A call of this name in a suite declares a test: `test("…") { … }`, `it("…") { … }` or `"…" in { … }`.
+pub fn declares_test(name: &str) -> bool {
+    name.starts_with("test")
+        || name.ends_with("Test")
+        || matches!(name, "it" | "in" | "ignore" | "scenario" | "Scenario" | "property" | ">>")
+}
+
+/// The method of a handle reads its value.
+pub fn reads_value(name: &str) -> bool {
+    method(Family::Broadcast, name, 0).is_some_and(|row| row.effect == super::Effect::Read)
+}
+
+/// The method tests whether a map has a key.
+pub fn has_key(name: &str) -> bool {
+    matches!(name, "contains" | "containsKey" | "isDefinedAt")
 }

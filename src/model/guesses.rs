@@ -147,14 +147,6 @@ pub fn converts(name: &str) -> bool {
     name.starts_with("to")
 }
 
-/// A method of this name, with no call in sight, is meant to be called again and again.
-///
-/// One that runs once all the same gets a false `leak-on-overwrite`.
-pub fn is_refresh(name: &str) -> bool {
-    let verbs = ["refresh", "reload", "renew", "rebroadcast", "replace"];
-    name == "update" || verbs.iter().any(|verb| name.to_lowercase().starts_with(verb))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -223,13 +215,5 @@ mod tests {
         assert!(joins_work("union") && !joins_work("+"));
         assert!(is_too_common("apply") && !is_too_common("head"));
         assert!(converts("toList") && !converts("take"));
-    }
-
-    #[test]
-    fn a_refresh_is_known_by_its_verb() {
-        assert_eq!(
-            ["refreshRates", "update", "updateOnce", "open"].map(is_refresh),
-            [true, true, false, false]
-        );
     }
 }

@@ -14,6 +14,7 @@ pub mod details;
 pub mod guesses;
 mod idioms;
 mod packages;
+pub mod repetition;
 pub mod sql;
 mod table;
 pub mod trusted;

@@ -60,6 +60,8 @@ words! {
         /// A lazy local collection.
         Iterator "iterator",
         Future "future",
+ /// A mutable box for one value: `AtomicReference`.
+ Cell "cell",
         /// As a receiver, every object; as a result, a type that the table does not follow.
         Unknown "unknown",
     }
@@ -133,7 +135,9 @@ words! {
         AddAll "addall",
         /// Takes elements out of the receiver, and may return one.
         Remove "remove",
-        /// Empties the receiver.
+        /// Puts its argument in place of the receiver's one element, and may return the old one.
+ Replace "replace",
+ /// Empties the receiver.
         Clear "clear",
         /// Evaluates its block, once and now.
         Run "run",
@@ -154,7 +158,10 @@ impl Family {
 
     /// The type of its elements matters.
     pub fn has_elements(self) -> bool {
-        matches!(self, Family::Collection | Family::Option | Family::Iterator | Family::Broadcast)
+        matches!(
+            self,
+            Family::Collection | Family::Option | Family::Iterator | Family::Cell | Family::Broadcast
+        )
     }
 }
 

@@ -167,7 +167,17 @@ impl Baseline {
             it.broadcast.is_none()
                 && entries.iter().filter(is_same).any(|entry| take(alike.get_mut(&entry.identity())))
         };
-        let mut known = found.iter().zip(known).map(|(it, known)| known || was_named(it));
+        let mut known: Vec<bool> =
+            found.iter().zip(known).map(|(it, known)| known || was_named(it)).collect();
+        // One entry of a former rule covers all the findings that have taken the place of its own.
+        let mut covered = Vec::new();
+        for ((it, diagnostic), known) in found.iter().zip(diagnostics.iter()).zip(&mut known) {
+            let Some(former) = diagnostic.replaces.filter(|_| !*known) else { continue };
+            let identity = (RuleName(former.rule), it.function.as_deref(), it.broadcast.as_deref());
+            *known = covered.contains(&(former.rule, former.span)) || take(alike.get_mut(&identity));
+            covered.extend(known.then_some((former.rule, former.span)));
+        }
+        let mut known = known.into_iter();
         diagnostics.retain(|_| known.next() == Some(false));
     }
 }

@@ -17,7 +17,7 @@ pub use baseline::record as record_baseline;
 pub use config::{FILE_NAME as CONFIG_FILE, FailOn};
 pub use content::{Lossless, MAX_BYTES, Unfit, decode, read};
 pub use excludes::Excludes;
-pub use paths::{Root, WorkingFolder, locate, slashed};
+pub use paths::{Root, WorkingFolder, locate, relative, slashed};
 pub use problem::{Problem, rule_named};
 pub use select::{Request, Target, select};
 pub use settings::{Overrides, Settings, Silenced};
@@ -30,7 +30,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::check::{Checker, Fixed};
+use crate::check::{Checker, Detail, Fixed};
 use crate::finding::{Findings, Safety, Severity};
 use crate::source::Source;
 
@@ -46,10 +46,22 @@ impl Project {
     }
 
     /// The findings that the project wants reported for `source`, the text of the file at `path`.
-    pub fn check(&self, path: &Path, source: &Source) -> Result<(Findings, Silenced), Problem> {
+    pub fn check(
+        &self,
+        path: &Path,
+        source: &Source,
+        detail: Detail,
+    ) -> Result<(Findings, Silenced), Problem> {
         contain_panic(path, || {
-            let mut findings = self.checker.findings(source, self.checker.files().number(path));
+            let tree = self.checker.files();
+            let mut findings = self.checker.findings(source, tree.number(path), detail);
             let silenced = self.settings.sift(path, source, &mut findings.diagnostics);
+            for file in
+                findings.diagnostics.iter().flat_map(|found| &found.labels).filter_map(|label| label.file)
+            {
+                let text = || Arc::new(Source::new(self.checker.text_of(file).unwrap_or_default()));
+                findings.others.entry(file).or_insert_with(|| (tree.paths()[file.index()].clone(), text()));
+            }
             (findings, silenced)
         })
     }

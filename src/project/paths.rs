@@ -103,3 +103,11 @@ impl WorkingFolder {
         relative(file, ours.or_else(|| repository(folder_of(file))).unwrap_or(&self.path))
     }
 }
+
+/// The path goes through `src/test`, `src/it`, or one of Gradle's `src/*Test`.
+pub fn is_test_source(path: &Path) -> bool {
+    let holds_tests = |set: &str| matches!(set, "test" | "it") || set.ends_with("Test");
+    path.iter()
+        .zip(path.iter().skip(1))
+        .any(|(src, set)| src == "src" && set.to_str().is_some_and(holds_tests))
+}

@@ -68,7 +68,9 @@ impl Settings {
     pub fn sift(&self, file: &Path, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Silenced {
         let by_comment = suppress::apply(source, diagnostics);
         diagnostics.retain_mut(|diagnostic| {
-            let level = self.levels.get(&diagnostic.rule).copied().unwrap_or(Some(diagnostic.severity));
+            let rules = [diagnostic.rule].into_iter().chain(diagnostic.replaces.map(|former| former.rule));
+            let set = rules.filter_map(|rule| self.levels.get(&rule)).next();
+            let level = set.copied().unwrap_or(Some(diagnostic.severity));
             level.map(|level| diagnostic.severity = level).is_some()
         });
         let before = diagnostics.len();

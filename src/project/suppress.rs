@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::rule_named;
-use crate::finding::{Diagnostic, Rule};
+use crate::finding::{Diagnostic, Former, Rule};
 use crate::source::{Edit, Source, Span};
 use crate::syntax::{Extents, File, MAGIC};
 
@@ -84,26 +84,38 @@ pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>) -> usize {
 /// Drops what `orders` cover, and returns those that covered something. One for the whole file does not count as
 /// used by a finding that has a comment on its own line or right above it.
 fn silence(diagnostics: &mut Vec<Diagnostic>, orders: &FxHashSet<(Scope, Rule)>) -> FxHashSet<(Scope, Rule)> {
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    let from = |offset: usize| diagnostics.partition_point(|diagnostic| diagnostic.span.start < offset);
+    // A finding goes by its own rule and place, and by those of the one that it replaces.
+    let names = |found: &Diagnostic| {
+        [Former { rule: found.rule, span: found.span }].into_iter().chain(found.replaces)
+    };
+    let mut places: Vec<_> = diagnostics
+        .iter()
+        .enumerate()
+        .flat_map(|(index, it)| names(it).map(move |it| (it.span.start, it.rule, index)))
+        .collect();
+    places.sort_unstable();
+    let from = |offset: usize| places.partition_point(|&(start, ..)| start < offset);
     let (mut used, mut covered, mut on_line) =
         (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
     for &(scope, rule) in orders {
         let Scope::Code { line, statement } = scope else { continue };
         let own_line = from(line.start)..from(line.end + 1);
-        for index in own_line.clone().chain(from(statement.start)..from(statement.end)) {
-            if diagnostics[index].rule == rule {
+        for place in own_line.clone().chain(from(statement.start)..from(statement.end)) {
+            let (_, named, index) = places[place];
+            if named == rule {
                 used.insert((scope, rule));
                 covered.insert(index);
-                on_line.extend(own_line.contains(&index).then_some(index));
+                on_line.extend(own_line.contains(&place).then_some(index));
             }
         }
     }
     let mut indices = 0..;
     diagnostics.retain(|diagnostic| {
-        let (index, whole_file) = (indices.next().unwrap_or_default(), (Scope::File, diagnostic.rule));
-        if orders.contains(&whole_file) && !on_line.contains(&index) {
-            used.insert(whole_file);
+        let index = indices.next().unwrap_or_default();
+        let whole_file =
+            names(diagnostic).map(|it| (Scope::File, it.rule)).find(|order| orders.contains(order));
+        if let Some(order) = whole_file.filter(|_| !on_line.contains(&index)) {
+            used.insert(order);
             return false;
         }
         !covered.contains(&index)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::content;
+use super::paths::{is_test_source, repository};
 use crate::check::{Digest, FileId, Files};
 use crate::source::Source;
 
@@ -14,13 +15,18 @@ use crate::source::Source;
 pub struct Tree {
     paths: Arc<[PathBuf]>,
     digests: Vec<Digest>,
+    /// Whether each file is a test's.
+    tests: Arc<[bool]>,
     unsaved: FxHashMap<FileId, Arc<Source>>,
 }
 
 impl Tree {
-    /// `paths` are absolute, and sorted by their bytes.
-    pub(super) fn new(paths: Vec<PathBuf>, digests: Vec<Digest>) -> Self {
-        Self { paths: paths.into(), digests, unsaved: FxHashMap::default() }
+    /// `paths` are absolute, lie under `top`, and are sorted by their bytes.
+    pub(super) fn new(top: &Path, paths: Vec<PathBuf>, digests: Vec<Digest>) -> Self {
+        // A root may itself lie in a test folder, as one module's own configuration can.
+        let top = repository(top).unwrap_or(top);
+        let tests = paths.iter().map(|path| is_test_source(path.strip_prefix(top).unwrap_or(path))).collect();
+        Self { paths: paths.into(), digests, tests, unsaved: FxHashMap::default() }
     }
 
     pub(super) fn paths(&self) -> &[PathBuf] {
@@ -45,6 +51,10 @@ impl Tree {
 impl Files for Tree {
     fn digests(&self) -> &[Digest] {
         &self.digests
+    }
+
+    fn is_test(&self, file: FileId) -> bool {
+        self.tests[file.index()]
     }
 
     fn text(&self, file: FileId) -> Option<String> {

@@ -94,7 +94,7 @@ pub fn walk(top: &Path, purpose: Purpose) -> Walk {
         }
     }
     let (paths, digests, notable) = files.into_iter().collect();
-    Walk { tree: Tree::new(paths, digests), notable, ..walk }
+    Walk { tree: Tree::new(top, paths, digests), notable, ..walk }
 }
 
 /// Only `.gitignore` files count. A user's own ignore lists would make their findings differ from CI's.

@@ -6,7 +6,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
 
 use super::printable::printable_lines;
-use super::{FileReport, Report};
+use super::{FileReport, FileText, Report};
 use crate::finding::Severity;
 use crate::project::slashed;
 
@@ -37,7 +37,10 @@ fn errors(file: &FileReport, xml: &mut Writer<impl Write>) -> io::Result<()> {
                 ("line", &*start.line.to_string()),
                 ("column", &*start.column.to_string()),
                 ("severity", severity),
-                ("message", &*printable_lines(&diagnostic.message)),
+                (
+                    "message",
+                    &*printable_lines(&file.message_with_steps(diagnostic, FileText::repository_path)),
+                ),
                 ("source", &*format!("broadcast-lint.{}", diagnostic.rule.name())),
             ])
             .write_empty()?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files, Location};
 
-use super::{FileReport, printable};
+use super::{FileText, printable};
 use crate::source::Span;
 
 /// A longer line is cut down to the surroundings of its labels. Both are in bytes.
@@ -25,7 +25,7 @@ pub struct Excerpt {
 
 impl Excerpt {
     /// The first of `spans` is the one that the frame's heading points at.
-    pub fn new(file: &FileReport, spans: &[Span]) -> Self {
+    pub fn new(file: &FileText, spans: &[Span]) -> Self {
         let start = file.position(spans[0].start);
         let mut excerpt = Excerpt {
             name: printable(&file.shown).into_owned(),
@@ -50,7 +50,7 @@ impl Excerpt {
         excerpt
     }
 
-    fn push_line(&mut self, file: &FileReport, number: usize, labels: &[(usize, Span)]) {
+    fn push_line(&mut self, file: &FileText, number: usize, labels: &[(usize, Span)]) {
         let source = &file.source;
         let line = source.line_span(source.line_starts()[number - 1]);
         self.lines.push((self.text.len(), number));
@@ -107,36 +107,39 @@ pub fn surroundings(text: &str, span: Span, bounds: Span, margin: usize) -> Span
     Span::new(start, end)
 }
 
-impl<'e> Files<'e> for Excerpt {
-    type FileId = ();
+/// The excerpts of one finding, a file each.
+pub struct Excerpts(pub Vec<Excerpt>);
+
+impl<'e> Files<'e> for Excerpts {
+    type FileId = usize;
     type Name = &'e str;
     type Source = &'e str;
 
-    fn name(&'e self, (): ()) -> Result<&'e str, Error> {
-        Ok(&self.name)
+    fn name(&'e self, file: usize) -> Result<&'e str, Error> {
+        Ok(&self.0[file].name)
     }
 
-    fn source(&'e self, (): ()) -> Result<&'e str, Error> {
-        Ok(&self.text)
+    fn source(&'e self, file: usize) -> Result<&'e str, Error> {
+        Ok(&self.0[file].text)
     }
 
-    fn line_index(&'e self, (): (), offset: usize) -> Result<usize, Error> {
-        Ok(self.lines.partition_point(|&(start, _)| start <= offset) - 1)
+    fn line_index(&'e self, file: usize, offset: usize) -> Result<usize, Error> {
+        Ok(self.0[file].lines.partition_point(|&(start, _)| start <= offset) - 1)
     }
 
-    fn line_number(&'e self, (): (), index: usize) -> Result<usize, Error> {
-        let line =
-            self.lines.get(index).ok_or(Error::LineTooLarge { given: index, max: self.lines.len() })?;
-        Ok(line.1)
+    fn line_number(&'e self, file: usize, index: usize) -> Result<usize, Error> {
+        let lines = &self.0[file].lines;
+        Ok(lines.get(index).ok_or(Error::LineTooLarge { given: index, max: lines.len() })?.1)
     }
 
-    fn line_range(&'e self, (): (), index: usize) -> Result<Range<usize>, Error> {
-        let start = |index: usize| self.lines.get(index).map_or(self.text.len(), |line| line.0);
+    fn line_range(&'e self, file: usize, index: usize) -> Result<Range<usize>, Error> {
+        let Excerpt { lines, text, .. } = &self.0[file];
+        let start = |index: usize| lines.get(index).map_or(text.len(), |line| line.0);
         Ok(start(index)..start(index + 1))
     }
 
     /// The renderer asks this only for the heading.
-    fn location(&'e self, (): (), _offset: usize) -> Result<Location, Error> {
-        Ok(self.primary)
+    fn location(&'e self, file: usize, _offset: usize) -> Result<Location, Error> {
+        Ok(self.0[file].primary)
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::printable::printable_lines;
-use super::{Report, message_with_help};
+use super::{FileText, Report, with_help};
 use crate::finding::Severity;
 use crate::project::slashed;
 
@@ -21,7 +21,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         if start.line == end.line {
             write!(out, ",col={},endColumn={}", start.column, end.column)?;
         }
-        let message = data(&message_with_help(diagnostic));
+        let message =
+            data(&with_help(&file.message_with_steps(diagnostic, FileText::repository_path), diagnostic));
         writeln!(out, ",title=broadcast-lint ({})::{message}", diagnostic.rule.name())?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::fingerprint::with_fingerprints;
-use super::{Report, Streamed, write_json};
+use super::{FileText, Report, Streamed, write_json};
 use crate::finding::Severity;
 use crate::project::slashed;
 
@@ -19,7 +19,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             };
             let [begin, end] = [diagnostic.span.start, diagnostic.span.end].map(|at| file.source.line(at));
             json!({
-                "description": diagnostic.message,
+                "description": file.message_with_steps(diagnostic, FileText::repository_path),
                 "check_name": diagnostic.rule.name(),
                 "fingerprint": fingerprint,
                 "severity": severity,

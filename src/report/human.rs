@@ -8,7 +8,7 @@ use codespan_reporting::term::termcolor::Ansi;
 use codespan_reporting::term::{self, Config};
 use rustc_hash::FxHashMap;
 
-use super::excerpt::Excerpt;
+use super::excerpt::{Excerpt, Excerpts};
 use super::preview::{self, Row};
 use super::printable::printable;
 use super::style::{self, ADDED, BOLD, GUTTER, PLAIN, REMOVED};
@@ -49,14 +49,23 @@ fn render(
     diagnostic: &Diagnostic,
     notes: Vec<String>,
 ) -> io::Result<Vec<u8>> {
-    let others = diagnostic.labels.iter().map(|label| (LabelStyle::Secondary, label.span, &label.message));
-    let labels: Vec<_> =
-        [(LabelStyle::Primary, diagnostic.span, &diagnostic.caption)].into_iter().chain(others).collect();
-    let excerpt = Excerpt::new(file, &labels.iter().map(|label| label.1).collect::<Vec<Span>>());
-    let labels = labels
-        .iter()
-        .zip(&excerpt.ranges)
-        .map(|((style, _, text), range)| Label::new(*style, (), range.clone()).with_message(printable(text)));
+    // The finding's own file comes first, and the others in the order of their first labels.
+    let mut by_file = vec![(&file.text, vec![(LabelStyle::Primary, diagnostic.span, &diagnostic.caption)])];
+    for label in &diagnostic.labels {
+        let (text, entry) = (file.file_of(label), (LabelStyle::Secondary, label.span, &label.message));
+        match by_file.iter_mut().find(|(known, _)| std::ptr::eq(*known, text)) {
+            Some((_, labels)) => labels.push(entry),
+            None => by_file.push((text, vec![entry])),
+        }
+    }
+    let (mut excerpts, mut labels) = (Excerpts(Vec::new()), Vec::new());
+    for (id, (text, marked)) in by_file.into_iter().enumerate() {
+        let excerpt = Excerpt::new(text, &marked.iter().map(|label| label.1).collect::<Vec<Span>>());
+        for ((style, _, message), range) in marked.into_iter().zip(&excerpt.ranges) {
+            labels.push(Label::new(style, id, range.clone()).with_message(printable(message)));
+        }
+        excerpts.0.push(excerpt);
+    }
     let severity = match diagnostic.severity {
         Severity::Error => frame::Severity::Error,
         Severity::Warning => frame::Severity::Warning,
@@ -65,10 +74,10 @@ fn render(
     let frame = frame::Diagnostic::new(severity)
         .with_code(diagnostic.rule.name())
         .with_message(printable(&diagnostic.message))
-        .with_labels(labels.collect())
+        .with_labels(labels)
         .with_notes(notes);
     let mut rendered = Ansi::new(Vec::new());
-    term::emit_to_write_style(&mut rendered, config, &excerpt, &frame).map_err(io::Error::other)?;
+    term::emit_to_write_style(&mut rendered, config, &excerpts, &frame).map_err(io::Error::other)?;
     Ok(rendered.into_inner())
 }
 

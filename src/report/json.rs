@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{FileReport, Report, Streamed, write_json};
+use super::{FileReport, FileText, Report, Streamed, write_json};
 use crate::finding::{Diagnostic, Fix, Safety, Severity};
 use crate::source::{Position, Span};
 
@@ -35,8 +35,10 @@ fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
     let broadcast = diagnostic.broadcast.as_ref().map(
         |origin| json!({"name": origin.name, "path": path, "line": file.source.line(origin.span.start)}),
     );
-    let labels = diagnostic.labels.iter();
-    let labels = labels.map(|it| json!({"path": path, "span": span(file, it.span), "message": it.message}));
+    let labels = diagnostic.labels.iter().map(|label| {
+        let file = file.file_of(label);
+        json!({"path": file.shown, "span": span(file, label.span), "message": label.message})
+    });
     json!({
         "rule": diagnostic.rule.name(),
         "severity": diagnostic.severity.name(),
@@ -60,7 +62,7 @@ fn fix(file: &FileReport, fix: &Fix) -> Value {
     json!({"safety": safety, "message": fix.message, "edits": Value::from_iter(edits)})
 }
 
-fn span(file: &FileReport, span: Span) -> Value {
+fn span(file: &FileText, span: Span) -> Value {
     let [start, end] = [span.start, span.end].map(|offset| {
         let Position { line, column } = file.position(offset);
         json!({"line": line, "column": column})

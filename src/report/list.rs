@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::{FileReport, Report, printable, style};
-use crate::finding::{Fate, Listed};
+use crate::finding::{Fate, Frequency, Listed};
 
 /// A wider cell pushes its own row out of line, not the whole column.
 const MAX_COLUMN: usize = 60;
@@ -27,8 +27,16 @@ pub fn table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let cells = [
             listed.origin.name.as_deref().unwrap_or("(unnamed)"),
             &listed.function,
-            if listed.repeats { "yes" } else { "no" },
-            listed.fate.name(),
+            match listed.runs {
+                Frequency::Repeatedly => "yes",
+                Frequency::Once => "no",
+                Frequency::Unknown => "?",
+            },
+            match listed.fate {
+                Fate::Field { is_released: true } => "field (released)",
+                Fate::Field { is_released: false } => "field (never released)",
+                fate => fate.name(),
+            },
             &format!("{}:{}:{}", file.shown, start.line, start.column),
         ];
         let mut styles = [style::PLAIN; 5];
@@ -55,14 +63,16 @@ pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let broadcasts = rows(report).map(|(file, listed)| {
         let start = file.position(listed.origin.span.start);
         json!({
-            "name": listed.origin.name,
-            "function": listed.function,
-            "repeats": listed.repeats,
-            "fate": listed.fate.name(),
-            "path": file.shown,
-            "line": start.line,
-            "column": start.column,
-        })
+                   "name": listed.origin.name,
+                   "function": listed.function,
+                   "repeats": listed.runs == Frequency::Repeatedly,
+        "runs": listed.runs.name(),
+        "fate": listed.fate.name(),
+        "released": if let Fate::Field { is_released } = listed.fate { Some(is_released) } else { None },
+                   "path": file.shown,
+                   "line": start.line,
+                   "column": start.column,
+               })
     });
     let document = json!({
         "version": super::json::VERSION,

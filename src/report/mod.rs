@@ -16,15 +16,17 @@ mod sarif;
 mod short;
 pub mod style;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use columns::{Columns, Unit};
 pub use printable::printable;
 
-use crate::finding::{Diagnostic, Findings, Severity};
-use crate::source::{Position, Source};
+use crate::finding::{Diagnostic, Findings, Label, Severity};
+use crate::project::slashed;
+use crate::source::{FileId, Position, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -46,17 +48,59 @@ pub enum Format {
 
 /// A checked file that has something to report.
 pub struct FileReport {
-    /// As the user would type it.
-    pub shown: String,
-    pub in_repository: PathBuf,
-    pub source: Source,
+    pub text: FileText,
     pub findings: Findings,
-    columns: OnceLock<Columns>,
+    /// The other files that its labels are in.
+    pub others: BTreeMap<FileId, FileText>,
 }
 
 impl FileReport {
-    pub fn new(shown: String, in_repository: PathBuf, source: Source, findings: Findings) -> Self {
-        Self { shown, in_repository, source, findings, columns: OnceLock::new() }
+    fn file_of(&self, label: &Label) -> &FileText {
+        label.file.map_or(&self.text, |file| &self.others[&file])
+    }
+
+    /// The message, with the places of its chain of calls, for formats that have no labels.
+    fn message_with_steps(&self, diagnostic: &Diagnostic, path: impl Fn(&FileText) -> String) -> String {
+        let steps: Vec<_> = diagnostic.labels.iter().filter(|label| label.is_step).collect();
+        let place = |label: &&Label| {
+            let file = self.file_of(label);
+            format!("{}:{}", path(file), file.source.line(label.span.start))
+        };
+        let mut places: Vec<_> = steps.iter().map(place).collect();
+        places.dedup();
+        let is_elsewhere = steps.len() > 1 || steps.iter().any(|label| label.file.is_some());
+        if is_elsewhere {
+            format!("{}; see {}", diagnostic.message, places.join(", "))
+        } else {
+            diagnostic.message.clone()
+        }
+    }
+}
+
+impl std::ops::Deref for FileReport {
+    type Target = FileText;
+
+    fn deref(&self) -> &FileText {
+        &self.text
+    }
+}
+
+/// A file's text, and the paths by which a report names it.
+pub struct FileText {
+    /// As the user would type it.
+    pub shown: String,
+    pub in_repository: PathBuf,
+    pub source: Arc<Source>,
+    columns: OnceLock<Columns>,
+}
+
+impl FileText {
+    pub fn new(shown: String, in_repository: PathBuf, source: Arc<Source>) -> Self {
+        Self { shown, in_repository, source, columns: OnceLock::new() }
+    }
+
+    fn repository_path(&self) -> String {
+        slashed(&self.in_repository)
     }
 
     /// As [`Source::position`], but in constant time however long the line is.
@@ -104,11 +148,11 @@ impl<'r> Report<'r> {
     }
 }
 
-/// The message, and the help below it, for formats that have one field for both.
-pub fn message_with_help(diagnostic: &Diagnostic) -> String {
+/// `message`, and the help of `diagnostic` below it, for formats that have one field for both.
+pub fn with_help(message: &str, diagnostic: &Diagnostic) -> String {
     match &diagnostic.help {
-        Some(help) => format!("{}\nhelp: {help}", diagnostic.message),
-        None => diagnostic.message.clone(),
+        Some(help) => format!("{message}\nhelp: {help}"),
+        None => message.to_owned(),
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::fingerprint::with_fingerprints;
-use super::{FileReport, Report, Streamed, message_with_help, write_json};
+use super::{FileReport, FileText, Report, Streamed, with_help, write_json};
 use crate::finding::{Diagnostic, Fix, Rule, Safety};
 use crate::source::Span;
 
@@ -61,9 +61,10 @@ fn rule(rule: Rule) -> Value {
 }
 
 fn result(file: &FileReport, diagnostic: &Diagnostic, fingerprint: &str) -> Value {
-    let place = |span| json!({"artifactLocation": artifact(file), "region": region(file, span)});
+    let place =
+        |file: &FileText, span| json!({"artifactLocation": artifact(file), "region": region(file, span)});
     let related = diagnostic.labels.iter().zip(1..).map(|(label, id)| {
-        json!({"id": id, "physicalLocation": place(label.span), "message": message(&label.message)})
+        json!({"id": id, "physicalLocation": place(file.file_of(label), label.span), "message": message(&label.message)})
     });
     // A viewer applies a fix at a click, and SARIF has no way to mark one as unsafe.
     let fixes = diagnostic.fix.iter().filter(|it| it.safety == Safety::Safe).map(|it| fix(file, it));
@@ -71,8 +72,8 @@ fn result(file: &FileReport, diagnostic: &Diagnostic, fingerprint: &str) -> Valu
         "ruleId": diagnostic.rule.name(),
         "ruleIndex": Rule::ALL.iter().position(|rule| *rule == diagnostic.rule),
         "level": diagnostic.severity.name(),
-        "message": message(&message_with_help(diagnostic)),
-        "locations": [{"physicalLocation": place(diagnostic.span)}],
+        "message": message(&with_help(&diagnostic.message, diagnostic)),
+        "locations": [{"physicalLocation": place(file, diagnostic.span)}],
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"broadcastLint/v1": fingerprint},
         "fixes": Value::from_iter(fixes),
@@ -98,13 +99,13 @@ fn message(text: &str) -> Value {
     json!({"text": text})
 }
 
-fn artifact(file: &FileReport) -> Value {
+fn artifact(file: &FileText) -> Value {
     let parts =
         file.in_repository.iter().map(|part| percent_encode(part.as_encoded_bytes(), RESERVED).to_string());
     json!({"uri": parts.collect::<Vec<_>>().join("/"), "uriBaseId": "%SRCROOT%"})
 }
 
-fn region(file: &FileReport, span: Span) -> Value {
+fn region(file: &FileText, span: Span) -> Value {
     let (start, end) = (file.position(span.start), file.position(span.end));
     json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
 }

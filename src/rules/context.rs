@@ -1,9 +1,11 @@
 //! The words and labels that the rules share.
 
-use crate::analysis::{Analysed, Misuse, MisuseKind, Subject};
+use super::{Detail, chain};
+use crate::analysis::{Analysed, Analyzer, Misuse, MisuseKind, Runs, Subject};
 use crate::finding::{Diagnostic, Label, Origin, Rule};
 use crate::fix::{Mended, Planner, Refusal};
-use crate::ir::{NodeId, Site, SiteKind, Step};
+use crate::ir::{Cleanup, NodeId, Pin, Site, SiteKind, Step};
+use crate::semantic::Owner;
 use crate::source::{Source, Span};
 use crate::syntax::tree::Verb;
 
@@ -13,12 +15,16 @@ pub struct ReportContext<'s, 'p> {
     pub analysed: &'s Analysed<'p>,
     pub subject: &'s Subject<'p>,
     pub planner: &'s Planner<'s, 'p>,
+    pub analyzer: &'s Analyzer<'p>,
+    pub owner: Owner<'p>,
+    pub detail: Detail,
 }
 
 pub fn rule_of(misuse: &Misuse) -> Rule {
     match misuse.kind {
         MisuseKind::SecondRelease => Rule::DoubleDestroy,
         MisuseKind::AfterStop => Rule::ReleaseAfterStop,
+        MisuseKind::OtherContext => Rule::OutlivesContext,
         _ => Rule::UseAfterDestroy,
     }
 }
@@ -38,38 +44,48 @@ impl<'s, 'p> ReportContext<'s, 'p> {
 
     /// "broadcast `vocab` in `Word2Vec.fit`"
     pub fn title(&self) -> String {
-        match self.subject.name {
-            Some(name) => format!("broadcast `{name}` in `{}`", self.analysed.graph.name),
-            None => format!("an unnamed broadcast in `{}`", self.analysed.graph.name),
+        let function = &self.analysed.graph.name;
+        let test = self
+            .site()
+            .filter(|_| self.detail > Detail::Fixes)
+            .and_then(|it| self.analyzer.test_around(it.span));
+        let place = test.map_or(format!("`{function}`"), |test| format!("the test {test} of `{function}`"));
+        match (self.subject.name, self.cleanup()) {
+            (Some(name), None) => format!("broadcast `{name}` in {place}"),
+            (Some(name), Some(_)) => format!("the broadcast of `{name}` in {place}"),
+            (None, None) => format!("an unnamed broadcast in {place}"),
+            (None, Some(_)) => format!("the broadcast of an unnamed object in {place}"),
         }
     }
 
-    /// What to add to a message if the leak repeats.
-    pub fn again(&self) -> &'static str {
-        match self.site() {
-            Some(site) if site.in_loop.is_some() && !self.analysed.graph.repeats => {
-                ", and its loop makes a new one each round"
-            }
-            _ if self.repeats() => ", and a new one is made for each batch or round",
-            _ => "",
+    /// The method that releases it, if an object owns it.
+    pub fn cleanup(&self) -> Option<&'s Cleanup> {
+        self.site()?.cleanup.as_ref()
+    }
+
+    /// Adds to a finding why the broadcast is made again and again, if it is.
+    pub fn with_repetition(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let site = self.site().filter(|_| self.detail > Detail::Fixes);
+        if let Some(Runs::Repeatedly(found)) = site.map(|site| self.analyzer.runs(site.span)) {
+            diagnostic.message +=
+                &format!(", and a new one is made {}", chain::when(&found, &self.analysed.graph.name));
+            diagnostic.labels.extend(chain::labels(&found, self.owner));
         }
+        diagnostic
     }
 
     /// `b.destroy()`, as the help writes it.
     pub fn call(&self, verb: Verb) -> String {
-        match self.subject.name {
-            Some(name)
-                if self
-                    .subject
-                    .outcome
-                    .names
-                    .first()
-                    .is_some_and(|(_, path)| path[..] == [Step::Element]) =>
-            {
-                format!("`{name}.foreach(_.{}())`", verb.name())
-            }
-            Some(name) => format!("`{name}.{}()`", verb.name()),
-            None => format!("`{}()`", verb.name()),
+        let method = match self.cleanup() {
+            Some(cleanup) => cleanup.call.clone().unwrap_or_else(|| format!("{}(…)", cleanup.name)),
+            None => format!("{}()", verb.name()),
+        };
+        let path = self.subject.outcome.names.first().map_or(&[][..], |(_, path)| path);
+        match (self.subject.name, path) {
+            (Some(name), [Step::Element]) => format!("`{name}.foreach(_.{method})`"),
+            (Some(name), [Step::Field(field)]) => format!("`{name}.{field}.{method}`"),
+            (Some(name), _) => format!("`{name}.{method}`"),
+            (None, _) => format!("`{method}`"),
         }
     }
 
@@ -79,7 +95,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
     }
 
     pub fn label(&self, node: NodeId, message: impl Into<String>) -> Label {
-        Label { span: self.first_line(self.analysed.span(node)), message: message.into() }
+        Label::new(self.first_line(self.analysed.span(node)), message)
     }
 
     pub fn diagnostic(&self, rule: Rule, span: Span, message: String, caption: &str) -> Diagnostic {
@@ -95,9 +111,12 @@ impl<'s, 'p> ReportContext<'s, 'p> {
     /// A finding at the call that makes the broadcast.
     pub fn at_creation(&self, rule: Rule, what: &str) -> Option<Diagnostic> {
         let site = self.site()?;
-        let caption =
-            if site.kind == SiteKind::Factory { "this call returns a new broadcast" } else { "made here" };
-        Some(self.diagnostic(rule, site.span, format!("{} {what}{}", self.title(), self.again()), caption))
+        let caption = match site.kind {
+            _ if site.cleanup.is_some() => "this object owns a new broadcast",
+            SiteKind::Factory => "this call returns a new broadcast",
+            _ => "made here",
+        };
+        Some(self.diagnostic(rule, site.span, format!("{} {what}", self.title()), caption))
     }
 
     /// The misuses that `rule` reports.
@@ -118,6 +137,12 @@ impl<'s, 'p> ReportContext<'s, 'p> {
         releases
             .chain(outcome.stop.map(|node| self.label(node, "this `stop` would release it, and is skipped")))
             .collect()
+    }
+
+    /// The label on the cache or view that keeps Spark's cleaner from ever freeing it.
+    pub fn pin(&self) -> Option<Label> {
+        let (node, pin) = self.subject.outcome.pin?;
+        (pin != Pin::FixedName || !self.repeats()).then(|| self.label(node, chain::pin_message(pin)))
     }
 
     /// Gives a leak its fix, and the help that goes with it.

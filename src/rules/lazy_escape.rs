@@ -1,33 +1,34 @@
 //! `lazy-escape`: work that leaves the function holds the unreleased broadcast, or perhaps does.
 
+use super::carrier::{carrier, way_out};
 use super::context::ReportContext;
 use crate::finding::{Diagnostic, Rule};
 use crate::ir::{NodeId, Op};
 use crate::syntax::tree::Verb;
 
-const WAYS_OUT: &str =
-    "take the broadcast as a parameter, or return it beside the result, so that the caller can";
-
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     let outcome = &context.subject.outcome;
-    let mut diagnostic =
-        context.at_creation(Rule::LazyEscape, "leaves with lazy work and is not released")?;
-    let escape = outcome.escape?;
+    let needs = if outcome.surely_escapes { "still needs" } else { "may still need" };
+    let what = format!("is not released, and {} {needs} it", carrier(context));
+    let mut diagnostic = context.at_creation(Rule::LazyEscape, &what)?;
+    let (escape, way_out) = (outcome.escape?, way_out(context));
+    diagnostic.labels.extend(context.pin());
     if outcome.surely_escapes {
-        diagnostic.labels.push(context.label(escape, "this carries it out of the function"));
+        diagnostic.labels.insert(0, context.label(escape, "this carries it out of the function"));
         diagnostic.help = Some(format!(
-            "do not add `destroy()` here: that work has yet to run, and would fail. To release it, {WAYS_OUT}"
+            "do not add {} here: that work has yet to run, and would fail. To release it, {way_out}",
+            if context.cleanup().is_some() { context.call(Verb::Destroy) } else { "`destroy()`".to_owned() }
         ));
         return Some(diagnostic);
     }
-    diagnostic.labels.push(context.label(escape, "this may carry it out of the function"));
+    diagnostic.labels.insert(0, context.label(escape, "this may carry it out of the function"));
     if let Some(doubt) =
         outcome.doubt.filter(|&doubt| context.analysed.span(doubt) != context.analysed.span(escape))
     {
         diagnostic.labels.push(context.label(doubt, "this may pass it on"));
     }
     let obstacle = obstacle(context, outcome.doubt.unwrap_or(escape));
-    diagnostic.help = Some(format!("{obstacle}. Otherwise, to release it, {WAYS_OUT}"));
+    diagnostic.help = Some(format!("{obstacle}. Otherwise, to release it, {way_out}"));
     Some(diagnostic)
 }
 

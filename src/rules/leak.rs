@@ -4,5 +4,7 @@ use super::context::ReportContext;
 use crate::finding::{Diagnostic, Rule};
 
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
-    Some(context.mend(context.at_creation(Rule::Leak, "is never released")?))
+    let mut diagnostic = context.with_repetition(context.at_creation(Rule::Leak, "is never released")?);
+    diagnostic.labels.extend(context.pin());
+    Some(context.mend(diagnostic))
 }

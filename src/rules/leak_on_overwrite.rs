@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::context::ReportContext;
-use crate::analysis::{Analysed, Subject, Verdict};
+use super::{Function, chain};
+use crate::analysis::{Again, Subject, Verdict};
 use crate::finding::{Diagnostic, Label, Rule};
-use crate::fix::Planner;
-use crate::source::Source;
 
 /// One finding for each assignment, which speaks for every broadcast that is lost there.
-pub fn check<'p>(source: &Source, analysed: &Analysed<'p>, planner: &Planner<'_, 'p>) -> Vec<Diagnostic> {
+pub fn check<'p>(function: &Function<'_, 'p>) -> Vec<Diagnostic> {
+    let Function { analysed, planner, .. } = *function;
     let mut losses: BTreeMap<_, Vec<&Subject>> = BTreeMap::new();
     for subject in analysed.subjects.iter().filter(|subject| subject.verdict == Verdict::Overwritten) {
         for (&node, _) in subject.outcome.replaced.iter().filter(|(_, replaced)| replaced.lost) {
@@ -18,21 +18,23 @@ pub fn check<'p>(source: &Source, analysed: &Analysed<'p>, planner: &Planner<'_,
     }
     let diagnostics = losses.into_iter().map(|(node, lost)| {
         let subject = lost.iter().find(|subject| subject.outcome.stores.contains(&node)).unwrap_or(&lost[0]);
-        let context = ReportContext { source, analysed, subject, planner };
+        let context = function.context(subject);
         let span = context.first_line(analysed.span(node));
-        let message = format!("{} is overwritten before it is released{}", context.title(), context.again());
+        let message = format!("{} is overwritten before it is released", context.title());
         let mut diagnostic =
             context.diagnostic(Rule::LeakOnOverwrite, span, message, "the old broadcast is lost here");
         for site in lost.iter().filter_map(|subject| analysed.site(subject)) {
             let is_own = analysed.span(node).contains(site.span);
             let message = if is_own { "this one is lost the next time" } else { "this one is lost" };
-            diagnostic
-                .labels
-                .push(Label { span: context.first_line(site.span), message: message.to_owned() });
+            diagnostic.labels.push(Label::new(context.first_line(site.span), message));
         }
+        let mut diagnostic = with_cause(&context, diagnostic);
         let mended = planner.overwrite(node);
-        let release =
-            mended.as_ref().map_or("release".to_owned(), |mended| format!("`{}()`", mended.verb.name()));
+        let release = match (context.cleanup(), &mended) {
+            (Some(cleanup), _) => format!("call `{}` on", cleanup.name),
+            (None, Ok(mended)) => format!("`{}()`", mended.verb.name()),
+            (None, Err(_)) => "release".to_owned(),
+        };
         let caveat = context.caveat(mended.as_ref().ok(), mended.as_ref().err());
         diagnostic.help = Some(format!(
             "keep the old one in a `val`, assign the new one, then {release} the old one{caveat}"
@@ -41,4 +43,23 @@ pub fn check<'p>(source: &Source, analysed: &Analysed<'p>, planner: &Planner<'_,
         diagnostic
     });
     diagnostics.collect()
+}
+
+/// Says why there is an old one to lose.
+fn with_cause(context: &ReportContext, mut diagnostic: Diagnostic) -> Diagnostic {
+    match &context.subject.again {
+        Some(Again::Repeats(found)) => {
+            diagnostic.message += &format!(", {}", chain::when(found, &context.analysed.graph.name));
+            diagnostic.labels.extend(chain::labels(found, context.owner));
+        }
+        Some(Again::Twice(calls)) => {
+            diagnostic.message += ", since that is called twice on one object";
+            diagnostic
+                .labels
+                .extend(calls.iter().map(|call| chain::step(call.at, &call.action, context.owner)));
+        }
+        Some(Again::Plainly) => {}
+        None => return context.with_repetition(diagnostic),
+    }
+    diagnostic
 }

@@ -12,16 +12,13 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
         .labels
         .extend(context.subject.outcome.skipped.iter().take(MAX_EXITS).map(|&node| exit(context, node)));
     diagnostic.labels.extend(context.skipped_releases());
-    Some(context.mend(diagnostic))
+    Some(context.mend(context.with_repetition(diagnostic)))
 }
 
 fn exit(context: &ReportContext, node: NodeId) -> Label {
     let end = |message: &str| {
         let end = context.analysed.span(node).end;
-        Label {
-            span: Span::new(context.source.text().floor_char_boundary(end.saturating_sub(1)), end),
-            message: message.to_owned(),
-        }
+        Label::new(Span::new(context.source.text().floor_char_boundary(end.saturating_sub(1)), end), message)
     };
     let message = match context.analysed.graph.nodes[node].op {
         Op::Jump(Jump::Return) => "returns here without a release",

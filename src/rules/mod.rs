@@ -1,75 +1,146 @@
 //! Turns what the analysis found into diagnostics, one file a rule.
 
+mod broadcast_in_task;
+mod carrier;
+mod chain;
 mod context;
 mod double_destroy;
+mod early_unpersist;
+mod field_never_released;
 mod lazy_escape;
 mod leak;
 mod leak_on_exception;
 mod leak_on_overwrite;
 mod leak_on_path;
+mod listing;
+mod needless_broadcast;
 pub mod not_analysed;
+mod outlives_context;
 mod release_after_stop;
+mod repeated_escape;
 mod unpersist_only;
 mod use_after_destroy;
 
 use self::context::ReportContext;
-use crate::analysis::{Analysed, Verdict};
-use crate::finding::{Fate, Findings, Listed, Rule};
+use crate::analysis::{Analysed, Analyzer, FieldFate, Subject, Verdict};
+use crate::finding::{Diagnostic, Fate, Findings, Former, Origin, Rule};
 use crate::fix::Planner;
 use crate::ir::SiteKind;
-use crate::source::Source;
-use crate::syntax::tree::Verb;
+use crate::semantic::Owner;
+use crate::source::{Source, Span};
 
-/// Adds the findings of one function.
-pub fn apply<'p>(
-    source: &Source,
-    analysed: &Analysed<'p>,
-    planner: &Planner<'_, 'p>,
-    findings: &mut Findings,
-) {
-    for subject in &analysed.subjects {
-        let context = ReportContext { source, analysed, subject, planner };
-        let diagnostics = &mut findings.diagnostics;
-        diagnostics.extend(match subject.verdict {
-            Verdict::Leak => leak::check(&context),
-            Verdict::LeakOnPath => leak_on_path::check(&context),
-            Verdict::LeakOnException => leak_on_exception::check(&context),
-            Verdict::LazyEscape => lazy_escape::check(&context),
-            Verdict::Overwritten | Verdict::Sound => None,
-        });
-        diagnostics.extend(use_after_destroy::check(&context));
-        diagnostics.extend(double_destroy::check(&context));
-        diagnostics.extend(release_after_stop::check(&context));
-        diagnostics.extend(unpersist_only::check(&context));
-        findings.broadcasts.extend(listed(&context));
-    }
-    findings.diagnostics.extend(leak_on_overwrite::check(source, analysed, planner));
+/// How much a check finds out. Each step takes more searches for callers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The findings that a fix can mend or cause, without their chains.
+    Fixes,
+    Findings,
+    /// Also how often each broadcast is made, whether or not it has a finding.
+    List,
 }
 
-fn listed(context: &ReportContext) -> Option<Listed> {
-    context.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
-    let outcome = &context.subject.outcome;
-    let misuse = outcome.misuses.values().next().map(context::rule_of);
-    let fate = match context.subject.verdict {
-        Verdict::Overwritten => Fate::Finding(Rule::LeakOnOverwrite),
-        Verdict::LeakOnPath => Fate::Finding(Rule::LeakOnPath),
-        Verdict::LeakOnException => Fate::Finding(Rule::LeakOnException),
-        Verdict::Leak => Fate::Finding(Rule::Leak),
-        Verdict::LazyEscape => Fate::Finding(Rule::LazyEscape),
-        Verdict::Sound => match outcome.strongest_verb() {
-            _ if outcome.in_field => Fate::Field,
-            _ if outcome.handed_on => Fate::HandedOn,
-            Some(Verb::Destroy) => Fate::Destroyed,
-            Some(Verb::Unpersist) => Fate::Unpersisted,
-            None if outcome.stop.is_some() => Fate::ContextStopped,
-            None => Fate::KeptToTheEnd,
-        },
+/// One function, about to be reported.
+#[derive(Clone, Copy)]
+pub struct Function<'s, 'p> {
+    pub source: &'s Source,
+    pub analysed: &'s Analysed<'p>,
+    pub planner: &'s Planner<'s, 'p>,
+    pub analyzer: &'s Analyzer<'p>,
+    pub owner: Owner<'p>,
+    pub detail: Detail,
+}
+
+impl<'s, 'p> Function<'s, 'p> {
+    fn context(&self, subject: &'s Subject<'p>) -> ReportContext<'s, 'p> {
+        let Function { source, analysed, planner, analyzer, owner, detail } = *self;
+        ReportContext { source, analysed, subject, planner, analyzer, owner, detail }
+    }
+}
+
+/// Adds the findings of one function.
+pub fn apply(function: &Function, findings: &mut Findings) {
+    let (mut overwrites, mut in_tasks) = (leak_on_overwrite::check(function), Vec::new());
+    for subject in &function.analysed.subjects {
+        let context = function.context(subject);
+        let field = (function.detail > Detail::Fixes && subject.site.is_some() && subject.outcome.in_field)
+            .then(|| function.analyzer.field_fate(function.owner, &subject.outcome))
+            .flatten();
+        let mut found = of_lifetime(&context, field);
+        let may_have_fix = subject.verdict != Verdict::Sound;
+        if let Some(mut in_task) = (function.detail > Detail::Fixes || may_have_fix)
+            .then(|| broadcast_in_task::made(&context))
+            .flatten()
+        {
+            let is_own =
+                |it: &&Diagnostic| it.broadcast.as_ref().is_some_and(|origin| origin.span == in_task.span);
+            let replaced = found.as_ref().or(overwrites.iter().find(is_own));
+            in_task.replaces =
+                replaced.map(|it| it.replaces.unwrap_or(Former { rule: it.rule, span: it.span }));
+            in_tasks.push(in_task.span);
+            // The `broadcast` inside a factory has the finding.
+            found = Some(in_task).filter(|_| context.site().is_some_and(|site| site.kind == SiteKind::Call));
+        }
+        findings.broadcasts.extend(listing::row(&context, found.as_ref().map(|it| it.rule), field));
+        let is_in_task = context.site().is_some_and(|site| in_tasks.last() == Some(&site.span));
+        let uses =
+            of_uses(&context).into_iter().filter(|it| !is_in_task || it.rule != Rule::NeedlessBroadcast);
+        findings.diagnostics.extend(found.into_iter().chain(uses));
+    }
+    overwrites.retain(|it| it.broadcast.as_ref().is_none_or(|origin| !in_tasks.contains(&origin.span)));
+    findings.diagnostics.extend(overwrites);
+}
+
+/// The one finding that says why the broadcast outlives its use, if it does.
+fn of_lifetime(context: &ReportContext, field: Option<FieldFate>) -> Option<Diagnostic> {
+    let repeated = || (context.detail > Detail::Fixes).then(|| repeated_escape::check(context)).flatten();
+    match (context.subject.verdict, field) {
+        (Verdict::Leak, _) => leak::check(context),
+        (Verdict::LeakOnPath, _) => leak_on_path::check(context),
+        (Verdict::LeakOnException, _) => leak_on_exception::check(context),
+        (Verdict::LazyEscape, _) => repeated().or_else(|| lazy_escape::check(context)),
+        (Verdict::Overwritten, _) => None,
+        (Verdict::Sound, Some(FieldFate::Forgotten(cleanup))) => {
+            field_never_released::check(context, cleanup)
+        }
+        (Verdict::Sound, _) => repeated(),
+    }
+}
+
+/// The findings about how it is used and released.
+fn of_uses(context: &ReportContext) -> Vec<Diagnostic> {
+    let mut found = early_unpersist::check(context);
+    if found.is_empty() {
+        found.extend(unpersist_only::check(context));
+    }
+    found.extend(use_after_destroy::check(context));
+    found.extend(double_destroy::check(context));
+    found.extend(release_after_stop::check(context));
+    found.extend(outlives_context::in_later_job(context));
+    found.extend((context.detail > Detail::Fixes).then(|| needless_broadcast::check(context)).flatten());
+    found
+}
+
+/// Adds the findings that are read from the tree of a whole member, closures and all. `function` is its outermost,
+/// and `findings` have the rest of the member's.
+pub fn apply_to_member(function: &Function, has_streams: bool, findings: &mut Findings) {
+    if function.detail == Detail::Fixes {
+        return;
+    }
+    findings.diagnostics.extend(broadcast_in_task::released(function));
+    let member = function.analysed.graph.span();
+    let origin_of = |name: &str, user: Span| {
+        let origins = findings.broadcasts.iter().map(|listed| &listed.origin);
+        let is_it =
+            |it: &&Origin| it.name.as_deref() == Some(name) && member.up_to(user.end).contains(it.span);
+        origins.filter(is_it).max_by_key(|origin| origin.span).cloned()
     };
-    let function = context.analysed.graph.name.clone();
-    Some(Listed {
-        origin: context.origin()?,
-        function,
-        repeats: context.repeats(),
-        fate: misuse.map_or(fate, Fate::Finding),
-    })
+    let mut captures =
+        if has_streams { outlives_context::under_checkpoint(function, origin_of) } else { Vec::new() };
+    for made in captures.iter().filter_map(|capture| Some(capture.broadcast.as_ref()?.span)) {
+        findings.diagnostics.retain(|it| it.rule != Rule::LazyEscape || it.span != made);
+        for listed in findings.broadcasts.iter_mut().filter(|listed| listed.origin.span == made) {
+            listed.fate = Fate::Finding(Rule::OutlivesContext);
+        }
+    }
+    findings.diagnostics.append(&mut captures);
 }

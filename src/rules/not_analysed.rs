@@ -27,7 +27,7 @@ pub fn unparsed(function: &str, call: Span, broken: Broken) -> Diagnostic {
         Broken::Syntax(error) => {
             let help = "mend the syntax. If the compiler accepts it, rewording the marked code lets the linter read it too";
             let mut diagnostic = diagnostic(function, call, "it could not be parsed", help);
-            diagnostic.labels.push(Label { span: error, message: "the parser stops here".to_owned() });
+            diagnostic.labels.push(Label::new(error, "the parser stops here"));
             diagnostic
         }
     }
@@ -37,7 +37,7 @@ pub fn after_unclosed(function: &str, call: Span, opening: Span) -> Diagnostic {
     let why = "it follows a comment or string that is never closed";
     let mut diagnostic =
         diagnostic(function, call, why, "close it. In Scala, a `/*` inside a comment opens another");
-    diagnostic.labels.push(Label { span: opening, message: "this is never closed".to_owned() });
+    diagnostic.labels.push(Label::new(opening, "this is never closed"));
     diagnostic
 }
 

@@ -1,13 +1,22 @@
 //! `unpersist-only`: the executors' copies go, and the driver's stays.
 
 use super::context::ReportContext;
+use super::{Detail, chain};
+use crate::analysis::Runs;
 use crate::finding::{Diagnostic, Rule};
 use crate::ir::{Op, SiteKind};
 use crate::syntax::tree::Verb;
 
+const WHAT: &str = "is only unpersisted, so the driver keeps its copy";
+const CAPTION: &str = "frees the executors' copies only";
+
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     let outcome = &context.subject.outcome;
-    context.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
+    match context.site() {
+        Some(site) if matches!(site.kind, SiteKind::Lent(_)) => return None,
+        Some(_) => {}
+        None => return refreshed(context),
+    }
     let is_owned = !outcome.handed_on && !outcome.unsure && !outcome.in_field;
     if outcome.strongest_verb() != Some(Verb::Unpersist) || !is_owned || !outcome.misuses.is_empty() {
         return None;
@@ -18,15 +27,12 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     if !is_safe && !context.repeats() {
         return None;
     }
-    let message =
-        format!("{} is only unpersisted, so the driver keeps its copy{}", context.title(), context.again());
-    let mut diagnostic = context.diagnostic(
-        Rule::UnpersistOnly,
-        context.analysed.span(node),
-        message,
-        "frees the executors' copies only",
-    );
-    diagnostic.help = Some(if is_safe {
+    let message = format!("{} {WHAT}", context.title());
+    let mut diagnostic =
+        context.diagnostic(Rule::UnpersistOnly, context.analysed.span(node), message, CAPTION);
+    diagnostic.help = Some(if let Some(cleanup) = context.cleanup() {
+        format!("let `{}` call `destroy()`, if no job needs the broadcast after it", cleanup.name)
+    } else if is_safe {
         format!("nothing needs it after this point, so call {} instead", context.call(Verb::Destroy))
     } else {
         "later work may still need it. Collect the handles, `made += b`, and after the loop's last job \
@@ -34,5 +40,25 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
             .to_owned()
     });
     diagnostic.fix = is_safe.then(|| context.planner.strengthen(node)).flatten();
-    Some(diagnostic)
+    Some(context.with_repetition(diagnostic))
+}
+
+/// The old value of a field is unpersisted and replaced, by a function that runs again and again.
+fn refreshed(context: &ReportContext) -> Option<Diagnostic> {
+    let outcome = &context.subject.outcome;
+    let (&assignment, _) = outcome.replaced.first_key_value().filter(|_| context.detail > Detail::Fixes)?;
+    let (&node, _) =
+        outcome.releases.last_key_value().filter(|_| outcome.strongest_verb() == Some(Verb::Unpersist))?;
+    let new = context.analysed.subjects.iter().find(|made| made.outcome.stores.contains(&assignment))?;
+    let Runs::Repeatedly(found) = context.analyzer.runs(context.analysed.site(new)?.span) else {
+        return None;
+    };
+    let message = format!("{} {WHAT} {}", context.title(), chain::when(&found, &context.analysed.graph.name));
+    let mut diagnostic =
+        context.diagnostic(Rule::UnpersistOnly, context.analysed.span(node), message, CAPTION);
+    diagnostic.broadcast = ReportContext { subject: new, ..*context }.origin();
+    diagnostic.labels = chain::labels(&found, context.owner);
+    diagnostic.help =
+        Some("call `destroy()` on the old one, once the last job that captured it has finished".to_owned());
+    Some(diagnostic).filter(|_| !outcome.unsure && outcome.misuses.is_empty())
 }

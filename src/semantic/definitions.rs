@@ -118,6 +118,34 @@ impl<'p> Owner<'p> {
         if self.header_has("extends") { &self.header().parents } else { &[] }
     }
 
+    /// It extends `App`, so its whole body is its `main`.
+    pub fn is_app(self) -> bool {
+        self.header_has("App") && self.parents().iter().any(|parent| parent.name == "App")
+    }
+
+    /// Its methods, without what it inherits.
+    pub fn methods(self) -> impl Iterator<Item = Member<'p>> {
+        let file = self.file;
+        let may_define =
+            move |&&id: &&ItemId| file.items()[id].kind == ItemKind::Def || file.items()[id].names.len() > 1;
+        self.items().iter().filter(may_define).flat_map(move |&item| {
+            file.signatures(item).iter().filter_map(move |statement| match &statement.kind {
+                Kind::Def(signature) => {
+                    Some(Member { owner: self, definition: Definition::Def(item, signature) })
+                }
+                _ => None,
+            })
+        })
+    }
+
+    /// The values and statements that its constructor runs.
+    pub fn initializers(self) -> Vec<&'p Expr> {
+        let runs =
+            |&&item: &&ItemId| matches!(self.file.items()[item].kind, ItemKind::Value | ItemKind::Statement);
+        let statements = self.items().iter().filter(runs).flat_map(|&item| self.file.statements(item));
+        statements.filter(|statement| !matches!(statement.kind, Kind::Def(_))).collect()
+    }
+
     pub fn is_implicit_class(self) -> bool {
         self.header_has("implicit") && self.header().modifiers.implicit
     }
@@ -187,6 +215,11 @@ impl<'p> Member<'p> {
         if let Definition::Def(_, signature) = self.definition { Some(signature) } else { None }
     }
 
+    /// The two are the same method.
+    pub fn is(self, other: Member<'p>) -> bool {
+        self.signature().zip(other.signature()).is_some_and(|(ours, theirs)| std::ptr::eq(ours, theirs))
+    }
+
     pub fn modifiers(self) -> Modifiers {
         match self.definition {
             Definition::Def(_, signature) => signature.modifiers,
@@ -237,7 +270,7 @@ impl<'p> Member<'p> {
     }
 
     /// It overrides `other` rather than overloading it. Where that is not sure, both count as members.
-    pub(super) fn has_signature_of(self, other: Member<'p>) -> bool {
+    pub fn has_signature_of(self, other: Member<'p>) -> bool {
         let parameters =
             |member: Member<'p>| member.signature().map_or(&[][..], |function| &function.parameters);
         let written = |parameter: &'p Parameter| parameter.declared.as_ref().map(|ty| ty.name.as_str());

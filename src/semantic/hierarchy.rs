@@ -21,6 +21,8 @@ pub struct Overrides<'p> {
     pub members: Vec<Member<'p>>,
     /// There may be others: in an anonymous or local class, or past the limit of the search.
     pub is_open: bool,
+    /// The search reached its limit.
+    pub is_cut_short: bool,
 }
 
 impl Overrides<'_> {
@@ -106,7 +108,7 @@ impl<'p> Symbols<'p> {
             let candidates = self.library.extending(parent.name());
             (next, opened) = (next + 1, opened + candidates.len());
             if opened > MAX_SUBCLASS_FILES {
-                found.is_open = true;
+                (found.is_open, found.is_cut_short) = (true, true);
                 break;
             }
             for file in self.open(candidates) {

@@ -97,6 +97,10 @@ impl<'p> Symbols<'p> {
         }
     }
 
+    pub fn library(&self) -> &'p dyn Library {
+        self.library
+    }
+
     /// The files of `candidates`, and the file being checked.
     pub(super) fn open(&self, candidates: impl IntoIterator<Item = FileId>) -> Vec<&'p File> {
         let others = candidates.into_iter().filter(|&file| Some(file) != self.own_id);

@@ -62,14 +62,17 @@ impl<'p> Symbols<'p> {
 
     /// The project has an object of this name with a field that is no constant, and so may keep a function.
     pub fn has_state(&self, object: &str) -> bool {
+        let is_constant = |statement: &Expr| match &statement.kind {
+            Kind::Let(binding) => {
+                binding.binder != Binder::Var && binding.value.as_ref().and_then(Expr::as_literal).is_some()
+            }
+            _ => false,
+        };
         self.open(self.library.defining_template(object)).iter().any(|file| {
             let templates = file.templates_named(object).iter().map(|&it| &file.templates()[it]);
-            let mut items = templates.filter(|it| it.kind == TemplateKind::Object).flat_map(|it| &it.items);
-            items.any(|&item| {
-let (item, is_fixed) = (&file.items()[item], |value: &Expr| value.as_literal().is_some());
-let statements = || file.item_at(item.span.start).into_iter().flat_map(|id| file.statements(id));
-item.kind == ItemKind::Value && statements().any(|it| !matches!(&it.kind, Kind::Let(binding) if binding.binder != Binder::Var && binding.value.as_ref().is_some_and(is_fixed)))
-})
+            let items = templates.filter(|it| it.kind == TemplateKind::Object).flat_map(|it| &it.items);
+            let values = items.filter(|&&item| file.items()[item].kind == ItemKind::Value);
+            !values.flat_map(|&item| file.statements(item)).all(is_constant)
         })
     }
 

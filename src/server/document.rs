@@ -1,5 +1,6 @@
 //! An open file: its unsaved text, and positions in it as the client counts them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,8 +8,8 @@ use gen_lsp_types as lsp;
 
 use crate::finding::{Diagnostic, Rule, Severity};
 use crate::project::{Root, locate};
-use crate::report::{Columns, Unit, message_with_help};
-use crate::source::{Edit, Source, Span};
+use crate::report::{Columns, Unit, with_help};
+use crate::source::{Edit, FileId, Source, Span};
 
 const MARK: &str = "\u{FEFF}";
 
@@ -20,6 +21,8 @@ pub struct Document {
     pub text: Text,
     /// Those last published.
     pub diagnostics: Vec<Diagnostic>,
+    /// The other files that their labels are in.
+    pub others: BTreeMap<FileId, (lsp::Uri, Text)>,
 }
 
 pub struct Place {
@@ -37,9 +40,13 @@ impl Place {
 
 impl Document {
     pub fn published(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
-        let related = diagnostic.labels.iter().map(|label| lsp::DiagnosticRelatedInformation {
-            location: lsp::Location { uri: self.uri.clone(), range: self.text.range(label.span) },
-            message: label.message.clone(),
+        let related = diagnostic.labels.iter().filter_map(|label| {
+            let (uri, text) = match label.file {
+                Some(file) => self.others.get(&file).map(|(uri, text)| (uri, text))?,
+                None => (&self.uri, &self.text),
+            };
+            let location = lsp::Location { uri: uri.clone(), range: text.range(label.span) };
+            Some(lsp::DiagnosticRelatedInformation { location, message: label.message.clone() })
         });
         lsp::Diagnostic {
             range: self.text.range(diagnostic.span),
@@ -51,7 +58,7 @@ impl Document {
             code: Some(lsp::Code::String(diagnostic.rule.name().to_owned())),
             code_description: None,
             source: Some("broadcast-lint".to_owned()),
-            message: lsp::Message::String(message_with_help(diagnostic)),
+            message: lsp::Message::String(with_help(&diagnostic.message, diagnostic)),
             tags: (diagnostic.rule == Rule::UnusedSuppression).then(|| vec![lsp::DiagnosticTag::Unnecessary]),
             related_information: Some(related.collect()),
             data: None,

@@ -11,7 +11,8 @@ use gen_lsp_types as lsp;
 use super::actions;
 use super::document::{Document, Place, Text};
 use super::transport::notify;
-use crate::finding::{Diagnostic, Rule, Safety, Severity};
+use crate::check::Detail;
+use crate::finding::{Diagnostic, Findings, Rule, Safety, Severity};
 use crate::project::{self, Overrides, Problem, Project, Purpose, Root, Settings, Tree};
 use crate::report::Unit;
 use crate::source::Span;
@@ -60,7 +61,14 @@ impl Workspace {
     pub fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
         let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
         let (place, text) = (Place::of(&uri), Text::new(&text, self.unit));
-        let document = Document { uri: uri.clone(), version, place, text, diagnostics: Vec::new() };
+        let document = Document {
+            uri: uri.clone(),
+            version,
+            place,
+            text,
+            diagnostics: Vec::new(),
+            others: BTreeMap::new(),
+        };
         // Not every client reports changes on disk, so opening a file is a time to look.
         self.projects.remove(&root_of(&document));
         self.documents.insert(uri.clone(), document);
@@ -140,11 +148,17 @@ impl Workspace {
         }
         let document = self.documents.get_mut(uri).expect("found above");
         // An unchecked file must not look clean.
-        document.diagnostics =
-            project.and_then(|project| check(&project, document)).unwrap_or_else(|problem| {
-                let message = format!("this file was not analysed: {}", problem.describe(&problem.path));
-                vec![Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)]
-            });
+        let findings = project.and_then(|project| check(&project, document)).unwrap_or_else(|problem| {
+            let message = format!("this file was not analysed: {}", problem.describe(&problem.path));
+            Findings {
+                diagnostics: vec![Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)],
+                ..Findings::default()
+            }
+        });
+        let others = findings.others.into_iter().filter_map(|(file, (path, source))| {
+            Some((file, (lsp::Uri::from_file_path(path).ok()?, Text::new(source.text(), self.unit))))
+        });
+        (document.diagnostics, document.others) = (findings.diagnostics, others.collect());
         Ok(())
     }
 
@@ -196,13 +210,13 @@ fn load(root: Option<&Root>) -> Result<(Settings, Tree), Problem> {
     Ok((settings, project::walk(&root.folder, purpose).tree))
 }
 
-fn check(project: &Project, document: &Document) -> Result<Vec<Diagnostic>, Problem> {
+fn check(project: &Project, document: &Document) -> Result<Findings, Problem> {
     let (path, source) = (path_of(document), &document.text.source);
     if project.settings.excludes(path) {
-        Ok(Vec::new())
+        Ok(Findings::default())
     } else if let Err(unfit) = project::decode(source.text().as_bytes()) {
-        Ok(project.unfit(path, unfit).0.diagnostics)
+        Ok(project.unfit(path, unfit).0)
     } else {
-        Ok(project.check(path, source)?.0.diagnostics)
+        Ok(project.check(path, source, Detail::Findings)?.0)
     }
 }

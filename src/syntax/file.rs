@@ -9,7 +9,7 @@ use super::scan::{self, Code};
 use super::tidy::Indentation;
 use super::tree::{Class, Expr, Kind};
 use super::{cutter, parser};
-use crate::source::Span;
+use crate::source::{FileId, Span};
 
 pub type TemplateId = usize;
 pub type ItemId = usize;
@@ -24,6 +24,8 @@ pub enum Parsing {
 }
 
 pub struct File {
+    /// The file of the project that it is, or that it stands in for.
+    pub id: Option<FileId>,
     parsing: Parsing,
     unclosed: Option<Span>,
     comments: Vec<Span>,
@@ -100,6 +102,7 @@ impl File {
         let imports =
             outline.items.iter().filter(|item| item.kind == ItemKind::Import).map(|item| item.span).collect();
         File {
+            id: None,
             parsing,
             unclosed,
             comments,

@@ -81,6 +81,8 @@ pub enum TextKind {
 pub struct Modifiers {
     /// `private` or `private[this]`. With a package in its brackets it does not count.
     pub private: bool,
+    /// It is `private` or `protected` in any form, so not every caller may name it.
+    pub restricted: bool,
     pub is_final: bool,
     pub overrides: bool,
     /// `implicit`, `given` or `using`.

@@ -194,10 +194,12 @@ impl Run {
 
     #[track_caller]
     pub fn found(&self) -> Vec<String> {
+        // For brevity, many inputs read their broadcast on the driver.
+        let counts = |it: &&Value| it["rule"] != "needless-broadcast";
         let brief = |it: &Value| {
             format!("{}:{} {}", text(&it["path"]), it["span"]["start"]["line"], text(&it["rule"]))
         };
-        items(&self.json()["diagnostics"]).iter().map(brief).collect()
+        items(&self.json()["diagnostics"]).iter().filter(counts).map(brief).collect()
     }
 }
 

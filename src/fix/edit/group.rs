@@ -91,7 +91,7 @@ impl<'p> Writer<'_, 'p> {
             let Kind::Let(binding) = &statement.kind else { return None };
             let name = binding.pattern.name()?;
             let call = plan.release.strip_prefix(name)?.strip_prefix('.')?;
-            if binding.binder != Binder::Val || !call.starts_with(plan.verb.name()) {
+            if binding.binder != Binder::Val || !plan.is_of_handle || !call.starts_with(plan.verb.name()) {
                 return None;
             }
             members.push((name, self.rest_of_line(statement.span.end)?));

@@ -20,6 +20,8 @@ pub struct OverwritePlan<'p> {
     pub path: Vec<Step<'p>>,
     pub owned: Ownership,
     pub verb: Verb,
+    /// The method that has that effect, as in `destroy()`.
+    pub call: String,
 }
 
 impl<'p> Writer<'_, 'p> {
@@ -37,7 +39,7 @@ impl<'p> Writer<'_, 'p> {
         let candidates = ["previous", "replaced", "outdated"].map(|word| camel_case(word, variable));
         let (old, placement) = self.new_name(&body, body.index_at(span.start), &candidates)?;
         let keep = format!("val {old} = {}", self.source.slice(plan.target.span));
-        let release = release_text(&old, &plan.path, plan.owned, &format!("{}()", plan.verb.name()))
+        let release = release_text(&old, &plan.path, plan.owned, &plan.call)
             .ok_or(Unwritable::new(span, "the variable may hold a broadcast that is someone else's"))?;
         let (layout, assignment) = (self.layout(&body, statement), self.source.slice(span));
         let line = layout.line(0);

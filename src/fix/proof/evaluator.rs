@@ -9,7 +9,7 @@ use super::stoppers::Stoppers;
 use super::store::{Address, Frame, FrameId, Store, address};
 use super::types;
 use super::value::{BroadcastId, Broadcasts, Node, Shape, Value};
-use crate::ir::{Calls, SiteKind};
+use crate::ir::{Calls, Cleanup, SiteKind};
 use crate::model::Family;
 use crate::semantic::{Owner, Symbols, TypeKind};
 use crate::source::Span;
@@ -42,6 +42,7 @@ pub enum Wanted {
 pub struct Source {
     pub span: Span,
     pub kind: SiteKind,
+    pub cleanup: Option<Cleanup>,
 }
 
 /// The broadcasts to follow.

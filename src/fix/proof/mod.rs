@@ -13,6 +13,7 @@
 //! What the rules take on trust is in `model/trusted.rs`, and under "What the proof assumes" in `docs/fixes.md`.
 
 mod calls;
+mod cleanup;
 mod collections;
 mod conversions;
 mod evaluator;
@@ -78,7 +79,9 @@ impl<'s, 'p> Prover<'s, 'p> {
     fn prove(&self) -> Proof<'p> {
         let sites = self.unit.nested.iter().chain([&self.unit.graph]).flat_map(|graph| &graph.sites);
         let own = sites.filter(|site| !matches!(site.kind, SiteKind::Lent(_)));
-        let mut calls: Vec<_> = own.map(|site| Source { span: site.span, kind: site.kind }).collect();
+        let mut calls: Vec<_> = own
+            .map(|site| Source { span: site.span, kind: site.kind, cleanup: site.cleanup.clone() })
+            .collect();
         calls.sort_by_key(|call| call.span.end);
         calls.dedup_by_key(|call| call.span.end);
         let spans = calls.iter().map(|call| call.span).collect();
@@ -120,11 +123,12 @@ impl<'s, 'p> Prover<'s, 'p> {
             }
         });
         let variables = evaluator.store.root_locals().map(|(local, value)| (local, value.clone())).collect();
+        let fields = evaluator.store.fields().map(|(field, value)| (field, value.clone())).collect();
         let mut record = evaluator.record;
         if !is_settled {
             record.obstruct_all(code.1, &Reason::Limit);
         }
-        Proof::new(spans, record, locals, variables)
+        Proof::new(spans, record, locals, variables, fields)
     }
 
     /// What may have destroyed the broadcast in the field that `assignment` assigns, or stopped its context.

@@ -214,8 +214,11 @@ impl<'p> Evaluator<'_, 'p> {
         if runs_code {
             self.run_unread(span);
         }
-        if let Shape::Instance(Instance { constructor: Some(frame), .. }) = receiver.shape {
-            let value = self.store.get(Cell::Field(frame, field));
+        if let Shape::Instance(Instance { constructors, .. }) = &receiver.shape
+            && !constructors.is_empty()
+        {
+            let values = constructors.iter().map(|&frame| self.store.get(Cell::Field(frame, field)));
+            let value = values.fold(Value::default(), |all, value| all.join(&value));
             return match member.definition {
                 Definition::Parameter(parameter) if parameter.passing == Passing::ByName => {
                     self.force(&value, span)
@@ -324,10 +327,11 @@ impl<'p> Evaluator<'_, 'p> {
         self.symbols.ancestors(class).iter().all(is_bare)
     }
 
-    /// Makes an object of one of the project's classes. Its constructor is run if it is given a holder.
+    /// Makes an object of one of the project's classes. Its constructor is run if it is given a holder, or may make or
+    /// collect one.
     pub fn construct(&mut self, class: Owner<'p>, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
         let (parameters, reason) = (&class.header().parameters, Reason::Class(class.name().to_owned()));
-        let mut instance = Instance { class, is_exact: true, constructor: None, handles: Default::default() };
+        let mut instance = Instance::of(class, true);
         // A secondary constructor may be the one that is meant, and may take by value what this one takes by name.
         let is_clear =
             class.own_members("this").is_empty() || parameters.iter().all(|it| it.passing != Passing::ByName);
@@ -347,7 +351,12 @@ impl<'p> Evaluator<'_, 'p> {
         }
         let given = Value::widen(passed.iter().flatten());
         self.hold_during(&given, expr.span);
-        if !given.is_holder() || !self.is_modelled(class) {
+        let makes = self.source_at(expr).or(self.current().makes);
+        let is_cleaner = || {
+            let collects = |it: &&'p Expr| matches!(&it.kind, Kind::Let(binding) if self.collects_handles(class, binding));
+            self.typing_depth == 0 && statements_of(class).iter().any(collects)
+        };
+        if !(given.is_holder() || makes.is_some() || is_cleaner()) || !self.is_modelled(class) {
             let is_thrown = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::is_exception(path.name()));
             let reason = if given.is_holder() && self.symbols.outside_parents(class).iter().any(is_thrown) {
                 Reason::Thrown
@@ -360,9 +369,11 @@ impl<'p> Evaluator<'_, 'p> {
             return if given.is_holder() { given } else { Shape::Instance(instance).into() };
         }
         let frames: Vec<_> =
-            self.symbols.ancestors(class).iter().map(|&each| self.class_frame(each, expr)).collect();
-        (instance.constructor, instance.handles) = (Some(frames[0]), given.handles());
-        let object = Value::from(Shape::Instance(instance)).needing(&given.held());
+            self.symbols.ancestors(class).iter().map(|&each| self.class_frame(each, expr, makes)).collect();
+        // What the constructor puts into the fields is seen in the next pass, as the store has grown by it.
+        let content = Value::widen([&given, &self.store.get(Cell::Content(frames[0]))]);
+        (instance.constructors, instance.handles) = ([frames[0]].into(), content.handles());
+        let object = Value::from(Shape::Instance(instance)).needing(&content.held());
         frames.iter().for_each(|&frame| _ = self.store.add(Cell::This(frame), &object));
         self.within(frames[0], |this| {
             for (parameter, value) in parameters.iter().zip(passed) {
@@ -383,7 +394,7 @@ impl<'p> Evaluator<'_, 'p> {
         object
     }
 
-    fn class_frame(&mut self, class: Owner<'p>, call: &'p Expr) -> FrameId {
+    fn class_frame(&mut self, class: Owner<'p>, call: &'p Expr, makes: Option<BroadcastId>) -> FrameId {
         let (caller, entry) = (Some(self.frame), Some(self.place(call.span)));
         let code = address(class.header());
         self.store.enter(Caller::Call(self.frame, address(call)), code, || {
@@ -396,7 +407,7 @@ impl<'p> Evaluator<'_, 'p> {
                 enclosing: None,
                 caller,
                 entry,
-                makes: None,
+                makes,
             }
         })
     }
@@ -415,6 +426,7 @@ impl<'p> Evaluator<'_, 'p> {
                     let value = self.initial_value(binding, statement);
                     let value = if binding.pattern.name().is_some() { value } else { Value::widen([&value]) };
                     self.store.add(Cell::Field(object, address(&**binding)), &value);
+                    self.store.add(Cell::Content(object), &Value::widen([&value]));
                 }
                 _ => _ = self.evaluate(statement, Wanted::Nothing),
             }

@@ -56,6 +56,8 @@ pub enum Reason {
     StillHeld(String),
     /// The variable may have a broadcast that the function did not make.
     Foreign(String),
+    /// The clean-up method of its object may do more than release what was made for that object.
+    Cleanup(String),
     /// Spark would call `close()` on the value, which the program may still use.
     Closeable,
     PerhapsNotSparks,
@@ -96,6 +98,7 @@ impl Reason {
             }
             Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
             Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
+            Reason::Cleanup(name) => format!("`{name}` may do more than release what its object made"),
             Reason::Closeable => "Spark would close its value, which is `AutoCloseable`".to_owned(),
             Reason::PerhapsNotSparks => "nothing shows that this `broadcast` is Spark's".to_owned(),
             Reason::MayBeNull => "the field's option may be null, or have null in it".to_owned(),

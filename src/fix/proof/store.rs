@@ -11,7 +11,7 @@ use super::value::{BroadcastId, Value};
 use crate::semantic::{LocalId, Locals, Owner};
 use crate::source::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FrameId(usize);
 
 impl FrameId {
@@ -56,6 +56,8 @@ pub enum Cell {
     Result(FrameId, Address),
     /// A field of the object that the frame constructs.
     Field(FrameId, Address),
+    /// All that the constructor of that frame has put into fields.
+    Content(FrameId),
 }
 
 /// What a frame is made for.
@@ -143,6 +145,14 @@ impl<'p> Store<'p> {
         *known = joined;
         self.has_grown |= grows;
         grows
+    }
+
+    /// The fields of the objects that were made, by their constructor's frame and their definition.
+    pub fn fields(&self) -> impl Iterator<Item = ((FrameId, Address), &Value<'p>)> {
+        self.cells.iter().filter_map(|(cell, value)| match *cell {
+            Cell::Field(frame, field) => Some(((frame, field), value)),
+            _ => None,
+        })
     }
 
     /// The variables of the member under proof, and what they hold.

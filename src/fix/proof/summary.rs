@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::obstacle::{Obstacle, Reason};
 use super::record::{Record, Release};
-use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Ownership, Shape, Value};
+use super::store::{Address, FrameId, address};
+use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Instance, Ownership, Shape, Value};
 use crate::ir::Step;
 use crate::model::Family;
-use crate::semantic::{LocalId, Locals};
+use crate::semantic::{LocalId, Locals, Owner};
 use crate::source::Span;
-use crate::syntax::tree::Expr;
+use crate::syntax::tree::{Expr, Parameter};
 
 pub struct Proof<'p> {
     /// The call that makes each broadcast.
@@ -19,6 +20,7 @@ pub struct Proof<'p> {
     record: Record,
     locals: Rc<Locals<'p>>,
     variables: FxHashMap<LocalId, Value<'p>>,
+    fields: FxHashMap<(FrameId, Address), Value<'p>>,
     /// For each broadcast, the variables that hold it.
     holders: Vec<Vec<LocalId>>,
 }
@@ -49,12 +51,13 @@ impl<'p> Proof<'p> {
         record: Record,
         locals: Rc<Locals<'p>>,
         variables: FxHashMap<LocalId, Value<'p>>,
+        fields: FxHashMap<(FrameId, Address), Value<'p>>,
     ) -> Self {
         let mut holders = vec![Vec::new(); calls.len()];
         for (&local, value) in &variables {
             value.held().iter().for_each(|BroadcastId(id)| holders[id].push(local));
         }
-        Proof { calls, record, locals, variables, holders }
+        Proof { calls, record, locals, variables, fields, holders }
     }
 
     pub fn locals(&self) -> &Locals<'p> {
@@ -84,10 +87,41 @@ impl<'p> Proof<'p> {
                     },
                     Step::Element,
                 ) => Some(&**element),
+                (Shape::Instance(instance), Step::Field(name)) => self.case_field(instance, name),
                 _ => None,
             }
         })?;
-        if let Shape::Handle(handle) = &part.shape { Some(handle.clone()) } else { None }
+        match &part.shape {
+            Shape::Handle(handle) => Some(handle.clone()),
+            // An object with a clean-up method is a handle of what it owns.
+            Shape::Instance(object) if !object.owned.is_empty() => {
+                let ownership = if object.may_be_null { Ownership::OwnOrNull } else { Ownership::Own };
+                Some(Handle { of: object.owned.clone(), ownership, content: Rc::default() })
+            }
+            _ => None,
+        }
+    }
+
+    /// A field of a case class that any code can read, and none can assign.
+    fn case_field(&self, instance: &Instance<'p>, name: &str) -> Option<&Value<'p>> {
+        let header = instance.class.header();
+        let is_plain =
+            |it: &&Parameter| it.name() == name && it.list == 0 && !it.mutable && !it.modifiers.restricted;
+        let field = header
+            .parameters
+            .iter()
+            .find(is_plain)
+            .filter(|_| header.modifiers.case && !instance.may_be_null)?;
+        if let [frame] = instance.constructors[..] { self.fields.get(&(frame, address(field))) } else { None }
+    }
+
+    /// The class of the object in a variable, if the proof saw it made.
+    pub fn class_in(&self, variable: LocalId) -> Option<Owner<'p>> {
+        if let Shape::Instance(object) = &self.variables.get(&variable)?.shape {
+            Some(object.class)
+        } else {
+            None
+        }
     }
 
     pub fn is_collection(&self, variable: LocalId) -> bool {

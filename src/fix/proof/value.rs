@@ -134,9 +134,34 @@ pub struct Instance<'p> {
     pub class: Owner<'p>,
     /// It is no instance of a subclass.
     pub is_exact: bool,
-    /// The frame of its constructor, if that was given a holder and so was evaluated.
-    pub constructor: Option<FrameId>,
+    /// The frames of the constructors that may have made it, sorted. There are none if its constructor was not run.
+    pub constructors: SmallVec<[FrameId; 1]>,
     pub handles: Broadcasts,
+    /// The broadcasts that its clean-up method releases, if every object that it may be was made for the member.
+    pub owned: Broadcasts,
+    pub may_be_null: bool,
+}
+
+impl<'p> Instance<'p> {
+    pub fn of(class: Owner<'p>, is_exact: bool) -> Self {
+        let (constructors, handles, owned) = Default::default();
+        Instance { class, is_exact, constructors, handles, owned, may_be_null: false }
+    }
+
+    fn join(&self, other: &Self) -> Self {
+        let mut constructors = [&self.constructors[..], &other.constructors[..]].concat();
+        constructors.sort_unstable();
+        constructors.dedup();
+        let is_owned = !self.owned.is_empty() && !other.owned.is_empty();
+        Instance {
+            class: self.class,
+            is_exact: self.is_exact && other.is_exact,
+            constructors: constructors.into(),
+            handles: self.handles.with(&other.handles),
+            owned: if is_owned { self.owned.with(&other.owned) } else { Broadcasts::default() },
+            may_be_null: self.may_be_null || other.may_be_null,
+        }
+    }
 }
 
 pub struct Method<'p> {
@@ -198,8 +223,7 @@ impl<'p> Value<'p> {
     /// An object of `class` or of a subclass, which holds nothing.
     pub fn instance_of(class: Owner<'p>) -> Self {
         let is_exact = class.kind() != crate::syntax::TemplateKind::Class;
-        Shape::Instance(Instance { class, is_exact, constructor: None, handles: Broadcasts::default() })
-            .into()
+        Shape::Instance(Instance::of(class, is_exact)).into()
     }
 
     pub fn needing(mut self, more: &Broadcasts) -> Self {
@@ -343,6 +367,9 @@ impl<'p> Value<'p> {
             (Shape::Null, Shape::Tuple(_)) | (Shape::Tuple(_), Shape::Null) => {
                 return Value::widen([self, other]);
             }
+            (Shape::Null, Shape::Instance(instance)) | (Shape::Instance(instance), Shape::Null) => {
+                Shape::Instance(Instance { may_be_null: true, ..instance.clone() })
+            }
             (Shape::Null, shape) | (shape, Shape::Null) => shape.clone(),
             (Shape::Handle(first), Shape::Handle(second)) => Shape::Handle(Handle {
                 of: first.of.with(&second.of),
@@ -364,11 +391,10 @@ impl<'p> Value<'p> {
                 Shape::Returning(Rc::new(first.join(second)))
             }
             (Shape::Instance(first), Shape::Instance(second))
-                if first.class == second.class && first.constructor == second.constructor =>
+                if first.class == second.class
+                    && first.constructors.is_empty() == second.constructors.is_empty() =>
             {
-                let (is_exact, handles) =
-                    (first.is_exact && second.is_exact, first.handles.with(&second.handles));
-                Shape::Instance(Instance { is_exact, handles, ..first.clone() })
+                Shape::Instance(first.join(second))
             }
             _ => return Value::widen([self, other]),
         };

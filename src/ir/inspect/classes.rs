@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::semantic::{Member, Owner, Symbols};
-use crate::syntax::ItemKind;
-use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::tree::Expr;
 
 /// `names`, and all that the methods among them name in turn. `members` says what a name is in the class.
 ///
@@ -35,14 +34,7 @@ pub fn members_reached<'p>(
 /// in the methods that those call. A parameter that is not among them is only kept in its field.
 pub fn used_by_initializer<'p>(symbols: &Symbols<'p>, class: Owner<'p>) -> Vec<&'p str> {
     let mut code: Vec<&Expr> = class.header().arguments.iter().map(|argument| &argument.value).collect();
-    for ancestor in symbols.ancestors(class).iter() {
-        let runs = |&&item: &&usize| {
-            matches!(ancestor.file.items()[item].kind, ItemKind::Statement | ItemKind::Value)
-        };
-        let statements =
-            ancestor.items().iter().filter(runs).flat_map(|&item| ancestor.file.statements(item));
-        code.extend(statements.filter(|statement| !matches!(statement.kind, Kind::Def(_))));
-    }
+    code.extend(symbols.ancestors(class).iter().flat_map(|ancestor| ancestor.initializers()));
     let names = code.into_iter().flat_map(Expr::free_names).map(|(name, _)| name).collect();
     members_reached(class, names, |name| symbols.members(class, name))
 }

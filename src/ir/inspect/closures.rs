@@ -28,6 +28,7 @@ pub fn handles_broadcasts<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr) -> boo
             call.role == Role::Release(Verb::Destroy) || resolver.callees.is_factory(&call.name)
         }
         Kind::Name(name) => resolver.callees.is_factory(name),
+        Kind::New(class) => class.parents.iter().any(|parent| resolver.callees.is_factory(&parent.name)),
         kind => {
             has_imports |= matches!(kind, Kind::Import(_));
             false

@@ -192,13 +192,21 @@ impl<'p> Lowering<'_, 'p> {
         let Some(place) = self.resolver().place(target) else {
             return self.out.hand_on(&[assigned], span);
         };
+        self.assign_to(place, &assigned, target.last_name().unwrap_or_default(), span);
+    }
+
+    /// `place`, which the source calls `name`, forgets what it held and holds `assigned`.
+    pub(super) fn assign_to(&mut self, place: Place<'p>, assigned: &Value<'p>, name: &'p str, span: Span) {
         if self.out.builder.graph.is_input(place.var) {
-            self.out.borrow(place.clone(), &assigned.ty, target.last_name().unwrap_or_default());
+            self.out.borrow(place.clone(), &assigned.ty, name);
+            if !self.out.builder.graph.sites.is_empty() {
+                self.borrow_owned(&place, &assigned.ty, name);
+            }
         }
         if !place.path.is_empty() {
             self.out.store(
                 self.out.variables[place.var].part_of.clone(),
-                std::slice::from_ref(&assigned),
+                std::slice::from_ref(assigned),
                 span,
             );
         }

@@ -5,7 +5,7 @@ use super::functions::Runs;
 use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Head, Imported, Target};
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Job, Op, Path, Place, SiteKind, Step, Ty, Var, Via};
+use crate::ir::{AliasKind, Job, Op, Place, SiteKind, Step, Ty, Var, Via};
 use crate::model::control::{APPLY, CONSTRUCTOR};
 use crate::model::{Effect, Family, Method, guesses};
 use crate::semantic::{Owner, Term};
@@ -22,6 +22,10 @@ impl<'p> From<Value<'p>> for Receiver<'p> {
     fn from(value: Value<'p>) -> Self {
         Receiver { value, expr: None }
     }
+}
+
+pub(super) fn is_context(ty: &Ty) -> bool {
+    matches!(ty.family(), Family::Context | Family::Session | Family::Streaming)
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -137,6 +141,16 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn emit_call(&mut self, target: Target<'p>, receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+        self.record_target(site, &target, &receiver.value.ty);
+        let is_derived = is_context(&receiver.value.ty) || site.lists().is_empty();
+        let value = self.emit_target(target, receiver, site);
+        if is_context(&value.ty) && !is_derived {
+            self.out.emit(Op::NewContext, site.span);
+        }
+        value
+    }
+
+    fn emit_target(&mut self, target: Target<'p>, receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
         match target {
             Target::Acquire => self.acquire(site),
             Target::Release(verb) => self.release(&receiver.value, verb, site),
@@ -204,13 +218,7 @@ impl<'p> Lowering<'_, 'p> {
         let to = self.out.temporary();
         // What is broadcast may itself hold another broadcast.
         self.out.flow_into(to, content.via(Via::Perhaps), site.span);
-        self.out.add_site(
-            SiteKind::Call,
-            vec![(Path::new(), AliasKind::Handle)],
-            to,
-            site.binding(),
-            site.span,
-        );
+        self.out.add_handle(SiteKind::Call, to, site.binding(), site.span);
         Value::new(to, Ty::containing(Family::Broadcast, content.ty))
     }
 

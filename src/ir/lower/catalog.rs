@@ -7,7 +7,7 @@ use super::calls::Receiver;
 use super::functions::Runs;
 use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Input, Job, Op, Ty, Var, Via};
+use crate::ir::{AliasKind, Input, Job, Op, Pin, Ty, Var, Via};
 use crate::model::details::{self, Namespace};
 use crate::model::sql::{self, Statement};
 use crate::model::{Effect, Family, Method};
@@ -94,6 +94,13 @@ impl<'p> Lowering<'_, 'p> {
         let is_computed = matches!(key.1, Name::Computed(_));
         let var = *self.catalog.0.entry(key).or_insert_with(|| self.out.temporary());
         self.out.builder.add_input(var);
+        self.out.builder.graph.registered.insert(var);
+        match work.var {
+            Some(work) => self
+                .out
+                .emit(Op::Pin(work, Some(if is_computed { Pin::NewName } else { Pin::FixedName })), span),
+            None => self.out.emit(Op::Pin(var, None), span),
+        };
         if is_computed && !values.is_empty() {
             self.out.flow_into(var, work.via(Via::Copy), span);
         } else {

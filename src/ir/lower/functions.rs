@@ -7,7 +7,7 @@ use crate::ir::builder::{GraphBuilder, Rounds};
 use crate::ir::emitter::Destination;
 use crate::ir::scopes::{Binding, Built, FunctionId, function_of};
 use crate::ir::variables::{Evaluation, Value, Variable};
-use crate::ir::{Body, Callee, Graph, Op, Ty, Var, inspect};
+use crate::ir::{Body, Callee, Graph, Op, Ty, Var};
 use crate::model::Family;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Class, Expr, Function, Kind, Let, Modifiers, Parameter, Passing, Role};
@@ -76,6 +76,7 @@ impl<'p> Lowering<'_, 'p> {
         self.out.builder.add_input(var);
         self.out.builder.graph.parameters.push(var);
         self.out.borrow(var.into(), &ty, parameter.name());
+        self.borrow_owned(&var.into(), &ty, parameter.name());
         if parameter.modifiers.implicit && ty.family() == Family::Broadcast {
             self.scopes.implicits.push(var);
         }
@@ -151,7 +152,7 @@ impl<'p> Lowering<'_, 'p> {
 
     fn reach_definition(&mut self, id: FunctionId) {
         let code = self.scopes.function(id).expr;
-        if inspect::handles_broadcasts(self.resolver(), code) {
+        if self.needs_graph(code) {
             self.local_callee(id);
         } else {
             self.pass_over(code);
@@ -197,7 +198,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Builds the graphs of code that is not part of this one, if it concerns a broadcast.
     pub(super) fn analyse_apart(&mut self, code: &'p Expr, runs: Runs) {
-        if !inspect::handles_broadcasts(self.resolver(), code) {
+        if !self.needs_graph(code) {
             return self.pass_over(code);
         }
         let (mut builder, body) = match (&code.peeled().kind, function_of(code)) {

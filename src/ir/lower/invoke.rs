@@ -7,7 +7,7 @@ use super::calls::Receiver;
 use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Callee, Input, Invoke, Op, ReturnEffect, SiteKind, Step, Throws, Ty, Var, Via, inspect};
+use crate::ir::{Callee, Input, Invoke, Op, ReturnEffect, Step, Throws, Ty, Var, Via, inspect};
 use crate::model::{Family, guesses};
 use crate::syntax::tree::{Passing, Role};
 
@@ -55,6 +55,7 @@ impl<'p> Lowering<'_, 'p> {
         if application.lists == 0
             && let Some(value) = self.run_in_place(&application, site)
         {
+            self.record_callee(site, &application.callee);
             return value;
         }
         application.passed.extend(self.pass(site, application.signature, application.lists));
@@ -74,6 +75,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// A function that lacks a list of arguments is a closure over its receiver and the arguments that it has.
     pub(super) fn function_value(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
+        self.record_value(site, &application.callee);
         let values = application.values();
         let mut inputs = all_via(&values, Via::Capture);
         inputs.extend(self.scopes.implicits.iter().map(|&var| Input { var, via: Via::Perhaps }));
@@ -127,11 +129,12 @@ impl<'p> Lowering<'_, 'p> {
             if let Some(var) = owner.filter(|_| self.may_return_part(&application, site)) {
                 self.out.variables.derive(to, Input { var, via: Via::Vague });
             }
-            for effect in self.return_effects(&callee) {
-                if let ReturnEffect::Fresh(aliases) = effect {
-                    self.out.add_site(SiteKind::Factory, aliases, to, site.binding(), span);
-                }
-            }
+            let effects = self.return_effects(&callee);
+            self.out.add_fresh(effects, to, site.binding(), span);
+        }
+        self.record_callee(site, &callee);
+        if !matches!(callee, Callee::Unknown) {
+            self.record_result(site.expr, to);
         }
         if self.stops(&callee) {
             self.out.emit(Op::Stop, span);

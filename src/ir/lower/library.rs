@@ -7,9 +7,9 @@ use crate::ir::builder::Quiet;
 use crate::ir::inspect::Side;
 use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Job, Jump, Op, Ty, Via};
+use crate::ir::{AliasKind, Job, Jump, Op, Pin, Ty, Via};
 use crate::model::details::{self, Partitioning};
-use crate::model::{Effect, Family, Method};
+use crate::model::{Effect, Family, Method, repetition};
 use crate::syntax::tree::{Literal, Role};
 
 pub(super) fn batches(method: Method, receiver: &Receiver) -> Runs {
@@ -37,6 +37,9 @@ impl<'p> Lowering<'_, 'p> {
         let is_given_false =
             site.first_argument().and_then(|first| first.as_literal()) == Some(Literal::Bool(false));
         match method.effect {
+            Effect::Pick | Effect::Replace if family == Family::Cell => {
+                self.cell(method.effect, &receiver, site)
+            }
             _ if details::cuts_lineage(family, site.name) && is_eager => {
                 self.out.run(receiver.value.var.into_iter().collect(), Job::Action, span);
                 self.out.flow(receiver.value.via(Via::Checkpoint), ty, span)
@@ -54,12 +57,23 @@ impl<'p> Lowering<'_, 'p> {
                 } else if details::samples_its_input(family, site.name) {
                     self.out.run(vars(&values), Job::Action, span);
                 }
-                self.work(method, values, site)
+                let work = self.work(method, values, site);
+                if let Some(var) =
+                    work.var.filter(|_| family == Family::Dataset && repetition::caches(site.name))
+                {
+                    self.out.emit(Op::Pin(var, Some(Pin::Cache)), span);
+                }
+                work
             }
             effect if effect.builds_work() || matches!(effect, Effect::Same | Effect::Checkpoint) => {
                 self.arguments(site, Runs::Sometime);
                 if let (Some(var), Effect::Checkpoint) = (receiver.value.var, effect) {
                     self.out.emit(Op::Checkpoint(var), span);
+                }
+                if let (Some(var), Family::Dataset, Role::Release(_)) =
+                    (receiver.value.var, family, site.role())
+                {
+                    self.out.emit(Op::Pin(var, None), span);
                 }
                 let cast = match site.call {
                     Some(call) if method.result == Family::Unknown => {

@@ -18,6 +18,7 @@ mod library;
 mod loops;
 mod objects;
 mod overloads;
+mod record;
 mod stores;
 mod untyped;
 mod wrappers;
@@ -34,7 +35,7 @@ use super::emitter::{Destination, Emitter};
 use super::resolve::{CallSite, OuterImports, Resolver};
 use super::scopes::Scopes;
 use super::variables::Value;
-use super::{Body, Callees, Graph, LocalEffects, Ty, Unit, Var};
+use super::{Body, Callees, Extent, Graph, LocalEffects, ResolvedCalls, Ty, Unit, Var};
 use crate::model::Family;
 use crate::semantic::{Locals, Owner};
 use crate::source::Span;
@@ -47,19 +48,10 @@ pub fn build<'p>(
     owner: Owner<'p>,
     body: &Body<'p>,
     effects: &LocalEffects<'p>,
+    extent: Extent,
 ) -> Unit<'p> {
-    let (locals, name) = match body {
-        Body::Function(function) => (Locals::of_function(function), function.name.as_str()),
-        Body::Program(statements) => (Locals::of_block(statements), ""),
-        Body::Initializer(statements) => (Locals::of_members(statements), ""),
-        Body::Thunk(expr) => (Locals::of_members(&[expr]), ""),
-    };
-    let name = match (owner.name(), name) {
-        ("", "") => "<script>".to_owned(),
-        (only, "") | ("", only) => only.to_owned(),
-        (class, method) => format!("{class}.{method}"),
-    };
-    let mut lowering = Lowering::new(callees, owner, locals, effects);
+    let (locals, name) = (body.locals(), body.name(owner));
+    let mut lowering = Lowering { extent, ..Lowering::new(callees, owner, locals, effects) };
     let graph = lowering.function(body.clone(), GraphBuilder::new(name), &[]);
     let judged = lowering.is_sparks.into_iter();
     let mut foreign_calls: Vec<_> =
@@ -71,6 +63,8 @@ pub fn build<'p>(
         called: lowering.called,
         foreign_calls,
         unfollowed_calls: lowering.unfollowed,
+        has_streams: lowering.has_streams,
+        resolved: lowering.resolved,
     }
 }
 
@@ -97,6 +91,9 @@ struct Lowering<'b, 'p> {
     unfollowed: Vec<Span>,
     /// What each open `Using.Manager` has been given, by the variable that has the manager.
     managed: FxHashMap<Var, Vec<Value<'p>>>,
+    extent: Extent,
+    resolved: ResolvedCalls<'p>,
+    has_streams: bool,
 }
 
 impl<'b, 'p> Lowering<'b, 'p> {
@@ -123,6 +120,9 @@ impl<'b, 'p> Lowering<'b, 'p> {
             is_sparks,
             unfollowed: Vec::new(),
             managed: FxHashMap::default(),
+            extent: Extent::Broadcasts,
+            resolved: ResolvedCalls::default(),
+            has_streams: false,
         }
     }
 

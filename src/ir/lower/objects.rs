@@ -1,13 +1,14 @@
 //! Makes an object: `new`, a companion's `apply`, and a case class's `copy`.
 
 use super::Lowering;
+use super::calls::is_context;
 use super::functions::Runs;
 use super::invoke::{Application, Passed};
 use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::scopes::Binding;
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{AliasKind, Input, Step, Ty, Via, inspect};
+use crate::ir::{AliasKind, Called, Extent, Input, Op, Place, ReturnEffect, Step, Ty, Via, inspect};
 use crate::model::Family;
 use crate::semantic::{Member, Owner};
 use crate::source::Span;
@@ -44,9 +45,48 @@ impl<'p> Lowering<'_, 'p> {
         let ty = self.resolver().written(parent);
         let passed = self.constructor_arguments(&ty, &class.arguments.iter().collect::<Vec<_>>());
         let object = self.object_of(ty, &passed, held, expr.span);
-        // The methods of an anonymous class are not its parent's.
-        let is_anonymous = !class.body.is_empty() && matches!(object.ty, Ty::Class(_));
-        if is_anonymous { Value { ty: Ty::Foreign, ..object } } else { object }
+        if is_context(&object.ty) && !passed.iter().any(|argument| is_context(&argument.value.ty)) {
+            self.out.emit(Op::NewContext, expr.span);
+        }
+        match object.ty {
+            // The methods of an anonymous class are not its parent's.
+            Ty::Class(parent) if !class.body.is_empty() => {
+                self.record(expr, Called::Constructor(parent), Ty::Unknown);
+                Value { ty: Ty::Foreign, ..object }
+            }
+            _ => self.constructed(object, expr),
+        }
+    }
+
+    /// `object`, which `expr` has just made, with the broadcasts that its constructor made for it.
+    fn constructed(&mut self, object: Value<'p>, expr: &'p Expr) -> Value<'p> {
+        let Ty::Class(class) = object.ty else { return object };
+        let effects = self.callees.constructor_effects(class);
+        if effects.is_empty() && self.extent == Extent::Broadcasts {
+            return object;
+        }
+        let to = object.var.unwrap_or_else(|| self.out.temporary());
+        self.out.add_fresh(effects, to, None, self.focus(expr));
+        self.record(expr, Called::Constructor(class), Ty::Unknown);
+        self.record_result(expr, Some(to));
+        Value::new(to, object.ty)
+    }
+
+    /// Notes that the object at `place`, if `ty` is a class that owns broadcasts, has them when the function starts.
+    pub(super) fn borrow_owned(&mut self, place: &Place<'p>, ty: &Ty<'p>, name: &'p str) {
+        let (place, class) = match (ty, ty.element()) {
+            (&Ty::Class(class), _) => (place.clone(), class),
+            (_, Ty::Class(class)) if matches!(ty.family(), Family::Option | Family::Cell) => {
+                (place.clone().then(Step::Element), class)
+            }
+            _ => return,
+        };
+        for effect in self.callees.constructor_effects(class) {
+            let ReturnEffect::Fresh(aliases, _) = effect else { continue };
+            if let Some((path, _)) = aliases.iter().find(|(_, kind)| *kind == AliasKind::Handle) {
+                self.out.borrow_handle(path.iter().copied().fold(place.clone(), Place::then), name);
+            }
+        }
     }
 
     /// An argument that the constructor takes by name is a closure: the object runs it when it needs to.
@@ -88,7 +128,10 @@ impl<'p> Lowering<'_, 'p> {
         let suits =
             |member: &&Member<'p>| Signature::of_method(**member).is_some_and(|it| self.suits(it, &passed));
         match fitting.iter().filter(suits).collect::<Vec<_>>()[..] {
-            [] => self.object_of(ty, &passed, Vec::new(), site.expr.span),
+            [] => {
+                let object = self.object_of(ty, &passed, Vec::new(), site.expr.span);
+                self.constructed(object, site.expr)
+            }
             [&method] if site.lists().len() == 1 && !self.suits(constructor, &passed) => {
                 let application = self.of_method(method, companion.unwrap_or_default().into());
                 self.invoke(Application { passed, lists: 1, ..application }, site)
@@ -137,6 +180,12 @@ impl<'p> Lowering<'_, 'p> {
         span: Span,
     ) -> Value<'p> {
         let class = if let Ty::Class(class) = ty { Some(class) } else { None };
+        let ty = match passed {
+            [content] if ty.family() == Family::Cell => {
+                ty.or(Ty::containing(Family::Cell, content.value.ty.clone()))
+            }
+            _ => ty,
+        };
         let has_values = passed.iter().any(|argument| argument.value.var.is_some());
         let used = match class {
             Some(class) if has_values => inspect::used_by_initializer(self.callees.symbols(), class),
@@ -148,6 +197,7 @@ impl<'p> Lowering<'_, 'p> {
                 Some(field) if field.passing == Passing::Value && !used.contains(&field.name()) => {
                     held.extend(value.via(Via::Wrap(Step::Field(field.name()))));
                 }
+                _ if ty.family() == Family::Cell => held.extend(value.via(Via::Wrap(Step::Element))),
                 _ if ty.family() == Family::Future => held.extend(value.via(Via::Build(AliasKind::Closure))),
                 _ => {
                     held.extend(value.via(Via::Vague));
@@ -168,7 +218,7 @@ impl<'p> Lowering<'_, 'p> {
                 .iter()
                 .any(|&item| matches!(class.file.items()[item].kind, ItemKind::Statement | ItemKind::Value))
         };
-        if !matches!(ty.family(), Family::Collection | Family::Scalar | Family::Future)
+        if !matches!(ty.family(), Family::Collection | Family::Cell | Family::Scalar | Family::Future)
             && class.is_none_or(has_code)
         {
             self.out.may_fail(span, Quiet::Calls);

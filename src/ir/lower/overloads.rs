@@ -7,7 +7,7 @@ use super::invoke::{Application, Passed};
 use crate::ir::resolve::{CallSite, Position, Signature, positioned};
 use crate::ir::scopes::FunctionId;
 use crate::ir::variables::Value;
-use crate::ir::{Callee, Step, Ty, Var, Via, inspect};
+use crate::ir::{Called, Callee, Step, Ty, Var, Via, inspect};
 use crate::model::Family;
 use crate::semantic::Member;
 use crate::syntax::tree::{BlockStyle, Expr, Kind, Passing, Role, Verb};
@@ -58,6 +58,11 @@ impl<'p> Lowering<'_, 'p> {
         }
         let passed = self.pass(site, fitting.first().map(|&(_, signature)| signature), 0);
         fitting.retain(|&(_, signature)| self.suits(signature, &passed));
+        if let Some(call) = self.resolved.get_mut(&std::ptr::from_ref(site.expr))
+            && let Called::OneOf(members) = &mut call.called
+        {
+            *members = fitting.iter().map(|&(member, _)| member).collect();
+        }
         let application = match fitting[..] {
             [(member, _)] => self.of_method(member, receiver),
             _ => {
@@ -91,6 +96,7 @@ impl<'p> Lowering<'_, 'p> {
             let application = self.of_local(id, site);
             return self.complete(application, site);
         }
+        self.record_value(site, &Callee::Unknown);
         let value = self.capture(code, site.expr.span);
         if matches!(code.kind, Kind::Class(_)) { Value { ty: Ty::Unknown, ..value } } else { value }
     }
@@ -130,7 +136,7 @@ impl<'p> Lowering<'_, 'p> {
             .map_or(is_block || self.is_handle_release(expr), |passing| passing == Some(Passing::ByName))
         {
             return self.expr(expr);
-        } else if inspect::handles_broadcasts(self.resolver(), expr) || inspect::has_release(expr) {
+        } else if self.needs_graph(expr) || inspect::has_release(expr) {
             // The block may run now, later or never, so what it makes or releases is not this function's.
             let closure = self.closure(expr, Runs::Sometime);
             self.may_run(expr);

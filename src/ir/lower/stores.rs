@@ -127,6 +127,21 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
+    /// A method of an `AtomicReference`. It gives what the reference had, and a `replace` row then assigns it.
+    pub(super) fn cell(&mut self, effect: Effect, receiver: &Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+        let (new, cell) = (self.arguments(site, Runs::Sometime), &receiver.value);
+        let old = self.out.flow(cell.via(Via::Unwrap(Step::Element)), cell.ty.element(), site.span);
+        let place = receiver.expr.and_then(|expr| Some((self.resolver().place(expr)?, expr.last_name()?)));
+        match (effect, place, &new[..]) {
+            (Effect::Replace, Some((place, name)), [new]) => {
+                self.assign_to(place.then(Step::Element), new, name, site.span)
+            }
+            (Effect::Replace, ..) => self.out.hand_on(&new, site.span),
+            _ => {}
+        }
+        old
+    }
+
     /// A `remove` or `clear` row.
     pub(super) fn remove(
         &mut self,

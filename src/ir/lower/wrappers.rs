@@ -4,10 +4,10 @@ use super::Lowering;
 use super::invoke::{Application, Passed};
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
-use crate::ir::inspect::{self, Wrapper};
+use crate::ir::inspect::Wrapper;
 use crate::ir::resolve::{CallSite, Signature, positioned};
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{AliasKind, Op, Path, ReturnEffect, SiteKind, Ty, Via};
+use crate::ir::{Op, ReturnEffect, SiteKind, Ty, Via};
 use crate::model::control::{self, CLOSE};
 use crate::model::{self, Effect, Family};
 use crate::source::Span;
@@ -40,7 +40,7 @@ impl<'p> Lowering<'_, 'p> {
             matches!(family, Some(Family::Context | Family::Session))
         };
         let is_given_context = code.as_lambda().is_some() && site.arguments().any(is_context);
-        if !is_given_context && !inspect::handles_broadcasts(self.resolver(), code) {
+        if !is_given_context && !self.needs_graph(code) {
             return None;
         }
         let function = application.callee.function()?;
@@ -51,7 +51,7 @@ impl<'p> Lowering<'_, 'p> {
             function.parameters[parameter].name(),
         )?;
         let given = given_types(self, signature, parameter);
-        let is_worth = !wrapper.closes.is_empty() || inspect::handles_broadcasts(self.resolver(), code);
+        let is_worth = !wrapper.closes.is_empty() || self.needs_graph(code);
         (is_worth && given.iter().all(|ty| ty.family() != Family::Broadcast))
             .then(|| self.wrap(application.clone(), &wrapper, given, site))
     }
@@ -68,7 +68,7 @@ impl<'p> Lowering<'_, 'p> {
             .get(position)
             .map(|parameter| parameter.name())
             .filter(|name| !name.starts_with('_'));
-        self.out.add_site(SiteKind::Lent(verb), vec![(Path::new(), AliasKind::Handle)], handle, name, span);
+        self.out.add_handle(SiteKind::Lent(verb), handle, name, span);
         let mut arguments = vec![Value::default(); lambda.parameters.len().max(position + 1)];
         arguments[position] = Value::new(handle, Ty::of(Family::Broadcast));
         let ty = self.inline(lambda, arguments, Destination::Into(result));

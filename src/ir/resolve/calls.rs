@@ -99,7 +99,8 @@ impl<'p> Resolver<'_, 'p> {
         };
         let object = if control::is_manager(package, object) { control::MANAGER } else { object };
         let is_modelled = model::is_modelled_package(package);
-        let family = model::class(object).filter(|family| is_modelled && family.has_elements());
+        let family = model::class(object)
+            .filter(|&family| is_modelled && family.has_elements() && family != Family::Cell);
         let is_value =
             name == APPLY && site.call.is_none_or(|call| call.lists.is_empty() && call.types.is_empty());
         if let Some(control) = control::control(object, name, arity) {

@@ -22,6 +22,7 @@ impl Lowering<'_> {
             access.map(|access| self.word(access).split_whitespace().collect()).unwrap_or_default();
         Modifiers {
             private: matches!(access.as_str(), "private" | "private[this]"),
+            restricted: !access.is_empty(),
             is_final: self.has_modifier(node, "final"),
             overrides: self.has_modifier(node, "override"),
             implicit: self.has_modifier(node, "implicit"),

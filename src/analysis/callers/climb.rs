@@ -1,0 +1,221 @@
+//! Goes from an expression up the tree to the function around it, and notes each loop, closure and guard on the way.
+
+use std::rc::Rc;
+
+use super::code::Code;
+use super::guards::{self, Guard};
+use super::handover::Task;
+use super::uses::Routine;
+use super::{Location, Round, RoundKind};
+use crate::analysis::Analyzer;
+use crate::ir::Body;
+use crate::model::control::{self, CONSTRUCTOR, Test};
+use crate::model::repetition;
+use crate::semantic::{Declaration, Owner};
+use crate::source::Span;
+use crate::syntax::TemplateKind;
+use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern};
+
+/// What runs the code that a climb has come out of.
+#[derive(Clone, Default)]
+pub enum Top<'p> {
+    Routine(Routine<'p>),
+    /// A `main`, an `App`, a script, or the initialiser of an object.
+    Start,
+    #[default]
+    Unknown,
+}
+
+#[derive(Default)]
+pub struct Climb<'p> {
+    /// Innermost first.
+    pub rounds: Vec<Round<'p>>,
+    /// A closure goes to code that may run it any number of times.
+    pub is_unsure: bool,
+    /// A guard lets it through once for each object, so `top` is what makes the object.
+    pub is_guarded: bool,
+    /// It is the code of a `lazy val`, which runs wherever that is first read.
+    pub is_deferred: bool,
+    /// The `StreamingContext.getOrCreate` that is given the code.
+    pub restored_by: Option<Location<'p>>,
+    /// A parameter of the function says which of several jobs is run.
+    pub is_chosen_by_caller: bool,
+    pub top: Top<'p>,
+}
+
+/// How an expression bears on the code that the question is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    /// To evaluate it runs that code.
+    Runs,
+    /// Its value is a function, which runs that code when it is called.
+    Function,
+}
+
+struct Climber<'a, 'p> {
+    analyzer: &'a Analyzer<'p>,
+    code: &'a Rc<Code<'p>>,
+    climb: Climb<'p>,
+    /// The expression at hand is a function that runs the code.
+    function: Option<Task>,
+    /// The subjects of the `match`es, and the tests of the `if`s, that pick one job by a constant.
+    selectors: Vec<&'p Expr>,
+    /// A guard on a local variable lets it through once for each run of this scope.
+    guarded_within: Option<Span>,
+}
+
+/// What makes an instance of `owner`.
+fn maker_of(owner: Owner) -> Top {
+    if owner.kind() == TemplateKind::Class { Top::Routine(Routine::Constructor(owner)) } else { Top::Start }
+}
+
+/// The operand of `name == "literal"`.
+fn compared_with_text(condition: &Expr) -> Option<&Expr> {
+    let call = condition.as_call().filter(|it| control::test(&it.name, it.arity()) == Some(Test::Same))?;
+    call.receiver.as_ref().filter(|_| call.first_argument().and_then(Expr::as_literal) == Some(Literal::Text))
+}
+
+impl<'p> Analyzer<'p> {
+    pub(super) fn climb(&self, code: &Rc<Code<'p>>, from: &'p Expr, start: Start) -> Rc<Climb<'p>> {
+        let climb = || {
+            let function = (start == Start::Function).then(|| Task::of(self, code, from));
+            let (climb, selectors, guarded_within) = Default::default();
+            let mut climber = Climber { analyzer: self, code, climb, function, selectors, guarded_within };
+            let top = climber.rise(from);
+            let is_parameter = |selector: &&'p Expr| {
+                let local = code.locals.named_by(selector).map(|local| code.locals.get(local));
+                local.is_some_and(|local| matches!(local.declaration, Declaration::Parameter(_)))
+            };
+            let is_chosen_by_caller = climber.selectors.iter().any(is_parameter);
+            let is_unsure = climber.climb.is_unsure
+                || (climber.function.is_some() && !matches!(top, Top::Routine(Routine::Local(..))));
+            Rc::new(Climb { top, is_unsure, is_chosen_by_caller, ..climber.climb })
+        };
+        self.callers.climbs.get((from, start == Start::Runs), climb).unwrap_or_default()
+    }
+}
+
+impl<'p> Climber<'_, 'p> {
+    fn rise(&mut self, mut child: &'p Expr) -> Top<'p> {
+        while let Some(parent) = self.code.parent(child) {
+            if let Some(top) = self.pass_guard(child, parent).or_else(|| self.pass(child, parent)) {
+                return top;
+            }
+            child = parent;
+        }
+        match self.code.body {
+            Body::Program(_) => Top::Start,
+            _ => maker_of(self.code.owner),
+        }
+    }
+
+    fn pass_guard(&mut self, child: &'p Expr, parent: &'p Expr) -> Option<Top<'p>> {
+        match guards::between(self.analyzer, self.code, child, parent)? {
+            Guard::Local(scope) => {
+                self.guarded_within = Some(scope);
+                None
+            }
+            Guard::Field { owner, is_reset } => {
+                (self.climb.is_guarded, self.climb.is_unsure) = (true, self.climb.is_unsure || is_reset);
+                Some(maker_of(owner))
+            }
+        }
+    }
+
+    /// Goes from `child` to `parent`, and says what runs the code if the climb ends there.
+    fn pass(&mut self, child: &'p Expr, parent: &'p Expr) -> Option<Top<'p>> {
+        match &parent.kind {
+            Kind::Lambda(_) => self.climb.is_unsure |= self.function.replace(Task::Plain).is_some(),
+            Kind::Def(function) => return self.definition(function, parent),
+            Kind::Let(binding) if self.function.is_some() => {
+                let local =
+                    binding.pattern.name().and_then(|name| self.code.locals.declared_by(parent, name));
+                let local = local.filter(|_| binding.binder != Binder::Var);
+                return Some(
+                    local.map_or(Top::Unknown, |it| Top::Routine(Routine::Local(Rc::clone(self.code), it))),
+                );
+            }
+            Kind::Let(binding) => self.climb.is_deferred |= binding.binder == Binder::Lazy,
+            Kind::While { .. } => self.add(self.code.round(RoundKind::Loop, parent), parent),
+            Kind::Call(_) | Kind::New(_) => self.hand_over(child, parent),
+            // The statements of a local class run when it is made, and its uses are not followed.
+            Kind::Class(_) => return Some(Top::Unknown),
+            Kind::Match { subject, cases } if !std::ptr::eq(&**subject, child) => {
+                let constants = cases.iter().filter(|case| matches!(case.pattern, Pattern::Constant));
+                self.selectors.extend((constants.count() > 1).then_some(&**subject));
+            }
+            Kind::If { condition, .. } => self.selectors.extend(compared_with_text(condition)),
+            Kind::Block(_) | Kind::Typed(..) => {}
+            _ => self.climb.is_unsure |= self.function.take().is_some(),
+        }
+        None
+    }
+
+    fn definition(&mut self, function: &'p Function, statement: &'p Expr) -> Option<Top<'p>> {
+        let (code, owner) = (self.code, self.code.owner);
+        self.climb.is_unsure |= self.function.take().is_some();
+        if let Some(Expr { kind: Kind::New(class), .. }) = code.parent(statement) {
+            if class.parents.iter().any(|parent| repetition::is_objective(&parent.name, &function.name)) {
+                self.add(code.round(RoundKind::Optimiser, statement), statement);
+            }
+            self.function = Some(Task::of_parents(class.parents.iter().map(|parent| parent.name.as_str())));
+            return None;
+        } else if let Some(local) = code.locals.declared_by(statement, &function.name) {
+            let is_method = code.parent(statement).is_some_and(|it| matches!(it.kind, Kind::Class(_)));
+            return Some(if is_method {
+                Top::Unknown
+            } else {
+                Top::Routine(Routine::Local(Rc::clone(code), local))
+            });
+        } else if function.entry_point {
+            return Some(Top::Start);
+        } else if function.name == CONSTRUCTOR {
+            return Some(maker_of(owner));
+        }
+        if self.analyzer.library_parents(owner).iter().any(|it| repetition::is_objective(it, &function.name))
+        {
+            self.add(code.round(RoundKind::Optimiser, statement), statement);
+        }
+        let mut members = owner.own_members(&function.name).into_iter();
+        let member = members.find(|it| it.signature().is_some_and(|it| it.span.start == function.span.start));
+        Some(member.map_or(Top::Unknown, |member| Top::Routine(Routine::Method(member, owner))))
+    }
+
+    /// `child` is a part of `call`.
+    fn hand_over(&mut self, child: &'p Expr, call: &'p Expr) {
+        // A method of an anonymous class makes the instance a function, which has yet to be given to anyone.
+        if matches!(child.kind, Kind::Def(_)) {
+            return;
+        }
+        let handover = self.analyzer.handover(self.code, call, child, self.function.take());
+        self.climb.is_unsure |= handover.is_unsure;
+        if handover.restores {
+            self.climb.restored_by = Some(self.code.location(call));
+        }
+        handover.round.into_iter().for_each(|round| self.add(round, call));
+    }
+
+    /// `construct` runs the code again and again.
+    fn add(&mut self, round: Round<'p>, construct: &'p Expr) {
+        let locals = &self.code.locals;
+        let varies = |selector: &&'p Expr| {
+            locals.captures(selector).locals.iter().any(|&it| construct.span.contains(locals.get(it).scope))
+        };
+        if self.guarded_within.is_none_or(|scope| construct.span.contains(scope)) {
+            let dispatches = round.kind == RoundKind::Loop && self.selectors.iter().any(varies);
+            self.climb.rounds.push(Round { dispatches, ..round });
+        }
+    }
+}
+
+impl<'p> Code<'p> {
+    pub fn round(&self, kind: RoundKind, construct: &Expr) -> Round<'p> {
+        Round {
+            kind,
+            at: self.location(construct),
+            function: self.name.clone(),
+            via: Vec::new(),
+            dispatches: false,
+        }
+    }
+}

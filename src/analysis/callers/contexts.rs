@@ -1,0 +1,121 @@
+//! Whether code runs where its context is not: in a task, or in a stream that a checkpoint restores.
+
+use super::climb::{Start, Top};
+use super::repetition::{Next, Way};
+use super::uses::Routine;
+use super::{Chain, Link, Location, RoundKind};
+use crate::analysis::Analyzer;
+use crate::ir::{Called, Graph, Ty};
+use crate::model::{Family, guesses};
+use crate::semantic::Member;
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Kind, Role};
+
+/// A task is sought so many calls above the code.
+const MAX_TASK_DEPTH: usize = 3;
+
+/// An operation of a DStream that captures a handle, in a graph that a checkpoint may restore.
+pub struct StreamCapture<'p> {
+    pub span: Span,
+    pub handle: &'p str,
+    pub restored_by: Location<'p>,
+    pub links: Vec<Link<'p>>,
+}
+
+impl<'p> Analyzer<'p> {
+    /// It takes work, which no task has.
+    fn needs_driver(&self, method: Member<'p>) -> bool {
+        let types = method.signature().into_iter().flat_map(|it| &it.parameters).flat_map(|it| &it.declared);
+        let mut families = types.map(|ty| Ty::written(&self.symbols, method.owner, ty).family());
+        families.any(|family| family.is_work() && guesses::is_driver_only(family))
+    }
+
+    /// The task that runs the call at `span` of this file, if one surely does.
+    pub fn task_running(&self, span: Span) -> Option<Chain<'p>> {
+        let visit = |way: &Way<'p>| {
+            let is_virtual = way.last.as_ref().is_some_and(|(used, ..)| used.is_virtual);
+            match (way.climb.rounds.iter().find(|round| round.kind != RoundKind::Loop), &way.top) {
+                _ if is_virtual || way.climb.is_guarded => Next::Stop,
+                (Some(round), _) if round.kind == RoundKind::Task => {
+                    Next::Found(Chain::new(round, way.links()))
+                }
+                (Some(_), _) => Next::Stop,
+                _ if way.climb.is_unsure || way.climb.is_deferred || way.depth() >= MAX_TASK_DEPTH => {
+                    Next::Stop
+                }
+                (_, Top::Routine(Routine::Method(method, _))) if self.needs_driver(*method) => Next::Stop,
+                _ => Next::Up,
+            }
+        };
+        self.search(self.first_way(span)?, visit).ok()
+    }
+
+    /// Where a task names the local variable that the `broadcast` at `span` is given.
+    pub fn plain_value_in_task(&self, span: Span) -> Option<(&'p str, Span)> {
+        let (code, call) = self.own_call(span)?;
+        let local = code.locals.named_by(call.as_call()?.first_argument()?)?;
+        let is_in_task = |mention: &&'p Expr| {
+            self.climb(&code, mention, Start::Runs).rounds.iter().any(|round| round.kind == RoundKind::Task)
+        };
+        let mention = code.uses_of(local).find(is_in_task)?;
+        Some((code.locals.get(local).name, mention.span))
+    }
+
+    /// The calls in `graph`'s code that release a broadcast in a task.
+    pub fn releases_in_tasks(&self, graph: &Graph<'p>) -> Vec<(&'p Expr, Chain<'p>)> {
+        let mut releases = Vec::new();
+        for body in &graph.body {
+            body.walk(&mut |expr| {
+                releases.extend(
+                    matches!(&expr.kind, Kind::Call(call) if matches!(call.role, Role::Release(_)))
+                        .then_some(expr),
+                );
+                true
+            });
+        }
+        let in_task = |release: &'p Expr| {
+            let span = release.focus(self.own.file.text());
+            let (code, _) = self.own_call(span)?;
+            // A function releases what it made on the side that made it, and that is reported where it is made.
+            let mut around = std::iter::successors(Some(release), |inner| code.parent(inner));
+            let is_nested = around.any(|it| it.may_repeat() && code.parent(it).is_some());
+            let chain = (is_nested || !graph.borrowed.is_empty()).then(|| self.task_running(span))??;
+            let call = code.resolved(self, release)?;
+            (matches!(call.called, Called::Release) && call.receiver.family() == Family::Broadcast)
+                .then_some((release, chain))
+        };
+        releases.into_iter().filter_map(in_task).collect()
+    }
+
+    /// The operations of DStreams in `graph`'s code that would lose a handle when the stream is restored.
+    pub fn captures_under_checkpoint(&self, graph: &Graph<'p>) -> Vec<StreamCapture<'p>> {
+        let codes = graph.body.iter().filter_map(|body| self.code_at(&self.own.file, body.span.start));
+        let mut codes: Vec<_> = codes.collect();
+        codes.dedup_by_key(|code| std::rc::Rc::as_ptr(code));
+        let mut found = Vec::new();
+        for (code, call) in codes.iter().flat_map(|code| code.calls().map(move |call| (code, call))) {
+            let Some(handles) =
+                code.resolved(self, call).map(|it| &it.captured_handles).filter(|it| !it.is_empty())
+            else {
+                continue;
+            };
+            let span = code.location(call).span;
+            let visit = |way: &Way<'p>| match way.climb.restored_by {
+                Some(restored_by) => Next::Found((restored_by, way.links())),
+                None if way.climb.is_guarded => Next::Stop,
+                None => Next::Up,
+            };
+            if let Some(Ok((restored_by, links))) =
+                self.first_way(span).map(|first| self.search(first, visit))
+            {
+                found.extend(handles.iter().map(|&handle| StreamCapture {
+                    span,
+                    handle,
+                    restored_by,
+                    links: links.clone(),
+                }));
+            }
+        }
+        found
+    }
+}

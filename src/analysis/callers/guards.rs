@@ -1,0 +1,211 @@
+//! The tests that let code through once: `if (table == null)`, `if (!ready)`, `getOrElseUpdate`, and their like.
+//!
+//! A test counts only if what it tests is state. `if (!batch.isEmpty)` lets every batch through.
+
+use super::code::Code;
+use crate::analysis::Analyzer;
+use crate::model::control::{self, Extractor, Test};
+use crate::model::{details, repetition};
+use crate::semantic::{Definition, Member, Owner, Term};
+use crate::source::Span;
+use crate::syntax::tree::{Binder, Expr, Kind, Literal, Pattern};
+
+#[derive(Clone, Copy)]
+pub enum Guard<'p> {
+    /// The state is a local variable with this scope.
+    Local(Span),
+    /// The state is a field of `owner`. Another member may open the guard again.
+    Field { owner: Owner<'p>, is_reset: bool },
+}
+
+/// The guard that `parent` puts around its part `child`.
+pub fn between<'p>(
+    analyzer: &Analyzer<'p>,
+    code: &Code<'p>,
+    child: &'p Expr,
+    parent: &'p Expr,
+) -> Option<Guard<'p>> {
+    let tests = Tests { analyzer, code };
+    let is = |part: &Expr| std::ptr::eq(part, child);
+    match &parent.kind {
+        Kind::If { condition, then, .. } if !is(condition) => tests.guard(condition, is(then)),
+        Kind::Block(_) => {
+            tests.early_returns(child, parent).find_map(|condition| tests.guard(condition, false))
+        }
+        Kind::Match { subject, cases } => {
+            let is_empty = match &cases.iter().find(|case| is(&case.body))?.pattern {
+                Pattern::Extract(name, _) => control::extractor(name) == Some(Extractor::Empty),
+                pattern => matches!(pattern, Pattern::Null),
+            };
+            tests.state(subject).filter(|_| is_empty)
+        }
+        Kind::Call(call) if call.arguments().last().is_some_and(|last| is(&last.value)) => {
+            let receiver = call.receiver.as_ref()?;
+            if repetition::memoises(&call.name) {
+                tests.holder(receiver)
+            } else {
+                tests.state(receiver).filter(|_| details::takes_default(&call.name))
+            }
+        }
+        _ => None,
+    }
+}
+
+/// `child` stands behind a test like `table == null || stale`, which lets a later call through.
+pub fn is_refresh<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, mut child: &'p Expr) -> bool {
+    let tests = Tests { analyzer, code };
+    while let Some(parent) = code.parent(child) {
+        let is_it = match &parent.kind {
+            Kind::If { condition, then, .. } => tests.has_guard(condition, std::ptr::eq(&**then, child)),
+            Kind::Block(_) => {
+                tests.early_returns(child, parent).any(|condition| tests.has_guard(condition, false))
+            }
+            _ => false,
+        };
+        if is_it {
+            return true;
+        }
+        child = parent;
+    }
+    false
+}
+
+struct Tests<'a, 'p> {
+    analyzer: &'a Analyzer<'p>,
+    code: &'a Code<'p>,
+}
+
+/// The test that `condition` is, with its operands.
+fn test_of(condition: &Expr) -> Option<(Test, &Expr, Option<&Expr>)> {
+    let call = condition.as_call()?;
+    Some((control::test(&call.name, call.arity())?, call.receiver.as_ref()?, call.first_argument()))
+}
+
+/// `null` or `None`.
+pub fn is_nothing(value: &Expr) -> bool {
+    value.as_literal() == Some(Literal::Null)
+        || value.as_name().and_then(control::extractor) == Some(Extractor::Empty)
+}
+
+impl<'p> Tests<'_, 'p> {
+    /// The conditions of the statements of `block` that return before `child`.
+    fn early_returns(&self, child: &'p Expr, block: &'p Expr) -> impl Iterator<Item = &'p Expr> {
+        let all = &self.code.early_returns;
+        let from = |offset| all.partition_point(|it| it.span.start < offset);
+        let earlier = all[from(block.span.start)..from(child.span.start).max(from(block.span.start))].iter();
+        earlier.filter_map(move |statement| match &statement.kind {
+            Kind::If { condition, .. }
+                if self.code.parent(statement).is_some_and(|it| std::ptr::eq(it, block)) =>
+            {
+                Some(&**condition)
+            }
+            _ => None,
+        })
+    }
+
+    /// The guard that lets code through once if `condition` has the given `value`.
+    fn guard(&self, condition: &'p Expr, value: bool) -> Option<Guard<'p>> {
+        crate::syntax::with_stack(|| match test_of(condition) {
+            Some((Test::Not, operand, _)) => self.guard(operand, !value),
+            Some((test @ (Test::And | Test::Or), left, Some(right))) => {
+                let (left, right) = (self.guard(left, value), self.guard(right, value));
+                if value == (test == Test::And) { left.or(right) } else { left.and(right) }
+            }
+            Some((test @ (Test::Same | Test::Different), left, Some(right)))
+                if value == (test == Test::Same) =>
+            {
+                let operand = if is_nothing(right) { Some(left) } else { is_nothing(left).then_some(right) };
+                self.state(operand?)
+            }
+            Some((test @ (Test::Empty | Test::NotEmpty), operand, _)) if value == (test == Test::Empty) => {
+                self.state(operand)
+            }
+            Some(_) => None,
+            None => match condition.as_call().and_then(|call| Some((&call.name, call.receiver.as_ref()?))) {
+                Some((name, flag)) if details::is_latch(name) => self.holder(flag),
+                Some((name, map)) if details::has_key(name) && !value => self.holder(map),
+                _ => self.flag(condition, value),
+            },
+        })
+    }
+
+    /// Some operand of `condition` would be a guard by itself.
+    fn has_guard(&self, condition: &'p Expr, value: bool) -> bool {
+        match test_of(condition) {
+            Some((Test::Not, operand, _)) => self.has_guard(operand, !value),
+            Some((Test::And | Test::Or, left, Some(right))) => {
+                crate::syntax::with_stack(|| self.has_guard(left, value) || self.has_guard(right, value))
+            }
+            _ => self.guard(condition, value).is_some(),
+        }
+    }
+
+    /// A Boolean variable that this code turns from `value` to its opposite.
+    fn flag(&self, variable: &'p Expr, value: bool) -> Option<Guard<'p>> {
+        let turns = |assignment: &&Expr| {
+            matches!(&assignment.kind, Kind::Assign { target, value: new }
+                if target.last_name() == variable.last_name() && new.as_literal() == Some(Literal::Bool(!value)))
+        };
+        self.state(variable).filter(|_| self.code.assignments.iter().any(turns))
+    }
+
+    /// A `var`, or the content of a reference or a map.
+    fn state(&self, expr: &'p Expr) -> Option<Guard<'p>> {
+        let call = expr.as_call().and_then(|call| Some((call, call.receiver.as_ref()?)));
+        if let Some((_, holder)) = call.filter(|(call, _)| details::is_get(&call.name)) {
+            return self.holder(holder).filter(|_| self.is_filled(holder));
+        }
+        let is_mutable = match self.code.locals.named_by(expr) {
+            Some(local) => !self.code.locals.get(local).assignments.is_empty(),
+            None => match self.field(expr)?.definition {
+                Definition::Let(binding) => binding.binder == Binder::Var,
+                Definition::Parameter(parameter) => parameter.mutable,
+                Definition::Def(..) => false,
+            },
+        };
+        self.holder(expr).filter(|_| is_mutable)
+    }
+
+    /// This code puts something into `holder`.
+    fn is_filled(&self, holder: &'p Expr) -> bool {
+        let fills = |mention: &&Expr| {
+            let call = self.code.parent(mention).and_then(Expr::as_call);
+            call.is_some_and(|call| {
+                crate::model::guesses::is_setter(&call.name, call.arity())
+                    || details::adds(&call.name, call.arity())
+            })
+        };
+        holder.last_name().is_some_and(|name| self.code.mentions(name).iter().any(fills))
+    }
+
+    /// The variable or field that `expr` names, as the state of a guard.
+    fn holder(&self, expr: &'p Expr) -> Option<Guard<'p>> {
+        if let Some(local) = self.code.locals.named_by(expr) {
+            return Some(Guard::Local(self.code.locals.get(local).scope));
+        }
+        let (field, name) = (self.field(expr)?, expr.last_name()?);
+        let file = field.owner.file;
+        let is_elsewhere =
+            |span: Span| !std::ptr::eq(file, self.code.owner.file) || !span.contains(expr.span);
+        let items = field.owner.items().iter().filter(|&&item| {
+            let span = file.items()[item].span;
+            is_elsewhere(span) && file.slice(span).contains(name)
+        });
+        let assigns =
+            |it: &Expr| matches!(&it.kind, Kind::Assign { target, .. } if target.last_name() == Some(name));
+        let is_reset = items.flat_map(|&item| file.statements(item)).any(|it| it.find(assigns).is_some());
+        Some(Guard::Field { owner: field.owner, is_reset })
+    }
+
+    /// The member that `name`, `this.name` or `Object.name` is.
+    fn field(&self, expr: &'p Expr) -> Option<Member<'p>> {
+        let (symbols, owner, name) = (&self.analyzer.symbols, self.code.owner, expr.last_name()?);
+        let term = match expr.as_call().and_then(|call| call.receiver.as_ref()) {
+            None | Some(Expr { kind: Kind::This, .. }) => symbols.resolve_term(owner, expr.span.start, name),
+            Some(object) => {
+                symbols.select(&symbols.resolve_term(owner, expr.span.start, object.as_name()?), name)
+            }
+        };
+        if let Term::Members(_, members) = term { members.first().copied() } else { None }
+    }
+}

@@ -1,0 +1,227 @@
+//! How a call runs a function, or a block, that it is given.
+
+use std::rc::Rc;
+
+use super::climb::{Start, Top};
+use super::code::Code;
+use super::uses::Routine;
+use super::{Link, Round, RoundKind};
+use crate::analysis::Analyzer;
+use crate::ir::{Called, Position, ResolvedCall, Signature, Ty, positioned};
+use crate::model::repetition::{self, Schedule};
+use crate::model::{self, Effect, Family, Method};
+use crate::semantic::{Declaration, LocalId, Member};
+use crate::syntax::tree::{Call, Expr, Kind, Passing, Pattern, Role};
+
+/// A parameter is followed through so many local functions. Past that, it may run any number of times.
+const MAX_LOCAL_DEPTH: usize = 4;
+
+/// What kind of value a function is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Plain,
+    Timer,
+}
+
+impl Task {
+    pub fn of_parents<'n>(mut parents: impl Iterator<Item = &'n str>) -> Task {
+        if parents.any(|parent| parent == repetition::TIMER_TASK) { Task::Timer } else { Task::Plain }
+    }
+
+    /// The kind of `value`, which is a `new` or a name for one.
+    pub fn of<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, value: &'p Expr) -> Task {
+        let made =
+            code.locals.named_by(value).and_then(|it| code.locals.get(it).initial_value()).unwrap_or(value);
+        let Kind::New(class) = &made.peeled().kind else { return Task::Plain };
+        let inherited = match code.resolved(analyzer, made.peeled()).map(|call| &call.called) {
+            Some(&Called::Constructor(class)) => analyzer.library_parents(class),
+            _ => Vec::new(),
+        };
+        Task::of_parents(class.parents.iter().map(|it| &it.name).chain(&inherited).map(String::as_str))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Handover<'p> {
+    /// With none, the code runs at most once for each call.
+    pub round: Option<Round<'p>>,
+    pub is_unsure: bool,
+    /// The call is `StreamingContext.getOrCreate`.
+    pub restores: bool,
+}
+
+impl Handover<'_> {
+    const UNSURE: Self = Handover { round: None, is_unsure: true, restores: false };
+}
+
+/// How the method of `row` runs its functions, on a receiver of `family`.
+fn round_of_row(row: Method, family: Family) -> Option<RoundKind> {
+    let runs_tasks = row.effect.builds_work() || row.effect.is_action();
+    match (row.effect, family) {
+        (Effect::Batch | Effect::Output, _) => Some(RoundKind::Batch),
+        _ if row.result == Family::Udf => Some(RoundKind::Task),
+        (_, Family::Rdd | Family::Dataset | Family::Grouped | Family::DStream | Family::Graph)
+            if runs_tasks =>
+        {
+            Some(RoundKind::Task)
+        }
+        (
+            Effect::Map
+            | Effect::FlatMap
+            | Effect::Each
+            | Effect::Keep
+            | Effect::Fold
+            | Effect::Mix
+            | Effect::Pick,
+            Family::Collection | Family::Iterator,
+        ) => Some(RoundKind::Loop),
+        _ => None,
+    }
+}
+
+/// The call is on a value of unknown type. But a `for`, a function of pairs, or some method of its chain shows that
+/// the value has many elements. An option of a pair is taken for a map.
+fn iterates(call: &Call) -> bool {
+    let is_pair = |pattern: &Pattern| matches!(pattern, Pattern::Tuple(parts) if parts.len() == 2);
+    let body = call.first_argument().and_then(Expr::as_lambda).and_then(|lambda| lambda.body.as_ref());
+    if body.is_some_and(|it| matches!(&it.peeled().kind, Kind::Match { cases, .. } if cases.iter().any(|it| is_pair(&it.pattern)))) {
+        return true;
+    }
+    let mut chain = std::iter::successors(Some(call), |call| call.receiver.as_ref()?.as_call());
+    call.role == Role::Generator || chain.any(|call| repetition::shows_collection(&call.name, call.arity()))
+}
+
+impl<'p> Analyzer<'p> {
+    /// How `whole` runs its part `child`, which is a `function` or else plain code.
+    pub(super) fn handover(
+        &self,
+        code: &Code<'p>,
+        whole: &'p Expr,
+        child: &'p Expr,
+        function: Option<Task>,
+    ) -> Handover<'p> {
+        let argument = match &whole.kind {
+            Kind::Call(call) => {
+                positioned(&call.lists).find(|(_, it)| std::ptr::eq(&it.value, child)).map(|it| (call, it.0))
+            }
+            _ => None,
+        };
+        let unknown = Handover { is_unsure: function.is_some(), ..Handover::default() };
+        let Some(((call, position), resolved)) =
+            argument.and_then(|it| Some((it, code.resolved(self, whole)?)))
+        else {
+            return unknown;
+        };
+        let repeats = |kind| Handover { round: Some(code.round(kind, whole)), ..Handover::default() };
+        let is_last = call.arguments().last().is_some_and(|last| std::ptr::eq(&last.value, child));
+        let schedule = Schedule {
+            name: &call.name,
+            arity: call.arity(),
+            has_timer_task: function == Some(Task::Timer),
+            is_curried: position.list > 0,
+        };
+        match resolved.called {
+            Called::Companion if is_last && repetition::generates_elements(&call.name) => {
+                repeats(RoundKind::Loop)
+            }
+            _ if function.is_some() && repetition::runs_each_batch(&call.name) => repeats(RoundKind::Batch),
+            Called::Method(method) => {
+                self.to_project(code, whole, resolved, method, position, function).unwrap_or(unknown)
+            }
+            _ if schedule.is_periodic() && (function.is_some() || schedule.is_curried) => {
+                repeats(RoundKind::Timer)
+            }
+            _ if function.is_none() => unknown,
+            Called::Row(row) if row.result == Family::Streaming => Handover {
+                restores: repetition::restores_stream(&call.name, call.arity()),
+                ..Handover::default()
+            },
+            Called::Row(row) => {
+                // On a receiver of unknown type, only a name that no local collection has tells of a task.
+                let is_rdds = || model::method(Family::Rdd, &call.name, call.arity()).is_some();
+                let family = match resolved.receiver.family() {
+                    Family::Unknown if is_rdds() => Family::Rdd,
+                    family => family,
+                };
+                let is_once =
+                    matches!(family, Family::Option | Family::Future) || row.effect == Effect::Transform;
+                round_of_row(row, family).map_or(Handover { is_unsure: !is_once, ..unknown }, repeats)
+            }
+            Called::PerhapsCollection if iterates(call) => repeats(RoundKind::Loop),
+            Called::Control => Handover::default(),
+            _ => unknown,
+        }
+    }
+
+    /// The same for a method of the project. There is no answer for an argument that is evaluated before the call.
+    fn to_project(
+        &self,
+        code: &Code<'p>,
+        call: &'p Expr,
+        resolved: &ResolvedCall<'p>,
+        method: Member<'p>,
+        position: Position,
+        function: Option<Task>,
+    ) -> Option<Handover<'p>> {
+        let index = Signature::of_method(method)?.parameter(position)?;
+        let is_by_name = method.signature()?.parameters[index].passing == Passing::ByName;
+        if function.is_none() && !is_by_name {
+            return None;
+        }
+        let Some(body) = method.function() else { return Some(Handover::UNSURE) };
+        let (callee, parameter) =
+            (self.code_at(method.owner.file, body.span.start)?, &body.parameters[index]);
+        let local = callee.locals.declared_by(parameter, parameter.name())?;
+        let mut handover =
+            self.callers.parameters.get(parameter, || self.runs_local(&callee, local, &mut Vec::new()))?;
+        if let Ty::Class(class) = resolved.receiver {
+            handover.is_unsure |= !self.overrides(class, method).is_empty();
+        }
+        if let Some(round) = &mut handover.round {
+            let action = format!("hands it to `{}`", callee.name);
+            round.via.insert(0, Link { at: code.location(call), caller: code.name.clone(), action });
+        }
+        Some(handover)
+    }
+
+    /// How `code` runs the function in `local`. `open` are the local functions on the way there.
+    fn runs_local(&self, code: &Rc<Code<'p>>, local: LocalId, open: &mut Vec<LocalId>) -> Handover<'p> {
+        let mut found = Handover::default();
+        open.push(local);
+        for mention in code.uses_of(local) {
+            let climb = self.climb(code, mention, code.start_of_local(local, mention));
+            let outer = match &climb.top {
+                Top::Routine(Routine::Local(_, outer)) if open.contains(outer) => {
+                    Handover { round: Some(code.round(RoundKind::Recursion, mention)), ..Handover::default() }
+                }
+                Top::Routine(Routine::Local(_, outer)) if open.len() < MAX_LOCAL_DEPTH => {
+                    self.runs_local(code, *outer, open)
+                }
+                Top::Routine(Routine::Local(..)) | Top::Unknown => Handover::UNSURE,
+                _ => Handover::default(),
+            };
+            found.round = found.round.or(climb.rounds.first().cloned()).or(outer.round);
+            found.is_unsure |= climb.is_unsure || outer.is_unsure;
+            found.restores |= climb.restored_by.is_some() || outer.restores;
+        }
+        open.pop();
+        found
+    }
+}
+
+impl<'p> Code<'p> {
+    /// Whether `mention` runs the function in `local`, or only passes it on.
+    pub fn start_of_local(&self, local: LocalId, mention: &'p Expr) -> Start {
+        let has_arguments = mention.as_call().is_some_and(|call| !call.lists.is_empty());
+        let is_called = match self.locals.get(local).declaration {
+            Declaration::Parameter(parameter) if parameter.passing == Passing::ByName => true,
+            Declaration::Statement(Expr { kind: Kind::Def(function), .. }) => {
+                let (lists, role) =
+                    mention.as_call().map_or((0, Role::Plain), |call| (call.lists.len(), call.role));
+                role != Role::MethodValue && !Signature::new(self.owner, function).is_partial(lists)
+            }
+            _ => has_arguments,
+        };
+        if is_called { Start::Runs } else { Start::Function }
+    }
+}

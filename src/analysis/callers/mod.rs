@@ -1,0 +1,108 @@
+//! Who calls a function, across the project, and what follows from that: whether it runs once or again and again,
+//! whether it runs in a task, and whether each round leaves a broadcast behind.
+//!
+//! There is no call graph of the whole project. A question starts at one expression and goes upwards, on demand.
+//!
+//! | file | step |
+//! |---|---|
+//! | `code` | one member's tree, with what each call in it resolves to |
+//! | `climb` | from an expression to the function around it, past loops, closures and guards |
+//! | `handover`, `guards` | how a function that is given to a call is run; which tests let code through once |
+//! | `uses` | from a function to the calls of it |
+//! | `repetition`, `escapes`, `overwrites`, `contexts` | the questions |
+//!
+//! Every doubt makes an answer *unknown*. Callers in tests do not count.
+
+mod climb;
+mod code;
+mod contexts;
+mod escapes;
+mod guards;
+mod handover;
+mod overwrites;
+mod repetition;
+mod uses;
+
+use std::rc::Rc;
+
+use self::climb::Climb;
+use self::code::Code;
+
+pub use self::escapes::RepeatedEscape;
+pub use self::guards::is_nothing;
+use self::handover::Handover;
+pub use self::overwrites::Again;
+pub use self::repetition::Runs;
+use self::uses::{RoutineKey, Uses};
+use super::memo::Memo;
+use crate::semantic::Owner;
+use crate::source::Span;
+use crate::syntax::tree::{Expr, Parameter};
+
+/// One question looks at the callers of so many functions. Past that, the answer is unknown.
+const MAX_ROUTINES: usize = 64;
+
+/// What has been found out so far.
+#[derive(Default)]
+pub struct Callers<'p> {
+    /// By the first statement.
+    code: Memo<*const Expr, Rc<Code<'p>>>,
+    climbs: Memo<(*const Expr, bool), Rc<Climb<'p>>>,
+    parameters: Memo<*const Parameter, Handover<'p>>,
+    uses: Memo<RoutineKey<'p>, Rc<Uses<'p>>>,
+}
+
+/// Some code, in any file.
+#[derive(Clone, Copy)]
+pub struct Location<'p> {
+    pub owner: Owner<'p>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RoundKind {
+    Loop,
+    Recursion,
+    Batch,
+    Timer,
+    Optimiser,
+    /// An executor runs it, for each element or partition.
+    Task,
+}
+
+/// A construct that runs code again and again.
+#[derive(Clone)]
+pub struct Round<'p> {
+    pub kind: RoundKind,
+    pub at: Location<'p>,
+    /// The function that it stands in.
+    pub function: String,
+    /// The calls that hand the code down to it, if it stands in a callee.
+    via: Vec<Link<'p>>,
+    /// It picks another job in each round.
+    dispatches: bool,
+}
+
+/// One call of a chain.
+#[derive(Clone)]
+pub struct Link<'p> {
+    pub at: Location<'p>,
+    pub caller: String,
+    /// What happens there, as in "calls `Model.fit`".
+    pub action: String,
+}
+
+/// Why some code runs again and again.
+#[derive(Clone)]
+pub struct Chain<'p> {
+    pub round: Round<'p>,
+    /// From the code outwards.
+    pub links: Vec<Link<'p>>,
+}
+
+impl<'p> Chain<'p> {
+    fn new(round: &Round<'p>, mut links: Vec<Link<'p>>) -> Self {
+        links.extend(round.via.iter().cloned());
+        Chain { round: round.clone(), links }
+    }
+}

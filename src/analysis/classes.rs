@@ -1,0 +1,267 @@
+//! Summaries of classes: which broadcasts an object owns, and which of its methods release them.
+//!
+//! No method is known by its name. A *clean-up method* is one whose summary, started with the handle in a field,
+//! releases it, and which does not make a broadcast anew.
+
+use std::rc::Rc;
+
+use super::analyzer::Analyzer;
+use super::fact::{Alias, Fact};
+use super::outcome::Outcome;
+use crate::ir::{self, AliasKind, Body, Callee, Cleanup, Path, ReturnEffect, Step, Var};
+use crate::model::control::{self, CLOSE, CONSTRUCTOR};
+use crate::semantic::{Member, Owner, TypeKind};
+use crate::syntax::tree::{Function, Kind, Verb};
+use crate::syntax::{ItemId, ItemKind, words};
+
+/// So many of an object's broadcasts are followed at each place that makes one.
+const MAX_OWNED: usize = 8;
+
+/// How a new object holds one broadcast: its handle, and any work that is built from it.
+type Held<'p> = Vec<(Path<'p>, AliasKind)>;
+
+/// The methods of a class that release the broadcast in one of its fields.
+#[derive(Default)]
+pub struct Releasers<'p> {
+    pub all: Vec<Releaser<'p>>,
+    /// A method returns the handle or hands it on, so others can release it.
+    is_offered: bool,
+}
+
+pub struct Releaser<'p> {
+    pub method: Member<'p>,
+    verb: Verb,
+    /// It makes a broadcast too, so it is a refresh and no clean-up.
+    renews: bool,
+}
+
+/// What becomes of a broadcast that a field holds.
+#[derive(Clone, Copy)]
+pub enum FieldFate<'p> {
+    Released,
+    /// Nothing is seen to release it, and nothing shows that its class meant to.
+    Kept,
+    /// Nothing releases it, though its class has this clean-up method.
+    Forgotten(Member<'p>),
+}
+
+/// The field that a path starts with.
+pub(super) fn field_name<'p>(path: &[Step<'p>]) -> Option<&'p str> {
+    if let Some(&Step::Field(name)) = path.first() { Some(name) } else { None }
+}
+
+fn needs_arguments(signature: &Function) -> bool {
+    signature.parameters.iter().any(|parameter| parameter.default.is_none())
+}
+
+/// `close()`, or `close` for a method with no brackets, if any caller can write that.
+pub(super) fn call_of(method: Member) -> Option<String> {
+    let signature =
+        method.signature().filter(|it| it.type_parameters.is_empty() && !it.modifiers.restricted)?;
+    let definition = method.owner.file.slice(signature.span).split_once("def ")?.1;
+    let has_brackets = definition.trim_start().strip_prefix(&signature.name)?.trim_start().starts_with('(');
+    let is_plain = signature.parameters.iter().all(|it| it.list == 0 && !it.modifiers.implicit);
+    (is_plain && !needs_arguments(signature))
+        .then(|| format!("{}{}", signature.name, if has_brackets { "()" } else { "" }))
+}
+
+impl<'p> Analyzer<'p> {
+    /// The names of the library's classes that `class` extends.
+    pub(super) fn library_parents(&self, class: Owner<'p>) -> Vec<String> {
+        let name =
+            |parent| if let TypeKind::Library(path) = parent { Some(path.name().to_owned()) } else { None };
+        self.symbols.outside_parents(class).into_iter().filter_map(name).collect()
+    }
+
+    /// The methods that an instance of `class` has, without those that are overridden.
+    fn methods_of(&self, class: Owner<'p>, is_wanted: impl Fn(Member<'p>) -> bool) -> Vec<Member<'p>> {
+        let wins = |method: &Member<'p>| {
+            let name = method.signature().map_or("", |signature| &signature.name);
+            name != CONSTRUCTOR && self.symbols.members(class, name).iter().any(|it| it.is(*method))
+        };
+        let ancestors = self.symbols.ancestors(class);
+        ancestors
+            .iter()
+            .flat_map(|it| it.methods())
+            .filter(|&method| is_wanted(method))
+            .filter(wins)
+            .collect()
+    }
+
+    /// What `method` does with a broadcast that its object has at `path`.
+    fn effect_on_field(&self, method: Member<'p>, path: &Path<'p>) -> Option<Rc<Outcome<'p>>> {
+        let mut entry = Fact::default();
+        entry.add(Alias::new(Var::THIS, path.clone(), AliasKind::Handle));
+        self.summary(&self.graph_of(&Callee::Member(method))?, &entry)?.ok()
+    }
+
+    /// `method`, or one that it calls on the same object, makes a broadcast.
+    fn makes_anew(&self, class: Owner<'p>, method: &'p Function) -> bool {
+        let reached =
+            ir::members_reached(class, vec![&method.name], |name| self.symbols.members(class, name));
+        let functions = reached.into_iter().flat_map(|name| self.symbols.members(class, name));
+        let mut bodies = functions.filter_map(Member::function).chain([method]).flat_map(|it| &it.body);
+        bodies.any(|body| body.find(|expr| self.factories.may_make(expr)).is_some())
+    }
+
+    pub(super) fn releasers(&self, class: Owner<'p>, path: &Path<'p>) -> Rc<Releasers<'p>> {
+        let find = || Rc::new(self.find_releasers(class, path));
+        self.releasers.get((class, path.clone()), find).unwrap_or_default()
+    }
+
+    /// Tries the methods that name the field or a release, then those that name a method which proved to release it.
+    fn find_releasers(&self, class: Owner<'p>, path: &Path<'p>) -> Releasers<'p> {
+        let mut names = Vec::from_iter(field_name(path));
+        names.extend([Verb::Destroy.name(), Verb::Unpersist.name()]);
+        let (mut found, mut tried) = (Releasers::default(), Vec::<Member>::new());
+        while !names.is_empty() {
+            let is_new = |method: Member<'p>| {
+                names
+                    .iter()
+                    .any(|name| method.text().contains(name) && method.words().any(|word| word == *name))
+                    && !tried.iter().any(|other| other.is(method))
+            };
+            let methods = self.methods_of(class, is_new);
+            names.clear();
+            for method in methods {
+                tried.push(method);
+                let Some((function, effect)) = method.function().zip(self.effect_on_field(method, path))
+                else {
+                    continue;
+                };
+                let gives_handle =
+                    |exit: &Fact| exit.held_by(Var::RESULT).any(|alias| alias.kind.is_handle());
+                found.is_offered |= effect.returns().any(|exit| exit.state.handed_on || gives_handle(exit));
+                if effect.unsure || effect.returns().any(|exit| exit.released_at.is_some()) {
+                    let verb = effect.strongest_verb().filter(|_| !effect.unsure).unwrap_or(Verb::Destroy);
+                    found.all.push(Releaser { method, verb, renews: self.makes_anew(class, function) });
+                    names.push(&function.name);
+                }
+            }
+        }
+        found
+    }
+
+    /// The clean-up method that a caller would choose for the broadcast at `path`.
+    fn cleanup_method(&self, class: Owner<'p>, path: &Path<'p>) -> Option<(Member<'p>, Verb)> {
+        let releasers = self.releasers(class, path);
+        let offered = releasers.all.iter().filter(|it| !it.renews && !it.method.modifiers().private);
+        let rank = |it: &&Releaser| {
+            let is_close = it.method.signature().is_some_and(|signature| signature.name == CLOSE);
+            (call_of(it.method).is_none(), it.verb != Verb::Destroy, !is_close)
+        };
+        offered.min_by_key(rank).map(|releaser| (releaser.method, releaser.verb))
+    }
+
+    pub(super) fn cleanup(&self, class: Owner<'p>, path: &Path<'p>) -> Option<Cleanup> {
+        let (method, verb) = self.cleanup_method(class, path)?;
+        Some(Cleanup { name: method.signature()?.name.clone(), call: call_of(method), verb })
+    }
+
+    /// A `val` of `class`, or an assignment among its statements, has a call that may make a broadcast.
+    fn may_make_field(&self, class: Owner<'p>) -> bool {
+        // The words only spare parsing the rest.
+        let has_word = |&&item: &&ItemId| {
+            let (item, may_make) =
+                (&class.file.items()[item], |it| it == "broadcast" || self.factories.contains(it));
+            let text = class.file.slice(item.span);
+            item.kind != ItemKind::Def && words(text).any(|word| may_make(&text[word.range()]))
+        };
+        let mut statements =
+            class.items().iter().filter(has_word).flat_map(|&item| class.file.statements(item));
+        statements.any(|statement| {
+            matches!(statement.kind, Kind::Let(_) | Kind::Assign { .. })
+                && statement.find(|expr| self.factories.may_make(expr)).is_some()
+        })
+    }
+
+    /// The broadcasts that the constructor of `class` makes, and leaves in its fields and nowhere else.
+    fn owned_by(&self, class: Owner<'p>) -> Vec<Held<'p>> {
+        let mut owned = Vec::new();
+        for &ancestor in self.symbols.ancestors(class).iter() {
+            if !self.may_make_field(ancestor) {
+                continue;
+            }
+            let statements = ancestor.initializers();
+            let graph = &self.unit(ancestor, Body::Initializer(statements)).graph;
+            for outcome in graph.sites.iter().filter_map(|site| self.follow(graph, site, &[]).ok()) {
+                let is_kept = |exit: &&Fact| exit.is_live() && !exit.state.handed_on && !exit.state.escaped;
+                let held =
+                    |exit: &Fact<'p>| exit.held_by(Var::THIS).map(|it| (it.path.clone(), it.kind)).collect();
+                owned.extend(outcome.returns().find(is_kept).filter(|_| !outcome.unsure).map(held));
+            }
+        }
+        owned
+    }
+
+    /// One effect for each broadcast that a new instance of `class` owns and has a clean-up method for.
+    pub(super) fn effects_of_constructor(&self, class: Owner<'p>) -> Vec<ReturnEffect<'p>> {
+        let effect = |held: Held<'p>| {
+            let (path, _) = held.iter().find(|(_, kind)| *kind == AliasKind::Handle)?;
+            let cleanup = self.cleanup(class, path)?;
+            Some(ReturnEffect::Fresh(held, Some(cleanup)))
+        };
+        self.owned_by(class).into_iter().filter_map(effect).take(MAX_OWNED).collect()
+    }
+
+    /// A method of `class` has a release in it, or is a `close`, whatever it releases.
+    pub(super) fn may_offer_release(&self, class: Owner<'p>) -> bool {
+        let may_release = |method: Member<'p>| {
+            let is_named = method.words().any(|word| Verb::named(word).is_some());
+            is_named && method.function().and_then(|it| it.body.as_ref()).is_some_and(ir::has_release)
+        };
+        !self.symbols.members(class, CLOSE).is_empty() || !self.methods_of(class, may_release).is_empty()
+    }
+
+    /// The method that cleans an instance of `class` up: one that releases some field, or else the `close` of an
+    /// `AutoCloseable`.
+    fn any_cleanup(&self, class: Owner<'p>) -> Option<Member<'p>> {
+        let names_release = |method: Member| method.words().any(|word| Verb::named(word).is_some());
+        let graphs = self
+            .methods_of(class, names_release)
+            .into_iter()
+            .filter_map(|it| self.graph_of(&Callee::Member(it)));
+        let mut paths: Vec<_> = self.owned_by(class).into_iter().flatten().map(|(path, _)| path).collect();
+        for graph in graphs {
+            let fields = graph.borrowed.iter().filter(|(place, _)| place.var == Var::THIS);
+            paths.extend(fields.map(|(place, _)| place.path.clone()));
+        }
+
+        paths.iter().find_map(|path| Some(self.cleanup_method(class, path)?.0)).or_else(|| {
+            let mut closes = self.symbols.members(class, CLOSE).into_iter();
+            let close = closes.find(|it| it.function().is_some_and(|it| it.parameters.is_empty()))?;
+            self.library_parents(class).iter().any(|parent| control::is_closeable(parent)).then_some(close)
+        })
+    }
+
+    /// What becomes of the broadcast that code of `owner` leaves in a field, if `outcome` says that it does.
+    pub fn field_fate(&self, owner: Owner<'p>, outcome: &Outcome<'p>) -> Option<FieldFate<'p>> {
+        let alias =
+            outcome.returns().flat_map(|exit| exit.held_by(Var::THIS)).find(|it| it.kind.is_handle())?;
+        let defines = |class: &Owner<'p>| {
+            field_name(&alias.path).is_some_and(|it| !self.symbols.members(*class, it).is_empty())
+        };
+        let Some((class, name)) = owner.enclosing().find(defines).zip(field_name(&alias.path)) else {
+            return Some(FieldFate::Kept);
+        };
+        self.renew_steps();
+        let (releasers, outside) = (self.releasers(class, &alias.path), || self.outside_use(class, name));
+        if !releasers.all.is_empty() || !outcome.releases.is_empty() || outside().is_released {
+            return Some(FieldFate::Released);
+        }
+        let is_in_doubt = releasers.is_offered || alias.kind != AliasKind::Handle || outcome.unsure;
+        let is_given_away = outcome
+            .returns()
+            .any(|it| it.state.handed_on || it.held_by(Var::RESULT).any(|it| it.kind.is_handle()));
+        let forgets = |&method: &Member<'p>| {
+            let stops = self.graph_of(&Callee::Member(method)).is_some_and(|graph| graph.stops_context());
+            let is_overridden = !self.overrides(class, method).is_empty();
+            !stops
+                && !is_overridden
+                && self.effect_on_field(method, &alias.path).is_some_and(|it| !it.exposed)
+        };
+        let cleanup =
+            if is_in_doubt || is_given_away { None } else { self.any_cleanup(class).filter(forgets) };
+        Some(cleanup.filter(|_| !outside().is_taken).map_or(FieldFate::Kept, FieldFate::Forgotten))
+    }
+}

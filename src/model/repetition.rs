@@ -1,0 +1,99 @@
+//! The library methods and classes that run a function again and again, or let it through once.
+
+use super::table::{Family, method};
+
+/// The method runs its function on the driver once a micro-batch, whatever its receiver is.
+pub fn runs_each_batch(name: &str) -> bool {
+    matches!(name, "foreachBatch" | "foreachRDD")
+}
+
+/// What is known of a call that may start a timer.
+#[derive(Clone, Copy)]
+pub struct Schedule<'a> {
+    pub name: &'a str,
+    /// The number of arguments in its first list.
+    pub arity: usize,
+    /// Its task is a `java.util.TimerTask`.
+    pub has_timer_task: bool,
+    /// The task stands in a second list, as Akka's does.
+    pub is_curried: bool,
+}
+
+impl Schedule<'_> {
+    /// An executor's `schedule(task, delay, unit)` runs once. A `Timer`'s `schedule(task, delay, period)` does not.
+    pub fn is_periodic(self) -> bool {
+        match self.name {
+            "scheduleAtFixedRate" | "scheduleWithFixedDelay" => true,
+            "schedule" if self.is_curried => self.arity == 2,
+            "schedule" => self.has_timer_task && self.arity == 3,
+            _ => false,
+        }
+    }
+}
+
+pub const TIMER_TASK: &str = "TimerTask";
+
+/// Whoever is given an instance of the library's `class` calls this method of it.
+pub fn is_task_method(class: &str, name: &str) -> bool {
+    matches!((class, name), ("Runnable" | TIMER_TASK, "run") | ("Callable", "call"))
+}
+
+/// A Breeze optimiser calls this method of the library's `class` once an iteration, or more often.
+pub fn is_objective(class: &str, name: &str) -> bool {
+    name == "calculate" && matches!(class, "DiffFunction" | "StochasticDiffFunction" | "BatchDiffFunction")
+}
+
+/// The method of a collection's companion evaluates its last argument for each element.
+pub fn generates_elements(name: &str) -> bool {
+    matches!(name, "fill" | "tabulate" | "continually" | "iterate" | "unfold")
+}
+
+/// The method of a map evaluates its last argument only if the key is new.
+pub fn memoises(name: &str) -> bool {
+    matches!(name, "getOrElseUpdate" | "computeIfAbsent")
+}
+
+/// The method of `StreamingContext` reads the graph from a checkpoint if there is one, and then skips its function.
+pub fn restores_stream(name: &str, arguments: usize) -> bool {
+    matches!(name, "getOrCreate" | "getActiveOrCreate") && arguments >= 2
+}
+
+/// Collections have this method and options do not, so a value of unknown type that has it may have many elements.
+pub fn shows_collection(name: &str, arguments: usize) -> bool {
+    let of_options = "foreach map flatMap filter filterNot withFilter exists forall fold collect getOrElse get \
+        orElse apply transform head toList toSeq";
+    let is_listed = |family| method(family, name, arguments).is_some();
+    !of_options.split(' ').any(|it| it == name) && (is_listed(Family::Collection) || name == "split")
+}
+
+/// A pipeline calls an override of this method once for each Dataset that it is given.
+pub fn is_pipeline_step(name: &str) -> bool {
+    matches!(name, "transform" | "predict")
+}
+
+/// The method of a Dataset puts its plan into the session's cache, which the cleaner never empties.
+pub fn caches(name: &str) -> bool {
+    matches!(name, "cache" | "persist")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_schedule_with_a_period_repeats() {
+        let once = Schedule { name: "schedule", arity: 3, has_timer_task: false, is_curried: false };
+        assert!(!once.is_periodic() && Schedule { has_timer_task: true, ..once }.is_periodic());
+        assert!(!Schedule { has_timer_task: true, arity: 2, ..once }.is_periodic());
+        assert!(Schedule { is_curried: true, arity: 2, ..once }.is_periodic());
+    }
+
+    #[test]
+    fn a_method_that_options_have_shows_no_collection() {
+        assert!(
+            shows_collection("zipWithIndex", 0)
+                && !shows_collection("map", 1)
+                && !shows_collection("parse", 2)
+        );
+    }
+}

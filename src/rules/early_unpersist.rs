@@ -1,0 +1,26 @@
+//! `early-unpersist`: no job has yet run the work that holds the broadcast, so `unpersist` frees nothing.
+
+use super::context::ReportContext;
+use crate::finding::{Diagnostic, Former, Rule};
+use crate::ir::SiteKind;
+
+pub fn check(context: &ReportContext) -> Vec<Diagnostic> {
+    let outcome = &context.subject.outcome;
+    // A factory may have run a job over it already.
+    let is_own = context.site().is_some_and(|site| site.kind == SiteKind::Call) && outcome.misuses.is_empty();
+    let diagnostics = outcome.early_unpersists().filter(|_| is_own).map(|node| {
+        let (span, message) = (
+            context.analysed.span(node),
+            format!("{} is unpersisted before any job has used it", context.title()),
+        );
+        let mut diagnostic =
+            context.diagnostic(Rule::EarlyUnpersist, span, message, "no executor has a copy yet");
+        let help =
+            "the first job fetches it all the same, and those copies stay. Release it after the last job";
+        diagnostic.help = Some(help.to_owned());
+        // That rule points at the last release.
+        let last = outcome.releases.keys().next_back().map_or(span, |&last| context.analysed.span(last));
+        Diagnostic { replaces: Some(Former { rule: Rule::UnpersistOnly, span: last }), ..diagnostic }
+    });
+    diagnostics.collect()
+}

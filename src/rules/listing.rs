@@ -1,0 +1,34 @@
+//! The row that `broadcast-lint list` has for a broadcast.
+
+use super::Detail;
+use super::context::{ReportContext, rule_of};
+use crate::analysis::{FieldFate, Runs, Verdict};
+use crate::finding::{Fate, Frequency, Listed, Rule};
+use crate::ir::SiteKind;
+use crate::syntax::tree::Verb;
+
+/// `finding` is the rule that says why it outlives its use, if one does.
+pub fn row(context: &ReportContext, finding: Option<Rule>, field: Option<FieldFate>) -> Option<Listed> {
+    let site = context.site().filter(|site| !matches!(site.kind, SiteKind::Lent(_)))?;
+    let outcome = &context.subject.outcome;
+    let is_in_field = outcome.in_field && context.subject.verdict == Verdict::Sound;
+    let fate = match (outcome.misuses.values().next().map(rule_of).or(finding), outcome.strongest_verb()) {
+        // Programs read `field` from the list, so a finding about the field's class does not replace it.
+        (None | Some(Rule::FieldNeverReleased | Rule::RepeatedEscape), _) if is_in_field => {
+            Fate::Field { is_released: matches!(field, Some(FieldFate::Released)) }
+        }
+        (Some(rule), _) => Fate::Finding(rule),
+        _ if context.subject.verdict == Verdict::Overwritten => Fate::Finding(Rule::LeakOnOverwrite),
+        _ if outcome.handed_on => Fate::HandedOn,
+        (_, Some(Verb::Destroy)) => Fate::Destroyed,
+        (_, Some(Verb::Unpersist)) => Fate::Unpersisted,
+        _ if outcome.stop.is_some() => Fate::ContextStopped,
+        _ => Fate::KeptToTheEnd,
+    };
+    let runs = match (context.detail == Detail::List).then(|| context.analyzer.runs(site.span)) {
+        Some(Runs::Repeatedly(_)) => Frequency::Repeatedly,
+        Some(Runs::Once) => Frequency::Once,
+        _ => Frequency::Unknown,
+    };
+    Some(Listed { origin: context.origin()?, function: context.analysed.graph.name.clone(), runs, fate })
+}

@@ -1,0 +1,46 @@
+//! `needless-broadcast`: no task can read the broadcast.
+
+use super::context::ReportContext;
+use crate::finding::{Diagnostic, Label, Rule};
+use crate::ir::{Callees, SiteKind};
+
+pub fn check(context: &ReportContext) -> Option<Diagnostic> {
+    let site = context.site().filter(|site| site.kind == SiteKind::Call)?;
+    let (outcome, graph) = (&context.subject.outcome, &context.analysed.graph);
+    // The values of an `App` are members, which other code can name.
+    let is_member = || {
+        let is_program = graph.entry_point && graph.function.is_none();
+        is_program
+            && context
+                .subject
+                .name
+                .is_some_and(|it| context.analyzer.symbols().may_be_selected(context.owner, it))
+    };
+    let is_kept =
+        outcome.in_field || outcome.exits.iter().any(|exit| exit.state.handed_on || !exit.aliases.is_empty());
+    if outcome.reaches_work
+        || !outcome.is_contained()
+        || is_kept
+        || !outcome.misuses.is_empty()
+        || is_member()
+    {
+        return None;
+    }
+    let plain = context.analyzer.plain_value_in_task(site.span);
+    let what = match plain {
+        Some((name, _)) => format!("reaches no task, since the closure captures `{name}` itself"),
+        None if outcome.is_read => "is read only on the driver".to_owned(),
+        None => "is never read".to_owned(),
+    };
+    let mut diagnostic = context.at_creation(Rule::NeedlessBroadcast, &what)?;
+    diagnostic.labels.extend(
+        plain.map(|(_, span)| Label::new(context.first_line(span), "each task gets its own copy of this")),
+    );
+    diagnostic.help = Some(match (plain, context.subject.name) {
+        (Some((plain, _)), Some(name)) => {
+            format!("write `{name}.value` in the closure, in place of `{plain}`")
+        }
+        _ => "use the value itself, and drop the broadcast".to_owned(),
+    });
+    Some(diagnostic)
+}
