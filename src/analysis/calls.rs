@@ -121,7 +121,10 @@ impl<'p> Solver<'_, 'p> {
             return None;
         }
         let is_unsure = is_unsure(invoke, fact, &entry, &summary);
-        self.outcome.reaches_work |= summary.reaches_work;
+        // A callee that takes the handle and does nothing with it is a stub, whose real body may run tasks.
+        let is_ignored =
+            !summary.is_read && summary.releases.is_empty() && !matches!(invoke.callee, Callee::Local(_));
+        self.outcome.reaches_work |= summary.reaches_work || is_ignored;
         self.outcome.is_read |= summary.is_read;
         self.outcome.unsure |= is_unsure;
         for exit in &summary.exits {

@@ -5,7 +5,8 @@ use crate::finding::{Diagnostic, Label, Rule};
 use crate::ir::{Callees, SiteKind};
 
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
-    let site = context.site().filter(|site| site.kind == SiteKind::Call)?;
+    // A test makes one because the code under test asks for a handle.
+    let site = context.site().filter(|site| site.kind == SiteKind::Call && !context.analyzer.is_in_test())?;
     let (outcome, graph) = (&context.subject.outcome, &context.analysed.graph);
     // The values of an `App` are members, which other code can name.
     let is_member = || {

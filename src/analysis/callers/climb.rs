@@ -14,7 +14,7 @@ use crate::model::repetition;
 use crate::semantic::{Declaration, Owner};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
-use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern};
+use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern, Try};
 
 /// What runs the code that a climb has come out of.
 #[derive(Clone, Default)]
@@ -62,6 +62,8 @@ struct Climber<'a, 'p> {
     selectors: Vec<&'p Expr>,
     /// A guard on a local variable lets it through once for each run of this scope.
     guarded_within: Option<Span>,
+    /// The last `try` with a `catch` whose body the climb has left, since the last loop.
+    attempt: Option<&'p Try>,
 }
 
 /// What makes an instance of `owner`.
@@ -75,12 +77,35 @@ fn compared_with_text(condition: &Expr) -> Option<&Expr> {
     call.receiver.as_ref().filter(|_| call.first_argument().and_then(Expr::as_literal) == Some(Literal::Text))
 }
 
+/// The loop `construct` runs `attempt` until it succeeds: the attempt ends in a `return`, or its outcome sets a flag
+/// that the loop tests.
+fn retries<'p>(construct: &'p Expr, attempt: &'p Try) -> bool {
+    let sets_flag = |expr: &'p Expr| match (&expr.kind, &construct.kind) {
+        (Kind::Assign { target, value }, Kind::While { condition, .. }) => {
+            let is_tested = |name| condition.find(|it| it.as_name() == Some(name)).is_some();
+            matches!(value.as_literal(), Some(Literal::Bool(_))) && target.as_name().is_some_and(is_tested)
+        }
+        _ => false,
+    };
+    let last = if let Kind::Block(block) = &attempt.body.kind {
+        block.statements.last()
+    } else {
+        Some(&attempt.body)
+    };
+    let is_repeated_by_catch = || {
+        matches!(construct.kind, Kind::While { body_first: true, .. })
+            && attempt.cases.iter().any(|case| case.body.find(sets_flag).is_some())
+    };
+    last.is_some_and(|last| matches!(last.kind, Kind::Return(_)) || sets_flag(last)) || is_repeated_by_catch()
+}
+
 impl<'p> Analyzer<'p> {
     pub(super) fn climb(&self, code: &Rc<Code<'p>>, from: &'p Expr, start: Start) -> Rc<Climb<'p>> {
         let climb = || {
             let function = (start == Start::Function).then(|| Task::of(self, code, from));
             let (climb, selectors, guarded_within) = Default::default();
-            let mut climber = Climber { analyzer: self, code, climb, function, selectors, guarded_within };
+            let mut climber =
+                Climber { analyzer: self, code, climb, function, selectors, guarded_within, attempt: None };
             let top = climber.rise(from);
             let is_parameter = |selector: &&'p Expr| {
                 let local = code.locals.named_by(selector).map(|local| code.locals.get(local));
@@ -145,6 +170,9 @@ impl<'p> Climber<'_, 'p> {
                 self.selectors.extend((constants.count() > 1).then_some(&**subject));
             }
             Kind::If { condition, .. } => self.selectors.extend(compared_with_text(condition)),
+            Kind::Try(attempt) if std::ptr::eq(&attempt.body, child) && !attempt.cases.is_empty() => {
+                self.attempt = Some(attempt)
+            }
             Kind::Block(_) | Kind::Typed(..) => {}
             _ => self.climb.is_unsure |= self.function.take().is_some(),
         }
@@ -203,7 +231,10 @@ impl<'p> Climber<'_, 'p> {
         };
         if self.guarded_within.is_none_or(|scope| construct.span.contains(scope)) {
             let dispatches = round.kind == RoundKind::Loop && self.selectors.iter().any(varies);
-            self.climb.rounds.push(Round { dispatches, ..round });
+            let is_incidental =
+                round.is_incidental || dispatches || self.attempt.is_some_and(|it| retries(construct, it));
+            self.climb.rounds.push(Round { is_incidental, ..round });
+            self.attempt = None;
         }
     }
 }
@@ -215,7 +246,7 @@ impl<'p> Code<'p> {
             at: self.location(construct),
             function: self.name.clone(),
             via: Vec::new(),
-            dispatches: false,
+            is_incidental: false,
         }
     }
 }

@@ -14,8 +14,13 @@ use super::{Chain, Location, MAX_ROUTINES, Round, RoundKind};
 use crate::analysis::return_effects::return_effects_of;
 use crate::analysis::{Analyzer, FieldFate, Outcome, Subject, Verdict};
 use crate::ir::{AliasKind, Graph, Path, Pin, Site, SiteKind, Step, Ty, Var};
-use crate::semantic::Owner;
+use crate::model::Family;
+use crate::semantic::{Owner, TypeKind};
 use crate::source::Span;
+
+/// A loop counts only so many calls above the broadcast. One that is further up, such as a loop over a user's
+/// commands, has rounds that are whole jobs.
+const MAX_LOOP_DISTANCE: usize = 5;
 
 pub struct RepeatedEscape<'p> {
     pub chain: Chain<'p>,
@@ -83,9 +88,8 @@ impl<'p> Passage<'p> {
         let end = Span::at(round.at.span.end);
         let is_solved = round.via.is_empty() && self.solved.is_some_and(|code| code.contains(round.at.span));
         match round.kind {
-            RoundKind::Batch | RoundKind::Timer => true,
             RoundKind::Task => false,
-            _ if round.dispatches => false,
+            _ if round.is_incidental => false,
             _ if is_solved => self.dropped_in.is_some_and(|inner| inner.end <= end.start),
             _ => self.carrier == Carrier::Dropped,
         }
@@ -166,6 +170,10 @@ impl<'p> Analyzer<'p> {
             return None;
         }
         let in_object = self.is_stranded(owner, graph, subject)?;
+        // An RDD that keeps its configuration in a broadcast does as Spark's own do, and has no place for a release.
+        let extends_rdd = |parent: &TypeKind| matches!(parent, TypeKind::Known(Family::Rdd, _));
+        let is_rdd =
+            in_object && graph.initializer && self.symbols.outside_parents(owner).iter().any(extends_rdd);
         self.renew_steps();
         let mut todo =
             VecDeque::from([(self.first_way(site.span)?, Passage::through(owner, graph, &subject.outcome))]);
@@ -174,11 +182,18 @@ impl<'p> Analyzer<'p> {
             dropping.insert(Rc::as_ptr(&way), (passage.carrier == Carrier::Dropped, Rc::clone(&way)));
             let drops = |way: &&Way<'p>| dropping[&std::ptr::from_ref(*way)].0;
             let mut rounds = way.climb.rounds.iter().enumerate();
-            let round = rounds
-                .find(|&(index, it)| passage.leaves_one_in(it) && !(index == 0 && dispatches(&way, it)));
+            let is_timed = |round: &Round| matches!(round.kind, RoundKind::Batch | RoundKind::Timer);
+            let counts_loops = way.depth() <= MAX_LOOP_DISTANCE && !is_rdd;
+            let round = rounds.find(|&(index, it)| {
+                is_timed(it)
+                    || (counts_loops && passage.leaves_one_in(it) && !(index == 0 && dispatches(&way, it)))
+            });
             let chain = match round {
                 Some((_, round)) => Some(Chain::new(round, way.links())),
-                None => way.cycle().filter(|ways| ways.iter().all(drops)).and_then(|_| way.recursion()),
+                None => way
+                    .cycle()
+                    .filter(|ways| counts_loops && ways.iter().all(drops))
+                    .and_then(|_| way.recursion()),
             };
             if let Some(chain) = chain {
                 return Some(RepeatedEscape { chain, pin: passage.pin, in_object });

@@ -79,8 +79,8 @@ pub struct Round<'p> {
     pub function: String,
     /// The calls that hand the code down to it, if it stands in a callee.
     via: Vec<Link<'p>>,
-    /// It picks another job in each round.
-    dispatches: bool,
+    /// It does not do one job again and again: it picks another in each round, or tries again after a failure.
+    is_incidental: bool,
 }
 
 /// One call of a chain.

@@ -1,11 +1,13 @@
 //! Finds all the code of a project that may stop a context, by a call graph that goes by names.
 //!
 //! It starts from each `stop` and `close`, and goes back through whatever names the code that has one. It errs
-//! towards yes: a method of a class stands for every method of its name.
+//! towards yes: in a file that names a class or one of its parents, a method of that class stands for every method of
+//! its name.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::{Address, address};
+use crate::index::mentions;
 use crate::model::{self, Idiom, trusted};
 use crate::semantic::{Owner, Symbols};
 use crate::source::Span;
@@ -20,7 +22,7 @@ const MAX_READS: usize = 1024;
 enum Reach<'p> {
     Everywhere,
     File(&'p File),
-    /// It is a member of the object of this name, which a file must name to get at it.
+    /// It is a member of the class or object of this name, which a file must name to get at it.
     Naming(&'p str),
 }
 
@@ -29,7 +31,7 @@ impl Reach<'_> {
         match self {
             Reach::Everywhere => true,
             Reach::File(own) => std::ptr::eq(own, file),
-            Reach::Naming(object) => file.text().contains(object),
+            Reach::Naming(class) => mentions(file.text(), class).next().is_some(),
         }
     }
 }
@@ -125,7 +127,14 @@ impl<'p> Search<'_, 'p> {
         while let Some((name, reach)) = self.todo.pop() {
             let files = match reach {
                 Reach::File(file) => vec![file],
-                Reach::Naming(object) => self.symbols.files_naming(self.owner, object),
+                Reach::Naming(class) => {
+                    let mut files = self.symbols.files_naming(self.owner, class);
+                    files.retain(|file| {
+                        mentions(file.text(), name.trim_end_matches("_=")).next().is_some()
+                            || model::is_operator(name)
+                    });
+                    files
+                }
                 Reach::Everywhere => self.symbols.files_naming(self.owner, name),
             };
             reads += files.len();
@@ -205,7 +214,7 @@ impl<'p> Search<'_, 'p> {
         if call.is_some_and(|call| trusted::runs_at_exit(&call.name)) {
             return false;
         }
-        if call.is_some_and(|call| is_stop(call, file)) {
+        if call.is_some_and(|call| is_stop(call, file, self.owner.file)) {
             self.found.calls.insert(address(expr));
         }
         let mut stops = self.found.has_expr(expr, file) || matches!(expr.kind, Kind::Broken(_));
@@ -261,11 +270,12 @@ impl<'p> Search<'_, 'p> {
             _ => (Default::default(), item.kind == ItemKind::Def),
         };
         self.found.is_anywhere |= runs_later && modifiers.implicit;
-        let reach = if modifiers.private { Reach::File(file) } else { reach_of_members(owner) };
+        let reaches =
+            if modifiers.private { vec![Reach::File(file)] } else { self.reaches_of_members(owner) };
         for name in item.names.iter().map(|&name| file.slice(name).trim_matches('`')) {
             self.found.is_anywhere |= trusted::is_called_implicitly(name);
             if !trusted::is_called_by_syntax(name) {
-                self.add_name(name, reach);
+                reaches.iter().for_each(|&reach| self.add_name(name, reach));
             } else if owner.kind() == TemplateKind::Object {
                 self.add_name(owner.name(), Reach::Everywhere);
             } else {
@@ -289,9 +299,23 @@ impl<'p> Search<'_, 'p> {
         }
         if is_object {
             for &name in owner.items().iter().flat_map(|&item| &owner.file.items()[item].names) {
-                self.add_name(owner.file.slice(name), reach_of_members(owner));
+                self.reaches_of_members(owner)
+                    .into_iter()
+                    .for_each(|it| self.add_name(owner.file.slice(name), it));
             }
         }
+    }
+
+    /// A member may be called through its own class or through a parent, which may be a library's.
+    fn reaches_of_members(&self, owner: Owner<'p>) -> Vec<Reach<'p>> {
+        if matches!(owner.kind(), TemplateKind::Package | TemplateKind::PackageObject)
+            || owner.is_implicit_class()
+        {
+            return vec![Reach::Everywhere];
+        }
+        let classes = self.symbols.ancestor_names(owner).into_iter();
+        let has_members = |name: &&str| !trusted::is_marker_trait(name) || trusted::may_be_closeable(name);
+        classes.filter(has_members).map(Reach::Naming).collect()
     }
 
     fn add_name(&mut self, name: &'p str, reach: Reach<'p>) {
@@ -309,18 +333,9 @@ impl<'p> Search<'_, 'p> {
     }
 }
 
-/// An object with a parent may be called through that parent, under no name of its own.
-fn reach_of_members(owner: Owner<'_>) -> Reach<'_> {
-    let is_alone = owner.parents().iter().all(|parent| trusted::is_marker_trait(&parent.name));
-    if owner.kind() == TemplateKind::Object && is_alone {
-        Reach::Naming(owner.name())
-    } else {
-        Reach::Everywhere
-    }
-}
-
-/// A `stop` counts unless its receiver is of another class. `close` is so common that it needs a sign of a session.
-fn is_stop(call: &Call, file: &File) -> bool {
+/// In the `own` file of the proof, a `stop` counts unless its receiver is of another class. Timers and servers have
+/// one too, so elsewhere it needs a sign of a context, as `close` does everywhere.
+fn is_stop(call: &Call, file: &File, own: &File) -> bool {
     let has_sign = |operand: &Expr| {
         let text = file.slice(operand.span);
         let names = words(text).map(|word| &text[word.range()]);
@@ -329,9 +344,9 @@ fn is_stop(call: &Call, file: &File) -> bool {
             .any(|name| trusted::may_name_a_session(name) || may_be_context(name, file) == Some(true))
     };
     let receiver = call.receiver.as_ref();
-    if trusted::stops(&call.name) {
+    if trusted::stops(&call.name) && std::ptr::eq(file, own) {
         receiver.and_then(Expr::last_name).and_then(|name| may_be_context(name, file)) != Some(false)
-    } else if trusted::may_close(&call.name) {
+    } else if trusted::stops(&call.name) || trusted::may_close(&call.name) {
         receiver.is_some_and(has_sign)
     } else {
         let is_using = trusted::closes_its_argument(&call.name) || Idiom::of(&call.name) == Idiom::Apply;
