@@ -10,8 +10,9 @@ use super::fact::{Alias, Fact};
 use super::outcome::Outcome;
 use crate::ir::{self, AliasKind, Body, Callee, Cleanup, Path, ReturnEffect, Step, Var};
 use crate::model::control::{self, CLOSE, CONSTRUCTOR};
+use crate::model::details;
 use crate::semantic::{Member, Owner, TypeKind};
-use crate::syntax::tree::{Function, Kind, Verb};
+use crate::syntax::tree::{Expr, Function, Kind, Verb};
 use crate::syntax::{ItemId, ItemKind, words};
 
 /// So many of an object's broadcasts are followed at each place that makes one.
@@ -234,6 +235,26 @@ impl<'p> Analyzer<'p> {
         })
     }
 
+    /// A statement of `class` does more with the field `name` than read its value: it may put it in a list or a hook.
+    fn is_taken_by_constructor(&self, class: Owner<'p>, name: &str) -> bool {
+        let mut is_taken = false;
+        for statement in self.symbols.ancestors(class).iter().flat_map(|it| it.initializers()) {
+            statement.walk(&mut |expr| {
+                let is_field = |it: &Expr| it.last_name() == Some(name);
+                let is_harmless = match &expr.kind {
+                    Kind::Call(call) => {
+                        details::reads_value(&call.name) && call.receiver.as_ref().is_some_and(is_field)
+                    }
+                    Kind::Assign { target, .. } => is_field(target),
+                    _ => false,
+                };
+                is_taken |= is_field(expr) && !is_harmless;
+                !is_harmless
+            });
+        }
+        is_taken
+    }
+
     /// What becomes of the broadcast that code of `owner` leaves in a field, if `outcome` says that it does.
     pub fn field_fate(&self, owner: Owner<'p>, outcome: &Outcome<'p>) -> Option<FieldFate<'p>> {
         let alias =
@@ -249,7 +270,13 @@ impl<'p> Analyzer<'p> {
         if !releasers.all.is_empty() || !outcome.releases.is_empty() || outside().is_released {
             return Some(FieldFate::Released);
         }
-        let is_in_doubt = releasers.is_offered || alias.kind != AliasKind::Handle || outcome.unsure;
+        let mut fields =
+            outcome.returns().flat_map(|exit| exit.held_by(Var::THIS)).filter(|it| it.kind.is_handle());
+        let is_in_doubt = releasers.is_offered
+            || fields.any(|other| field_name(&other.path) != Some(name))
+            || self.is_taken_by_constructor(class, name)
+            || alias.kind != AliasKind::Handle
+            || outcome.unsure;
         let is_given_away = outcome
             .returns()
             .any(|it| it.state.handed_on || it.held_by(Var::RESULT).any(|it| it.kind.is_handle()));

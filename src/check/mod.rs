@@ -16,7 +16,7 @@ pub use self::rounds::Fixed;
 use self::survey::Survey;
 use crate::analysis::Analyzer;
 use crate::finding::{Diagnostic, Findings};
-use crate::fix::{Planner, Prover};
+use crate::fix::{Planner, Prover, Searches};
 pub use crate::index::{Digest, FileId, Files, Mode};
 use crate::index::{OpenFile, Project, Search};
 use crate::ir::Callees;
@@ -92,6 +92,7 @@ impl<F: Files> Checker<F> {
 fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
     let Prepared { open, survey, analyzer, roots } = prepared;
     let (mut findings, mut account) = (Findings::default(), Account::new(open));
+    let searches = Searches::default();
     for root in roots {
         let unit = match root.body {
             Ok(body) => analyzer.unit(root.owner, body),
@@ -101,7 +102,7 @@ fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
             }
         };
         account.lowered(&unit);
-        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), root.owner, &unit);
+        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), &searches, root.owner, &unit);
         for graph in unit.nested.iter().chain([&unit.graph]) {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {

@@ -28,7 +28,7 @@ use self::landmarks::Landmarks;
 use self::locate::Locator;
 use self::plan::ReleasePlan;
 use self::proof::Proof;
-pub use self::proof::Prover;
+pub use self::proof::{Prover, Searches};
 pub use self::refusal::Refusal;
 use crate::analysis::{Analysed, Analyzer, Subject, Verdict};
 use crate::finding::{Fix, Safety};

@@ -1,9 +1,10 @@
 //! Tells a statement that only releases broadcasts. Any other must not move into a `finally`, where it would also
 //! run after a failure.
 
+use crate::model::control::{self, Test};
 use crate::model::{self, Family, details, trusted};
 use crate::semantic::{Declaration, Definition, Locals, Member, Owner, Symbols, Term, TypeKind};
-use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Passing, Role, TextKind, Type};
+use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Literal, Passing, Role, TextKind, Type, Verb};
 
 /// A release is followed through so many helpers.
 const MAX_DEPTH: usize = 4;
@@ -99,11 +100,26 @@ impl<'p> Code<'_, 'p> {
     fn is_inert_in_object(self, class: Owner<'p>, expr: &'p Expr) -> Option<bool> {
         let has_no_arguments = |call: &Call| call.arguments().next().is_none();
         match &expr.kind {
-            _ if self.own_field(class, expr).is_some() => Some(true),
+            // Any other field may be null, or may be something that the object was only lent.
+            _ if self.own_field(class, expr).is_some() => {
+                Some(self.made_for(class, expr).is_some_and(|(_, value)| value.as_call().is_some()))
+            }
+            Kind::If { condition, then, otherwise } => Some(
+                self.holds_until_cleanup(class, condition, true)
+                    && self.is_inert(then)
+                    && otherwise.iter().all(|it| self.is_inert(it)),
+            ),
+            // An RDD or a Dataset has an `unpersist` too.
+            Kind::Call(call) if call.role == Role::Release(Verb::Unpersist) => {
+                let made = call.receiver.as_ref().and_then(|it| self.made_for(class, it)?.1.as_call());
+                (!made.is_some_and(|it| it.role == Role::Broadcast)).then_some(false)
+            }
             Kind::Assign { target, value } => {
                 Some(self.own_field(class, target).is_some() && value.as_literal().is_some())
             }
-            Kind::Text(TextKind::String, parts) => Some(parts.iter().all(|part| self.is_inert(part))),
+            Kind::Text(TextKind::String, parts) => {
+                Some(parts.iter().all(|part| self.own_field(class, part).is_some() || self.is_inert(part)))
+            }
             Kind::Name(name)
                 if self.locals.named_by(expr).is_none() && !self.symbols.members(class, name).is_empty() =>
             {
@@ -128,6 +144,28 @@ impl<'p> Code<'_, 'p> {
                 _ => None,
             },
             _ => None,
+        }
+    }
+
+    /// `condition` has this `value` from the constructor on, until the code around it runs.
+    fn holds_until_cleanup(self, class: Owner<'p>, condition: &'p Expr, value: bool) -> bool {
+        let test =
+            condition.as_call().and_then(|call| Some((control::test(&call.name, call.arity())?, call)));
+        match test.and_then(|(test, call)| Some((test, call.receiver.as_ref()?, call.first_argument()))) {
+            Some((Test::Not, flag, _)) => self.holds_until_cleanup(class, flag, !value),
+            Some((Test::Different, field, Some(other))) => {
+                value && other.as_literal() == Some(Literal::Null) && self.own_field(class, field).is_some() && self.is_inert(field)
+            }
+            Some(_) => false,
+            None => self.own_field(class, condition).is_some_and(|flag| {
+                let Definition::Let(binding) = flag.definition else { return false };
+                let file = flag.owner.file;
+                let assigns = |it: &Expr| matches!(&it.kind, Kind::Assign { target, .. } if target.last_name() == condition.last_name());
+                let others = (0..file.items().len()).filter(|&it| !file.items()[it].span.contains(condition.span));
+                binding.modifiers.private
+                    && binding.value.as_ref().and_then(Expr::as_literal) == Some(Literal::Bool(value))
+                    && others.flat_map(|item| file.statements(item)).all(|it| it.find(assigns).is_none())
+            }),
         }
     }
 

@@ -58,12 +58,16 @@ pub fn restores_stream(name: &str, arguments: usize) -> bool {
     matches!(name, "getOrCreate" | "getActiveOrCreate") && arguments >= 2
 }
 
-/// Collections have this method and options do not, so a value of unknown type that has it may have many elements.
-pub fn shows_collection(name: &str, arguments: usize) -> bool {
-    let of_options = "foreach map flatMap filter filterNot withFilter exists forall fold collect getOrElse get \
+/// Whether the result of this method, on a value of unknown type, may have many elements. There is no answer for a
+/// method that options have too.
+pub fn has_many_elements(name: &str, arguments: usize) -> Option<bool> {
+    let of_options = "foreach map flatMap filter filterNot withFilter exists forall fold collect getOrElse \
         orElse apply transform head toList toSeq";
-    let is_listed = |family| method(family, name, arguments).is_some();
-    !of_options.split(' ').any(|it| it == name) && (is_listed(Family::Collection) || name == "split")
+    if of_options.split(' ').any(|it| it == name) {
+        return None;
+    }
+    let row = method(Family::Collection, name, arguments);
+    row.map(|row| row.result != Family::Option).or(matches!(name, "split" | "to" | "until").then_some(true))
 }
 
 /// A pipeline calls an override of this method once for each Dataset that it is given.
@@ -90,10 +94,8 @@ mod tests {
 
     #[test]
     fn a_method_that_options_have_shows_no_collection() {
-        assert!(
-            shows_collection("zipWithIndex", 0)
-                && !shows_collection("map", 1)
-                && !shows_collection("parse", 2)
-        );
+        assert_eq!(has_many_elements("zipWithIndex", 0), Some(true));
+        assert_eq!(has_many_elements("headOption", 0), Some(false));
+        assert_eq!(has_many_elements("map", 1).or(has_many_elements("parse", 2)), None);
     }
 }

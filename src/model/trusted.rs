@@ -385,6 +385,11 @@ pub fn runs_its_argument(name: &str) -> bool {
     lists("foreach Try synchronized breakable getOrElse fold println assert require", name)
 }
 
+/// The method runs its function at once, or else only its result has the function, as a lazy collection does.
+pub fn keeps_its_function_in_its_result(name: &str) -> bool {
+    lists("map flatMap", name)
+}
+
 /// This function of Scala's library takes an argument by name, and may run it after it has returned.
 pub fn keeps_its_argument(name: &str) -> bool {
     lists("continually fill iterate cons ++ ++= concat lazyAppendedAll", name)
@@ -410,9 +415,14 @@ pub fn calls_nothing_back(path: &str) -> bool {
 
 /// A file with this import is a test.
 pub fn imports_a_test_framework(import: &str) -> bool {
-    ["scalatest", "org.junit", "org.testng", "munit", "specs2", "utest", "zio.test"]
-        .iter()
-        .any(|name| import.contains(name))
+    let path = import.trim_start_matches("import").trim_start().trim_start_matches("_root_.");
+    let is_under = |root| path.strip_prefix(root).is_some_and(|rest| rest.starts_with('.'));
+    "org.scalatest org.junit org.testng munit org.specs2 utest zio.test".split(' ').any(is_under)
+}
+
+/// An implicit value of this class converts its first type argument to its last.
+pub fn is_a_function_class(name: &str) -> bool {
+    lists("Function1 Function PartialFunction Conversion", name)
 }
 
 /// The operator may take its right operand, which is its receiver, by name, as `#::` does.

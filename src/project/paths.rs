@@ -104,10 +104,13 @@ impl WorkingFolder {
     }
 }
 
-/// The path goes through `src/test`, `src/it`, or one of Gradle's `src/*Test`.
+/// The path goes through `src/test`, `src/it`, one of Gradle's `src/*Test` or Mill's `test/src`, or starts with
+/// Play's `test`.
 pub fn is_test_source(path: &Path) -> bool {
     let holds_tests = |set: &str| matches!(set, "test" | "it") || set.ends_with("Test");
-    path.iter()
-        .zip(path.iter().skip(1))
-        .any(|(src, set)| src == "src" && set.to_str().is_some_and(holds_tests))
+    let mut pairs = path.iter().zip(path.iter().skip(1));
+    path.starts_with("test")
+        || pairs.any(|(outer, inner)| {
+            (outer == "src" && inner.to_str().is_some_and(holds_tests)) || (outer == "test" && inner == "src")
+        })
 }

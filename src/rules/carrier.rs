@@ -2,15 +2,24 @@
 
 use super::context::ReportContext;
 use crate::ir::{Callees, Ty, Var};
-use crate::model::Family;
+use crate::model::{self, Family};
 
 /// "the returned DataFrame"
 pub fn carrier(context: &ReportContext) -> String {
     let (graph, outcome) = (&context.analysed.graph, &context.subject.outcome);
     let is_in =
         |test: &dyn Fn(Var) -> bool| outcome.returns().flat_map(|it| &it.aliases).any(|it| test(it.var));
-    let is_dataset =
-        || graph.function.and_then(|it| it.result.as_ref()).is_some_and(|it| !it.arguments.is_empty());
+    // A function with no result type is taken to return what it is given.
+    let is_dataset = || {
+        graph.function.is_some_and(|function| match &function.result {
+            Some(result) => !result.arguments.is_empty(),
+            None => function
+                .parameters
+                .iter()
+                .flat_map(|it| &it.declared)
+                .any(|it| model::class(&it.name) == Some(Family::Dataset) && !it.arguments.is_empty()),
+        })
+    };
     let returned = match graph.result.family() {
         Family::Dataset if is_dataset() => "Dataset",
         Family::Dataset => "DataFrame",

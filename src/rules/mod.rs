@@ -93,7 +93,14 @@ pub fn apply(function: &Function, findings: &mut Findings) {
 /// The one finding that says why the broadcast outlives its use, if it does.
 fn of_lifetime(context: &ReportContext, field: Option<FieldFate>) -> Option<Diagnostic> {
     let repeated = || (context.detail > Detail::Fixes).then(|| repeated_escape::check(context)).flatten();
+    // One call cleans up all that an object owns, so it must not be asked for while any of that is still needed.
+    let is_needed = |other: &Subject| {
+        let site = other.site.map(|site| context.analysed.graph.sites[site].span);
+        other.verdict == Verdict::LazyEscape && site == context.site().map(|site| site.span)
+    };
+    let is_object_needed = || context.cleanup().is_some() && context.analysed.subjects.iter().any(is_needed);
     match (context.subject.verdict, field) {
+        (Verdict::Leak | Verdict::LeakOnPath | Verdict::LeakOnException, _) if is_object_needed() => None,
         (Verdict::Leak, _) => leak::check(context),
         (Verdict::LeakOnPath, _) => leak_on_path::check(context),
         (Verdict::LeakOnException, _) => leak_on_exception::check(context),

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use super::code::Code;
 use super::guards::{self, Guard};
-use super::handover::Task;
+use super::handover::Callback;
 use super::uses::Routine;
 use super::{Location, Round, RoundKind};
 use crate::analysis::Analyzer;
 use crate::ir::Body;
 use crate::model::control::{self, CONSTRUCTOR, Test};
 use crate::model::repetition;
-use crate::semantic::{Declaration, Owner};
+use crate::semantic::{Declaration, LocalId, Owner};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
 use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern, Try};
@@ -40,6 +40,8 @@ pub struct Climb<'p> {
     pub restored_by: Option<Location<'p>>,
     /// A parameter of the function says which of several jobs is run.
     pub is_chosen_by_caller: bool,
+    /// It stands under a test of a parameter, so a caller may never get to it.
+    pub is_optional: bool,
     pub top: Top<'p>,
 }
 
@@ -57,13 +59,19 @@ struct Climber<'a, 'p> {
     code: &'a Rc<Code<'p>>,
     climb: Climb<'p>,
     /// The expression at hand is a function that runs the code.
-    function: Option<Task>,
+    function: Option<Callback>,
     /// The subjects of the `match`es, and the tests of the `if`s, that pick one job by a constant.
     selectors: Vec<&'p Expr>,
     /// A guard on a local variable lets it through once for each run of this scope.
     guarded_within: Option<Span>,
     /// The last `try` with a `catch` whose body the climb has left, since the last loop.
     attempt: Option<&'p Try>,
+    /// The tests that the code stands under.
+    conditions: Vec<&'p Expr>,
+    /// The names that are compared with a number on the way, as the `id` in `if (id == 0)`.
+    counters: Vec<&'p Expr>,
+    /// The code is the value of a `return`.
+    returns: bool,
 }
 
 /// What makes an instance of `owner`.
@@ -71,10 +79,10 @@ fn maker_of(owner: Owner) -> Top {
     if owner.kind() == TemplateKind::Class { Top::Routine(Routine::Constructor(owner)) } else { Top::Start }
 }
 
-/// The operand of `name == "literal"`.
-fn compared_with_text(condition: &Expr) -> Option<&Expr> {
+/// The operand of `operand == literal`, if the literal passes `test`.
+fn compared_with(condition: &Expr, test: fn(Literal) -> bool) -> Option<&Expr> {
     let call = condition.as_call().filter(|it| control::test(&it.name, it.arity()) == Some(Test::Same))?;
-    call.receiver.as_ref().filter(|_| call.first_argument().and_then(Expr::as_literal) == Some(Literal::Text))
+    call.receiver.as_ref().filter(|_| call.first_argument().and_then(Expr::as_literal).is_some_and(test))
 }
 
 /// The loop `construct` runs `attempt` until it succeeds: the attempt ends in a `return`, or its outcome sets a flag
@@ -101,22 +109,41 @@ fn retries<'p>(construct: &'p Expr, attempt: &'p Try) -> bool {
 
 impl<'p> Analyzer<'p> {
     pub(super) fn climb(&self, code: &Rc<Code<'p>>, from: &'p Expr, start: Start) -> Rc<Climb<'p>> {
-        let climb = || {
-            let function = (start == Start::Function).then(|| Task::of(self, code, from));
-            let (climb, selectors, guarded_within) = Default::default();
-            let mut climber =
-                Climber { analyzer: self, code, climb, function, selectors, guarded_within, attempt: None };
-            let top = climber.rise(from);
-            let is_parameter = |selector: &&'p Expr| {
-                let local = code.locals.named_by(selector).map(|local| code.locals.get(local));
-                local.is_some_and(|local| matches!(local.declaration, Declaration::Parameter(_)))
-            };
-            let is_chosen_by_caller = climber.selectors.iter().any(is_parameter);
-            let is_unsure = climber.climb.is_unsure
-                || (climber.function.is_some() && !matches!(top, Top::Routine(Routine::Local(..))));
-            Rc::new(Climb { top, is_unsure, is_chosen_by_caller, ..climber.climb })
-        };
+        let climb = || Rc::new(self.climb_anew(code, from, start));
         self.callers.climbs.get((from, start == Start::Runs), climb).unwrap_or_default()
+    }
+
+    /// A climb that is part of another is not remembered, since a recursion may cut it short.
+    pub(super) fn climb_anew(&self, code: &Rc<Code<'p>>, from: &'p Expr, start: Start) -> Climb<'p> {
+        let function = (start == Start::Function).then(|| Callback::of(self, code, from));
+        let (climb, selectors, guarded_within, attempt, conditions, counters, returns) = Default::default();
+        let mut climber = Climber {
+            analyzer: self,
+            code,
+            climb,
+            function,
+            selectors,
+            guarded_within,
+            attempt,
+            conditions,
+            counters,
+            returns,
+        };
+        let top = climber.rise(from);
+        let is_parameter =
+            |local: LocalId| matches!(code.locals.get(local).declaration, Declaration::Parameter(_));
+        let is_chosen_by_caller =
+            climber.selectors.iter().any(|it| code.locals.named_by(it).is_some_and(is_parameter));
+        let exits = code.early_returns.iter().filter(|it| it.span.end <= from.span.start);
+        let exits = exits.filter_map(|it| {
+            if let Kind::If { condition, .. } = &it.kind { Some(&**condition) } else { None }
+        });
+        let mut conditions = climber.conditions.iter().copied().chain(exits);
+        let is_optional =
+            conditions.any(|it| code.locals.captures(it).locals.iter().any(|&it| is_parameter(it)));
+        let is_unsure = climber.climb.is_unsure
+            || (climber.function.is_some() && !matches!(top, Top::Routine(Routine::Local(..))));
+        Climb { top, is_unsure, is_chosen_by_caller, is_optional, ..climber.climb }
     }
 }
 
@@ -140,8 +167,8 @@ impl<'p> Climber<'_, 'p> {
                 self.guarded_within = Some(scope);
                 None
             }
-            Guard::Field { owner, is_reset } => {
-                (self.climb.is_guarded, self.climb.is_unsure) = (true, self.climb.is_unsure || is_reset);
+            Guard::Field { owner, may_reopen } => {
+                (self.climb.is_guarded, self.climb.is_unsure) = (true, self.climb.is_unsure || may_reopen);
                 Some(maker_of(owner))
             }
         }
@@ -150,7 +177,7 @@ impl<'p> Climber<'_, 'p> {
     /// Goes from `child` to `parent`, and says what runs the code if the climb ends there.
     fn pass(&mut self, child: &'p Expr, parent: &'p Expr) -> Option<Top<'p>> {
         match &parent.kind {
-            Kind::Lambda(_) => self.climb.is_unsure |= self.function.replace(Task::Plain).is_some(),
+            Kind::Lambda(_) => self.climb.is_unsure |= self.function.replace(Callback::Plain).is_some(),
             Kind::Def(function) => return self.definition(function, parent),
             Kind::Let(binding) if self.function.is_some() => {
                 let local =
@@ -168,8 +195,15 @@ impl<'p> Climber<'_, 'p> {
             Kind::Match { subject, cases } if !std::ptr::eq(&**subject, child) => {
                 let constants = cases.iter().filter(|case| matches!(case.pattern, Pattern::Constant));
                 self.selectors.extend((constants.count() > 1).then_some(&**subject));
+                self.conditions.push(subject);
             }
-            Kind::If { condition, .. } => self.selectors.extend(compared_with_text(condition)),
+            Kind::If { condition, then, .. } => {
+                self.selectors.extend(compared_with(condition, |it| it == Literal::Text));
+                let counter = compared_with(condition, |it| matches!(it, Literal::Integer(_)));
+                self.counters.extend(counter.filter(|_| std::ptr::eq(&**then, child)));
+                self.conditions.push(condition);
+            }
+            Kind::Return(_) => self.returns = true,
             Kind::Try(attempt) if std::ptr::eq(&attempt.body, child) && !attempt.cases.is_empty() => {
                 self.attempt = Some(attempt)
             }
@@ -186,7 +220,8 @@ impl<'p> Climber<'_, 'p> {
             if class.parents.iter().any(|parent| repetition::is_objective(&parent.name, &function.name)) {
                 self.add(code.round(RoundKind::Optimiser, statement), statement);
             }
-            self.function = Some(Task::of_parents(class.parents.iter().map(|parent| parent.name.as_str())));
+            self.function =
+                Some(Callback::of_parents(class.parents.iter().map(|parent| parent.name.as_str())));
             return None;
         } else if let Some(local) = code.locals.declared_by(statement, &function.name) {
             let is_method = code.parent(statement).is_some_and(|it| matches!(it.kind, Kind::Class(_)));
@@ -229,7 +264,17 @@ impl<'p> Climber<'_, 'p> {
         let varies = |selector: &&'p Expr| {
             locals.captures(selector).locals.iter().any(|&it| construct.span.contains(locals.get(it).scope))
         };
-        if self.guarded_within.is_none_or(|scope| construct.span.contains(scope)) {
+        let counts_rounds = |counter: &&'p Expr| {
+            locals.named_by(counter).map(|it| locals.get(it)).is_some_and(|it| {
+                let is_parameter = matches!(it.declaration, Declaration::Parameter(_));
+                (is_parameter && construct.span.contains(it.scope)) || !it.assignments.is_empty()
+            })
+        };
+        let is_last = self.returns && self.attempt.is_none() && round.kind == RoundKind::Loop;
+        if is_last || self.counters.iter().any(counts_rounds) {
+            self.climb.is_unsure = true;
+            self.counters.clear();
+        } else if self.guarded_within.is_none_or(|scope| construct.span.contains(scope)) {
             let dispatches = round.kind == RoundKind::Loop && self.selectors.iter().any(varies);
             let is_incidental =
                 round.is_incidental || dispatches || self.attempt.is_some_and(|it| retries(construct, it));

@@ -79,6 +79,11 @@ impl<'p> Code<'p> {
         self.ends.values().flatten().copied()
     }
 
+    pub fn assignments_to(&self, name: &str) -> impl Iterator<Item = &'p Expr> {
+        let assigns = move |it: &&Expr| matches!(&it.kind, Kind::Assign { target, .. } if target.last_name() == Some(name));
+        self.assignments.iter().copied().filter(assigns)
+    }
+
     pub fn uses_of(&self, local: LocalId) -> impl Iterator<Item = &'p Expr> {
         let name = self.locals.get(local).name;
         self.mentions(name).iter().copied().filter(move |expr| self.locals.resolve(expr, name) == Some(local))

@@ -23,7 +23,7 @@ pub struct StreamCapture<'p> {
 }
 
 impl<'p> Analyzer<'p> {
-    /// It takes work, which no task has.
+    /// `method` takes an RDD or a Dataset, which only the driver has.
     fn needs_driver(&self, method: Member<'p>) -> bool {
         let types = method.signature().into_iter().flat_map(|it| &it.parameters).flat_map(|it| &it.declared);
         let mut families = types.map(|ty| Ty::written(&self.symbols, method.owner, ty).family());
@@ -40,7 +40,11 @@ impl<'p> Analyzer<'p> {
                     Next::Found(Chain::new(round, way.links()))
                 }
                 (Some(_), _) => Next::Stop,
-                _ if way.climb.is_unsure || way.climb.is_deferred || way.depth() >= MAX_TASK_DEPTH => {
+                _ if way.climb.is_unsure
+                    || way.climb.is_deferred
+                    || way.climb.is_optional
+                    || way.depth() >= MAX_TASK_DEPTH =>
+                {
                     Next::Stop
                 }
                 (_, Top::Routine(Routine::Method(method, _))) if self.needs_driver(*method) => Next::Stop,

@@ -138,7 +138,8 @@ impl<'p> Analyzer<'p> {
             }
             _ => false,
         };
-        (is_alone && is_in_object).then_some(true)
+        // An anonymous class has its methods in the function's own code.
+        (is_alone && is_in_object && !graph.body.iter().any(|it| crate::ir::has_release(it))).then_some(true)
     }
 
     /// What the function at the end of `way` does with the broadcast. There is no answer if it may release it.

@@ -8,14 +8,14 @@ use crate::model::control::{self, Extractor, Test};
 use crate::model::{details, repetition};
 use crate::semantic::{Definition, Member, Owner, Term};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Expr, Kind, Literal, Pattern};
+use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern};
 
 #[derive(Clone, Copy)]
 pub enum Guard<'p> {
     /// The state is a local variable with this scope.
     Local(Span),
-    /// The state is a field of `owner`. Another member may open the guard again.
-    Field { owner: Owner<'p>, is_reset: bool },
+    /// The state is a field of `owner`. Another member may open the guard again, or nothing is seen to close it.
+    Field { owner: Owner<'p>, may_reopen: bool },
 }
 
 /// The guard that `parent` puts around its part `child`.
@@ -25,7 +25,7 @@ pub fn between<'p>(
     child: &'p Expr,
     parent: &'p Expr,
 ) -> Option<Guard<'p>> {
-    let tests = Tests { analyzer, code };
+    let tests = Tests { analyzer, code, guarded: parent.span };
     let is = |part: &Expr| std::ptr::eq(part, child);
     match &parent.kind {
         Kind::If { condition, then, .. } if !is(condition) => tests.guard(condition, is(then)),
@@ -53,8 +53,8 @@ pub fn between<'p>(
 
 /// `child` stands behind a test like `table == null || stale`, which lets a later call through.
 pub fn is_refresh<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, mut child: &'p Expr) -> bool {
-    let tests = Tests { analyzer, code };
     while let Some(parent) = code.parent(child) {
+        let tests = Tests { analyzer, code, guarded: parent.span };
         let is_it = match &parent.kind {
             Kind::If { condition, then, .. } => tests.has_guard(condition, std::ptr::eq(&**then, child)),
             Kind::Block(_) => {
@@ -73,6 +73,8 @@ pub fn is_refresh<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, mut child: &'p E
 struct Tests<'a, 'p> {
     analyzer: &'a Analyzer<'p>,
     code: &'a Code<'p>,
+    /// The test, and the code that it guards.
+    guarded: Span,
 }
 
 /// The test that `condition` is, with its operands.
@@ -140,13 +142,24 @@ impl<'p> Tests<'_, 'p> {
         }
     }
 
-    /// A Boolean variable that this code turns from `value` to its opposite.
+    /// A Boolean variable that this code, or a method that it calls under the guard, turns from `value` to its opposite.
     fn flag(&self, variable: &'p Expr, value: bool) -> Option<Guard<'p>> {
         let turns = |assignment: &&Expr| {
             matches!(&assignment.kind, Kind::Assign { target, value: new }
                 if target.last_name() == variable.last_name() && new.as_literal() == Some(Literal::Bool(!value)))
         };
-        self.state(variable).filter(|_| self.code.assignments.iter().any(turns))
+        let is_turned_by_callee = || {
+            self.field(variable).is_some_and(|field| {
+                let is_called = |it: &Function| {
+                    self.code.mentions(&it.name).iter().any(|it| self.guarded.contains(it.span))
+                };
+                let callees = field.owner.methods().filter(|it| it.signature().is_some_and(is_called));
+                callees
+                    .filter_map(|it| it.function()?.body.as_ref())
+                    .any(|it| it.find(|it| turns(&it)).is_some())
+            })
+        };
+        self.state(variable).filter(|_| self.code.assignments.iter().any(turns) || is_turned_by_callee())
     }
 
     /// A `var`, or the content of a reference or a map.
@@ -163,7 +176,13 @@ impl<'p> Tests<'_, 'p> {
                 Definition::Def(..) => false,
             },
         };
-        self.holder(expr).filter(|_| is_mutable)
+        let is_closed = self.code.assignments_to(expr.last_name()?).any(|it| self.guarded.contains(it.span));
+        match self.holder(expr).filter(|_| is_mutable)? {
+            Guard::Field { owner, may_reopen } => {
+                Some(Guard::Field { owner, may_reopen: may_reopen || !is_closed })
+            }
+            local => Some(local),
+        }
     }
 
     /// This code puts something into `holder`.
@@ -193,8 +212,8 @@ impl<'p> Tests<'_, 'p> {
         });
         let assigns =
             |it: &Expr| matches!(&it.kind, Kind::Assign { target, .. } if target.last_name() == Some(name));
-        let is_reset = items.flat_map(|&item| file.statements(item)).any(|it| it.find(assigns).is_some());
-        Some(Guard::Field { owner: field.owner, is_reset })
+        let may_reopen = items.flat_map(|&item| file.statements(item)).any(|it| it.find(assigns).is_some());
+        Some(Guard::Field { owner: field.owner, may_reopen })
     }
 
     /// The member that `name`, `this.name` or `Object.name` is.

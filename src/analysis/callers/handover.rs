@@ -7,37 +7,40 @@ use super::code::Code;
 use super::uses::Routine;
 use super::{Link, Round, RoundKind};
 use crate::analysis::Analyzer;
+use crate::analysis::memo::DepthMemo;
 use crate::ir::{Called, Position, ResolvedCall, Signature, Ty, positioned};
 use crate::model::repetition::{self, Schedule};
 use crate::model::{self, Effect, Family, Method};
 use crate::semantic::{Declaration, LocalId, Member};
-use crate::syntax::tree::{Call, Expr, Kind, Passing, Pattern, Role};
+use crate::syntax::tree::{Call, Expr, Kind, Parameter, Passing, Pattern, Role};
 
+/// A function is followed through so many methods that hand it on.
+const MAX_DEPTH: usize = 16;
 /// A parameter is followed through so many local functions. Past that, it may run any number of times.
 const MAX_LOCAL_DEPTH: usize = 4;
 
 /// What kind of value a function is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Task {
+pub enum Callback {
     Plain,
     Timer,
 }
 
-impl Task {
-    pub fn of_parents<'n>(mut parents: impl Iterator<Item = &'n str>) -> Task {
-        if parents.any(|parent| parent == repetition::TIMER_TASK) { Task::Timer } else { Task::Plain }
+impl Callback {
+    pub fn of_parents<'n>(mut parents: impl Iterator<Item = &'n str>) -> Callback {
+        if parents.any(|parent| parent == repetition::TIMER_TASK) { Callback::Timer } else { Callback::Plain }
     }
 
     /// The kind of `value`, which is a `new` or a name for one.
-    pub fn of<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, value: &'p Expr) -> Task {
+    pub fn of<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, value: &'p Expr) -> Callback {
         let made =
             code.locals.named_by(value).and_then(|it| code.locals.get(it).initial_value()).unwrap_or(value);
-        let Kind::New(class) = &made.peeled().kind else { return Task::Plain };
+        let Kind::New(class) = &made.peeled().kind else { return Callback::Plain };
         let inherited = match code.resolved(analyzer, made.peeled()).map(|call| &call.called) {
             Some(&Called::Constructor(class)) => analyzer.library_parents(class),
             _ => Vec::new(),
         };
-        Task::of_parents(class.parents.iter().map(|it| &it.name).chain(&inherited).map(String::as_str))
+        Callback::of_parents(class.parents.iter().map(|it| &it.name).chain(&inherited).map(String::as_str))
     }
 }
 
@@ -48,6 +51,15 @@ pub struct Handover<'p> {
     pub is_unsure: bool,
     /// The call is `StreamingContext.getOrCreate`.
     pub restores: bool,
+}
+
+/// How each function that was asked about runs its parameter.
+pub struct Handovers<'p>(DepthMemo<*const Parameter, Handover<'p>>);
+
+impl Default for Handovers<'_> {
+    fn default() -> Self {
+        Handovers(DepthMemo::new(MAX_DEPTH))
+    }
 }
 
 impl Handover<'_> {
@@ -79,16 +91,20 @@ fn round_of_row(row: Method, family: Family) -> Option<RoundKind> {
     }
 }
 
-/// The call is on a value of unknown type. But a `for`, a function of pairs, or some method of its chain shows that
-/// the value has many elements. An option of a pair is taken for a map.
+/// The call is on a value of unknown type. But a function of pairs, or the nearest method of its chain that tells,
+/// shows that the value has many elements. An option of a pair is taken for a map. A `for` shows nothing by itself,
+/// since options and effects have one too.
 fn iterates(call: &Call) -> bool {
     let is_pair = |pattern: &Pattern| matches!(pattern, Pattern::Tuple(parts) if parts.len() == 2);
-    let body = call.first_argument().and_then(Expr::as_lambda).and_then(|lambda| lambda.body.as_ref());
-    if body.is_some_and(|it| matches!(&it.peeled().kind, Kind::Match { cases, .. } if cases.iter().any(|it| is_pair(&it.pattern)))) {
-        return true;
-    }
+    let takes_pairs = call.first_argument().and_then(Expr::as_lambda).is_some_and(|lambda| {
+        let cases = match lambda.body.as_ref().map(|it| &it.peeled().kind) {
+            Some(Kind::Match { cases, .. }) => &cases[..],
+            _ => &[],
+        };
+        cases.iter().any(|it| is_pair(&it.pattern)) || lambda.parameters.iter().any(|it| is_pair(&it.pattern))
+    });
     let mut chain = std::iter::successors(Some(call), |call| call.receiver.as_ref()?.as_call());
-    call.role == Role::Generator || chain.any(|call| repetition::shows_collection(&call.name, call.arity()))
+    chain.find_map(|call| repetition::has_many_elements(&call.name, call.arity())).unwrap_or(takes_pairs)
 }
 
 impl<'p> Analyzer<'p> {
@@ -98,7 +114,7 @@ impl<'p> Analyzer<'p> {
         code: &Code<'p>,
         whole: &'p Expr,
         child: &'p Expr,
-        function: Option<Task>,
+        function: Option<Callback>,
     ) -> Handover<'p> {
         let argument = match &whole.kind {
             Kind::Call(call) => {
@@ -117,7 +133,7 @@ impl<'p> Analyzer<'p> {
         let schedule = Schedule {
             name: &call.name,
             arity: call.arity(),
-            has_timer_task: function == Some(Task::Timer),
+            has_timer_task: function == Some(Callback::Timer),
             is_curried: position.list > 0,
         };
         match resolved.called {
@@ -131,6 +147,8 @@ impl<'p> Analyzer<'p> {
             _ if schedule.is_periodic() && (function.is_some() || schedule.is_curried) => {
                 repeats(RoundKind::Timer)
             }
+            // A library may take a block by name, and run it at any time.
+            Called::Unknown if matches!(child.kind, Kind::Block(_)) => Handover::UNSURE,
             _ if function.is_none() => unknown,
             Called::Row(row) if row.result == Family::Streaming => Handover {
                 restores: repetition::restores_stream(&call.name, call.arity()),
@@ -161,7 +179,7 @@ impl<'p> Analyzer<'p> {
         resolved: &ResolvedCall<'p>,
         method: Member<'p>,
         position: Position,
-        function: Option<Task>,
+        function: Option<Callback>,
     ) -> Option<Handover<'p>> {
         let index = Signature::of_method(method)?.parameter(position)?;
         let is_by_name = method.signature()?.parameters[index].passing == Passing::ByName;
@@ -172,14 +190,18 @@ impl<'p> Analyzer<'p> {
         let (callee, parameter) =
             (self.code_at(method.owner.file, body.span.start)?, &body.parameters[index]);
         let local = callee.locals.declared_by(parameter, parameter.name())?;
-        let mut handover =
-            self.callers.parameters.get(parameter, || self.runs_local(&callee, local, &mut Vec::new()))?;
+        let mut handover = self
+            .callers
+            .parameters
+            .0
+            .get(parameter, || self.runs_local(&callee, local, &mut Vec::new()))
+            .unwrap_or(Handover::UNSURE);
         if let Ty::Class(class) = resolved.receiver {
             handover.is_unsure |= !self.overrides(class, method).is_empty();
         }
         if let Some(round) = &mut handover.round {
             let action = format!("hands it to `{}`", callee.name);
-            round.via.insert(0, Link { at: code.location(call), caller: code.name.clone(), action });
+            round.via.insert(0, Link { at: code.location(call), caller: round.function.clone(), action });
         }
         Some(handover)
     }
@@ -189,7 +211,7 @@ impl<'p> Analyzer<'p> {
         let mut found = Handover::default();
         open.push(local);
         for mention in code.uses_of(local) {
-            let climb = self.climb(code, mention, code.start_of_local(local, mention));
+            let climb = self.climb_anew(code, mention, code.start_of_local(local, mention));
             let outer = match &climb.top {
                 Top::Routine(Routine::Local(_, outer)) if open.contains(outer) => {
                     Handover { round: Some(code.round(RoundKind::Recursion, mention)), ..Handover::default() }

@@ -11,7 +11,8 @@
 //! | `uses` | from a function to the calls of it |
 //! | `repetition`, `escapes`, `overwrites`, `contexts` | the questions |
 //!
-//! Every doubt makes an answer *unknown*. Callers in tests do not count.
+//! Code that is not read, or that may be called from where nobody looked, makes an answer *unknown*.
+//! Callers in tests do not count.
 
 mod climb;
 mod code;
@@ -30,14 +31,14 @@ use self::code::Code;
 
 pub use self::escapes::RepeatedEscape;
 pub use self::guards::is_nothing;
-use self::handover::Handover;
+use self::handover::Handovers;
 pub use self::overwrites::Again;
 pub use self::repetition::Runs;
 use self::uses::{RoutineKey, Uses};
 use super::memo::Memo;
 use crate::semantic::Owner;
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Parameter};
+use crate::syntax::tree::Expr;
 
 /// One question looks at the callers of so many functions. Past that, the answer is unknown.
 const MAX_ROUTINES: usize = 64;
@@ -48,7 +49,7 @@ pub struct Callers<'p> {
     /// By the first statement.
     code: Memo<*const Expr, Rc<Code<'p>>>,
     climbs: Memo<(*const Expr, bool), Rc<Climb<'p>>>,
-    parameters: Memo<*const Parameter, Handover<'p>>,
+    parameters: Handovers<'p>,
     uses: Memo<RoutineKey<'p>, Rc<Uses<'p>>>,
 }
 

@@ -10,7 +10,7 @@ use super::{Chain, Link, guards};
 use crate::analysis::Analyzer;
 use crate::ir::{Body, Called, Path};
 use crate::model::repetition;
-use crate::semantic::{Member, Owner};
+use crate::semantic::{Member, Owner, may_reach_word};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
 use crate::syntax::tree::{Expr, Kind};
@@ -28,6 +28,13 @@ pub enum Again<'p> {
 /// Both of two expressions can run in one call of their function.
 fn can_both_run<'p>(code: &Code<'p>, first: &'p Expr, second: &'p Expr) -> bool {
     let mut around = std::iter::successors(Some(first), |inner| code.parent(inner));
+    let leaves = |expr: &Expr| {
+        let last = if let Kind::Block(block) = &expr.kind { block.statements.last() } else { Some(expr) };
+        last.is_some_and(|last| matches!(last.kind, Kind::Return(_) | Kind::Throw(_)))
+    };
+    if around.clone().take_while(|outer| !outer.span.contains(second.span)).any(leaves) {
+        return false;
+    }
     match around.find(|outer| outer.span.contains(second.span)).map(|outer| &outer.kind) {
         Some(Kind::If { condition: head, .. } | Kind::Match { subject: head, .. }) => {
             head.span.contains(first.span)
@@ -57,6 +64,26 @@ impl<'p> Analyzer<'p> {
             .any(|call| !matches!(code.resolved(self, call).map(|it| &it.called), None | Some(Called::Other)))
     }
 
+    /// Within `span`, the code around `used` releases the field of its receiver, or calls a helper that may.
+    fn may_release_within(&self, used: &Use<'p>, span: Span, releasers: &[Member<'p>]) -> bool {
+        let (code, object) = (&used.code, used.receiver().and_then(Expr::last_name));
+        let is_releaser =
+            |word: &str| releasers.iter().any(|it| it.signature().is_some_and(|it| it.name == word));
+        let is_helper = |call: &'p Expr| {
+            let mut arguments = call.as_call().into_iter().flat_map(|it| it.arguments());
+            let has_releaser = || match code.resolved(self, call).map(|it| &it.called) {
+                Some(Called::Method(method)) => {
+                    !is_on_a_new_object(call) && may_reach_word(method.owner.file, method.text(), is_releaser)
+                }
+                _ => false,
+            };
+            arguments.any(|it| object.is_some() && it.value.last_name() == object) || has_releaser()
+        };
+        let mut others =
+            code.calls().filter(|call| span.contains(call.span) && !std::ptr::eq(*call, used.expr));
+        self.releases_within(code, span, releasers) || (!releasers.is_empty() && others.any(is_helper))
+    }
+
     /// The scope of the local object that `used` is a call on, or the call itself if its receiver is made right there.
     fn lifetime_of_receiver(&self, used: &Use<'p>) -> Option<Span> {
         let (receiver, locals) = (used.receiver()?.peeled(), &used.code.locals);
@@ -75,22 +102,25 @@ impl<'p> Analyzer<'p> {
         let text = |used: &Use<'p>| {
             used.receiver().map(|it| (used.code.locals.named_by(it), used.code.owner.file.slice(it.span)))
         };
-        let is_path = |used: &Use<'p>| used.receiver().is_none_or(|it| it.last_name().is_some());
+        let is_path = |used: &Use<'p>| {
+            used.receiver().is_none_or(|it| {
+                it.last_name().is_some_and(|name| used.code.assignments_to(name).next().is_none())
+            })
+        };
         let in_one_function = sure.windows(2).find(|pair| {
             let (first, second) = (pair[0], pair[1]);
             Rc::ptr_eq(&first.code, &second.code)
                 && is_path(first)
                 && text(first) == text(second)
                 && can_both_run(&first.code, first.expr, second.expr)
-                && !self.releases_within(&first.code, first.expr.span.cover(second.expr.span), releasers)
+                && !self.may_release_within(first, first.expr.span.cover(second.expr.span), releasers)
         });
         let is_constructors =
             |used: &Use<'p>| used.receiver().is_none() && matches!(used.code.body, Body::Initializer(_));
         let after_constructor = || {
             let first = sure.iter().find(|used| is_constructors(used))?;
-            let releases = |used: &Use<'p>| {
-                self.releases_within(&used.code, Span::new(0, used.expr.span.start), releasers)
-            };
+            let releases =
+                |used: &Use<'p>| self.may_release_within(used, Span::new(0, used.expr.span.start), releasers);
             Some([*first, *sure.iter().find(|used| !is_constructors(used) && !releases(used))?])
         };
         let pair = in_one_function.map(|pair| [pair[0], pair[1]]).or_else(after_constructor)?;
@@ -130,7 +160,7 @@ impl<'p> Analyzer<'p> {
                 lifetime.is_none_or(|it| end < it.end || (end == it.end && it.start < scope.start))
             };
             match way.climb.rounds.first() {
-                _ if self.releases_within(&used.code, scope, &releasers) => Next::Stop,
+                _ if self.may_release_within(used, scope, &releasers) => Next::Stop,
                 Some(round) if is_inside(scope.end) => {
                     Next::Found(Again::Repeats(Chain::new(round, way.links())))
                 }

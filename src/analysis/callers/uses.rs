@@ -140,13 +140,13 @@ impl<'p> Analyzer<'p> {
     }
 
     /// The files that may use the member `name` of `classes`, and whether there may be others.
-    fn files_naming(&self, name: &str, classes: &[&str]) -> (Vec<&'p OpenFile>, bool) {
+    fn candidate_files(&self, name: &str, classes: &[&str]) -> (Vec<&'p OpenFile>, bool) {
         let library = self.symbols.library();
         let mut files = library.naming(name);
         let is_open = files.len() > MAX_FILES;
         if is_open {
             files = library.naming_any_heir(&files, classes);
-            files.truncate(if files.len() > MAX_FILES { 0 } else { MAX_FILES });
+            files.truncate(MAX_FILES);
         }
         let others =
             files.into_iter().filter(|&file| Some(file) != self.own.id).filter_map(|file| library.open(file));
@@ -155,8 +155,11 @@ impl<'p> Analyzer<'p> {
 
     /// The files in which the member `name` of `class` is sought. Its own is always among them.
     fn files_using(&self, member: Member<'p>, name: &str, classes: &[&str]) -> (Vec<&'p OpenFile>, bool) {
-        let (mut files, is_open) =
-            if member.modifiers().private { (Vec::new(), false) } else { self.files_naming(name, classes) };
+        let (mut files, is_open) = if member.modifiers().private {
+            (Vec::new(), false)
+        } else {
+            self.candidate_files(name, classes)
+        };
         let is_home = |open: &&OpenFile| std::ptr::eq(&open.file, member.owner.file);
         if !files.iter().any(is_home) {
             let stored = || self.symbols.library().open(member.owner.file.id?);
@@ -284,7 +287,7 @@ impl<'p> Analyzer<'p> {
 
     fn add_constructor_uses(&self, class: Owner<'p>, uses: &mut Uses<'p>) {
         for name in self.symbols.library().spellings(class.name()) {
-            let (files, is_open) = self.files_naming(&name, &[]);
+            let (files, is_open) = self.candidate_files(&name, &[class.name()]);
             uses.is_open |= is_open;
             for (code, expr) in self.mentions_in(&files, &name, &mut uses.is_open) {
                 if matches!(code.resolved(self, expr).map(|it| &it.called), Some(&Called::Constructor(made)) if made == class)
@@ -318,7 +321,8 @@ impl<'p> Analyzer<'p> {
     pub(in crate::analysis) fn outside_use(&self, class: Owner<'p>, name: &str) -> OutsideUse {
         let mut found = OutsideUse::default();
         let Some(&field) = self.symbols.members(class, name).first() else { return found };
-        let (files, _) = self.files_using(field, name, &[field.owner.name()]);
+        let (files, is_open) = self.files_using(field, name, &[field.owner.name()]);
+        found.is_taken = is_open;
         for (code, expr) in self.mentions_in(&files, name, &mut found.is_taken) {
             let receiver = expr.as_call().and_then(|call| call.receiver.as_ref());
             let is_inherited = || {

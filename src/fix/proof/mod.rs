@@ -24,6 +24,7 @@ mod library;
 mod objects;
 mod obstacle;
 mod record;
+mod stop_calls;
 mod stoppers;
 mod stops;
 mod store;
@@ -31,8 +32,10 @@ mod summary;
 mod types;
 mod value;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use self::conversions::Conversion;
 use self::evaluator::{Evaluator, Source, Sources, Wanted};
@@ -47,10 +50,33 @@ use crate::semantic::{Locals, Owner, Symbols};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Kind};
 
+/// What the rest of the project may do to the code of a class.
+struct Hazards<'p> {
+    stoppers: Stoppers<'p>,
+    conversions: Vec<Conversion<'p>>,
+}
+
+/// The searches of the project that all the proofs in one class share.
+#[derive(Default)]
+pub struct Searches<'p>(RefCell<FxHashMap<Owner<'p>, Rc<Hazards<'p>>>>);
+
+impl<'p> Searches<'p> {
+    fn hazards(&self, symbols: &Symbols<'p>, owner: Owner<'p>) -> Rc<Hazards<'p>> {
+        let search = || {
+            Rc::new(Hazards {
+                stoppers: Stoppers::of(symbols, owner),
+                conversions: Conversion::all(symbols, owner),
+            })
+        };
+        Rc::clone(self.0.borrow_mut().entry(owner).or_insert_with(search))
+    }
+}
+
 /// Proves what it can of one member, when a fix first asks.
 pub struct Prover<'s, 'p> {
     symbols: &'s Symbols<'p>,
     calls: &'s Calls,
+    searches: &'s Searches<'p>,
     owner: Owner<'p>,
     unit: &'s Unit<'p>,
     proof: OnceCell<Proof<'p>>,
@@ -64,8 +90,14 @@ fn definition_of<'p>(owner: Owner<'p>, function: &'p Function) -> Option<&'p Exp
 }
 
 impl<'s, 'p> Prover<'s, 'p> {
-    pub fn new(symbols: &'s Symbols<'p>, calls: &'s Calls, owner: Owner<'p>, unit: &'s Unit<'p>) -> Self {
-        Prover { symbols, calls, owner, unit, proof: OnceCell::new() }
+    pub fn new(
+        symbols: &'s Symbols<'p>,
+        calls: &'s Calls,
+        searches: &'s Searches<'p>,
+        owner: Owner<'p>,
+        unit: &'s Unit<'p>,
+    ) -> Self {
+        Prover { symbols, calls, searches, owner, unit, proof: OnceCell::new() }
     }
 
     pub fn owner(&self) -> Owner<'p> {
@@ -95,15 +127,14 @@ impl<'s, 'p> Prover<'s, 'p> {
         };
         let code = (address(&**graph), graph.function.map_or(graph.span(), |function| function.span));
         let sources = Sources::Calls(calls);
-        let stoppers = Stoppers::of(self.symbols, self.owner);
-        let conversions = Conversion::all(self.symbols, self.owner);
+        let hazards = self.searches.hazards(self.symbols, self.owner);
         let mut evaluator = Evaluator::new(
             self.symbols,
             self.calls,
             &sources,
             Frame::root(self.owner, Rc::clone(&locals), code),
         );
-        (evaluator.stoppers, evaluator.conversions) = (Some(&stoppers), &conversions);
+        (evaluator.stoppers, evaluator.conversions) = (Some(&hazards.stoppers), &hazards.conversions);
         let is_settled = evaluator.settle(|evaluator| match graph.function {
             Some(function) => {
                 definition_of(self.owner, function)

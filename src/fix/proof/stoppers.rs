@@ -6,12 +6,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::stop_calls::StopCalls;
 use super::store::{Address, address};
 use crate::index::mentions;
-use crate::model::{self, Idiom, trusted};
+use crate::model::{self, trusted};
 use crate::semantic::{Owner, Symbols};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Call, Expr, Kind, Pattern, Role, Type};
+use crate::syntax::tree::{Binder, Call, Expr, Kind, Pattern, Role};
 use crate::syntax::{File, ItemKind, TemplateKind, with_stack, words};
 
 /// The search reads so many files, counting each as often as it is read. Past that, any name may stop a context.
@@ -54,7 +55,13 @@ pub struct Stoppers<'p> {
 impl<'p> Stoppers<'p> {
     /// What the code of `owner` has to reckon with.
     pub fn of(symbols: &Symbols<'p>, owner: Owner<'p>) -> Self {
-        let mut search = Search { symbols, owner, found: Stoppers::default(), todo: Vec::new() };
+        let mut search = Search {
+            symbols,
+            owner,
+            found: Stoppers::default(),
+            todo: Vec::new(),
+            stop_calls: StopCalls::default(),
+        };
         search.run();
         search.found
     }
@@ -112,6 +119,18 @@ struct Search<'s, 'p> {
     found: Stoppers<'p>,
     /// The names whose users are still to be found.
     todo: Vec<(&'p str, Reach<'p>)>,
+    stop_calls: StopCalls<'p>,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+struct Position {
+    /// It is in code that may be kept for later.
+    is_kept: bool,
+    /// If it is a function, it is run at once.
+    runs_now: bool,
+    /// Its value is dropped or used up, so even a lazy collection keeps no function.
+    is_consumed: bool,
 }
 
 impl<'p> Search<'_, 'p> {
@@ -174,7 +193,8 @@ impl<'p> Search<'_, 'p> {
                     }
                 } else {
                     let before = (self.found.has_function, self.found.is_anywhere);
-                    if self.visit(statement, file, false, true) && self.found.items.insert(address(item)) {
+                    let position = Position { is_kept: false, runs_now: true, is_consumed: true };
+                    if self.visit(statement, file, position) && self.found.items.insert(address(item)) {
                         self.add_item(owner, id, statement);
                     }
                     if before != (self.found.has_function, self.found.is_anywhere)
@@ -208,13 +228,14 @@ impl<'p> Search<'_, 'p> {
             || words(text).any(|word| is_shared(&text[word.range()]))
     }
 
-    /// Says whether `expr` may stop a context. `is_kept` says that it stands in code that may be kept for later.
-    fn visit(&mut self, expr: &'p Expr, file: &'p File, is_kept: bool, runs_now: bool) -> bool {
+    /// Says whether `expr` may stop a context.
+    fn visit(&mut self, expr: &'p Expr, file: &'p File, position: Position) -> bool {
+        let Position { is_kept, runs_now, is_consumed } = position;
         let call = if let Kind::Call(call) = &expr.kind { Some(&**call) } else { None };
         if call.is_some_and(|call| trusted::runs_at_exit(&call.name)) {
             return false;
         }
-        if call.is_some_and(|call| is_stop(call, file, self.owner.file)) {
+        if call.is_some_and(|call| self.stop_calls.is_stop(call, file, self.owner.file)) {
             self.found.calls.insert(address(expr));
         }
         let mut stops = self.found.has_expr(expr, file) || matches!(expr.kind, Kind::Broken(_));
@@ -231,14 +252,26 @@ impl<'p> Search<'_, 'p> {
             let is_argument =
                 call.is_some_and(|it| !it.receiver.as_ref().is_some_and(|it| std::ptr::eq(it, part)));
             let runs_now = match (&expr.kind, call) {
-                (_, Some(call)) if is_argument => trusted::runs_its_argument(&call.name),
+                (_, Some(call)) if is_argument => {
+                    trusted::runs_its_argument(&call.name)
+                        || (is_consumed && trusted::keeps_its_function_in_its_result(&call.name))
+                }
                 (Kind::Block(block), _) if block.statements.len() == 1 => runs_now,
                 (Kind::Let(_) | Kind::Assign { .. } | Kind::Tuple(_) | Kind::New(_) | Kind::Typed(..), _) => {
                     false
                 }
                 _ => part.as_lambda().is_none(),
             };
-            if with_stack(|| self.visit(part, file, is_kept || keeps, runs_now)) {
+            let is_consumed = match &expr.kind {
+                Kind::Def(function) => function.entry_point,
+                Kind::Block(block) => {
+                    is_consumed || !block.statements.last().is_some_and(|it| std::ptr::eq(it, part))
+                }
+                Kind::Call(call) => !is_argument && trusted::runs_its_argument(&call.name),
+                _ => false,
+            };
+            let position = Position { is_kept: is_kept || keeps, runs_now, is_consumed };
+            if with_stack(|| self.visit(part, file, position)) {
                 stops = true;
                 let is_by_name = |call: &Call| {
                     trusted::keeps_its_argument(&call.name)
@@ -331,65 +364,4 @@ impl<'p> Search<'_, 'p> {
             self.todo.push((name, reach));
         }
     }
-}
-
-/// In the `own` file of the proof, a `stop` counts unless its receiver is of another class. Timers and servers have
-/// one too, so elsewhere it needs a sign of a context, as `close` does everywhere.
-fn is_stop(call: &Call, file: &File, own: &File) -> bool {
-    let has_sign = |operand: &Expr| {
-        let text = file.slice(operand.span);
-        let names = words(text).map(|word| &text[word.range()]);
-        names
-            .into_iter()
-            .any(|name| trusted::may_name_a_session(name) || may_be_context(name, file) == Some(true))
-    };
-    let receiver = call.receiver.as_ref();
-    if trusted::stops(&call.name) && std::ptr::eq(file, own) {
-        receiver.and_then(Expr::last_name).and_then(|name| may_be_context(name, file)) != Some(false)
-    } else if trusted::stops(&call.name) || trusted::may_close(&call.name) {
-        receiver.is_some_and(has_sign)
-    } else {
-        let is_using = trusted::closes_its_argument(&call.name) || Idiom::of(&call.name) == Idiom::Apply;
-        let is_using =
-            is_using && receiver.and_then(Expr::last_name).is_none_or(trusted::closes_its_argument);
-        is_using && call.first_argument().is_some_and(|it| it.as_lambda().is_none() && has_sign(it))
-    }
-}
-
-/// What the declarations of `name` in `file` say of it, if they say anything.
-fn may_be_context(name: &str, file: &File) -> Option<bool> {
-    let of_type = |ty: &Type| {
-        let is_sure = trusted::is_a_context_class(&ty.name);
-        (is_sure || !trusted::may_be_a_context_class(&ty.name)).then_some(is_sure)
-    };
-    let mut answers = Vec::new();
-    let parameters = (0..file.templates().len())
-        .filter(|&template| file.slice(file.templates()[template].header).contains(name))
-        .flat_map(|template| &file.header(template).parameters);
-    answers
-        .extend(parameters.filter(|it| it.name() == name).map(|it| it.declared.as_ref().and_then(of_type)));
-    let items = (0..file.items().len()).filter(|&item| file.slice(file.items()[item].span).contains(name));
-    for statement in items.flat_map(|item| file.statements(item)) {
-        statement.walk(&mut |expr| {
-            match &expr.kind {
-                Kind::Def(function) | Kind::Lambda(function) => {
-                    let named = function.parameters.iter().filter(|it| it.name() == name);
-                    answers.extend(named.map(|it| it.declared.as_ref().and_then(of_type)));
-                    answers
-                        .extend((function.name == name).then(|| function.result.as_ref().and_then(of_type)));
-                }
-                Kind::Let(binding) if binding.pattern.name() == Some(name) => {
-                    let made = binding.value.as_ref().and_then(|value| match &value.kind {
-                        Kind::New(class) => class.parents.first().and_then(of_type),
-                        _ => value.last_name().is_some_and(trusted::yields_a_session).then_some(true),
-                    });
-                    answers.push(binding.declared.as_ref().and_then(of_type).max(made));
-                }
-                _ => {}
-            }
-            true
-        });
-    }
-    let is_other = !answers.is_empty() && answers.iter().all(|answer| *answer == Some(false));
-    if answers.contains(&Some(true)) { Some(true) } else { is_other.then_some(false) }
 }
