@@ -15,10 +15,7 @@ use std::fs;
 use common::{items, text};
 use support::assert_none;
 use support::batch::{Batch, Found, alone, new_errors, number};
-use support::cases::{Case, Mark, corpus, files_under, relative, repository};
-
-/// These count only in the files that mark them.
-const SIDE_NOTES: [&str; 3] = ["unpersist-only", "early-unpersist", "needless-broadcast"];
+use support::cases::{Case, Mark, SIDE_NOTES, corpus, files_under, relative, repository};
 
 fn batch(cases: &[Case]) -> Batch {
     Batch::of(cases.iter().map(|case| case.project.clone()))

@@ -4,6 +4,7 @@ use super::fact::{Alias, Fact, State, Status};
 use super::outcome::{MisuseKind, Outcome};
 use super::solver::{Followed, Solver};
 use crate::ir::{AliasKind, Callee, Graph, Input, Invoke, NodeId, Path, Throws, Var, Via};
+use crate::model::details;
 use crate::syntax::tree::Verb;
 
 /// The values of a call, each with the variable that has it in the callee.
@@ -69,6 +70,12 @@ impl<'p> Solver<'_, 'p> {
         if is_long_lived && matches!(invoke.callee, Callee::Member(_)) {
             fact.state.handed_on |=
                 invoke.arguments.iter().any(|(input, _)| fact.held_by(input.var).any(wraps));
+        }
+        // `close()` through a supertype, or a library's `closeQuietly(model)`, may be the object's own clean-up.
+        if details::may_close_its_input(invoke.name)
+            && invoke.inputs().any(|var| fact.held_by(var).any(wraps))
+        {
+            (fact.state.handed_on, self.outcome.unsure) = (true, true);
         }
         // An unknown method of this class may assign the field anew, so a later use of it is not reported.
         if fact.is_destroyed() && invoke.receiver.is_some_and(|input| input.var == Var::THIS) {

@@ -59,11 +59,10 @@ fn needs_arguments(signature: &Function) -> bool {
 pub(super) fn call_of(method: Member) -> Option<String> {
     let signature =
         method.signature().filter(|it| it.type_parameters.is_empty() && !it.modifiers.restricted)?;
-    let definition = method.owner.file.slice(signature.span).split_once("def ")?.1;
-    let has_brackets = definition.trim_start().strip_prefix(&signature.name)?.trim_start().starts_with('(');
+    let is_quoted = method.text().contains(&format!("`{}`", signature.name));
     let is_plain = signature.parameters.iter().all(|it| it.list == 0 && !it.modifiers.implicit);
-    (is_plain && !needs_arguments(signature))
-        .then(|| format!("{}{}", signature.name, if has_brackets { "()" } else { "" }))
+    (is_plain && !is_quoted && !needs_arguments(signature))
+        .then(|| format!("{}{}", signature.name, if signature.has_brackets { "()" } else { "" }))
 }
 
 impl<'p> Analyzer<'p> {

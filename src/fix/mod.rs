@@ -2,6 +2,7 @@
 
 mod apply;
 mod budget;
+mod cleanups;
 mod distinct;
 mod edit;
 mod landmarks;
@@ -13,6 +14,7 @@ mod plan;
 mod proof;
 mod refusal;
 mod releasing;
+mod static_type;
 mod verb;
 
 use std::cell::OnceCell;

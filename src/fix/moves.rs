@@ -118,6 +118,9 @@ impl<'p> Planner<'_, 'p> {
                 || removal.precedes_jump()
         });
         self.check_distinct(anchor)?;
+        if direct.is_empty() {
+            self.check_variable_type(anchor)?;
+        }
         let call = match (&anchor.cleanup, own.last()) {
             (Some(cleanup), _) => self.cleanup_call(cleanup, anchor)?,
             (None, Some(&span)) => self.writer.call_as_written(span, anchor.declaration)?,
@@ -147,7 +150,7 @@ impl<'p> Planner<'_, 'p> {
     ) -> Result<Release<'p>, Refusal> {
         let (index, proof) = (body.index_at(span.start), self.proof());
         let statement = body.statements[index];
-        if !only_releases(self.symbols, self.owner, proof.locals(), statement) {
+        if !only_releases(self.symbols, self.owner, proof, statement) {
             return Err(Refusal::new(statement.span, "the statement that releases it does more than that"));
         }
         let is_unsure = |release: &super::proof::Release| {

@@ -1,10 +1,10 @@
 //! What a fix must show before it calls an object's own clean-up method, or reaches into a case class.
 
+use super::cleanups::is_plain_cleanup;
 use super::plan::Anchor;
 use super::proof::Reason;
-use super::releasing::method_only_releases;
 use super::{Planner, Refusal};
-use crate::ir::{Cleanup, Op, Site, Step};
+use crate::ir::{Callee, Cleanup, Op, Site, Step};
 use crate::semantic::TypeKind;
 use crate::syntax::tree::{Expr, Function, Kind};
 
@@ -23,7 +23,7 @@ fn has_evident_type(factory: &Function) -> bool {
 
 impl<'p> Planner<'_, 'p> {
     /// Checks that the variable is sure to have the type of the object in it, so that its members compile.
-    pub(super) fn check_static_type(&self, anchor: &Anchor<'p>) -> Result<(), Refusal> {
+    pub(super) fn check_object_type(&self, anchor: &Anchor<'p>) -> Result<(), Refusal> {
         if anchor.cleanup.is_none() && !anchor.path.iter().any(|step| matches!(step, Step::Field(_))) {
             return Ok(());
         }
@@ -32,7 +32,9 @@ impl<'p> Planner<'_, 'p> {
         let is_class = |ty| matches!(self.symbols.resolve_type(self.owner, ty).kind, TypeKind::Class(it) if Some(it) == class);
         let is_made_here = |value: &&'p Expr| match (&value.kind, self.site_at(value)) {
             (Kind::New(_), Some(_)) => true,
-            (Kind::Call(_), Some(site)) => self.factory_at(site).is_none_or(has_evident_type),
+            (Kind::Call(_), Some(site)) => {
+                self.factory_at(site).and_then(Callee::function).is_none_or(has_evident_type)
+            }
             _ => false,
         };
         let is_typed = match variable.declared_type() {
@@ -48,12 +50,12 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// The function that is called at `site`, unless that is a constructor.
-    fn factory_at(&self, site: &Site<'p>) -> Option<&'p Function> {
+    pub(super) fn factory_at(&self, site: &Site<'p>) -> Option<&Callee<'p>> {
         self.analysed.graph.nodes[..site.node]
             .iter()
             .rev()
             .find(|node| !matches!(node.op, Op::Create { .. }))
-            .and_then(|node| if let Op::Invoke(invoke) = &node.op { invoke.callee.function() } else { None })
+            .and_then(|node| if let Op::Invoke(invoke) = &node.op { Some(&invoke.callee) } else { None })
     }
 
     /// Checks that the anchor's release is the one that `subject`, which the function makes, needs too.
@@ -70,7 +72,7 @@ impl<'p> Planner<'_, 'p> {
             .call
             .clone()
             .ok_or_else(|| refuse(&format!("`{}` needs arguments, or is not public", cleanup.name)))?;
-        let is_inert = |class| method_only_releases(self.symbols, class, &cleanup.name);
+        let is_inert = |class| is_plain_cleanup(self.symbols, class, &cleanup.name);
         let does_more = || refuse(&Reason::Cleanup(cleanup.name.clone()).clause());
         self.proof().class_in(anchor.local).is_some_and(is_inert).then_some(call).ok_or_else(does_more)
     }

@@ -130,6 +130,7 @@ impl<'p> Planner<'_, 'p> {
             return Err(Refusal::new(value.span, "the new value may be the old broadcast"));
         }
         self.check_distinct(&anchor)?;
+        self.check_variable_type(&anchor)?;
         let mut summary = self.summary(subjects, &anchor)?;
         // The analysis has shown that the releases which it knows of do not reach the old one before this point.
         let known = self.releases_in(subjects, &anchor.body);
@@ -186,6 +187,7 @@ impl<'p> Planner<'_, 'p> {
             Some(Refusal::new(span, "its variable outlives this function, so a job may still need it"));
         let choice = Choice { verb: Verb::Unpersist, fallback };
         if inside_option(value).is_some() {
+            self.check_type(target, &[Step::Element])?;
             Ok((vec![Step::Element], Ownership::Own, choice, None))
         } else if self.analysed.graph.borrowed.iter().any(|(place, _)| place == to) {
             Ok((Vec::new(), Ownership::OwnOrNull, choice, None))

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::edit::{Naming, Removal};
 use super::locate::Body;
 use super::proof::{Ownership, UseSummary};
@@ -147,7 +149,7 @@ impl<'p> Planner<'_, 'p> {
         let cleanup =
             self.analysed.site(&self.analysed.subjects[subject]).and_then(|site| site.cleanup.clone());
         let anchor = Anchor { var, local, name, declaration, path: path.to_vec(), body, cleanup };
-        self.check_static_type(&anchor).map(|()| anchor)
+        self.check_object_type(&anchor).map(|()| anchor)
     }
 
     pub(super) fn summary(&self, subjects: &[usize], anchor: &Anchor<'p>) -> Result<UseSummary, Refusal> {
@@ -159,6 +161,7 @@ impl<'p> Planner<'_, 'p> {
 
     fn plan_unnamed(&self, subject: usize) -> Result<ReleasePlan<'p>, Refusal> {
         let (body, start, naming) = self.writer.name_call(&self.analysed.graph.sites[subject])?;
+        self.check_call_type(self.site(subject))?;
         let summary = self.proof().summary(&[self.site(subject)], None, body.span());
         if let Some(release) = summary.releases.first() {
             return Err(Refusal::new(release.span, "its release cannot move into a `finally`"));
@@ -211,6 +214,7 @@ impl<'p> Planner<'_, 'p> {
         subjects.sort_unstable();
         subjects.dedup();
         subjects.iter().try_for_each(|&other| self.check_subject(other, anchor))?;
+        self.check_no_other(&subjects, anchor)?;
 
         let summary = self.summary(&subjects, anchor)?;
         let first_site = subjects.iter().map(|&other| self.site(other).start).min().unwrap_or(0);
@@ -260,6 +264,21 @@ impl<'p> Planner<'_, 'p> {
             return self.check_same_cleanup(subject, anchor);
         };
         Err(Refusal::new(anchor.declaration.span, reason))
+    }
+
+    /// Checks that the proof sees no broadcast in the variable but `subjects`. It also takes the paths that the
+    /// analysis rules out, such as the one into a `catch`.
+    fn check_no_other(&self, subjects: &[usize], anchor: &Anchor<'p>) -> Result<(), Refusal> {
+        let ends: FxHashSet<_> = subjects.iter().map(|&subject| self.site(subject).end).collect();
+        match self
+            .proof()
+            .reached_by(anchor.local, &anchor.path)
+            .into_iter()
+            .find(|it| !ends.contains(&it.end))
+        {
+            Some(other) => Err(Refusal::new(other, "the same release may reach this broadcast too")),
+            None => Ok(()),
+        }
     }
 
     /// The paths that skip the releases of `plan`.

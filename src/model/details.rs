@@ -285,6 +285,11 @@ pub fn is_any(class: &str) -> bool {
     matches!(class, "Any" | "AnyRef" | "Object" | "Nothing")
 }
 
+/// The method is the `close` of an `AutoCloseable`, or a library's helper that calls it.
+pub fn may_close_its_input(name: &str) -> bool {
+    matches!(name, "close" | "closeQuietly" | "closeAll" | "closeAllQuietly")
+}
+
 /// The method only logs, whichever trait of the project defines it.
 pub fn is_logging(name: &str) -> bool {
     name.starts_with("log") && method(Family::Predef, name, 1).is_some()

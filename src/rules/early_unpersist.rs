@@ -18,7 +18,7 @@ pub fn check(context: &ReportContext) -> Vec<Diagnostic> {
         let help =
             "the first job fetches it all the same, and those copies stay. Release it after the last job";
         diagnostic.help = Some(help.to_owned());
-        // That rule points at the last release.
+        // `unpersist-only` points at the last release.
         let last = outcome.releases.keys().next_back().map_or(span, |&last| context.analysed.span(last));
         Diagnostic { replaces: Some(Former { rule: Rule::UnpersistOnly, span: last }), ..diagnostic }
     });

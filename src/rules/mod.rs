@@ -135,14 +135,17 @@ pub fn apply_to_member(function: &Function, has_streams: bool, findings: &mut Fi
     }
     findings.diagnostics.extend(broadcast_in_task::released(function));
     let member = function.analysed.graph.span();
-    let origin_of = |name: &str, user: Span| {
-        let origins = findings.broadcasts.iter().map(|listed| &listed.origin);
+    let made_as = |name: &str, user: Span| {
         let is_it =
-            |it: &&Origin| it.name.as_deref() == Some(name) && member.up_to(user.end).contains(it.span);
-        origins.filter(is_it).max_by_key(|origin| origin.span).cloned()
+            |it: &Origin| it.name.as_deref() == Some(name) && member.up_to(user.end).contains(it.span);
+        findings
+            .broadcasts
+            .iter()
+            .filter(|listed| is_it(&listed.origin))
+            .max_by_key(|listed| listed.origin.span)
     };
     let mut captures =
-        if has_streams { outlives_context::under_checkpoint(function, origin_of) } else { Vec::new() };
+        if has_streams { outlives_context::under_checkpoint(function, made_as) } else { Vec::new() };
     for made in captures.iter().filter_map(|capture| Some(capture.broadcast.as_ref()?.span)) {
         findings.diagnostics.retain(|it| it.rule != Rule::LazyEscape || it.span != made);
         for listed in findings.broadcasts.iter_mut().filter(|listed| listed.origin.span == made) {

@@ -2,7 +2,7 @@
 
 use super::context::ReportContext;
 use super::{Function, chain};
-use crate::finding::{Diagnostic, Former, Origin, Rule};
+use crate::finding::{Diagnostic, Former, Listed, Origin, Rule};
 use crate::source::Span;
 
 fn former(origin: Option<&Origin>) -> Option<Former> {
@@ -24,10 +24,10 @@ pub fn in_later_job(context: &ReportContext) -> Vec<Diagnostic> {
     diagnostics.collect()
 }
 
-/// `origin_of` says where the handle of a given name was made, if the function that has `span` made it.
-pub fn under_checkpoint(
+/// `made_as` says where the handle of a given name was made, if the function that has `span` made it.
+pub fn under_checkpoint<'f>(
     function: &Function,
-    origin_of: impl Fn(&str, Span) -> Option<Origin>,
+    made_as: impl Fn(&str, Span) -> Option<&'f Listed>,
 ) -> Vec<Diagnostic> {
     let (graph, owner) = (&function.analysed.graph, function.owner);
     let diagnostics = function.analyzer.captures_under_checkpoint(graph).into_iter().map(|capture| {
@@ -41,10 +41,12 @@ pub fn under_checkpoint(
             owner,
         );
         let help = "get it inside `transform` or `foreachRDD`, from an object that makes it on first use";
-        let origin = origin_of(capture.handle, capture.span);
+        let made = made_as(capture.handle, capture.span);
+        let origin = made.map(|made| made.origin.clone());
         Diagnostic {
             caption: "this captures the handle".to_owned(),
-            function: Some(graph.name.clone()),
+            // A baseline knows the finding that this one replaces by the function that makes the broadcast.
+            function: Some(made.map_or(&graph.name, |made| &made.function).clone()),
             labels: [restored].into_iter().chain(chain::steps(&capture.links, owner)).collect(),
             help: Some(help.to_owned()),
             replaces: former(origin.as_ref()),

@@ -202,6 +202,8 @@ pub struct Function {
     pub modifiers: Modifiers,
     pub result: Option<Type>,
     pub body: Option<Expr>,
+    /// It has a list of parameters, though that may be empty.
+    pub has_brackets: bool,
     /// `main` or `@main`.
     pub entry_point: bool,
     /// Its first parameter is the receiver of an `extension`.

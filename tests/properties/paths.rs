@@ -7,6 +7,7 @@ use crate::interpret::{self, Finding};
 use crate::program;
 use crate::support::assert_none;
 use crate::support::batch::{Batch, Found, alone};
+use crate::support::cases::SIDE_NOTES;
 
 const MISUSES: [&str; 2] = ["use-after-destroy", "double-destroy"];
 const LEAKS: [&str; 4] = ["leak", "leak-on-path", "leak-on-exception", "leak-on-overwrite"];
@@ -25,7 +26,7 @@ fn numbered(text: &str) -> String {
 }
 
 fn disagreement(text: &str, found: &[Found]) -> Option<String> {
-    let linted = found.iter().filter(|found| found.rule != "unpersist-only");
+    let linted = found.iter().filter(|found| !SIDE_NOTES.contains(&found.rule.as_str()));
     let linted: BTreeSet<_> = linted.map(|found| (found.line, found.rule.clone())).collect();
     let run = interpreted(text);
     // Spark throws where lazy work is built over a destroyed broadcast. The linter may point at its action.

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::batch::Project;
 
+/// These count only in the files that mark them.
+pub const SIDE_NOTES: [&str; 3] = ["unpersist-only", "early-unpersist", "needless-broadcast"];
+
 const MARKER: &str = "// want ";
 
 /// A file, a line and a rule.

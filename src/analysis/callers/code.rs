@@ -159,7 +159,6 @@ impl<'p> Analyzer<'p> {
     /// The string literal that names the test around `span` of this file.
     pub fn test_around(&self, span: Span) -> Option<&'p str> {
         let file = &self.own.file;
-        file.item_at(span.start).filter(|&item| file.items()[item].kind == ItemKind::Statement)?;
         let (code, call) = self.own_call(span)?;
         let is_text =
             |expr: &&Expr| expr.as_literal() == Some(Literal::Text) || matches!(expr.kind, Kind::Text(..));

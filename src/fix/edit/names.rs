@@ -50,10 +50,18 @@ impl<'p> Writer<'_, 'p> {
                 return Ok((name.clone(), Placement::InBlock));
             }
         }
+        if self.hides_locally(statement.span) {
+            return Err(Unwritable::layout(statement.span));
+        }
         let own = super::Mentions::of(self.file, &[statement]);
         let name = free.find(|name| own.of_name(name).is_none());
         let name = name.ok_or(Unwritable::new(statement.span, "every name for a new `val` is taken"))?;
         Ok((name.clone(), Placement::Enclosed))
+    }
+
+    /// At `at`, `locally` may be the project's own and not Scala's.
+    pub(super) fn hides_locally(&self, at: Span) -> bool {
+        self.has_meaning("locally", at) || self.symbols.defines_method("locally")
     }
 
     /// A member, an import or a parameter has this name. To shadow it could hide an implicit, and would confuse.

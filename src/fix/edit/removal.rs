@@ -167,6 +167,9 @@ impl<'p> Writer<'_, 'p> {
                             && !self.source.text()[..chain[depth].span.start].trim_end().ends_with('=');
                         let is_indented = self.source.line(attempt.body.span.start)
                             != self.source.line(chain[depth].span.start);
+                        if (is_bare || is_indented) && self.hides_locally(attempt.body.span) {
+                            return None;
+                        }
                         removed.edits.push(match is_indented {
                             true => Edit::new(
                                 chain[depth].span.up_to(chain[depth].span.start + "try".len()),

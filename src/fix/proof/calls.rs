@@ -320,6 +320,7 @@ impl<'p> Evaluator<'_, 'p> {
         if model::method(Family::Broadcast, name, selection.arity()).is_some() {
             self.record.each(&receiver.handles(), |uses| uses.is_confirmed = true);
         }
+        self.note_receiver(&receiver, selection);
         let index = name.strip_prefix('_').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
         let effect = model::method(receiver.family(), name, selection.arity()).map(|row| row.effect);
         match (&receiver.shape, selection.idiom()) {
@@ -370,6 +371,20 @@ impl<'p> Evaluator<'_, 'p> {
             (Shape::Known { .. }, _) if effect == Some(Effect::Acquire) => self.handle_of(lists, expr),
             (Shape::Known { .. } | Shape::Scalar, _) => self.method_of_table(receiver, selection),
             _ => self.method_of_unknown(receiver, selection),
+        }
+    }
+
+    fn note_receiver(&mut self, receiver: &Value<'p>, selection: Selection<'p>) {
+        let is_release = selection.call().is_some_and(|call| matches!(call.role, Role::Release(_)));
+        if is_release || trusted::leads_to_a_release(selection.name) {
+            let fits = match receiver.shape {
+                Shape::Handle(_) | Shape::Never | Shape::Null => true,
+                Shape::Tuple(_)
+                | Shape::Scalar
+                | Shape::Known { family: Family::Collection | Family::Option, .. } => !is_release,
+                _ => false,
+            };
+            *self.record.on_handles.entry(address(selection.expr)).or_insert(true) &= fits;
         }
     }
 

@@ -1,6 +1,9 @@
 //! What one pass of the proof finds out about each broadcast.
 
+use rustc_hash::FxHashMap;
+
 use super::obstacle::{Obstacle, Reason};
+use super::store::Address;
 use super::value::{Broadcasts, Ownership, Value};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
@@ -44,6 +47,8 @@ pub struct Record {
     pub deferred: Vec<Span>,
     /// The calls that may release a broadcast that is not under proof.
     pub foreign_releases: Vec<Span>,
+    /// The calls that may release handles or lead to their release, and whether each receiver was of a type that does.
+    pub on_handles: FxHashMap<Address, bool>,
 }
 
 impl Record {

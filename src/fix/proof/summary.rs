@@ -74,6 +74,17 @@ impl<'p> Proof<'p> {
         &self.record.foreign_releases
     }
 
+    /// `call` releases a handle, or tests or gathers some, each time that it was seen to run.
+    pub fn is_on_handles(&self, call: &Expr) -> bool {
+        self.record.on_handles.get(&address(call)) == Some(&true)
+    }
+
+    /// The calls that made the broadcasts which a release of `path` in a variable may reach.
+    pub fn reached_by(&self, variable: LocalId, path: &[Step]) -> Vec<Span> {
+        let reached = self.handle_in(variable, path).map(|handle| handle.of).unwrap_or_default();
+        reached.iter().map(|BroadcastId(id)| self.calls[id]).collect()
+    }
+
     /// The handle at `path` in a variable, if every value there is one, and releasing it computes nothing.
     fn handle_in(&self, variable: LocalId, path: &[Step]) -> Option<Handle<'p>> {
         let part = path.iter().try_fold(self.variables.get(&variable)?, |value, step| {

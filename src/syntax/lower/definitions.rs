@@ -163,6 +163,7 @@ impl Lowering<'_> {
             entry_point: annotated || name == "main",
             name,
             span: self.span(node),
+            has_brackets: !lists.is_empty(),
             parameters: self.parameters(lists),
             type_parameters: self.type_parameters(node),
             modifiers: self.modifiers(node),

@@ -1,0 +1,12 @@
+// no fix: the variable has a wider type, so `destroy()` would not compile.
+import org.apache.spark.SparkContext
+import org.apache.spark.broadcast.Broadcast
+
+object WideTuple {
+  def make(sc: SparkContext): (Int, AnyRef) = (1, sc.broadcast(3))
+  def work(sc: SparkContext, n: Int): Long = {
+    val (_, b) = make(sc) // want leak
+    sc.parallelize(1 to 4, 2).map(_ + b.asInstanceOf[Broadcast[Int]].value).count()
+  }
+  def run(sc: SparkContext, n: Int): Any = work(sc, n)
+}
