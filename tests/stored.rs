@@ -24,6 +24,8 @@ fn project() -> Scratch {
     for name in sources.into_iter().chain([CONFIG, "baseline.json"]) {
         scratch.write(name, fs::read(fixture("project").join(name)).unwrap());
     }
+    // The baseline has an overwrite in `refresh`, which is a finding only if a caller repeats the method.
+    scratch.write("src/Caller.scala", "object Caller { def run(it: Accepted): Unit = while (true) it.refresh(1) }");
     scratch
 }
 

@@ -5,8 +5,8 @@ object CleanupTwice {
   class Model(@transient val sc: SparkContext) extends Serializable {
     private val table = sc.broadcast(3)
     def score(x: Int): Int = x + table.value
-    def free(): Unit = table.destroy()
-    def close(): Unit = { free(); table.destroy() }
+    private def free(): Unit = table.destroy()
+    def close(): Unit = { free(); table.destroy() } // want double-destroy
   }
   def work(sc: SparkContext, n: Int): Long = {
     val model = new Model(sc) // want leak

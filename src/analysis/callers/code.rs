@@ -12,7 +12,7 @@ use crate::model::details;
 use crate::semantic::{LocalId, Locals, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
-use crate::syntax::{File, ItemKind};
+use crate::syntax::File;
 
 pub struct Code<'p> {
     pub owner: Owner<'p>,

@@ -99,7 +99,7 @@ impl Reason {
             Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
             Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
             Reason::Cleanup(name) => format!("`{name}` may do more than release what its object made"),
-            Reason::Closeable => "Spark would close its value, which is `AutoCloseable`".to_owned(),
+            Reason::Closeable => "its value may be `AutoCloseable`, which Spark would close".to_owned(),
             Reason::PerhapsNotSparks => "nothing shows that this `broadcast` is Spark's".to_owned(),
             Reason::MayBeNull => "the field's option may be null, or have null in it".to_owned(),
             Reason::Destroyed => "other code may destroy it first".to_owned(),
