@@ -79,8 +79,8 @@ impl<'p> Types<'_, 'p> {
     }
 
     fn of(self, expr: &'p Expr, path: &[Step<'p>]) -> bool {
-        let all = |parts: &mut dyn Iterator<Item = &'p Expr>| {
-            parts.map(|part| crate::syntax::with_stack(|| self.of(part, path))).all(|has_it| has_it)
+        let all = |mut parts: &mut dyn Iterator<Item = &'p Expr>| {
+            Iterator::all(&mut parts, |part| crate::syntax::with_stack(|| self.of(part, path)))
         };
         match (&expr.kind, path) {
             // These fit any type, and leave it to the other branches.
