@@ -7,6 +7,16 @@
   files: (?i)\.(scala|sc)$
   require_serial: true
 
+# A change to a helper can break a caller that the commit does not touch, so this one takes no file names.
+- id: broadcast-lint-new
+  name: broadcast-lint --since HEAD
+  description: Find the faults of Spark broadcasts that this commit adds, anywhere in the project
+  entry: broadcast-lint --since HEAD
+  language: rust
+  pass_filenames: false
+  # A commit that only deletes a helper names no file.
+  always_run: true
+
 - id: broadcast-lint-fix
   name: broadcast-lint --fix
   description: Apply the safe fixes for leaked Spark broadcasts, and report what is left

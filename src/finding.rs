@@ -77,6 +77,19 @@ impl Rule {
     pub fn named(name: &str) -> Option<Rule> {
         Rule::ALL.iter().copied().find(|rule| rule.name().eq_ignore_ascii_case(name))
     }
+
+    /// It reports memory that stays in use, and no crash.
+    pub fn is_leak(self) -> bool {
+        matches!(
+            self,
+            Rule::Leak
+                | Rule::LeakOnPath
+                | Rule::LeakOnOverwrite
+                | Rule::LeakOnException
+                | Rule::RepeatedEscape
+                | Rule::FieldNeverReleased
+        )
+    }
 }
 
 /// One finding. Every span lies in the file that was checked, unless a label names another.
@@ -93,6 +106,8 @@ pub struct Diagnostic {
     pub broadcast: Option<Origin>,
     pub labels: Vec<Label>,
     pub help: Option<String>,
+    /// It leaks anew in each round of a loop or a stream.
+    pub repeats: bool,
     /// Siblings share one fix.
     pub fix: Option<Arc<Fix>>,
     /// The finding that this one takes the place of. Settings, comments and baselines that name it cover this one.
@@ -117,6 +132,7 @@ impl Diagnostic {
             broadcast: None,
             labels: Vec::new(),
             help: None,
+            repeats: false,
             fix: None,
             replaces: None,
         }
@@ -231,6 +247,16 @@ impl Fate {
             Fate::Finding(rule) => rule.summary(),
         }
     }
+
+    /// The name, with what a reader wants to know of a field.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Fate::Field { is_released: true } => "field (released)",
+            Fate::Field { is_released: false } => "field (never released)",
+            fate => fate.name(),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Fate::Destroyed => "destroyed",

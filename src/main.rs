@@ -1,4 +1,4 @@
-/// It also serves tree-sitter's C code, which spends much of a short run allocating.
+/// On Linux it also serves tree-sitter's C code, which spends much of a short run allocating.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -144,3 +144,34 @@ fn help_and_completions_name_the_options() {
         scratch.run(&["completions", shell]).exits(0).prints("unsafe-fixes");
     }
 }
+
+#[test]
+fn statistics_count_each_rule() {
+    let scratch = Scratch::with(&[("A.scala", WARNING), ("B.scala", WARNING), ("C.scala", LEAK)]);
+    assert_eq!(scratch.run(&["--statistics"]).exits(1).out, "2 leak-on-exception\n1 leak\n");
+}
+
+#[test]
+fn a_long_report_ends_with_the_findings_that_repeat() {
+    let in_a_loop = LEAK.replace("Long = {", "Unit = while (sc.isLocal) {");
+    let scratch = Scratch::with(&[("Loop.scala", &in_a_loop)]);
+    assert_eq!(scratch.run(&[]).err.lines().count(), 1);
+    (0..9).for_each(|copy| scratch.write(format!("W{copy}.scala"), WARNING));
+    let said = scratch.run(&[]).err;
+    assert!(
+        said.ends_with("Start with the one that repeats:\n  Loop.scala:5: leak in `Job.run`\n"),
+        "{said}"
+    );
+    assert_eq!(scratch.run(&["--format", "short"]).err.lines().count(), 1, "an editor reads this one");
+}
+
+#[test]
+fn a_word_that_is_no_path_gets_a_hint() {
+    let scratch = Scratch::with(&[("A.scala", LEAK)]);
+    scratch.run(&["help"]).exits(2).says("broadcast-lint --help");
+    scratch.run(&["check", "."]).exits(2).says("leave the word out");
+    scratch.run(&["--format", "json", "list"]).exits(2).says("before any option");
+    scratch.run(&["explian"]).exits(2).says("broadcast-lint explain");
+    scratch.write("check/B.scala", LEAK);
+    assert_eq!(scratch.found(&["check"]), ["check/B.scala:5 leak"]);
+}

@@ -205,3 +205,35 @@ fn awkward_text_stays_text() {
     xml.prints("name=\"a b,c:%41&lt;&amp;&quot;é\\u{1b}[2J&#10;::error::x.scala\"");
     scratch.run(&["gone\x1b[2J", "--color", "always"]).says("gone\\u{1b}[2J: cannot be read");
 }
+
+#[test]
+fn github_has_the_place_in_the_message() {
+    Scratch::with(&[("a/A.scala", LEAK)])
+        .run_in("a", &["--format", "github"])
+        .prints("::a/A.scala:5:17: broadcast");
+}
+
+#[test]
+fn a_sarif_message_links_to_each_related_location() {
+    let log = Scratch::with(&[("A.scala", &WARNING.replace("table", "`t[0](1)`"))])
+        .run(&["--format", "sarif"])
+        .json();
+    let result = &log["runs"][0]["results"][0];
+    let message = text(&result["message"]["text"]);
+    assert!(message.ends_with("see: [this job can fail](1); [this release is skipped](2)"), "{message}");
+    assert!(message.contains(r"t\[0\](1)") && !message.contains("t[0]"), "{message}");
+    assert_eq!(result["relatedLocations"][1]["id"], 2);
+}
+
+#[test]
+fn the_path_style_changes_paths_and_not_fingerprints() {
+    let scratch = Scratch::with(&[("app/A.scala", LEAK)]);
+    let run = |format, style| scratch.run_in("app", &["--format", format, "--path-style", style]);
+    let absolute = scratch.path("app/A.scala");
+    run("checkstyle", "absolute").prints(&format!("<file name=\"{}\">", absolute.display()));
+    run("checkstyle", "relative").prints("<file name=\"A.scala\">");
+    run("sarif", "absolute").prints(url::Url::from_file_path(absolute).unwrap().as_str());
+    assert_eq!(run("json", "repository").found(), ["app/A.scala:5 leak"]);
+    let fingerprint = |style| run("gitlab", style).json()[0]["fingerprint"].clone();
+    assert_eq!(fingerprint("absolute"), fingerprint("repository"));
+}

@@ -94,6 +94,32 @@ fn a_project_inside_another_has_its_own_root() {
 }
 
 #[test]
+fn a_nested_configuration_changes_settings_and_not_helpers() {
+    for marker in [".git/HEAD", CONFIG] {
+        let scratch = Scratch::bare();
+        for (file, text) in [(marker, ""), ("lib/Cleanup.scala", HELPER), ("app/Caller.scala", CALLER)] {
+            scratch.write(file, text);
+        }
+        scratch.write("app/broadcast-lint.toml", "exclude = [\"/Job.scala\"]\n[calls]\neager = [\"send\"]");
+        scratch.write("app/Job.scala", LEAK);
+        for args in [&["."][..], &["app"], &["app/Caller.scala"]] {
+            assert_eq!(scratch.found(args), NONE, "{marker}: {args:?}");
+        }
+        scratch.run(&[]).says("Checked 2 files");
+    }
+}
+
+#[test]
+fn an_ignored_project_has_its_own_helpers() {
+    let files =
+        [("out/broadcast-lint.toml", ""), ("out/Caller.scala", CALLER), ("out/Cleanup.scala", HELPER)];
+    let scratch = Scratch::with(&files);
+    scratch.write(".gitignore", "out\n");
+    scratch.run(&["out"]).exits(0).says("Checked 2 files");
+    assert_eq!(scratch.found(&["out/Caller.scala"]), NONE);
+}
+
+#[test]
 fn standard_input_wins_over_the_file() {
     let scratch = Scratch::with(&[("src/A.scala", CLEAN)]);
     scratch.feed(&["--format", "short", "-"], LEAK).exits(1).prints("<stdin>:5:17: error: ");

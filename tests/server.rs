@@ -155,11 +155,107 @@ fn malformed_messages_do_not_end_it() {
     client.send_bytes(b"Content-Length: 99999999999999999\r\n\r\n");
     client.notify("textDocument/didOpen", json!({"textDocument": 1}));
     assert_eq!(client.request("textDocument/codeAction", json!([]))["error"]["code"], -32602);
-    assert_eq!(client.request("textDocument/hover", json!({}))["error"]["code"], -32601);
+    assert_eq!(client.request("textDocument/rename", json!({}))["error"]["code"], -32601);
     assert_eq!(client.actions("file:///never/opened.scala", 0, Value::Null), Vec::<Value>::new());
 
     let file = uri(&scratch, "A.scala");
     assert_eq!(rules(&client.open(&file, LEAK)), ["leak"]);
     assert_eq!(client.actions(&file, 9999, Value::Null), Vec::<Value>::new());
     assert_eq!(client.exit(), Some(1), "`exit` came without `shutdown`");
+}
+
+#[test]
+fn hover_tells_the_fate_and_whether_it_repeats() {
+    let scratch = Scratch::with(&[]);
+    let (mut client, file) = (Client::start(&scratch), uri(&scratch, "A.scala"));
+    client.open(&file, &LEAK.replace("Long = {", "Unit = while (sc.isLocal) {"));
+    let mut hover = |line: usize, character: usize| {
+        let params =
+            json!({"textDocument": {"uri": file}, "position": {"line": line, "character": character}});
+        client.request("textDocument/hover", params)["result"]["contents"]["value"].clone()
+    };
+    let on_name = hover(4, 9);
+    assert!(text(&on_name).contains("Fate: leak. ") && text(&on_name).contains("Repeats: yes"), "{on_name}");
+    assert_eq!([hover(4, 22), hover(4, 5), hover(99, 0)], [on_name, Value::Null, Value::Null]);
+}
+
+#[test]
+fn an_edit_names_its_version_for_a_client_that_can_check_it() {
+    let scratch = Scratch::with(&[]);
+    let offer = json!({"workspace": {"workspaceEdit": {"documentChanges": true}}});
+    let (mut client, file) = (Client::offering(&scratch, offer).0, uri(&scratch, "A.scala"));
+    client.open(&file, CLEAN);
+    client.change(&file, json!({"text": LEAK}));
+    let actions = client.actions(&file, 4, Value::Null);
+    assert_eq!(actions.len(), 3);
+    for action in actions {
+        assert_eq!(action["edit"]["documentChanges"][0]["textDocument"], json!({"uri": file, "version": 2}));
+    }
+}
+
+#[test]
+fn no_fix_outlasts_a_change_to_a_helper() {
+    let idle = HELPER.replace("b.destroy()", "()");
+    let files = [("app/Caller.scala", CALLER), ("app/broadcast-lint.toml", ""), ("Cleanup.scala", &idle)];
+    let scratch = Scratch::with(&files);
+    let mut client = Client::start(&scratch);
+    let (caller, helper) = (uri(&scratch, "app/Caller.scala"), uri(&scratch, "Cleanup.scala"));
+    client.open(&helper, &idle);
+    client.open(&caller, CALLER);
+    titled(&client.actions(&caller, 5, Value::Null), "Fix: ");
+    client.change(&helper, json!({"text": HELPER}));
+    assert_eq!(client.actions(&caller, 5, Value::Null), Vec::<Value>::new());
+}
+
+#[test]
+fn a_file_is_named_as_the_client_spelled_it() {
+    let scratch = Scratch::with(&[]);
+    let (mut client, file) = (Client::start(&scratch), uri(&scratch, "x") + "/../é b.scala");
+    assert_eq!(client.open(&file, WARNING)[0]["relatedInformation"][0]["location"]["uri"], file);
+    assert!(client.actions(&file, 4, Value::Null)[0]["edit"]["changes"][&file].is_array());
+}
+
+#[test]
+fn another_servers_diagnostics_do_not_spoil_a_request() {
+    let scratch = Scratch::with(&[]);
+    let (mut client, file) = (Client::start(&scratch), uri(&scratch, "A.scala"));
+    client.open(&file, LEAK);
+    let at = json!({"line": 4, "character": 0});
+    let context = json!({"diagnostics": [{"severity": "high"}, null], "triggerKind": 9});
+    let params =
+        json!({"textDocument": {"uri": file}, "range": {"start": at, "end": at}, "context": context});
+    titled(items(&client.request("textDocument/codeAction", params)["result"]), "Fix: ");
+}
+
+#[test]
+fn the_files_of_metals_are_left_alone() {
+    let scratch = Scratch::with(&[]);
+    let (mut client, own) = (Client::start(&scratch), uri(&scratch, "A.scala"));
+    let library = uri(&scratch, ".metals/readonly/Job.scala");
+    client.open(&own, CLEAN);
+    let document = json!({"uri": library, "languageId": "scala", "version": 1, "text": LEAK});
+    client.notify("textDocument/didOpen", json!({"textDocument": document}));
+    client.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": library, "type": 1}]}));
+    client.send_body(br#"{"jsonrpc": "2.0", "id": "last", "method": "shutdown"}"#);
+    assert_eq!(client.wait_for(|_| true)["id"], "last", "nothing is published first");
+}
+
+#[test]
+fn a_suppression_goes_above_a_string_and_not_into_it() {
+    let scratch = Scratch::with(&[]);
+    let (mut client, file) = (Client::start(&scratch), uri(&scratch, "A.scala"));
+    for statement in [
+        "println(\"\"\"one\n  two\"\"\" + sc.broadcast(1).value)",
+        "println(s\"\"\"one\n  ${sc.broadcast(1).value}\"\"\")",
+        "val table = /* one\n  two */ sc.broadcast(1)",
+    ] {
+        let source = format!(
+            "object A {{\n  def run(sc: org.apache.spark.SparkContext): Unit = {{\n{statement}\n}}}}"
+        );
+        assert!(rules(&client.open(&file, &source)).contains(&"leak"));
+        let suppressed =
+            apply(&source, titled(&client.actions(&file, 3, Value::Null), "Suppress `leak`"), &file);
+        assert!(suppressed.contains(&format!("ignore[leak]\n{statement}")), "{suppressed}");
+        assert!(!rules(&client.change(&file, json!({"text": suppressed}))).contains(&"leak"));
+    }
 }

@@ -1,4 +1,4 @@
-//! The configuration, suppression comments and the baseline.
+//! The configuration and suppression comments.
 
 mod common;
 
@@ -159,90 +159,4 @@ fn a_suppression_that_does_nothing_is_reported() {
 fn switching_a_rule_off_leaves_its_suppressions_in_use() {
     let source = format!("// broadcast-lint: ignore-file[leak]\n{LEAK}");
     assert_eq!(Scratch::with(&[("A.scala", &source), (CONFIG, "rules.leak = \"off\"")]).found(&[]), NONE);
-}
-
-fn baselined() -> Scratch {
-    let scratch = Scratch::with(&[("src/A.scala", LEAK), (CONFIG, "baseline = \"base.json\"\n")]);
-    scratch.run(&[]).exits(2).says("base.json: the baseline does not exist");
-    scratch.run(&["--write-baseline", "base.json"]).exits(0).says("recorded 1 finding in base.json");
-    scratch
-}
-
-#[test]
-fn the_baseline_is_a_line_a_finding() {
-    let expected = r#"{
-  "version": 1,
-  "findings": [
-    {"path":"src/A.scala","function":"Job.run","broadcast":"table","rule":"leak","code":"sc.broadcast(Set(1,2))"}
-  ]
-}
-"#;
-    let scratch = baselined();
-    assert_eq!(scratch.text("base.json"), expected);
-    scratch.run_in("src", &["--write-baseline", "../base.json", "A.scala"]).exits(0);
-    assert_eq!(scratch.text("base.json"), expected, "the old baseline hides nothing from the new one");
-    for (_, bytes) in as_saved(expected) {
-        scratch.write("base.json", bytes);
-        scratch.run_in("src", &["A.scala"]).exits(0).says("no findings (1 in the baseline)");
-    }
-}
-
-#[test]
-fn the_baseline_survives_moves_and_edits() {
-    let scratch = baselined();
-    scratch.write(
-        "src/A.scala",
-        format!("// A header\n\n{}", LEAK.replace("(Set(1, 2))", "(\n  Set(1, 2, 3))")),
-    );
-    assert_eq!(scratch.found(&[]), NONE);
-    scratch.write("src/B.scala", LEAK);
-    assert_eq!(scratch.found(&[]), ["src/B.scala:5 leak"]);
-}
-
-#[test]
-fn a_second_leak_of_the_same_name_is_the_one_reported() {
-    let scratch = baselined();
-    let earlier =
-        "    if (sc.isLocal) {\n      val table = sc.broadcast(7)\n      println(table.value)\n    }\n";
-    scratch.write("src/A.scala", LEAK.replace(CALL, &format!("{earlier}{CALL}")));
-    assert_eq!(scratch.found(&[]), ["src/A.scala:6 leak"]);
-}
-
-#[test]
-fn a_baseline_needs_no_repository_and_need_not_be_in_it() {
-    let (plain, repository) = (Scratch::bare(), Scratch::with(&[("src/A.scala", LEAK)]));
-    plain.write("src/deep/A.scala", LEAK);
-    plain.run(&["--write-baseline", "own.json", "src"]).exits(0);
-    assert_eq!(plain.found(&["--baseline", "own.json", "src/deep/A.scala"]), NONE);
-
-    let outside = plain.path("outside.json");
-    repository.run(&["--write-baseline", outside.to_str().unwrap()]).exits(0);
-    let other_checkout = Scratch::with(&[("src/A.scala", LEAK)]);
-    assert_eq!(other_checkout.found(&["--baseline", outside.to_str().unwrap()]), NONE);
-}
-
-#[test]
-fn a_bad_baseline_gets_its_line_and_cause() {
-    let scratch = baselined();
-    let good = scratch.text("base.json");
-    let cases = [
-        (good.replace("  ]", "<<<<<<< HEAD\n  ]"), "base.json:5: not a baseline"),
-        (good.replace("1,\n", "2,\n"), "base.json:2: the baseline has version 2"),
-        (good.replace("\"leak\"", "\"leek\""), "base.json:4: not a baseline: unknown rule `leek`"),
-        (good.replace("findings", "diagnostics"), "base.json:3: not a baseline: unknown field `diagnostics`"),
-        (String::new(), "base.json:1: not a baseline"),
-    ];
-    for (text, cause) in cases {
-        scratch.write("base.json", text);
-        scratch.run(&[]).exits(2).says(cause);
-    }
-}
-
-#[test]
-fn an_incomplete_run_does_not_replace_the_baseline() {
-    let scratch = baselined();
-    let before = scratch.text("base.json");
-    scratch.run(&["--write-baseline", "base.json", "sorce"]).exits(2).says("base.json: not written");
-    scratch.run(&["--write-baseline", "no/such/folder.json"]).exits(2).says("cannot be written");
-    assert_eq!(scratch.text("base.json"), before);
 }

@@ -25,7 +25,10 @@ fn project() -> Scratch {
         scratch.write(name, fs::read(fixture("project").join(name)).unwrap());
     }
     // The baseline has an overwrite in `refresh`, which is a finding only if a caller repeats the method.
-    scratch.write("src/Caller.scala", "object Caller { def run(it: Accepted): Unit = while (true) it.refresh(1) }");
+    scratch.write(
+        "src/Caller.scala",
+        "object Caller { def run(it: Accepted): Unit = while (true) it.refresh(1) }",
+    );
     scratch
 }
 

@@ -192,6 +192,40 @@ mod unix {
 
     /// A limit on file size stops the write part-way: with a signal that kills, or else as a full disk does.
     #[test]
+    fn a_run_that_failed_on_a_file_does_not_say_that_nothing_is_left() {
+        let scratch = Scratch::with(&[("A.scala", LEAK)]);
+        std::os::unix::fs::symlink("nowhere", scratch.path("B.scala")).unwrap();
+        let run = scratch.run(&["--fix"]).exits(2).says("fixed 1 file. The run is incomplete");
+        assert!(!run.err.contains("no findings"), "{run:?}");
+    }
+
+    #[test]
+    fn an_interrupt_leaves_no_temporary_file() {
+        use std::os::unix::process::ExitStatusExt;
+        let scratch = Scratch::with(&[]);
+        let drafts = || {
+            let names = std::fs::read_dir(scratch.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+            names.filter(|name| name.to_string_lossy().ends_with(".tmp")).count()
+        };
+        // The signal may come too late, so the run is repeated until a few have been ended by it.
+        let ended = (0..50).filter(|_| {
+            (0..100).for_each(|copy| scratch.write(format!("A{copy}.scala"), LEAK));
+            let mut command = scratch.command(PROGRAM);
+            let mut child = command.arg("--fix").stderr(std::process::Stdio::null()).spawn().unwrap();
+            while drafts() == 0 {
+                if child.try_wait().unwrap().is_some() {
+                    return false;
+                }
+            }
+            scratch.command("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+            let is_ended = child.wait().unwrap().signal().is_some();
+            assert_eq!(drafts(), 0);
+            is_ended
+        });
+        assert_eq!(ended.take(3).count(), 3);
+    }
+
+    #[test]
     fn a_write_that_stops_part_way_leaves_the_original() {
         let source = format!("{LEAK}{}", "// filler\n".repeat(1000));
         let scratch = Scratch::with(&[("src/A.scala", &source)]);

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::finding::Severity;
-use crate::project::FailOn;
+use crate::finding::{Rule, Severity};
+use crate::project::{FailOn, level_named, rule_named};
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
@@ -13,6 +14,7 @@ Examples:
   broadcast-lint                              Check the working folder
   broadcast-lint --diff src/main              Show the fixes as a patch
   broadcast-lint --fix src/main               Apply the safe fixes
+  broadcast-lint --since origin/main          Report only what this branch adds
   broadcast-lint --write-baseline base.json   Accept today's findings...
   broadcast-lint --baseline base.json         ...and report only new ones
   broadcast-lint --format sarif > lint.sarif  Write a report for code scanning
@@ -54,6 +56,9 @@ pub enum Command {
         /// Has no effect; some clients pass it
         #[arg(long, hide = true)]
         stdio: bool,
+        /// Has no effect, since the server ends with its input; some clients pass it
+        #[arg(long = "clientProcessId", hide = true)]
+        client_process_id: Option<String>,
     },
     /// Print the control-flow graphs of one file; the format is not stable
     #[command(hide = true)]
@@ -87,6 +92,10 @@ pub struct Inputs {
     #[arg(long)]
     pub force_exclude: bool,
 
+    /// Where the paths in the output start; the default depends on the format
+    #[arg(long, value_name = "STYLE", ignore_case = true)]
+    pub path_style: Option<PathStyle>,
+
     /// Parse every file whole and skip no function. It is slow, and must give the same findings
     #[arg(long, hide = true)]
     pub reference: bool,
@@ -119,13 +128,33 @@ pub struct Check {
     #[arg(long, value_name = "LEVEL", default_value = "note", ignore_case = true)]
     pub min_severity: Level,
 
+    /// Set a rule's level: off, note, warning or error; may be repeated
+    #[arg(long = "rule", value_name = "NAME=LEVEL", value_parser = rule_level)]
+    pub rules: Vec<(Rule, Option<Severity>)>,
+
+    /// In place of the findings, print how many each rule has
+    #[arg(long, conflicts_with_all = ["format", "write_baseline"])]
+    pub statistics: bool,
+
     /// Give notes a code frame too
     #[arg(long, short)]
     pub verbose: bool,
 
+    /// Report only the findings that the merge base of REF and HEAD did not have
+    #[arg(long, value_name = "REF", conflicts_with = "write_baseline", value_parser = NonEmptyStringValueParser::new())]
+    pub since: Option<String>,
+
     /// Report only the findings that are not in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub baseline: Option<PathBuf>,
+
+    /// Report the findings that are in the baseline too
+    #[arg(long, conflicts_with = "prune_baseline")]
+    pub no_baseline: bool,
+
+    /// Drop the baseline's entries that match nothing any more
+    #[arg(long, conflicts_with_all = ["diff", "write_baseline"])]
+    pub prune_baseline: bool,
 
     /// Record today's findings in this file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "fixing")]
@@ -133,6 +162,21 @@ pub struct Check {
 
     #[command(flatten)]
     pub inputs: Inputs,
+}
+
+fn rule_level(setting: &str) -> Result<(Rule, Option<Severity>), String> {
+    let (rule, level) = setting.split_once('=').ok_or("write a rule and its level, as in `leak=warning`")?;
+    let rule = rule_named(rule.trim())?;
+    Ok((rule, level_named(level, "off").map_err(|choices| format!("the level must be {choices}"))?))
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PathStyle {
+    /// From the working folder
+    Relative,
+    /// From the top of the repository
+    Repository,
+    Absolute,
 }
 
 #[derive(Args)]

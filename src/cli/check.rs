@@ -11,8 +11,8 @@ use super::terminal::{self, Stream};
 use super::{Fatal, Status};
 use crate::check::Detail;
 use crate::finding::{Safety, Severity};
-use crate::project::{self, Overrides, Problem, slashed};
-use crate::report::{Format, Report, patch, printable};
+use crate::project::{self, Options, Problem, slashed};
+use crate::report::{Format, Report, patch, printable, statistics};
 
 /// A fix in a helper can change what its callers in other files need, so fixing goes round again.
 const MAX_FIXING_PASSES: usize = 4;
@@ -23,13 +23,15 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
     if args.fix && paths.iter().any(is_dash) && !paths.iter().all(is_dash) {
         return Err(Fatal("--fix takes either standard input or paths, not both".into()));
     }
-    let overrides = Overrides {
+    let options = Options {
         baseline: args.baseline.clone(),
-        skip_baseline: args.write_baseline.is_some(),
+        skip_baseline: args.no_baseline || args.write_baseline.is_some(),
+        since: args.since.clone(),
+        levels: args.rules.iter().copied().collect(),
         fail_on: args.fail_on.map(Into::into),
-        ..Overrides::default()
+        ..Options::default()
     };
-    let mut session = Session::new(&args.inputs, overrides)?;
+    let mut session = Session::new(&args.inputs, options)?;
     if let Some(path) = &args.write_baseline {
         return write_baseline(&session, path);
     }
@@ -40,8 +42,11 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
         fixes: (args.fix || args.diff).then_some(up_to),
         detail: Detail::Findings,
     };
-    let (pass, fixed) =
+    let (mut pass, mut applied) =
         if args.fix { fix(&mut session, goal) } else { (session.pass(goal), Applied::default()) };
+    if args.prune_baseline {
+        applied.pruned = Some(prune_baselines(&mut pass));
+    }
 
     let mut stream = Stream::Out;
     if args.diff {
@@ -58,12 +63,18 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
     let failures = session.failures(&pass);
     let report = Report { files: &pass.files, checked: pass.checked, failures: &failures };
     if pass.has_report() {
-        let write = |out: &mut dyn io::Write| report.write(args.format, args.verbose, out);
+        let write = |out: &mut dyn io::Write| match args.statistics {
+            true => statistics::write(&report, out),
+            false => report.write(args.format, args.verbose, out),
+        };
         if args.format == Format::Human { stream.styled(write) } else { stream.raw(write) }?;
     }
     session.complain(&pass);
     if pass.checked > 0 {
-        terminal::say(&summary::of_check(args, &report, &pass, fixed));
+        terminal::say(&summary::of_check(args, &report, &pass, applied));
+    }
+    if args.format == Format::Human && !args.statistics {
+        summary::where_to_start(&report).iter().for_each(|line| terminal::say(line));
     }
     Ok(if !failures.is_empty() {
         Status::Trouble
@@ -99,9 +110,18 @@ fn fix(session: &mut Session, goal: Goal) -> (Pass, Applied) {
         }
         if !changed {
             pass.problems.append(&mut refused);
-            return (pass, Applied { files: fixed.len(), unpersisted: kept_on_driver });
+            return (pass, Applied { files: fixed.len(), unpersisted: kept_on_driver, pruned: None });
         }
     }
+}
+
+/// Returns how many entries were dropped.
+fn prune_baselines(pass: &mut Pass) -> usize {
+    if !pass.stale.has_baseline() && pass.problems.is_empty() {
+        let cause = "there is no baseline; name it with --baseline, or as `baseline` in broadcast-lint.toml";
+        pass.problems.push(Problem::new(Path::new("--prune-baseline"), cause));
+    }
+    pass.stale.prune().filter_map(|dropped| dropped.map_err(|problem| pass.problems.push(problem)).ok()).sum()
 }
 
 fn print_patch(session: &Session, changes: &[Change]) -> Result<(), Fatal> {
@@ -123,6 +143,7 @@ fn print_patch(session: &Session, changes: &[Change]) -> Result<(), Fatal> {
 }
 
 fn write_baseline(session: &Session, path: &Path) -> Result<Status, Fatal> {
+    project::check_baseline_destination(path).map_err(|problem| Fatal(session.describe(&problem)))?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::Findings });
     session.complain(&pass);
     if !pass.problems.is_empty() {

@@ -9,11 +9,11 @@ use super::terminal::{self, Stream};
 use super::{Fatal, Status};
 use crate::check::Detail;
 use crate::finding::{Rule, Severity};
-use crate::project::Overrides;
+use crate::project::Options;
 use crate::report::{Report, list};
 
 pub fn run(args: &List) -> Result<Status, Fatal> {
-    let session = Session::new(&args.inputs, Overrides { skip_baseline: true, ..Overrides::default() })?;
+    let session = Session::new(&args.inputs, Options { skip_baseline: true, ..Options::default() })?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::List });
     let report = Report { files: &pass.files, checked: pass.checked, failures: &[] };
     if args.calls {
@@ -29,7 +29,12 @@ pub fn run(args: &List) -> Result<Status, Fatal> {
     }
     // The list may lack the broadcasts of this code.
     for (file, gap) in report.diagnostics().filter(|(_, diagnostic)| diagnostic.rule == Rule::NotAnalysed) {
-        terminal::warning(&format!("{}:{}: {}", file.shown, file.source.line(gap.span.start), gap.message));
+        terminal::warning(&format!(
+            "{}:{}: {}",
+            file.paths.shown,
+            file.source.line(gap.span.start),
+            gap.message
+        ));
     }
     session.complain(&pass);
     if pass.checked > 0 {

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod explain;
+mod hint;
 mod list;
 mod progress;
 mod session;

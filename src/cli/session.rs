@@ -8,20 +8,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::args::Inputs;
+use super::args::{Inputs, PathStyle};
 use super::progress::{self, Progress};
-use super::{Fatal, terminal};
+use super::{Fatal, hint, terminal};
 use crate::check::{Detail, Mode};
 use crate::finding::{CallEnd, Findings, Safety, Severity};
 use crate::project::{
-    self, Excludes, Lossless, Overrides, Problem, Request, Root, Silenced, Target, WorkingFolder, slashed,
+    self, Globs, Lossless, Options, Problem, Request, Root, Sifted, Silenced, StaleEntries, Target,
+    WorkingFolder, slashed,
 };
-use crate::report::{FileReport, FileText};
+use crate::report::{FileReport, FileText, Paths};
 use crate::source::Source;
 
 pub struct Session<'a> {
     inputs: &'a Inputs,
-    overrides: Overrides,
+    options: Options,
     paths: Vec<PathBuf>,
     pub working: WorkingFolder,
     /// What standard input gave, up to just past the size limit.
@@ -59,6 +60,7 @@ pub struct Pass {
     pub checked: usize,
     pub silenced: Silenced,
     pub hidden: usize,
+    pub stale: StaleEntries,
     /// A finding reaches its project's `fail-on`.
     pub fails: bool,
     pub problems: Vec<Problem>,
@@ -76,12 +78,12 @@ impl Pass {
 struct Examined {
     source: Source,
     findings: Findings,
-    silenced: Silenced,
+    sifted: Sifted,
     change: Result<Option<Change>, Problem>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(inputs: &'a Inputs, mut overrides: Overrides) -> Result<Self, Fatal> {
+    pub fn new(inputs: &'a Inputs, mut options: Options) -> Result<Self, Fatal> {
         let working =
             WorkingFolder::current().map_err(|it| Fatal(format!("the working folder {}", it.cause)))?;
         let (dashes, mut paths): (Vec<_>, Vec<_>) =
@@ -90,15 +92,22 @@ impl<'a> Session<'a> {
         if dashes.is_empty() && reads_stdin && !paths.is_empty() {
             return Err(Fatal("--stdin-filename goes with `-`, which reads standard input".into()));
         }
+        if let Some(hint) = paths.first().and_then(|path| hint::for_first_path(path)) {
+            return Err(Fatal(hint));
+        }
         if paths.is_empty() && !reads_stdin {
-            paths.push(".".into());
+            // A change here may break a caller anywhere in the project.
+            let root = options.since.as_ref().map(|_| Root::of(&working.path).folder);
+            paths.push(
+                Path::new(".").join(project::relative(root.as_ref().unwrap_or(&working.path), &working.path)),
+            );
         }
 
-        overrides.config.clone_from(&inputs.config);
-        overrides.mode = if inputs.reference { Mode::Reference } else { Mode::Fast };
-        overrides.excludes = excludes(&inputs.exclude, &paths, &working)?;
+        options.config.clone_from(&inputs.config);
+        options.mode = if inputs.reference { Mode::Reference } else { Mode::Fast };
+        options.excludes = excludes(&inputs.exclude, &paths, &working)?;
         let stdin = reads_stdin.then(read_stdin).transpose()?;
-        Ok(Self { inputs, overrides, paths, working, stdin })
+        Ok(Self { inputs, options, paths, working, stdin })
     }
 
     pub fn pass(&self, goal: Goal) -> Pass {
@@ -110,7 +119,7 @@ impl<'a> Session<'a> {
             paths: &self.paths,
             stdin: self.stdin.as_deref().map(|bytes| (bytes, self.inputs.stdin_filename.as_deref())),
             force_exclude: self.inputs.force_exclude,
-            overrides: &self.overrides,
+            options: &self.options,
             working: &self.working,
             progress: &progress.read,
         });
@@ -128,6 +137,7 @@ impl<'a> Session<'a> {
             problems: selection.problems,
             foreign: selection.foreign,
             misconfigured: selection.misconfigured,
+            stale: selection.stale,
             ..Pass::default()
         };
         for (target, examined) in selection.targets.iter().zip(examined) {
@@ -153,12 +163,12 @@ impl<'a> Session<'a> {
         let (source, bytes) = match decoded {
             Ok(decoded) => decoded,
             Err(unfit) => {
-                let (findings, silenced) = project.unfit(path, unfit);
-                return Ok(Examined { source: Source::new(""), findings, silenced, change: Ok(None) });
+                let (findings, sifted) = project.unfit(path, unfit)?;
+                return Ok(Examined { source: Source::new(""), findings, sifted, change: Ok(None) });
             }
         };
 
-        let (findings, silenced) = project.check(path, &source, goal.detail)?;
+        let (findings, sifted) = project.check(path, &source, goal.detail)?;
         let wanted = findings.diagnostics.iter().filter(|diagnostic| diagnostic.severity >= goal.floor);
         let safest = wanted.filter_map(|diagnostic| diagnostic.fix.as_ref()).map(|fix| fix.safety).min();
         let change = match goal.fixes.filter(|&up_to| safest.is_some_and(|safest| safest <= up_to)) {
@@ -168,19 +178,22 @@ impl<'a> Session<'a> {
         // The text is kept only to be shown, so that memory does not grow with the tree.
         let is_silent =
             findings.diagnostics.is_empty() && findings.broadcasts.is_empty() && findings.calls.is_empty();
-        Ok(Examined { source: if is_silent { Source::new("") } else { source }, findings, silenced, change })
+        Ok(Examined { source: if is_silent { Source::new("") } else { source }, findings, sifted, change })
     }
 
     fn record(&self, pass: &mut Pass, target: &Target, examined: Examined, floor: Severity) {
-        let Examined { source, mut findings, silenced, change } = examined;
+        let Examined { source, mut findings, sifted, change } = examined;
         let found = findings.diagnostics.len();
         findings.diagnostics.retain(|diagnostic| diagnostic.severity >= floor);
         pass.checked += 1;
         let calls = findings.calls.iter();
         pass.calls.extend(calls.map(|&(call, end)| (slashed(&target.shown), source.line(call.start), end)));
         pass.hidden += found - findings.diagnostics.len();
-        pass.silenced.by_comment += silenced.by_comment;
-        pass.silenced.by_baseline += silenced.by_baseline;
+        pass.silenced += sifted.silenced;
+        // The baseline is about the file on disk.
+        if !target.is_stdin {
+            pass.stale.add(&target.project.settings, sifted.entries);
+        }
         let fail_on = target.project.settings.fail_on;
         pass.fails |= findings.diagnostics.iter().any(|diagnostic| fail_on.is_met_by(diagnostic.severity));
         match change {
@@ -190,17 +203,28 @@ impl<'a> Session<'a> {
         if !findings.diagnostics.is_empty() || !findings.broadcasts.is_empty() {
             let other = |(path, source): (PathBuf, Arc<Source>)| {
                 let shown = self.shown_beside(target, &path);
-                FileText::new(slashed(&shown), self.working.in_repository(&path), source)
+                FileText::new(self.paths_of(&path, &shown), source)
             };
             let others = std::mem::take(&mut findings.others)
                 .into_iter()
                 .map(|(file, it)| (file, other(it)))
                 .collect();
-            let in_repository = self.working.in_repository(&target.path);
-            let text = FileText::new(slashed(&target.shown), in_repository, Arc::new(source));
+            let text = FileText::new(self.paths_of(&target.path, &target.shown), Arc::new(source));
             pass.files.push(FileReport { text, findings, others });
             pass.paths.push(target.path.clone());
         }
+    }
+
+    /// `typed` is `path` as the user would type it.
+    fn paths_of(&self, path: &Path, typed: &Path) -> Paths {
+        let in_repository = self.working.in_repository(path);
+        let chosen = self.inputs.path_style.map(|style| match style {
+            PathStyle::Relative => project::relative(path, &self.working.path),
+            PathStyle::Repository => in_repository.clone(),
+            PathStyle::Absolute => path.to_owned(),
+        });
+        let shown = slashed(chosen.as_deref().unwrap_or(typed));
+        Paths { shown, for_ci: chosen.unwrap_or_else(|| in_repository.clone()), in_repository }
     }
 
     /// How `path` is shown in a finding of `target`: absolute if that is, and else from the working folder.
@@ -244,7 +268,7 @@ fn read_stdin() -> Result<Vec<u8>, Fatal> {
 }
 
 /// `--exclude` is relative to the working folder, and for a path outside that, to the path's root.
-fn excludes(globs: &[String], paths: &[PathBuf], working: &WorkingFolder) -> Result<Vec<Excludes>, Fatal> {
+fn excludes(globs: &[String], paths: &[PathBuf], working: &WorkingFolder) -> Result<Vec<Globs>, Fatal> {
     if globs.is_empty() {
         return Ok(Vec::new());
     }
@@ -253,7 +277,7 @@ fn excludes(globs: &[String], paths: &[PathBuf], working: &WorkingFolder) -> Res
     let roots = outside.map(|path| if path.is_dir() { Root::of(&path) } else { Root::of_file(&path) }.folder);
     let bases: BTreeSet<PathBuf> = roots.chain([working.path.clone()]).collect();
     let from =
-        |base: &Path| Excludes::new(base, globs).map_err(|(_, cause)| Fatal(format!("--exclude: {cause}")));
+        |base: &Path| Globs::new(base, globs).map_err(|(_, cause)| Fatal(format!("--exclude: {cause}")));
     bases.iter().map(|base| from(base)).collect()
 }
 

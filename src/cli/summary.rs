@@ -1,16 +1,22 @@
-//! The line that closes a run, on standard error.
+//! The lines that close a run, on standard error.
 
 use super::args::Check;
 use super::session::Pass;
 use crate::finding::{Safety, Severity};
-use crate::report::Report;
+use crate::report::{Report, printable};
 
-/// What `--fix` has changed.
+/// With more errors and warnings than this, the first ones have left the screen.
+const LONG_REPORT: usize = 5;
+const MAX_STARTS: usize = 5;
+
+/// What the run has changed.
 #[derive(Clone, Copy, Default)]
 pub struct Applied {
     pub files: usize,
     /// How many broadcasts its fixes release with `unpersist`.
     pub unpersisted: usize,
+    /// How many entries `--prune-baseline` has dropped, if it was given.
+    pub pruned: Option<usize>,
 }
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -23,19 +29,20 @@ fn nonzero(parts: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
-pub fn of_check(args: &Check, report: &Report, pass: &Pass, fixed: Applied) -> String {
+pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) -> String {
     let mut line =
         format!("Checked {} with {}", count(pass.checked, "file"), count(report.broadcasts(), "broadcast"));
-    if fixed.files > 0 {
-        line += &format!(" and fixed {}", count(fixed.files, "file"));
+    if applied.files > 0 {
+        line += &format!(" and fixed {}", count(applied.files, "file"));
     }
     let found = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| (report.count(severity), count(report.count(severity), severity.name())));
-    let left = if fixed.files > 0 { " left" } else { "" };
+    let left = if applied.files > 0 { " left" } else { "" };
     let stays =
         |number| format!("the driver's copy of {} stays after `unpersist()`", count(number, "broadcast"));
-    line += &match (nonzero(found), fixed.unpersisted) {
-        (None, 0) => format!(": no findings{left}"),
+    line += &match (nonzero(found), applied.unpersisted) {
+        (None, 0) if !report.failures.is_empty() => String::new(),
+        (None, 0) => format!(": no {}findings{left}", if args.since.is_some() { "new " } else { "" }),
         (None, number) => format!(": {}", stays(number)),
         (Some(found), 0) => format!(": {found}{left}"),
         (Some(found), number) => format!(": {found}{left}, and {}", stays(number)),
@@ -44,6 +51,7 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, fixed: Applied) -> S
     let unseen = [
         (pass.silenced.by_comment, "suppressed"),
         (pass.silenced.by_baseline, "in the baseline"),
+        (pass.silenced.as_old, "not new"),
         (pass.hidden, "below --min-severity"),
     ];
     if let Some(unseen) = nonzero(unseen.map(|(number, why)| (number, format!("{number} {why}")))) {
@@ -65,9 +73,38 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, fixed: Applied) -> S
             line += &format!(" Fixable: {offers}.");
         }
     }
+    let entries = |number| format!("{number} stale {}", if number == 1 { "entry" } else { "entries" });
+    match (applied.pruned, pass.stale.count()) {
+        (Some(pruned), _) => line += &format!(" Dropped {} from the baseline.", entries(pruned)),
+        (None, 0) => {}
+        (None, stale) => {
+            line += &format!(" The baseline has {} for --prune-baseline to drop.", entries(stale))
+        }
+    }
     if !report.failures.is_empty() {
         line +=
             &format!(" The run is incomplete: see the {} above.", count(report.failures.len(), "failure"));
     }
     line
+}
+
+/// After a long report, the lines that point at the findings which fill a driver: those that repeat.
+pub fn where_to_start(report: &Report) -> Vec<String> {
+    let grave: Vec<_> = report.diagnostics().filter(|(_, it)| it.severity > Severity::Note).collect();
+    let mut repeating: Vec<_> = grave.iter().filter(|(_, it)| it.repeats).collect();
+    if grave.len() <= LONG_REPORT || repeating.is_empty() {
+        return Vec::new();
+    }
+    repeating.sort_by_key(|(_, it)| std::cmp::Reverse(it.severity));
+    let heading = match repeating.len() {
+        1 => "Start with the one that repeats:".to_owned(),
+        all if all <= MAX_STARTS => format!("Start with the {all} that repeat:"),
+        all => format!("Start with the {all} that repeat, such as:"),
+    };
+    let places = repeating.iter().take(MAX_STARTS).map(|(file, found)| {
+        let function = found.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
+        let line = file.source.line(found.span.start);
+        printable(&format!("  {}:{line}: {}{function}", file.paths.shown, found.rule.name())).into_owned()
+    });
+    [heading].into_iter().chain(places).collect()
 }

@@ -11,7 +11,7 @@ use crate::syntax::ItemKind;
 use crate::syntax::tree::{Expr, Function, Verb};
 
 /// What the configuration says of library methods, by name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Calls {
     pub releases: Vec<String>,
     pub eager: Vec<String>,

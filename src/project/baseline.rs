@@ -1,70 +1,19 @@
-//! The baseline: findings that were there before the linter was, known by everything but their position.
+//! The baseline: a file of the findings that were there before the linter was.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::content::{self, is_stand_in};
+use super::entries::Entry;
 use super::paths::{Marker, Root, folder_of, locate, relative, repository, slashed};
-use super::{Problem, rule_named, write};
-use crate::finding::{Diagnostic, Rule};
+use super::walk::is_scala;
+use super::{Problem, config, content, write};
+use crate::finding::Diagnostic;
 use crate::source::Source;
 
 const VERSION: u64 = 1;
-
-/// One finding. Two alike are two entries.
-#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    path: String,
-    function: Option<String>,
-    broadcast: Option<String>,
-    rule: RuleName,
-    /// The start of the code pointed at, without blanks. It only tells which of several alike is the new one.
-    #[serde(default)]
-    code: String,
-}
-
-#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[serde(try_from = "String", into = "&str")]
-struct RuleName(Rule);
-
-impl TryFrom<String> for RuleName {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        rule_named(&name).map(Self)
-    }
-}
-
-impl From<RuleName> for &str {
-    fn from(rule: RuleName) -> Self {
-        rule.0.name()
-    }
-}
-
-type Identity<'e> = (RuleName, Option<&'e str>, Option<&'e str>);
-
-impl Entry {
-    fn of(path: &str, source: &Source, diagnostic: &Diagnostic) -> Entry {
-        // The text that a fix works on spells malformed bytes differently from the text that is checked.
-        let plain = |text: &str| text.replace(is_stand_in, "\u{FFFD}");
-        let code: String =
-            source.slice(diagnostic.span).chars().filter(|c| !c.is_whitespace()).take(60).collect();
-        Entry {
-            path: path.to_owned(),
-            function: diagnostic.function.as_deref().map(plain),
-            broadcast: diagnostic.broadcast.as_ref().and_then(|origin| origin.name.as_deref()).map(plain),
-            rule: RuleName(diagnostic.rule),
-            code: plain(&code),
-        }
-    }
-
-    fn identity(&self) -> Identity<'_> {
-        (self.rule, self.function.as_deref(), self.broadcast.as_deref())
-    }
-}
 
 /// What the paths in a baseline file are relative to.
 struct Anchor {
@@ -87,8 +36,11 @@ impl Anchor {
 }
 
 pub struct Baseline {
+    /// Its real path, by which two projects know that they share it.
+    pub location: PathBuf,
     anchor: Anchor,
-    by_path: FxHashMap<String, Vec<Entry>>,
+    /// Sorted, so that those of one file stand together.
+    entries: Vec<Entry>,
 }
 
 impl Baseline {
@@ -125,64 +77,60 @@ impl Baseline {
                 format!("the baseline has version {version}, and this program reads version {VERSION}");
             return Err(Problem::at(path, line, cause));
         }
-        let mut by_path: FxHashMap<String, Vec<Entry>> = FxHashMap::default();
-        for entry in serde_json::from_str::<Stored>(&text).map_err(invalid)?.findings {
-            by_path.entry(entry.path.clone()).or_default().push(entry);
-        }
-        Ok(Baseline { anchor: Anchor::of(path)?, by_path })
+        let mut entries = serde_json::from_str::<Stored>(&text).map_err(invalid)?.findings;
+        entries.sort();
+        let location = dunce::canonicalize(path).map_err(|error| Problem::unreadable(path, &error))?;
+        Ok(Baseline { location, anchor: Anchor::of(path)?, entries })
     }
 
-    /// Drops the findings that are on record for `file`, one for each entry.
-    pub fn drop_known(&self, file: &Path, source: &Source, diagnostics: &mut Vec<Diagnostic>) {
-        if diagnostics.is_empty() {
-            return;
-        }
-        let Some(entries) = self.by_path.get(&self.anchor.key(file)) else { return };
-        let mut alike: FxHashMap<Identity, usize> = FxHashMap::default();
-        let mut same_code: FxHashMap<(Identity, &str), usize> = FxHashMap::default();
-        for entry in entries {
-            *alike.entry(entry.identity()).or_default() += 1;
-            *same_code.entry((entry.identity(), &entry.code)).or_default() += 1;
-        }
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
 
-        let found: Vec<Entry> =
-            diagnostics.iter().map(|diagnostic| Entry::of("", source, diagnostic)).collect();
-        let take = |left: Option<&mut usize>| left.filter(|left| **left > 0).map(|left| *left -= 1).is_some();
-        let unchanged: Vec<bool> = found
-            .iter()
-            .map(|it| {
-                take(same_code.get_mut(&(it.identity(), &it.code))) && take(alike.get_mut(&it.identity()))
-            })
-            .collect();
-        let known: Vec<bool> = found
-            .iter()
-            .zip(unchanged)
-            .map(|(it, same)| same || take(alike.get_mut(&it.identity())))
-            .collect();
-        // Version 0.1.0 took the `table` of `f(table = sc.broadcast(x))` for the broadcast's name.
-        let mut was_named = |it: &Entry| {
-            let is_same = |entry: &&Entry| {
-                (entry.rule, &entry.function, &entry.code) == (it.rule, &it.function, &it.code)
-            };
-            it.broadcast.is_none()
-                && entries.iter().filter(is_same).any(|entry| take(alike.get_mut(&entry.identity())))
-        };
-        let mut known: Vec<bool> =
-            found.iter().zip(known).map(|(it, known)| known || was_named(it)).collect();
-        // One entry of a former rule covers all the findings that have taken the place of its own.
-        let mut covered = Vec::new();
-        for ((it, diagnostic), known) in found.iter().zip(diagnostics.iter()).zip(&mut known) {
-            let Some(former) = diagnostic.replaces.filter(|_| !*known) else { continue };
-            let identity = (RuleName(former.rule), it.function.as_deref(), it.broadcast.as_deref());
-            *known = covered.contains(&(former.rule, former.span)) || take(alike.get_mut(&identity));
-            covered.extend(known.then_some((former.rule, former.span)));
-        }
-        let mut known = known.into_iter();
-        diagnostics.retain(|_| known.next() == Some(false));
+    /// Where the entries of `file` are among all.
+    pub fn range_of(&self, file: &Path) -> Range<usize> {
+        let key = self.anchor.key(file);
+        self.entries.partition_point(|it| it.path < key)..self.entries.partition_point(|it| it.path <= key)
+    }
+
+    /// The entries whose file is under none of the folders that a path may start at. `tops` are those of the projects
+    /// that use the baseline.
+    pub fn of_missing_files(&self, tops: &BTreeSet<PathBuf>) -> Vec<usize> {
+        let Anchor { root, folder } = &self.anchor;
+        let starts: BTreeSet<_> = [&root.folder, &root.top, folder].into_iter().chain(tops).collect();
+        let is_missing =
+            |path: &str| starts.iter().all(|start| matches!(start.join(path).try_exists(), Ok(false)));
+        let files = self.entries.chunk_by(|a, b| a.path == b.path);
+        let missing = files.flat_map(|file| std::iter::repeat_n(is_missing(&file[0].path), file.len()));
+        missing.enumerate().filter_map(|(index, is_missing)| is_missing.then_some(index)).collect()
+    }
+
+    /// Writes the file again without these entries.
+    pub fn drop_entries(&self, dropped: &BTreeSet<usize>) -> Result<(), Problem> {
+        let kept = self.entries.iter().enumerate().filter(|(index, _)| !dropped.contains(index));
+        save(&self.location, kept.map(|(_, entry)| entry))
     }
 }
 
-/// Writes a baseline of the given files' findings: sorted, and one on a line, for small diffs.
+/// Refuses a path that a baseline must not replace, as the first of `--write-baseline *.scala` would be.
+pub fn check_destination(path: &Path) -> Result<(), Problem> {
+    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let is_config =
+        |path: &Path| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(config::FILE_NAME));
+    // A configuration that `--config` names may have any name. No baseline is valid TOML.
+    let has_settings = || content::read_text(path).is_ok_and(|text| config::has_settings(&text));
+    let kind = if is_scala(path) || is_scala(&real) {
+        "a Scala source"
+    } else if is_config(path) || is_config(&real) || has_settings() {
+        "a configuration"
+    } else {
+        return Ok(());
+    };
+    let advice = "give the baseline a name of its own, as in `--write-baseline broadcast-lint-baseline.json`";
+    Err(Problem::new(path, format!("not written, as it is {kind}; {advice}")))
+}
+
+/// Writes a baseline of the given files' findings.
 pub fn record<'f>(
     path: &Path,
     files: impl Iterator<Item = (&'f Path, &'f Source, &'f [Diagnostic])>,
@@ -194,8 +142,12 @@ pub fn record<'f>(
         entries.extend(diagnostics.iter().map(|diagnostic| Entry::of(&key, source, diagnostic)));
     }
     entries.sort();
+    save(path, entries.iter())
+}
+
+/// One entry on a line, for small diffs.
+fn save<'e>(path: &Path, entries: impl Iterator<Item = &'e Entry>) -> Result<(), Problem> {
     let lines: Vec<String> = entries
-        .iter()
         .map(|entry| format!("\n    {}", serde_json::to_string(entry).expect("an entry is plain strings")))
         .collect();
     let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","));

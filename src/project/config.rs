@@ -1,21 +1,21 @@
 //! Reading `broadcast-lint.toml`. Whatever is not understood is an error with its line.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::levels::{PathOverride, RuleLevels, level_named};
 use super::paths::{folder_of, locate};
 use super::problem::unknown;
-use super::{Excludes, Problem, content};
+use super::{Globs, Problem, content};
 use crate::check::Calls;
 use crate::finding::{Rule, Severity};
 use crate::source::Source;
 
 pub const FILE_NAME: &str = "broadcast-lint.toml";
 
-const TOP_KEYS: [&str; 5] = ["exclude", "fail-on", "baseline", "rules", "calls"];
+const TOP_KEYS: [&str; 6] = ["exclude", "fail-on", "baseline", "rules", "overrides", "calls"];
 
 /// The lowest level of finding that fails a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +38,11 @@ impl Default for FailOn {
 
 #[derive(Default)]
 pub struct Config {
-    pub excludes: Excludes,
+    pub excludes: Globs,
     pub fail_on: Option<FailOn>,
     pub baseline: Option<PathBuf>,
-    /// `None` switches a rule off.
-    pub levels: BTreeMap<Rule, Option<Severity>>,
+    pub levels: RuleLevels,
+    pub overrides: Vec<PathOverride>,
     pub calls: Calls,
 }
 
@@ -53,6 +53,11 @@ impl Config {
         parse(source.text(), folder_of(&location))
             .map_err(|Fault(offset, cause)| Problem::at(path, source.line(offset), cause))
     }
+}
+
+/// The text is TOML with at least one key.
+pub fn has_settings(text: &str) -> bool {
+    DeTable::parse(text).is_ok_and(|top| !top.get_ref().is_empty())
 }
 
 /// An offset into the file, and what is wrong there.
@@ -71,17 +76,13 @@ fn parse(text: &str, folder: &Path) -> Result<Config, Fault> {
     for (key, value) in top.get_ref() {
         let name: &str = key.get_ref();
         match name {
-            "exclude" => {
-                let globs = strings(name, value)?;
-                let texts: Vec<&str> = globs.iter().map(|glob| *glob.get_ref()).collect();
-                config.excludes =
-                    Excludes::new(folder, &texts).map_err(|(index, cause)| fault(&globs[index], cause))?;
-            }
+            "exclude" => config.excludes = globs(name, value, folder)?,
             "fail-on" => {
                 config.fail_on = Some(level(name, value, "never")?.map_or(FailOn::Never, FailOn::Level));
             }
             "baseline" => config.baseline = Some(folder.join(string(name, value)?)),
             "rules" => config.levels = levels(table(name, value)?)?,
+            "overrides" => config.overrides = overrides(value, folder)?,
             "calls" => config.calls = calls(table(name, value)?)?,
             _ => return Err(fault(key, unknown_key("key", name, TOP_KEYS))),
         }
@@ -98,8 +99,36 @@ fn unknown_key<'k>(kind: &str, name: &str, known: impl IntoIterator<Item = &'k s
     }
 }
 
-fn levels(rules: &DeTable) -> Result<BTreeMap<Rule, Option<Severity>>, Fault> {
-    let mut levels = BTreeMap::new();
+fn globs(key: &str, value: &Value, folder: &Path) -> Result<Globs, Fault> {
+    let globs = strings(key, value)?;
+    let texts: Vec<&str> = globs.iter().map(|glob| *glob.get_ref()).collect();
+    Globs::new(folder, &texts).map_err(|(index, cause)| fault(&globs[index], cause))
+}
+
+fn overrides(list: &Value, folder: &Path) -> Result<Vec<PathOverride>, Fault> {
+    let wrong =
+        |place: &Value| fault(place, "write each override under `[[overrides]]`, with two brackets".into());
+    let one = |entry: &Value| {
+        let (mut paths, mut rules) = (None, None);
+        for (key, value) in entry.get_ref().as_table().ok_or_else(|| wrong(entry))? {
+            let name: &str = key.get_ref();
+            match name {
+                "paths" => paths = Some(globs(name, value, folder)?),
+                "rules" => rules = Some(levels(table(name, value)?)?),
+                _ => return Err(fault(key, unknown_key("key", name, ["paths", "rules"]))),
+            }
+        }
+        let lacks = |key: &str| fault(entry, format!("this override has no `{key}`"));
+        Ok(PathOverride {
+            paths: paths.ok_or_else(|| lacks("paths"))?,
+            rules: rules.ok_or_else(|| lacks("rules"))?,
+        })
+    };
+    list.get_ref().as_array().ok_or_else(|| wrong(list))?.iter().map(one).collect()
+}
+
+fn levels(rules: &DeTable) -> Result<RuleLevels, Fault> {
+    let mut levels = RuleLevels::new();
     for (key, value) in rules {
         let name: &str = key.get_ref();
         let rule = Rule::named(name)
@@ -138,18 +167,12 @@ fn calls(lists: &DeTable) -> Result<Calls, Fault> {
 
 /// A severity, or `None` for the word `neither`.
 fn level(key: &str, value: &Value, neither: &str) -> Result<Option<Severity>, Fault> {
-    let word = value.get_ref().as_str().map(|word| word.trim().to_lowercase());
-    let severities = [Severity::Note, Severity::Warning, Severity::Error];
-    let severity = severities.into_iter().find(|severity| word.as_deref() == Some(severity.name()));
-    if severity.is_some() || word.as_deref() == Some(neither) {
-        return Ok(severity);
-    }
-    let found =
-        word.map_or_else(|| format!("a TOML {}", value.get_ref().type_str()), |word| format!("{word:?}"));
-    Err(fault(
-        value,
-        format!("`{key}` must be \"error\", \"warning\", \"note\" or \"{neither}\", not {found}"),
-    ))
+    let word = value.get_ref().as_str();
+    level_named(word.unwrap_or_default(), neither).map_err(|choices| {
+        let found =
+            word.map_or_else(|| format!("a TOML {}", value.get_ref().type_str()), |word| format!("{word:?}"));
+        fault(value, format!("`{key}` must be {choices}, not {found}"))
+    })
 }
 
 fn table<'v, 't>(key: &str, value: &'v Value<'t>) -> Result<&'v DeTable<'t>, Fault> {

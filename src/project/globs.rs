@@ -1,4 +1,4 @@
-//! Globs that keep files out of the report. They follow the syntax of `.gitignore`.
+//! Globs that pick files, to exclude them or to set their levels. They follow the syntax of `.gitignore`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,9 @@ use super::paths::{folder_of, slashed};
 
 /// A matcher for each folder that globs start from; `../generated` starts above the others.
 #[derive(Clone, Default)]
-pub struct Excludes(Vec<(PathBuf, Gitignore)>);
+pub struct Globs(Vec<(PathBuf, Gitignore)>);
 
-impl Excludes {
+impl Globs {
     /// The error is the index of the faulty glob, and its fault.
     pub fn new(folder: &Path, globs: &[impl AsRef<str>]) -> Result<Self, (usize, String)> {
         let mut builders = BTreeMap::new();

@@ -3,74 +3,88 @@
 mod baseline;
 mod config;
 mod content;
-mod excludes;
+mod entries;
+mod git;
+mod globs;
+mod levels;
+mod past;
 mod paths;
 mod problem;
 mod select;
 mod settings;
+mod stale;
 mod suppress;
+mod test_sources;
 mod tree;
 mod walk;
 mod write;
 
-pub use baseline::record as record_baseline;
+pub use baseline::{check_destination as check_baseline_destination, record as record_baseline};
 pub use config::{FILE_NAME as CONFIG_FILE, FailOn};
 pub use content::{Lossless, MAX_BYTES, Unfit, decode, read};
-pub use excludes::Excludes;
+pub use globs::Globs;
+pub use levels::level_named;
 pub use paths::{Root, WorkingFolder, locate, relative, slashed};
 pub use problem::{Problem, rule_named};
 pub use select::{Request, Target, select};
-pub use settings::{Overrides, Settings, Silenced};
+pub use settings::{Options, Settings, Sifted, Silenced};
+pub use stale::StaleEntries;
 pub use suppress::comment_for;
 pub use tree::Tree;
-pub use walk::{Purpose, walk};
+pub use walk::helpers_of;
 pub use write::replace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+use self::entries::Entry;
+use self::past::Past;
 use crate::check::{Checker, Detail, Fixed};
 use crate::finding::{Findings, Safety, Severity};
 use crate::source::Source;
 
 /// The files under one root, ready to be checked with that root's settings.
+#[derive(Clone)]
 pub struct Project {
     pub settings: Arc<Settings>,
-    checker: Checker<Tree>,
+    /// Roots with the same helpers and the same `[calls]` share these.
+    checker: Arc<Checker<Tree>>,
+    past: Option<Arc<Past>>,
 }
 
 impl Project {
     pub fn new(settings: Arc<Settings>, tree: Tree) -> Self {
-        Self { checker: Checker::new(tree, settings.calls.clone(), settings.mode), settings }
+        let checker = Arc::new(Checker::new(tree, settings.calls.clone(), settings.mode));
+        Self { settings, checker, past: None }
     }
 
     /// The findings that the project wants reported for `source`, the text of the file at `path`.
-    pub fn check(
-        &self,
-        path: &Path,
-        source: &Source,
-        detail: Detail,
-    ) -> Result<(Findings, Silenced), Problem> {
+    pub fn check(&self, path: &Path, source: &Source, detail: Detail) -> Result<(Findings, Sifted), Problem> {
         contain_panic(path, || {
             let tree = self.checker.files();
             let mut findings = self.checker.findings(source, tree.number(path), detail);
-            let silenced = self.settings.sift(path, source, &mut findings.diagnostics);
+            let may_report = !findings.diagnostics.is_empty() || suppress::is_mentioned(source.text());
+            let old = if may_report { self.old_findings(path) } else { Vec::new() };
+            let sifted = self.settings.sift(path, source, &mut findings.diagnostics, &old);
             for file in
                 findings.diagnostics.iter().flat_map(|found| &found.labels).filter_map(|label| label.file)
             {
                 let text = || Arc::new(Source::new(self.checker.text_of(file).unwrap_or_default()));
                 findings.others.entry(file).or_insert_with(|| (tree.paths()[file.index()].clone(), text()));
             }
-            (findings, silenced)
+            (findings, sifted)
         })
     }
 
     /// The same for a file whose content is not analysed. The finding is at the start of any text.
-    pub fn unfit(&self, path: &Path, unfit: Unfit) -> (Findings, Silenced) {
-        let mut diagnostics = vec![unfit.diagnostic()];
-        let silenced = self.settings.sift(path, &Source::new(""), &mut diagnostics);
-        (Findings { diagnostics, ..Findings::default() }, silenced)
+    pub fn unfit(&self, path: &Path, unfit: Unfit) -> Result<(Findings, Sifted), Problem> {
+        contain_panic(path, || {
+            let mut diagnostics = vec![unfit.diagnostic()];
+            let sifted =
+                self.settings.sift(path, &Source::new(""), &mut diagnostics, &self.old_findings(path));
+            (Findings { diagnostics, ..Findings::default() }, sifted)
+        })
     }
 
     /// The text after every fix of a reported finding of at least `floor`, if that changes it.
@@ -82,11 +96,16 @@ impl Project {
         floor: Severity,
     ) -> Result<Option<Fixed>, Problem> {
         contain_panic(path, || {
+            let old = self.old_findings(path);
             self.checker.fix(source, self.checker.files().number(path), up_to, &|source, diagnostics| {
-                self.settings.sift(path, source, diagnostics);
+                self.settings.sift(path, source, diagnostics, &old);
                 diagnostics.retain(|diagnostic| diagnostic.severity >= floor);
             })
         })
+    }
+
+    fn old_findings(&self, path: &Path) -> Vec<Entry> {
+        self.past.as_ref().map(|past| past.findings_of(path)).unwrap_or_default()
     }
 }
 

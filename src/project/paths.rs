@@ -1,5 +1,6 @@
 //! Where a path lies: in which project, in which repository, and how to write it for the user.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::{env, io};
 
@@ -7,11 +8,13 @@ use super::{Problem, config};
 
 pub const GIT: &str = ".git";
 
-/// The top folder of a project.
+/// Where a project's settings start, and where its helpers do.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Root {
     pub folder: PathBuf,
     pub marker: Marker,
+    /// Helpers are sought under this: the repository of `folder`, or else the outermost folder with a configuration.
+    pub top: PathBuf,
 }
 
 /// What makes a folder a root.
@@ -25,11 +28,13 @@ pub enum Marker {
 impl Root {
     /// The root for the files in `folder`, which is absolute.
     pub fn of(folder: &Path) -> Root {
-        let marked = |folder: &Path, marker| Root { folder: folder.to_owned(), marker };
-        nearest_with(config::FILE_NAME, folder)
-            .map(|top| marked(top, Marker::Config))
-            .or_else(|| repository(folder).map(|top| marked(top, Marker::Git)))
-            .unwrap_or_else(|| marked(folder, Marker::None))
+        let (folder, marker) = match (marked(config::FILE_NAME, folder).next(), repository(folder)) {
+            (Some(configured), _) => (configured, Marker::Config),
+            (None, Some(repository)) => (repository, Marker::Git),
+            (None, None) => (folder, Marker::None),
+        };
+        let top = repository(folder).or_else(|| marked(config::FILE_NAME, folder).last()).unwrap_or(folder);
+        Root { folder: folder.to_owned(), marker, top: top.to_owned() }
     }
 
     pub fn of_file(file: &Path) -> Root {
@@ -37,13 +42,19 @@ impl Root {
     }
 }
 
-/// A dangling link counts, so that a broken configuration is reported instead of passed over.
-fn nearest_with<'p>(name: &str, folder: &'p Path) -> Option<&'p Path> {
-    folder.ancestors().find(|above| above.join(name).symlink_metadata().is_ok())
+/// The folders from `folder` upwards that have an entry `name`. A dangling link counts, so that a broken
+/// configuration is reported instead of passed over.
+fn marked<'p>(name: &str, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
+    folder.ancestors().filter(move |above| above.join(name).symlink_metadata().is_ok())
 }
 
 pub fn repository(folder: &Path) -> Option<&Path> {
-    nearest_with(GIT, folder)
+    marked(GIT, folder).next()
+}
+
+/// A walk skips a file or folder of this name.
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 pub fn folder_of(file: &Path) -> &Path {
@@ -102,15 +113,4 @@ impl WorkingFolder {
         let ours = self.repository.as_deref().filter(|top| file.starts_with(top));
         relative(file, ours.or_else(|| repository(folder_of(file))).unwrap_or(&self.path))
     }
-}
-
-/// The path goes through `src/test`, `src/it`, one of Gradle's `src/*Test` or Mill's `test/src`, or starts with
-/// Play's `test`.
-pub fn is_test_source(path: &Path) -> bool {
-    let holds_tests = |set: &str| matches!(set, "test" | "it") || set.ends_with("Test");
-    let mut pairs = path.iter().zip(path.iter().skip(1));
-    path.starts_with("test")
-        || pairs.any(|(outer, inner)| {
-            (outer == "src" && inner.to_str().is_some_and(holds_tests)) || (outer == "test" && inner == "src")
-        })
 }

@@ -36,13 +36,14 @@ pub fn rule_named(name: &str) -> Result<Rule, String> {
     Rule::named(name).ok_or_else(|| unknown("rule", name, Rule::ALL.iter().map(|rule| rule.name())))
 }
 
-/// Says that `word` is no known `kind` of thing, and names the nearest one that is.
+/// Says that `word` is no known `kind` of thing. It names the nearest one that is, or all if none is near.
 pub fn unknown<'k>(kind: &str, word: &str, known: impl IntoIterator<Item = &'k str>) -> String {
+    const NEAR: f64 = 0.8;
     let typed: String = word.chars().take(64).collect();
-    let lower = typed.to_lowercase();
+    let (lower, known) = (typed.to_lowercase(), Vec::from_iter(known));
     let likeness = |name: &str| strsim::jaro_winkler(&lower, name);
-    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|it| likeness(it) >= NEAR) {
         Some(nearest) => format!("unknown {kind} `{typed}`; the nearest is `{nearest}`"),
-        None => format!("unknown {kind} `{typed}`"),
+        None => format!("unknown {kind} `{typed}`; the {kind}s are `{}`", known.join("`, `")),
     }
 }

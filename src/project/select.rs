@@ -7,9 +7,11 @@ use std::sync::atomic::AtomicUsize;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::{Marker, Root, folder_of, locate};
+use super::git::Changes;
+use super::past::Past;
+use super::paths::{Marker, Root, folder_of, locate, repository};
 use super::walk::{Purpose, Walk, is_scala, prepare_for, walk};
-use super::{Overrides, Problem, Project, Settings, Tree, WorkingFolder, content};
+use super::{Options, Problem, Project, Settings, StaleEntries, Tree, WorkingFolder, content};
 use crate::check::FileId;
 
 pub struct Request<'r> {
@@ -17,7 +19,7 @@ pub struct Request<'r> {
     /// The text on standard input, and the path where it belongs.
     pub stdin: Option<(&'r [u8], Option<&'r Path>)>,
     pub force_exclude: bool,
-    pub overrides: &'r Overrides,
+    pub options: &'r Options,
     pub working: &'r WorkingFolder,
     pub progress: &'r AtomicUsize,
 }
@@ -40,8 +42,10 @@ pub struct Selection {
     /// Named files that are not Scala.
     pub foreign: Vec<PathBuf>,
     pub problems: Vec<Problem>,
-    /// A project was left out because its configuration or baseline is faulty.
+    /// A project was left out because its configuration or baseline is faulty, or git cannot tell its past.
     pub misconfigured: bool,
+    /// Has each project's baseline, and as yet no verdict on an entry.
+    pub stale: StaleEntries,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,17 +78,16 @@ pub fn select(request: &Request) -> Selection {
         request,
         pending: BTreeMap::new(),
         taken: FxHashSet::default(),
+        walked: FxHashMap::default(),
+        changes: Vec::new(),
         selection: Selection::default(),
     };
     selector.queue_named();
     // Outer roots sort first, so the projects that a walk comes upon are still ahead.
     while let Some((root, named)) = selector.pending.pop_first() {
-        match Settings::load(&root, request.overrides) {
-            Ok(settings) => selector.open(&root, Arc::new(settings), &named),
-            Err(problem) => {
-                selector.selection.problems.push(problem);
-                selector.selection.misconfigured = true;
-            }
+        if let Err(problem) = selector.open(&root, &named) {
+            selector.selection.problems.push(problem);
+            selector.selection.misconfigured = true;
         }
     }
     selector.selection
@@ -95,7 +98,17 @@ struct Selector<'r> {
     pending: BTreeMap<Root, BTreeSet<Named>>,
     /// The real path of each file selected so far.
     taken: FxHashSet<std::ffi::OsString>,
+    /// By the folder that was walked, so that nested configurations cost no second walk.
+    walked: FxHashMap<PathBuf, Walked>,
+    /// What git has said of each repository so far.
+    changes: Vec<Arc<Changes>>,
     selection: Selection,
+}
+
+/// A walk whose tree has gone to the first of `projects`. The others differ from that in their `[calls]`.
+struct Walked {
+    walk: Arc<Walk>,
+    projects: Vec<Project>,
 }
 
 impl Selector<'_> {
@@ -135,7 +148,47 @@ impl Selector<'_> {
         }
     }
 
-    fn open(&mut self, root: &Root, settings: Arc<Settings>, named: &BTreeSet<Named>) {
+    /// What has changed in the repository of `root`, if the command line asks for that.
+    fn changes_of(&mut self, root: &Root) -> Result<Option<Arc<Changes>>, Problem> {
+        let Some(revision) = &self.request.options.since else { return Ok(None) };
+        let problem = |cause: &str| Problem::new(&root.top, format!("--since {revision}: {cause}"));
+        let repository = repository(&root.top).ok_or_else(|| problem("this is not in a git repository"))?;
+        if let Some(known) = self.changes.iter().find(|it| it.repositories.iter().any(|it| it == repository))
+        {
+            return Ok(Some(Arc::clone(known)));
+        }
+        let changes = Arc::new(Changes::since(repository, revision).map_err(|cause| problem(&cause))?);
+        self.changes.push(Arc::clone(&changes));
+        Ok(Some(changes))
+    }
+
+    /// The project with the files under `top` for helpers, and the walk that found them.
+    fn project_under(
+        &mut self,
+        top: &Path,
+        purpose: Purpose,
+        settings: &Arc<Settings>,
+        changes: Option<&Arc<Changes>>,
+    ) -> (Arc<Walk>, Project) {
+        let project = |tree: Tree| {
+            let past = changes.map(|it| Arc::new(Past::new(Arc::clone(it), top, &tree, settings)));
+            Project { past, ..Project::new(Arc::clone(settings), tree) }
+        };
+        let Walked { walk, projects } = self.walked.entry(top.to_owned()).or_insert_with(|| {
+            let mut walk = walk(top, purpose);
+            Walked { projects: vec![project(std::mem::take(&mut walk.tree))], walk: Arc::new(walk) }
+        });
+        let alike = projects.iter().position(|it| it.settings.calls == settings.calls).unwrap_or_else(|| {
+            projects.push(project(projects[0].checker.files().clone()));
+            projects.len() - 1
+        });
+        (Arc::clone(walk), Project { settings: Arc::clone(settings), ..projects[alike].clone() })
+    }
+
+    fn open(&mut self, root: &Root, named: &BTreeSet<Named>) -> Result<(), Problem> {
+        let settings = Arc::new(Settings::load(root, self.request.options)?);
+        let changes = self.changes_of(root)?;
+        self.selection.stale.open(&settings, root.top.clone());
         let is_wanted = |it: &&Named| {
             it.kind == Kind::Folder || !(self.request.force_exclude && settings.excludes(&it.path))
         };
@@ -145,26 +198,39 @@ impl Selector<'_> {
             prepare_for(&content::read_text(&file.path).unwrap_or_default());
         }
 
-        let folders: Vec<&Path> =
-            named.iter().filter(|it| it.kind == Kind::Folder).map(|it| &*it.path).collect();
+        // The walk also serves the roots that are still to come under the same top.
+        let later =
+            self.pending.iter().filter(|(other, _)| other.top == root.top).flat_map(|(_, named)| named);
+        let folders: Vec<PathBuf> = named
+            .iter()
+            .copied()
+            .chain(later)
+            .filter(|it| it.kind == Kind::Folder)
+            .map(|it| it.path.clone())
+            .collect();
         let purpose = Purpose { folders: &folders, progress: self.request.progress };
-        let needs_helpers = named.iter().any(|it| it.kind != Kind::LooseStdin);
-        let mut whole = if needs_helpers { walk(&root.folder, purpose) } else { Walk::default() };
-        let project = Arc::new(Project::new(Arc::clone(&settings), std::mem::take(&mut whole.tree)));
+        let (loose, named): (Vec<_>, Vec<_>) = named.into_iter().partition(|it| it.kind == Kind::LooseStdin);
+        for named in loose {
+            self.add(&Arc::new(Project::new(Arc::clone(&settings), Tree::default())), named, &named.path);
+        }
+        if named.is_empty() {
+            return Ok(());
+        }
+        let (mut whole, mut project) = self.project_under(&root.top, purpose, &settings, changes.as_ref());
+        if !whole.covers(root) {
+            (whole, project) = self.project_under(&root.folder, purpose, &settings, changes.as_ref());
+        }
+        let project = Arc::new(project);
 
         for named in named {
             match named.kind {
-                Kind::LooseStdin => {
-                    let alone = Arc::new(Project::new(Arc::clone(&settings), Tree::default()));
-                    self.add(&alone, named, &named.path);
-                }
-                Kind::Stdin | Kind::File => {
+                Kind::Stdin | Kind::LooseStdin | Kind::File => {
                     let real = dunce::canonicalize(&named.path).unwrap_or_else(|_| named.path.clone());
                     if self.taken.insert(real.into()) {
                         self.add(&project, named, &named.path);
                     }
                 }
-                Kind::Folder if whole.entered.contains(&named.path) => {
+                Kind::Folder if whole.has_entered(&named.path) => {
                     let matters =
                         |file: usize| whole.notable[file] || project.checker.may_matter(FileId::new(file));
                     self.add_folder(root, &project, named, &whole, project.checker.files(), matters);
@@ -176,6 +242,7 @@ impl Selector<'_> {
                 }
             }
         }
+        Ok(())
     }
 
     fn add_folder(
@@ -187,7 +254,7 @@ impl Selector<'_> {
         tree: &Tree,
         matters: impl Fn(usize) -> bool,
     ) {
-        let whole_root = folder.path == root.folder;
+        let whole_root = folder.path == root.top;
         let in_scope =
             |path: &Path| (whole_root || path.starts_with(&folder.path)) && !project.settings.excludes(path);
 
@@ -214,7 +281,7 @@ impl Selector<'_> {
         for (path, real, matters) in files.chain(walk.links.iter().map(|(link, target)| (link, target, true)))
         {
             if is_ours(path) && self.taken.insert(real.into()) {
-                if matters {
+                if matters || project.settings.has_baseline_entries(path) {
                     self.add(project, folder, path);
                 } else {
                     self.selection.quiet += 1;

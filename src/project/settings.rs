@@ -1,25 +1,32 @@
 //! A project's configuration joined with the command line's, and the findings that they let through.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::baseline::Baseline;
 use super::config::{self, Config, FailOn};
+use super::entries::{Entry, Pairing};
+use super::levels::{Levels, RuleLevels};
 use super::paths::{Marker, Root};
-use super::{Excludes, Problem, suppress};
+use super::stale::EntryUse;
+use super::test_sources::TestSources;
+use super::{Globs, Problem, suppress};
 use crate::check::{Calls, Mode};
-use crate::finding::{Diagnostic, Rule, Severity};
+use crate::finding::{Diagnostic, Rule};
 use crate::source::Source;
 
 /// What the command line sets for every project.
 #[derive(Default)]
-pub struct Overrides {
+pub struct Options {
     pub config: Option<PathBuf>,
     pub baseline: Option<PathBuf>,
     /// Leaves the baseline unread, as when a new one is being written.
     pub skip_baseline: bool,
+    /// The revision of `--since`.
+    pub since: Option<String>,
     pub fail_on: Option<FailOn>,
-    pub excludes: Vec<Excludes>,
+    pub levels: RuleLevels,
+    pub excludes: Vec<Globs>,
     pub mode: Mode,
 }
 
@@ -28,9 +35,9 @@ pub struct Settings {
     pub fail_on: FailOn,
     pub(super) calls: Calls,
     pub(super) mode: Mode,
-    excludes: Vec<Excludes>,
-    levels: BTreeMap<Rule, Option<Severity>>,
-    baseline: Option<Baseline>,
+    excludes: Vec<Globs>,
+    levels: Levels,
+    pub(super) baseline: Option<Arc<Baseline>>,
 }
 
 /// How many findings were dropped, by cause.
@@ -38,24 +45,44 @@ pub struct Settings {
 pub struct Silenced {
     pub by_comment: usize,
     pub by_baseline: usize,
+    /// The merge base of `--since` had these too.
+    pub as_old: usize,
+}
+
+impl std::ops::AddAssign for Silenced {
+    fn add_assign(&mut self, more: Silenced) {
+        self.by_comment += more.by_comment;
+        self.by_baseline += more.by_baseline;
+        self.as_old += more.as_old;
+    }
+}
+
+/// What else there is to know, once the findings of a file are sifted.
+#[derive(Debug, Default)]
+pub struct Sifted {
+    pub silenced: Silenced,
+    pub entries: EntryUse,
 }
 
 impl Settings {
-    pub fn load(root: &Root, overrides: &Overrides) -> Result<Settings, Problem> {
+    pub fn load(root: &Root, options: &Options) -> Result<Settings, Problem> {
         let own = (root.marker == Marker::Config).then(|| root.folder.join(config::FILE_NAME));
-        let config = overrides.config.as_ref().or(own.as_ref()).map(|path| Config::load(path));
+        let config = options.config.as_ref().or(own.as_ref()).map(|path| Config::load(path));
         let config = config.transpose()?.unwrap_or_default();
-        let baseline = overrides.baseline.as_ref().or(config.baseline.as_ref());
+        let baseline =
+            options.baseline.as_ref().or(config.baseline.as_ref()).filter(|_| !options.skip_baseline);
         Ok(Settings {
-            baseline: baseline
-                .filter(|_| !overrides.skip_baseline)
-                .map(|it| Baseline::load(it))
-                .transpose()?,
-            fail_on: overrides.fail_on.or(config.fail_on).unwrap_or_default(),
+            baseline: baseline.map(|it| Baseline::load(it).map(Arc::new)).transpose()?,
+            fail_on: options.fail_on.or(config.fail_on).unwrap_or_default(),
             calls: config.calls,
-            mode: overrides.mode,
-            excludes: overrides.excludes.iter().cloned().chain([config.excludes]).collect(),
-            levels: config.levels,
+            mode: options.mode,
+            excludes: options.excludes.iter().cloned().chain([config.excludes]).collect(),
+            levels: Levels {
+                tests: TestSources::under(&root.top),
+                project: config.levels,
+                by_path: config.overrides,
+                command_line: options.levels.clone(),
+            },
         })
     }
 
@@ -63,20 +90,45 @@ impl Settings {
         self.excludes.iter().any(|excludes| excludes.contain(file))
     }
 
-    /// Applies the suppression comments, then the rules' levels, then the baseline. Comments go first, so
-    /// that switching a rule off does not make its suppressions unused.
-    pub fn sift(&self, file: &Path, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Silenced {
-        let by_comment = suppress::apply(source, diagnostics);
-        diagnostics.retain_mut(|diagnostic| {
-            let rules = [diagnostic.rule].into_iter().chain(diagnostic.replaces.map(|former| former.rule));
-            let set = rules.filter_map(|rule| self.levels.get(&rule)).next();
-            let level = set.copied().unwrap_or(Some(diagnostic.severity));
-            level.map(|level| diagnostic.severity = level).is_some()
-        });
-        let before = diagnostics.len();
-        if let Some(baseline) = &self.baseline {
-            baseline.drop_known(file, source, diagnostics);
+    pub(super) fn has_baseline_entries(&self, file: &Path) -> bool {
+        self.baseline.as_ref().is_some_and(|baseline| !baseline.range_of(file).is_empty())
+    }
+
+    /// Drops the findings that are suppressed, switched off, in the baseline or among the `old` ones, and gives the
+    /// rest their levels. Comments and entries are matched first, so that a rule that is off leaves them in use.
+    pub(super) fn sift(
+        &self,
+        file: &Path,
+        source: &Source,
+        diagnostics: &mut Vec<Diagnostic>,
+        old: &[Entry],
+    ) -> Sifted {
+        let is_analysed = diagnostics.iter().all(|diagnostic| diagnostic.rule != Rule::NotAnalysed);
+        let mut sifted = Sifted::default();
+        sifted.silenced.by_comment = suppress::apply(source, diagnostics);
+
+        let range = self.baseline.as_ref().map(|it| it.range_of(file)).unwrap_or_default();
+        let known = self.baseline.as_ref().map_or(&[][..], |it| &it.entries()[range.clone()]);
+        let found: Vec<_> = diagnostics.iter().map(|diagnostic| Entry::of("", source, diagnostic)).collect();
+        // Each is paired with all the findings. One after the other, a finding that both know would hide a second.
+        let in_baseline = Pairing::of(known, &found).with_former_names(diagnostics);
+        let in_old = Pairing::of(old, &found);
+
+        let levels = self.levels.of_file(file);
+        for ((index, entry), is_taken) in range.zip(known).zip(in_baseline.taken) {
+            let is_stale = !is_taken && is_analysed && levels.is_on(entry.rule());
+            if is_stale { &mut sifted.entries.stale } else { &mut sifted.entries.kept }.push(index);
         }
-        Silenced { by_comment, by_baseline: before - diagnostics.len() }
+        let mut pairs = in_baseline.paired.into_iter().zip(in_old.paired);
+        diagnostics.retain_mut(|diagnostic| {
+            let (is_in_baseline, is_old) = pairs.next().unwrap_or_default();
+            if !levels.apply(diagnostic) {
+                return false;
+            }
+            sifted.silenced.by_baseline += usize::from(is_in_baseline);
+            sifted.silenced.as_old += usize::from(is_old && !is_in_baseline);
+            !is_in_baseline && !is_old
+        });
+        sifted
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::rule_named;
 use crate::finding::{Diagnostic, Former, Rule};
 use crate::source::{Edit, Source, Span};
-use crate::syntax::{Extents, File, MAGIC};
+use crate::syntax::{Extents, File, MAGIC, strings};
 
 const MARKER: &str = "broadcast-lint";
 
@@ -18,9 +18,26 @@ pub fn is_mentioned(text: &str) -> bool {
     })
 }
 
-/// The edit that suppresses `diagnostic` with a comment on the line above.
-pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Edit {
-    let at = diagnostic.span.start;
+/// The edit that suppresses `diagnostic` with a comment on a line of its own above it, if there is a place for one.
+pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Option<Edit> {
+    /// How far above the finding its statement is sought.
+    const MAX_LINES: usize = 16;
+    let file = File::new(source.text().to_owned());
+    let literals: Vec<Span> = strings(file.text()).chain(file.comments().iter().copied()).collect();
+    let is_in_code = |at: &usize| !literals.iter().any(|it| it.start < *at && *at < it.end);
+    let starts = source.line_starts()[..source.line(diagnostic.span.start)].iter().copied().rev();
+    // Above another line than the finding's own, a comment covers it only if its statement starts there.
+    starts.filter(is_in_code).take(MAX_LINES).map(|at| comment_above(source, at, diagnostic.rule)).find(
+        |edit| {
+            let (before, after) = source.text().split_at(edit.span.start);
+            let start = diagnostic.span.start + edit.replacement.len();
+            let mut moved = vec![Diagnostic::new(diagnostic.rule, Span::at(start), "")];
+            apply(&Source::new([before, &edit.replacement, after].concat()), &mut moved) == 1
+        },
+    )
+}
+
+fn comment_above(source: &Source, at: usize, rule: Rule) -> Edit {
     let (indentation, line_end) = (source.indentation(at), source.line_end(at));
     let line = source.slice(source.line_span(at));
     // In a notebook's Scala cell, a line without the cell's mark would end the cell.
@@ -28,8 +45,8 @@ pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Edit {
         Some(code) => &line[..line.len() - code.trim_start().len()],
         None => indentation,
     };
-    let comment = format!("{margin}// {MARKER}: ignore[{}]{line_end}", diagnostic.rule.name());
-    Edit::new(Span::at(source.line_span(at).start), comment)
+    let comment = format!("{margin}// {MARKER}: ignore[{}]{line_end}", rule.name());
+    Edit::new(Span::at(at), comment)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::content;
-use super::paths::{is_test_source, repository};
+use super::test_sources::TestSources;
 use crate::check::{Digest, FileId, Files};
 use crate::source::Source;
 
-/// Keeps a digest of each file and none of the text, but for what an editor has not saved.
+/// Keeps a digest of each file and none of the text, but for what is not on disk.
 #[derive(Clone, Default)]
 pub struct Tree {
     paths: Arc<[PathBuf]>,
@@ -23,9 +23,8 @@ pub struct Tree {
 impl Tree {
     /// `paths` are absolute, lie under `top`, and are sorted by their bytes.
     pub(super) fn new(top: &Path, paths: Vec<PathBuf>, digests: Vec<Digest>) -> Self {
-        // A root may itself lie in a test folder, as one module's own configuration can.
-        let top = repository(top).unwrap_or(top);
-        let tests = paths.iter().map(|path| is_test_source(path.strip_prefix(top).unwrap_or(path))).collect();
+        let layout = TestSources::under(top);
+        let tests = paths.iter().map(|path| layout.may_have(path)).collect();
         Self { paths: paths.into(), digests, tests, unsaved: FxHashMap::default() }
     }
 
@@ -37,6 +36,25 @@ impl Tree {
     pub(super) fn number(&self, path: &Path) -> Option<FileId> {
         let find = |path: &Path| self.paths.binary_search_by_key(&path.as_os_str(), |it| it.as_os_str()).ok();
         find(path).or_else(|| find(&dunce::canonicalize(path).ok()?)).map(FileId::new)
+    }
+
+    /// A tree of the files that `stays` picks, and of `texts`, which take the place of any file at their paths.
+    pub(super) fn with_files(
+        &self,
+        top: &Path,
+        stays: impl Fn(&Path) -> bool,
+        texts: &FxHashMap<&Path, Arc<Source>>,
+    ) -> Tree {
+        let kept = self.paths.iter().zip(&self.digests).filter(|(path, _)| stays(path));
+        let mut files: Vec<_> = (kept.filter(|(path, _)| !texts.contains_key(path.as_path())))
+            .map(|(path, digest)| (path.clone(), digest.clone()))
+            .chain(texts.keys().map(|path| (path.to_path_buf(), Digest::default())))
+            .collect();
+        files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        let (paths, digests) = files.into_iter().unzip();
+        let mut tree = Tree::new(top, paths, digests);
+        texts.iter().for_each(|(path, source)| tree.overlay(path, source));
+        tree
     }
 
     /// Lets `source` stand in for the file at `path`, if that is one of the tree's.

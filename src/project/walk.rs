@@ -7,7 +7,7 @@ use std::thread;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use super::paths::{GIT, repository};
+use super::paths::{GIT, Root, is_hidden, repository};
 use super::{Problem, Tree, config, content, suppress};
 use crate::check::{self, Digest};
 
@@ -15,7 +15,7 @@ use crate::check::{self, Digest};
 #[derive(Clone, Copy)]
 pub struct Purpose<'p> {
     /// The folders whose files are to be checked. With none, the walk only serves to find helpers.
-    pub folders: &'p [&'p Path],
+    pub folders: &'p [PathBuf],
     /// Counts the files as they are read.
     pub progress: &'p AtomicUsize,
 }
@@ -31,8 +31,27 @@ pub struct Walk {
     /// Each `.git` and configuration file seen, which may mark a project inside this one.
     pub(super) markers: Vec<PathBuf>,
     /// Those of the purpose's folders that the walk entered; the others are ignored or hidden.
-    pub(super) entered: Vec<PathBuf>,
+    entered: Vec<PathBuf>,
     pub(super) problems: Vec<Problem>,
+}
+
+impl Walk {
+    /// The walk went into `folder`, which is one of its purpose's or has a configuration.
+    pub(super) fn has_entered(&self, folder: &Path) -> bool {
+        self.entered.iter().any(|it| it == folder) || self.markers.contains(&folder.join(config::FILE_NAME))
+    }
+
+    /// This walk of `root.top` has the files of `root`. If not, they are ignored or hidden, and keep to themselves.
+    pub(super) fn covers(&self, root: &Root) -> bool {
+        root.folder == root.top || self.has_entered(&root.folder)
+    }
+}
+
+/// The files among which those of `root` find their helpers.
+pub fn helpers_of(root: &Root) -> Tree {
+    let purpose = Purpose { folders: &[], progress: &AtomicUsize::new(0) };
+    let whole = walk(&root.top, purpose);
+    if whole.covers(root) { whole.tree } else { walk(&root.folder, purpose).tree }
 }
 
 enum Seen {
@@ -107,7 +126,7 @@ fn walker(top: &Path, gits: Arc<Mutex<Vec<PathBuf>>>) -> WalkBuilder {
         if name == GIT {
             gits.lock().expect("pushing cannot panic").push(entry.path().to_owned());
         }
-        !name.as_encoded_bytes().starts_with(b".")
+        !is_hidden(name)
     });
     builder
 }

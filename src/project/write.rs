@@ -3,7 +3,11 @@
 use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
 
+use signal_hook::consts::TERM_SIGNALS;
+use signal_hook::{flag, low_level};
 use tempfile::NamedTempFile;
 
 use super::Problem;
@@ -11,17 +15,38 @@ use super::paths::{folder_of, locate};
 
 /// Replaces the content of a file, or of the file that a link points to, provided that it is still `old`.
 pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> Result<(), Problem> {
-    overwrite(path, Some(old), new).map_err(|error| Problem::new(path, format!("left unchanged: {error}")))
+    uninterrupted(|| overwrite(path, Some(old), new))
+        .map_err(|error| Problem::new(path, format!("left unchanged: {error}")))
 }
 
 /// Writes a file that may or may not exist.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let written = if path.exists() {
-        overwrite(path, None, bytes)
-    } else {
-        locate(path).and_then(|path| Ok(draft_beside(&path, bytes, None)?.persist(&path).map(drop)?))
-    };
+    let written = uninterrupted(|| match path.exists() {
+        true => overwrite(path, None, bytes),
+        false => Ok(draft_beside(&locate(path)?, bytes, None)?.persist(path).map(drop)?),
+    });
     written.map_err(|error| Problem::new(path, format!("cannot be written: {error}")))
+}
+
+/// Holds back an interrupt until `write` has renamed or removed its temporary file.
+fn uninterrupted(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    static FLAGS: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| {
+        let (may_end, held) = (Arc::new(AtomicBool::new(true)), Arc::default());
+        for &signal in TERM_SIGNALS {
+            // Without the handlers the file is still whole, and at worst its draft is left behind.
+            let _ = flag::register_conditional_default(signal, Arc::clone(&may_end))
+                .and_then(|_| flag::register_usize(signal, Arc::clone(&held), signal as usize));
+        }
+        (may_end, held)
+    });
+    let (may_end, held) = &*FLAGS;
+    may_end.store(false, SeqCst);
+    let outcome = write();
+    may_end.store(true, SeqCst);
+    match held.load(SeqCst) {
+        0 => outcome,
+        signal => low_level::emulate_default_handler(signal as i32),
+    }
 }
 
 fn overwrite(path: &Path, expected: Option<&[u8]>, bytes: &[u8]) -> io::Result<()> {

@@ -8,7 +8,6 @@ use quick_xml::events::{BytesDecl, Event};
 use super::printable::printable_lines;
 use super::{FileReport, FileText, Report};
 use crate::finding::Severity;
-use crate::project::slashed;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut xml = Writer::new_with_indent(&mut *out, ' ', 2);
@@ -17,7 +16,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         for file in report.files.iter().filter(|file| !file.findings.diagnostics.is_empty()) {
             // XML 1.0 has no way to write most control characters, not even as references.
             xml.create_element("file")
-                .with_attribute(("name", &*printable_lines(&slashed(&file.in_repository))))
+                .with_attribute(("name", &*printable_lines(&file.ci_path())))
                 .write_inner_content(|xml| errors(file, xml))?;
         }
         Ok(())
@@ -37,10 +36,7 @@ fn errors(file: &FileReport, xml: &mut Writer<impl Write>) -> io::Result<()> {
                 ("line", &*start.line.to_string()),
                 ("column", &*start.column.to_string()),
                 ("severity", severity),
-                (
-                    "message",
-                    &*printable_lines(&file.message_with_steps(diagnostic, FileText::repository_path)),
-                ),
+                ("message", &*printable_lines(&file.message_with_steps(diagnostic, FileText::ci_path))),
                 ("source", &*format!("broadcast-lint.{}", diagnostic.rule.name())),
             ])
             .write_empty()?;

@@ -28,7 +28,7 @@ impl Excerpt {
     pub fn new(file: &FileText, spans: &[Span]) -> Self {
         let start = file.position(spans[0].start);
         let mut excerpt = Excerpt {
-            name: printable(&file.shown).into_owned(),
+            name: printable(&file.paths.shown).into_owned(),
             text: String::new(),
             lines: Vec::new(),
             primary: Location { line_number: start.line, column_number: start.column },

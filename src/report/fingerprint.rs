@@ -17,7 +17,7 @@ pub fn with_fingerprints<'r>(
     report.diagnostics().map(move |(file, diagnostic)| {
         let name = diagnostic.broadcast.as_ref().and_then(|origin| origin.name.as_deref());
         let function = diagnostic.function.as_deref();
-        let path = slashed(&file.in_repository);
+        let path = slashed(&file.paths.in_repository);
         let mut hasher = FnvHasher::default();
         let rule = diagnostic.replaces.map_or(diagnostic.rule, |former| former.rule);
         for part in [&path, rule.name(), function.unwrap_or(""), name.unwrap_or("")] {

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use super::printable::printable_lines;
 use super::{FileText, Report, with_help};
 use crate::finding::Severity;
-use crate::project::slashed;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for (file, diagnostic) in report.diagnostics() {
@@ -15,14 +14,15 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             Severity::Note => "notice",
         };
         let (start, end) = (file.position(diagnostic.span.start), file.position(diagnostic.span.end));
-        let path = property(&slashed(&file.in_repository));
+        let path = property(&file.ci_path());
         write!(out, "::{command} file={path},line={},endLine={}", start.line, end.line)?;
         // GitHub takes columns only within one line.
         if start.line == end.line {
             write!(out, ",col={},endColumn={}", start.column, end.column)?;
         }
-        let message =
-            data(&with_help(&file.message_with_steps(diagnostic, FileText::repository_path), diagnostic));
+        // A step gets ten annotations of each level. The rest are only in the log, which has the message alone.
+        let message = with_help(&file.message_with_steps(diagnostic, FileText::ci_path), diagnostic);
+        let message = data(&format!("{}:{}:{}: {message}", file.ci_path(), start.line, start.column));
         writeln!(out, ",title=broadcast-lint ({})::{message}", diagnostic.rule.name())?;
     }
     Ok(())

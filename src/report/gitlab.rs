@@ -7,7 +7,6 @@ use serde_json::json;
 use super::fingerprint::with_fingerprints;
 use super::{FileText, Report, Streamed, write_json};
 use crate::finding::Severity;
-use crate::project::slashed;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let issues = || {
@@ -19,11 +18,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             };
             let [begin, end] = [diagnostic.span.start, diagnostic.span.end].map(|at| file.source.line(at));
             json!({
-                "description": file.message_with_steps(diagnostic, FileText::repository_path),
+                "description": file.message_with_steps(diagnostic, FileText::ci_path),
                 "check_name": diagnostic.rule.name(),
                 "fingerprint": fingerprint,
                 "severity": severity,
-                "location": {"path": slashed(&file.in_repository), "lines": {"begin": begin, "end": end}},
+                "location": {"path": file.ci_path(), "lines": {"begin": begin, "end": end}},
             })
         })
     };

@@ -31,13 +31,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
-    let path = &file.shown;
+    let path = &file.paths.shown;
     let broadcast = diagnostic.broadcast.as_ref().map(
         |origin| json!({"name": origin.name, "path": path, "line": file.source.line(origin.span.start)}),
     );
     let labels = diagnostic.labels.iter().map(|label| {
         let file = file.file_of(label);
-        json!({"path": file.shown, "span": span(file, label.span), "message": label.message})
+        json!({"path": file.paths.shown, "span": span(file, label.span), "message": label.message})
     });
     json!({
         "rule": diagnostic.rule.name(),

@@ -32,12 +32,8 @@ pub fn table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 Frequency::Once => "no",
                 Frequency::Unknown => "?",
             },
-            match listed.fate {
-                Fate::Field { is_released: true } => "field (released)",
-                Fate::Field { is_released: false } => "field (never released)",
-                fate => fate.name(),
-            },
-            &format!("{}:{}:{}", file.shown, start.line, start.column),
+            listed.fate.in_words(),
+            &format!("{}:{}:{}", file.paths.shown, start.line, start.column),
         ];
         let mut styles = [style::PLAIN; 5];
         if let Fate::Finding(rule) = listed.fate {
@@ -62,17 +58,18 @@ pub fn table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let broadcasts = rows(report).map(|(file, listed)| {
         let start = file.position(listed.origin.span.start);
+        let released = if let Fate::Field { is_released } = listed.fate { Some(is_released) } else { None };
         json!({
-                   "name": listed.origin.name,
-                   "function": listed.function,
-                   "repeats": listed.runs == Frequency::Repeatedly,
-        "runs": listed.runs.name(),
-        "fate": listed.fate.name(),
-        "released": if let Fate::Field { is_released } = listed.fate { Some(is_released) } else { None },
-                   "path": file.shown,
-                   "line": start.line,
-                   "column": start.column,
-               })
+            "name": listed.origin.name,
+            "function": listed.function,
+            "repeats": listed.runs == Frequency::Repeatedly,
+            "runs": listed.runs.name(),
+            "fate": listed.fate.name(),
+            "released": released,
+            "path": file.paths.shown,
+            "line": start.line,
+            "column": start.column,
+        })
     });
     let document = json!({
         "version": super::json::VERSION,

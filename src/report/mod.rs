@@ -14,6 +14,7 @@ mod preview;
 mod printable;
 mod sarif;
 mod short;
+pub mod statistics;
 pub mod style;
 
 use std::collections::BTreeMap;
@@ -42,7 +43,7 @@ pub enum Format {
     Github,
     /// GitLab Code Quality
     Gitlab,
-    /// Checkstyle XML, for Jenkins, reviewdog and Sonar
+    /// Checkstyle XML, for Jenkins and reviewdog; Sonar needs --path-style absolute
     Checkstyle,
 }
 
@@ -85,22 +86,29 @@ impl std::ops::Deref for FileReport {
     }
 }
 
-/// A file's text, and the paths by which a report names it.
-pub struct FileText {
-    /// As the user would type it.
+/// The paths by which a report names a file.
+pub struct Paths {
+    /// For people and scripts. By default it is as the user would type it.
     pub shown: String,
+    /// For CI systems. By default it is `in_repository`.
+    pub for_ci: PathBuf,
+    /// For fingerprints, which no option may change.
     pub in_repository: PathBuf,
+}
+
+pub struct FileText {
+    pub paths: Paths,
     pub source: Arc<Source>,
     columns: OnceLock<Columns>,
 }
 
 impl FileText {
-    pub fn new(shown: String, in_repository: PathBuf, source: Arc<Source>) -> Self {
-        Self { shown, in_repository, source, columns: OnceLock::new() }
+    pub fn new(paths: Paths, source: Arc<Source>) -> Self {
+        Self { paths, source, columns: OnceLock::new() }
     }
 
-    fn repository_path(&self) -> String {
-        slashed(&self.in_repository)
+    fn ci_path(&self) -> String {
+        slashed(&self.paths.for_ci)
     }
 
     /// As [`Source::position`], but in constant time however long the line is.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::fingerprint::with_fingerprints;
 use super::{FileReport, FileText, Report, Streamed, with_help, write_json};
-use crate::finding::{Diagnostic, Fix, Rule, Safety};
+use crate::finding::{Diagnostic, Fix, Label, Rule, Safety};
 use crate::source::Span;
 
 const SCHEMA: &str =
@@ -72,7 +72,7 @@ fn result(file: &FileReport, diagnostic: &Diagnostic, fingerprint: &str) -> Valu
         "ruleId": diagnostic.rule.name(),
         "ruleIndex": Rule::ALL.iter().position(|rule| *rule == diagnostic.rule),
         "level": diagnostic.severity.name(),
-        "message": message(&with_help(&diagnostic.message, diagnostic)),
+        "message": message_with_links(diagnostic),
         "locations": [{"physicalLocation": place(file, diagnostic.span)}],
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"broadcastLint/v1": fingerprint},
@@ -91,17 +91,31 @@ fn fix(file: &FileReport, fix: &Fix) -> Value {
 }
 
 /// In a SARIF message `{0}` is a placeholder and `[a](b)` is a link.
+fn escaped(text: &str, near_links: bool) -> String {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    if near_links { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }
+}
+
 fn message(text: &str) -> Value {
-    let mut text = text.replace('{', "{{").replace('}', "}}");
-    if text.contains("](") {
-        text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    json!({"text": escaped(text, text.contains("]("))})
+}
+
+/// GitHub shows a related location only if the message links to its id.
+fn message_with_links(diagnostic: &Diagnostic) -> Value {
+    let text = with_help(&diagnostic.message, diagnostic);
+    let link = |(label, id): (&Label, usize)| format!("[{}]({id})", escaped(&label.message, true));
+    match diagnostic.labels.iter().zip(1..).map(link).collect::<Vec<_>>().join("; ") {
+        links if links.is_empty() => message(&text),
+        links => json!({"text": format!("{}\nsee: {links}", escaped(&text, true))}),
     }
-    json!({"text": text})
 }
 
 fn artifact(file: &FileText) -> Value {
+    if let Ok(absolute) = url::Url::from_file_path(&file.paths.for_ci) {
+        return json!({"uri": absolute.as_str()});
+    }
     let parts =
-        file.in_repository.iter().map(|part| percent_encode(part.as_encoded_bytes(), RESERVED).to_string());
+        file.paths.for_ci.iter().map(|part| percent_encode(part.as_encoded_bytes(), RESERVED).to_string());
     json!({"uri": parts.collect::<Vec<_>>().join("/"), "uriBaseId": "%SRCROOT%"})
 }
 

@@ -70,6 +70,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
             diagnostic.message +=
                 &format!(", and a new one is made {}", chain::when(&found, &self.analysed.graph.name));
             diagnostic.labels.extend(chain::labels(&found, self.owner));
+            diagnostic.repeats = true;
         }
         diagnostic
     }

@@ -51,6 +51,7 @@ fn with_cause(context: &ReportContext, mut diagnostic: Diagnostic) -> Diagnostic
         Some(Again::Repeats(found)) => {
             diagnostic.message += &format!(", {}", chain::when(found, &context.analysed.graph.name));
             diagnostic.labels.extend(chain::labels(found, context.owner));
+            diagnostic.repeats = true;
         }
         Some(Again::Twice(calls)) => {
             diagnostic.message += ", since that is called twice on one object";

@@ -25,6 +25,7 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     } else {
         format!("if its value never changes, make it once. Otherwise, to release it, {}", way_out(context))
     });
+    diagnostic.repeats = true;
     diagnostic.replaces = Some(Former { rule: Rule::LazyEscape, span: diagnostic.span });
     Some(diagnostic)
 }

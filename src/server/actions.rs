@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use gen_lsp_types as lsp;
+use serde::Deserialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::document::Document;
@@ -13,10 +14,25 @@ use crate::source::{Edit, Source, Span};
 pub const QUICK_FIX: &str = "quickfix";
 pub const FIX_ALL: &str = "source.fixAll.broadcast-lint";
 
+/// The parts of a request that matter. The diagnostics that it carries may be another server's, in any shape.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub text_document: lsp::TextDocumentIdentifier,
+    range: lsp::Range,
+    #[serde(default)]
+    context: Context,
+}
+
+#[derive(Default, Deserialize)]
+struct Context {
+    only: Option<Vec<lsp::CodeActionKind>>,
+}
+
 /// The actions for the findings on the lines of `params.range`. `fix_all` gives the text after every safe fix.
 pub fn offered(
     document: &Document,
-    params: &lsp::CodeActionParams,
+    params: &Request,
     fix_all: impl FnOnce() -> Option<String>,
 ) -> Vec<lsp::CodeAction> {
     // Kinds form a hierarchy: asking for `source.fixAll` asks for ours too.
@@ -38,10 +54,11 @@ pub fn offered(
         actions.extend(fixes(document, &here));
         // The remedy for an unused suppression is not another one.
         for diagnostic in here.iter().filter(|it| it.rule != Rule::UnusedSuppression) {
+            let Some(comment) = comment_for(source, diagnostic) else { continue };
             let title = format!("Suppress `{}` here", diagnostic.rule.name());
             actions.push(lsp::CodeAction {
                 diagnostics: Some(vec![document.published(diagnostic)]),
-                ..action(document, title, QUICK_FIX, &[comment_for(source, diagnostic)])
+                ..action(document, title, QUICK_FIX, &[comment])
             });
         }
     }
@@ -76,14 +93,20 @@ fn fixes(document: &Document, diagnostics: &[&Diagnostic]) -> Vec<lsp::CodeActio
 }
 
 fn action(document: &Document, title: String, kind: &str, edits: &[Edit]) -> lsp::CodeAction {
-    let edits = edits.iter().map(|edit| document.text.edit(edit)).collect();
-    let changes = Some(HashMap::from([(document.uri.clone(), edits)]));
-    lsp::CodeAction {
-        title,
-        kind: Some(kind.to_owned().into()),
-        edit: Some(lsp::WorkspaceEdit { changes, ..Default::default() }),
-        ..Default::default()
-    }
+    let edits = edits.iter().map(|edit| document.text.edit(edit));
+    let edit = if document.takes_versions {
+        // With the version, the client refuses the edit once the text has changed.
+        let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
+            version: Some(document.version),
+            text_document_identifier: lsp::TextDocumentIdentifier { uri: document.uri.clone() },
+        };
+        let change = lsp::TextDocumentEdit { text_document, edits: edits.map(Into::into).collect() };
+        lsp::WorkspaceEdit { document_changes: Some(vec![change.into()]), ..Default::default() }
+    } else {
+        let changes = HashMap::from([(document.uri.clone(), edits.collect())]);
+        lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() }
+    };
+    lsp::CodeAction { title, kind: Some(kind.to_owned().into()), edit: Some(edit), ..Default::default() }
 }
 
 /// Edits of the changed lines alone, which keeps the cursor, marks and folds elsewhere.

@@ -1,12 +1,13 @@
 //! An open file: its unsaved text, and positions in it as the client counts them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gen_lsp_types as lsp;
+use url::Url;
 
-use crate::finding::{Diagnostic, Rule, Severity};
+use crate::finding::{Diagnostic, Listed, Rule, Severity};
 use crate::project::{Root, locate};
 use crate::report::{Columns, Unit, with_help};
 use crate::source::{Edit, FileId, Source, Span};
@@ -14,14 +15,19 @@ use crate::source::{Edit, FileId, Source, Span};
 const MARK: &str = "\u{FEFF}";
 
 pub struct Document {
+    /// As the client spelled it, since a client may know a file by no other spelling.
     pub uri: lsp::Uri,
     pub version: i32,
+    /// The client understands an edit that names the version which it is for.
+    pub takes_versions: bool,
     /// `None` for a buffer that is not a file.
     pub place: Option<Place>,
     pub text: Text,
     /// Those last published.
     pub diagnostics: Vec<Diagnostic>,
-    /// The other files that their labels are in.
+    /// Those that the same check found.
+    pub broadcasts: Vec<Listed>,
+    /// The other files that the labels are in.
     pub others: BTreeMap<FileId, (lsp::Uri, Text)>,
 }
 
@@ -32,10 +38,19 @@ pub struct Place {
 
 impl Place {
     pub fn of(uri: &lsp::Uri) -> Option<Place> {
-        let path = Some(uri).filter(|uri| uri.scheme() == "file")?.to_file_path().ok()?;
+        let path = Url::parse(&uri.0).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()?;
         let path = locate(&path).ok()?;
         Some(Place { root: Root::of_file(&path), path })
     }
+}
+
+pub fn uri_of(path: &Path) -> Option<lsp::Uri> {
+    Some(lsp::Uri(Url::from_file_path(path).ok()?.into()))
+}
+
+/// It is a library's source that Metals has unpacked or opened in its jar, or one of Metals' own files.
+pub fn belongs_to_metals(uri: &lsp::Uri) -> bool {
+    uri.0.starts_with("jar:") || uri.0.contains("/.metals/")
 }
 
 impl Document {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod document;
+mod hover;
 mod transport;
 mod workspace;
 
@@ -87,8 +88,12 @@ impl Server {
                 self.state = State::ShutDown;
                 Ok(Value::Null)
             }
-            (State::Running(workspace), "textDocument/codeAction") => parse(params)
-                .map(|params| json!(workspace.code_actions(&params)))
+            (State::Running(workspace), "textDocument/codeAction") => match parse(params) {
+                Ok(request) => Ok(json!(workspace.code_actions(&request)?)),
+                Err(cause) => Err((ErrorCode::InvalidParams, cause)),
+            },
+            (State::Running(workspace), "textDocument/hover") => parse(params)
+                .map(|params| json!(workspace.hover(&params)))
                 .map_err(|cause| (ErrorCode::InvalidParams, cause)),
             (State::Running(_), _) => {
                 Err((ErrorCode::MethodNotFound, format!("`{method}` is not supported")))
@@ -100,7 +105,7 @@ impl Server {
         })
     }
 
-    /// Reads only the two capabilities that matter, so an oddity among a client's others does no harm.
+    /// Reads only the capabilities that matter, so an oddity among a client's others does no harm.
     fn initialize(&mut self, params: &Value) -> Value {
         let client = &params["capabilities"];
         self.can_watch_files = client["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
@@ -108,12 +113,14 @@ impl Server {
         let mut offered = client["general"]["positionEncodings"].as_array().into_iter().flatten();
         let agreed = offered.find_map(|offer| known.into_iter().find(|(name, _)| offer == name));
         let (encoding, unit) = agreed.unwrap_or(("utf-16", Unit::Utf16));
-        self.state = State::Running(Box::new(Workspace::new(unit)));
+        let takes_versions = client["workspace"]["workspaceEdit"]["documentChanges"] == true;
+        self.state = State::Running(Box::new(Workspace::new(unit, takes_versions)));
         std::thread::spawn(crate::check::warm_up);
         json!({
             "capabilities": {
                 "positionEncoding": encoding,
                 "textDocumentSync": {"openClose": true, "change": lsp::TextDocumentSyncKind::Full, "save": true},
+                "hoverProvider": true,
                 "codeActionProvider": {"codeActionKinds": [actions::QUICK_FIX, actions::FIX_ALL]},
             },
             "serverInfo": {"name": "broadcast-lint", "version": env!("CARGO_PKG_VERSION")},
@@ -127,9 +134,10 @@ impl Server {
             "textDocument/didOpen" => parse(params).map(|params| workspace.open(params)),
             "textDocument/didChange" => parse(params).map(|params| workspace.change(params)),
             "textDocument/didClose" => parse(params).map(|params| workspace.close(params)),
-            "textDocument/didSave"
-            | "workspace/didChangeWatchedFiles"
-            | "workspace/didChangeConfiguration" => {
+            "workspace/didChangeWatchedFiles" => {
+                parse(params).map(|params| workspace.change_on_disk(&params))
+            }
+            "textDocument/didSave" | "workspace/didChangeConfiguration" => {
                 workspace.reload();
                 Ok(())
             }

@@ -1,31 +1,32 @@
 //! The open files and their projects, and which of them need checking again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 
 use gen_lsp_types as lsp;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::actions;
-use super::document::{Document, Place, Text};
+use super::document::{Document, Place, Text, belongs_to_metals, uri_of};
 use super::transport::notify;
+use super::{actions, hover};
 use crate::check::Detail;
 use crate::finding::{Diagnostic, Findings, Rule, Safety, Severity};
-use crate::project::{self, Overrides, Problem, Project, Purpose, Root, Settings, Tree};
+use crate::project::{self, Options, Problem, Project, Root, Settings, Tree};
 use crate::report::Unit;
 use crate::source::Span;
 
 pub struct Workspace {
     unit: Unit,
-    documents: BTreeMap<lsp::Uri, Document>,
+    takes_versions: bool,
+    documents: FxHashMap<lsp::Uri, Document>,
     /// Read from disk on first need. Buffers that are not files share the one without a root.
     projects: BTreeMap<Option<Root>, Result<Loaded, Problem>>,
     /// Their own text or their settings changed: published at once.
-    edited: BTreeSet<lsp::Uri>,
+    edited: FxHashSet<lsp::Uri>,
     /// A file that they may call changed: published when typing pauses.
-    affected: BTreeSet<lsp::Uri>,
+    affected: FxHashSet<lsp::Uri>,
     /// The faulty settings that the user has been told of.
     announced: BTreeMap<Option<Root>, Problem>,
 }
@@ -35,7 +36,7 @@ struct Loaded {
     /// Has the open files' texts as they were when it was made, and the parses of helpers.
     project: Arc<Project>,
     /// The open files that changed since. A file's own text is passed to each check, so only others matter.
-    changed: BTreeSet<lsp::Uri>,
+    changed: FxHashSet<lsp::Uri>,
 }
 
 fn root_of(document: &Document) -> Option<Root> {
@@ -47,26 +48,32 @@ fn path_of(document: &Document) -> &Path {
 }
 
 impl Workspace {
-    pub fn new(unit: Unit) -> Self {
+    pub fn new(unit: Unit, takes_versions: bool) -> Self {
         Self {
             unit,
-            documents: BTreeMap::new(),
+            takes_versions,
+            documents: FxHashMap::default(),
             projects: BTreeMap::new(),
-            edited: BTreeSet::new(),
-            affected: BTreeSet::new(),
+            edited: FxHashSet::default(),
+            affected: FxHashSet::default(),
             announced: BTreeMap::new(),
         }
     }
 
     pub fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
         let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
+        if belongs_to_metals(&uri) {
+            return;
+        }
         let (place, text) = (Place::of(&uri), Text::new(&text, self.unit));
         let document = Document {
             uri: uri.clone(),
             version,
+            takes_versions: self.takes_versions,
             place,
             text,
             diagnostics: Vec::new(),
+            broadcasts: Vec::new(),
             others: BTreeMap::new(),
         };
         // Not every client reports changes on disk, so opening a file is a time to look.
@@ -94,6 +101,12 @@ impl Workspace {
         }
     }
 
+    pub fn change_on_disk(&mut self, params: &lsp::DidChangeWatchedFilesParams) {
+        if !params.changes.iter().all(|change| belongs_to_metals(&change.uri)) {
+            self.reload();
+        }
+    }
+
     /// Forgets all that was read from disk: roots, settings, baselines and helpers.
     pub fn reload(&mut self) {
         self.projects.clear();
@@ -104,11 +117,16 @@ impl Workspace {
     }
 
     fn touch(&mut self, uri: &lsp::Uri) {
-        let Some(root) = self.documents.get(uri).map(root_of) else { return };
-        if let Some(Ok(loaded)) = self.projects.get_mut(&root) {
-            loaded.changed.insert(uri.clone());
+        let Some(document) = self.documents.get(uri) else { return };
+        let sees_it = |root: &Option<Root>| match (root, &document.place) {
+            (Some(root), Some(place)) => place.path.starts_with(&root.top),
+            (root, place) => root.is_none() && place.is_none(),
+        };
+        for (_, loaded) in self.projects.iter_mut().filter(|(root, _)| sees_it(root)) {
+            loaded.iter_mut().for_each(|loaded| loaded.changed.extend([uri.clone()]));
         }
-        let neighbours = self.documents.values().filter(|other| other.uri != *uri && root_of(other) == root);
+        let neighbours =
+            self.documents.values().filter(|other| other.uri != *uri && sees_it(&root_of(other)));
         self.affected.extend(neighbours.map(|other| other.uri.clone()));
         self.edited.insert(uri.clone());
     }
@@ -146,19 +164,26 @@ impl Workspace {
                 )?;
             }
         }
-        let document = self.documents.get_mut(uri).expect("found above");
+        let document = &self.documents[uri];
         // An unchecked file must not look clean.
-        let findings = project.and_then(|project| check(&project, document)).unwrap_or_else(|problem| {
-            let message = format!("this file was not analysed: {}", problem.describe(&problem.path));
-            Findings {
-                diagnostics: vec![Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)],
-                ..Findings::default()
-            }
-        });
+        let findings = project
+            .and_then(|project| check(&project, document, Detail::Findings))
+            .unwrap_or_else(|problem| {
+                let message = format!("this file was not analysed: {}", problem.describe(&problem.path));
+                Findings {
+                    diagnostics: vec![Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)],
+                    ..Findings::default()
+                }
+            });
         let others = findings.others.into_iter().filter_map(|(file, (path, source))| {
-            Some((file, (lsp::Uri::from_file_path(path).ok()?, Text::new(source.text(), self.unit))))
+            let open = self.documents.values().find(|other| path_of(other) == path);
+            let uri = open.map(|other| other.uri.clone()).or_else(|| uri_of(&path))?;
+            Some((file, (uri, Text::new(source.text(), self.unit))))
         });
-        (document.diagnostics, document.others) = (findings.diagnostics, others.collect());
+        let others = others.collect();
+        let document = self.documents.get_mut(uri).expect("found above");
+        (document.diagnostics, document.broadcasts) = (findings.diagnostics, findings.broadcasts);
+        document.others = others;
         Ok(())
     }
 
@@ -177,7 +202,7 @@ impl Workspace {
             Ok(Loaded {
                 project: with_unsaved(Arc::new(settings), &on_disk),
                 on_disk,
-                changed: BTreeSet::new(),
+                changed: FxHashSet::default(),
             })
         });
         let loaded = loaded.as_mut().map_err(|problem| problem.clone())?;
@@ -188,35 +213,45 @@ impl Workspace {
         Ok(Arc::clone(&loaded.project))
     }
 
-    pub fn code_actions(&mut self, params: &lsp::CodeActionParams) -> Vec<lsp::CodeAction> {
-        let uri = &params.text_document.uri;
-        if !self.documents.contains_key(uri) {
-            return Vec::new();
+    pub fn code_actions(&mut self, request: &actions::Request) -> io::Result<Vec<lsp::CodeAction>> {
+        let uri = &request.text_document.uri;
+        // A fix was proved against the helpers as they were, so it must not outlast a change to one.
+        if self.affected.contains(uri) {
+            self.publish(uri.clone())?;
         }
-        let Ok(project) = self.project_for(uri) else { return Vec::new() };
-        let document = &self.documents[uri];
-        actions::offered(document, params, || {
+        let Some((project, document)) = self.opened(uri) else { return Ok(Vec::new()) };
+        Ok(actions::offered(document, request, || {
             document.diagnostics.iter().find(|diagnostic| diagnostic.fix.is_some())?;
             let fixed = project.fix(path_of(document), &document.text.source, Safety::Safe, Severity::Note);
             Some(fixed.ok()??.text)
-        })
+        }))
+    }
+
+    pub fn hover(&mut self, params: &lsp::TextDocumentPositionParams) -> Option<lsp::Hover> {
+        let (project, document) = self.opened(&params.text_document.uri)?;
+        // How often a broadcast is made takes a search for callers, which most hovers can do without.
+        hover::at(&document.text, params.position, &document.broadcasts)?;
+        hover::at(&document.text, params.position, &check(&project, document, Detail::List).ok()?.broadcasts)
+    }
+
+    fn opened(&mut self, uri: &lsp::Uri) -> Option<(Arc<Project>, &Document)> {
+        self.documents.get(uri)?;
+        Some((self.project_for(uri).ok()?, &self.documents[uri]))
     }
 }
 
 fn load(root: Option<&Root>) -> Result<(Settings, Tree), Problem> {
     let Some(root) = root else { return Ok((Settings::default(), Tree::default())) };
-    let settings = Settings::load(root, &Overrides::default())?;
-    let purpose = Purpose { folders: &[], progress: &AtomicUsize::new(0) };
-    Ok((settings, project::walk(&root.folder, purpose).tree))
+    Ok((Settings::load(root, &Options::default())?, project::helpers_of(root)))
 }
 
-fn check(project: &Project, document: &Document) -> Result<Findings, Problem> {
+fn check(project: &Project, document: &Document, detail: Detail) -> Result<Findings, Problem> {
     let (path, source) = (path_of(document), &document.text.source);
     if project.settings.excludes(path) {
         Ok(Findings::default())
     } else if let Err(unfit) = project::decode(source.text().as_bytes()) {
-        Ok(project.unfit(path, unfit).0)
+        Ok(project.unfit(path, unfit)?.0)
     } else {
-        Ok(project.check(path, source, Detail::Findings)?.0)
+        Ok(project.check(path, source, detail)?.0)
     }
 }

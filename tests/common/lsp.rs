@@ -20,14 +20,14 @@ pub struct Client {
 }
 
 pub fn uri(scratch: &Scratch, name: &str) -> String {
-    gen_lsp_types::Uri::from_file_path(scratch.path(name)).unwrap().into()
+    url::Url::from_file_path(scratch.path(name)).unwrap().into()
 }
 
 impl Client {
     pub fn spawn(scratch: &Scratch) -> Client {
         let mut server = scratch
             .command(PROGRAM)
-            .arg("server")
+            .args(["server", "--stdio", "--clientProcessId=1"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

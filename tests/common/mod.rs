@@ -126,6 +126,20 @@ impl Scratch {
         command
     }
 
+    /// Runs the real git, away from the user's own settings.
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        let mut command = self.command("git");
+        command.env("GIT_CONFIG_GLOBAL", self.path("none")).env("GIT_CONFIG_NOSYSTEM", "1");
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(variable);
+        }
+        for setting in ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"] {
+            command.args(["-c", setting]);
+        }
+        Run::of(command.args(args), b"").exits(0).out
+    }
+
     pub fn run(&self, args: &[&str]) -> Run {
         self.feed(args, "")
     }

@@ -11,8 +11,8 @@ use crate::ir::{self, Body, Graph, ResolvedCall, Site, Unit};
 use crate::model::details;
 use crate::semantic::{LocalId, Locals, Owner};
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Kind, Literal};
 use crate::syntax::File;
+use crate::syntax::tree::{Call, Expr, Kind, Literal};
 
 pub struct Code<'p> {
     pub owner: Owner<'p>,

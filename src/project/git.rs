@@ -1,0 +1,190 @@
+//! Asks git which Scala files a repository had at an earlier commit, and what has happened to them since.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paths::GIT;
+use super::walk::is_scala;
+
+const SUBMODULE_MODE: &str = "160000";
+const LINK_MODE: &str = "120000";
+
+/// The Scala files of one commit, against those on disk. Every path is absolute.
+#[derive(Default)]
+pub struct Changes {
+    /// All that the commit has, with those of its submodules.
+    pub files: FxHashSet<PathBuf>,
+    /// What the commit has in those that are now changed, moved or gone.
+    pub contents: FxHashMap<PathBuf, Vec<u8>>,
+    /// From the new path to the old.
+    pub renames: FxHashMap<PathBuf, PathBuf>,
+    /// The repository itself, and each submodule that is checked out.
+    pub repositories: Vec<PathBuf>,
+}
+
+impl Changes {
+    /// Since the merge base of `revision` and `HEAD`. The error says what to do.
+    pub fn since(repository: &Path, revision: &str) -> Result<Changes, String> {
+        let (git, mut changes) = (Git(repository), Changes::default());
+        changes.add(git, git.merge_base(revision)?.as_deref())?;
+        Ok(changes)
+    }
+
+    /// With no `commit`, every file is new.
+    fn add(&mut self, git: Git, commit: Option<&str>) -> Result<(), String> {
+        self.repositories.push(git.0.to_owned());
+        let Some(commit) = commit else { return Ok(()) };
+        // Each record is `MODE TYPE ID`, a tab and the path.
+        for record in git.output(&["ls-tree", "-r", "-z", commit], b"")?.split(|&byte| byte == 0) {
+            let record = String::from_utf8_lossy(record);
+            let Some((head, name)) = record.split_once('\t') else { continue };
+            let path = git.path(name);
+            if head.starts_with(SUBMODULE_MODE) && path.join(GIT).exists() {
+                let recorded = Git(&path).commit(head.rsplit(' ').next().unwrap_or_default())?;
+                self.add(Git(&path), recorded.as_deref())?;
+            } else if is_scala(&path) {
+                self.files.insert(path);
+            }
+        }
+        self.add_differences(git, commit)
+    }
+
+    fn add_differences(&mut self, git: Git, commit: &str) -> Result<(), String> {
+        let listing = git.output(
+            &["diff-index", "-z", "-M", "-l0", commit, "--", ":(icase)*.scala", ":(icase)*.sc"],
+            b"",
+        )?;
+        let listing = String::from_utf8_lossy(&listing);
+        let (mut fields, mut wanted, mut ids) = (listing.split('\0'), Vec::new(), String::new());
+        // Each record is `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, the path, and for a rename the new path.
+        while let (Some(head), Some(name)) = (fields.next(), fields.next()) {
+            let [mode, _, id, _, status] = head.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
+            else {
+                return Err(format!("git listed a change as `{head}`, which is not understood"));
+            };
+            let path = git.path(name);
+            if status.starts_with('R') {
+                self.renames.extend(fields.next().map(|new| (git.path(new), path.clone())));
+            }
+            if mode == LINK_MODE {
+                self.files.remove(&path);
+            } else if self.files.contains(&path) {
+                ids += &format!("{id}\n");
+                wanted.push(path);
+            }
+        }
+
+        // Each answer is the line `ID TYPE SIZE`, the content and a line end.
+        let answers = git.output(&["cat-file", "--batch"], ids.as_bytes())?;
+        let mut rest = &answers[..];
+        for path in wanted {
+            let content = memchr::memchr(b'\n', rest).and_then(|end| {
+                let size: usize = str::from_utf8(&rest[..end]).ok()?.rsplit(' ').next()?.parse().ok()?;
+                let content = rest.get(end + 1..end + 1 + size)?;
+                rest = rest.get(end + size + 2..)?;
+                Some(content.to_vec())
+            });
+            let missing =
+                || format!("this clone lacks the old text of {}; run `git fetch --refetch`", path.display());
+            let content = content.ok_or_else(missing)?;
+            self.contents.insert(path, content);
+        }
+        Ok(())
+    }
+}
+
+/// The `git` program, run at the top of this repository.
+#[derive(Clone, Copy)]
+struct Git<'r>(&'r Path);
+
+impl Git<'_> {
+    fn path(self, name: &str) -> PathBuf {
+        self.0.iter().chain(name.split('/').map(AsRef::as_ref)).collect()
+    }
+
+    fn run(self, arguments: &[&str], input: &[u8]) -> Result<Output, String> {
+        let mut command = Command::new("git");
+        command.current_dir(self.0).args(arguments);
+        // A hook gets these for its own repository and folder, and they would be wrong for a submodule.
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"] {
+            command.env_remove(variable);
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let output = command.spawn().and_then(|mut child| {
+            let mut pipe = child.stdin.take().expect("it was asked for");
+            std::thread::scope(|scope| {
+                // If git stops reading, its status says why.
+                scope.spawn(move || pipe.write_all(input).ok());
+                child.wait_with_output()
+            })
+        });
+        output.map_err(|error| format!("git cannot be run: {error}"))
+    }
+
+    fn output(self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+        let output = self.run(arguments, input)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failure(&output)) }
+    }
+
+    /// The line that git prints, or `None` if it answers "there is none" with status 1.
+    fn answer(self, arguments: &[&str]) -> Result<Option<String>, String> {
+        let output = self.run(arguments, b"")?;
+        match output.status.code() {
+            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())),
+            Some(1) => Ok(None),
+            _ => Err(failure(&output)),
+        }
+    }
+
+    fn commit(self, revision: &str) -> Result<Option<String>, String> {
+        self.answer(&[
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
+    }
+
+    /// `None` before the first commit.
+    fn merge_base(self, revision: &str) -> Result<Option<String>, String> {
+        const DEEPEN: &str = "This clone is shallow: run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`";
+        let head = self.commit("HEAD")?;
+        if revision == "HEAD" {
+            return Ok(head);
+        }
+        let is_shallow = self.answer(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true");
+        let Some(other) = self.commit(revision)? else {
+            let advice = match revision.split_once('/').filter(|_| !revision.contains(['~', '^', '@'])) {
+                Some((remote, branch)) if self.has_remote(remote)? => {
+                    format!("run `git fetch {remote} {branch}:refs/remotes/{remote}/{branch}`")
+                }
+                _ if self.commit(&format!("origin/{revision}"))?.is_some() => {
+                    format!("write `origin/{revision}`")
+                }
+                _ => "check its name, or get it with `git fetch`".to_owned(),
+            };
+            let more = if is_shallow { format!(". {DEEPEN}") } else { String::new() };
+            return Err(format!("this clone has no `{revision}`; {advice}{more}"));
+        };
+        let Some(head) = head else { return Ok(None) };
+        let advice =
+            if is_shallow { DEEPEN } else { "Name a branch that this one started from, and `git fetch` it" };
+        match self.answer(&["merge-base", &other, &head])? {
+            None => Err(format!("`{revision}` and HEAD have no merge base here. {advice}")),
+            base => Ok(base),
+        }
+    }
+
+    fn has_remote(self, name: &str) -> Result<bool, String> {
+        Ok(self.answer(&["remote"])?.is_some_and(|remotes| remotes.lines().any(|remote| remote == name)))
+    }
+}
+
+fn failure(output: &Output) -> String {
+    let said = String::from_utf8_lossy(&output.stderr);
+    format!("git failed: {}", said.split_whitespace().collect::<Vec<_>>().join(" "))
+}

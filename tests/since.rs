@@ -1,0 +1,129 @@
+//! `--since`, with real git repositories.
+
+mod common;
+
+use common::*;
+
+const BROKEN_HELPER: &str =
+    "object Cleanup {\n  def dispose(b: org.apache.spark.broadcast.Broadcast[_]): Unit = ()\n}\n";
+
+fn commit(scratch: &Scratch) {
+    scratch.git(&["add", "--all"]);
+    scratch.git(&["commit", "--quiet", "--allow-empty", "--message", "Work"]);
+}
+
+/// A repository whose `main` has these files, on a new branch.
+fn branched(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::with(files);
+    scratch.git(&["init", "--quiet", "--initial-branch", "main"]);
+    commit(&scratch);
+    scratch.git(&["switch", "--quiet", "--create", "topic"]);
+    scratch
+}
+
+#[test]
+fn only_what_the_merge_base_lacks_is_reported() {
+    let scratch = branched(&[("Old.scala", LEAK)]);
+    scratch.run(&["--since", "main"]).exits(0).says("no new findings (1 not new)");
+    scratch.write("Old.scala", format!("// moved down\r\n{LEAK}"));
+    scratch.write("é dir/New.scala", WARNING);
+    assert_eq!(scratch.found(&["--since", "main"]), ["é dir/New.scala:5 leak-on-exception"]);
+    commit(&scratch);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), NONE);
+
+    // What `main` has mended since the branch began is still not the branch's doing.
+    scratch.git(&["switch", "--quiet", "main"]);
+    scratch.write("Old.scala", CLEAN);
+    commit(&scratch);
+    scratch.git(&["switch", "--quiet", "topic"]);
+    assert_eq!(scratch.found(&["--since", "main"]), ["é dir/New.scala:5 leak-on-exception"]);
+}
+
+#[test]
+fn a_changed_or_deleted_helper_shows_in_its_untouched_caller() {
+    let scratch = branched(&[("app/Caller.scala", CALLER), ("lib/Cleanup.scala", HELPER), ("lib/notes", "")]);
+    scratch.write("lib/Cleanup.scala", BROKEN_HELPER);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), ["app/Caller.scala:6 leak"]);
+    let from_below = scratch.run_in("lib", &["--since", "HEAD", "--format", "json"]);
+    assert_eq!(from_below.found(), ["../app/Caller.scala:6 leak"]);
+    scratch.git(&["rm", "--quiet", "--force", "lib/Cleanup.scala"]);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), ["app/Caller.scala:6 leak"]);
+}
+
+#[test]
+fn a_new_loop_around_an_old_escape_is_new() {
+    let scratch = branched(&[("Lazy.scala", NOTE)]);
+    let stream = "object Stream {\n  def go(sc: org.apache.spark.SparkContext): Unit = while (true) Lazy.run(sc).count()\n}\n";
+    scratch.write("Stream.scala", stream);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), ["Lazy.scala:5 repeated-escape"]);
+}
+
+#[test]
+fn a_moved_file_keeps_its_past_and_a_copy_has_none() {
+    let scratch = branched(&[("A.scala", LEAK), ("to/notes", "")]);
+    scratch.git(&["mv", "A.scala", "to/B.scala"]);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), NONE);
+    commit(&scratch);
+    scratch.write("Copy.scala", LEAK);
+    assert_eq!(scratch.found(&["--since", "main"]), ["Copy.scala:5 leak"]);
+}
+
+#[test]
+fn a_finding_that_was_suppressed_is_new_without_its_comment() {
+    let scratch = branched(&[("A.scala", &format!("{LEAK}// broadcast-lint: ignore-file[leak]\n"))]);
+    scratch.write("A.scala", LEAK);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), ["A.scala:5 leak"]);
+}
+
+#[test]
+fn a_finding_in_both_the_past_and_the_baseline_hides_no_second_one() {
+    let scratch = branched(&[("A.scala", LEAK)]);
+    scratch.run(&["--write-baseline", "base.json"]).exits(0);
+    let second = "    if (sc.isLocal) {\n      val table = sc.broadcast(7)\n      println(table.value)\n    }\n    val table";
+    scratch.write("A.scala", LEAK.replace("    val table", second));
+    assert_eq!(scratch.found(&["--since", "HEAD", "--baseline", "base.json"]), ["A.scala:6 leak"]);
+}
+
+#[test]
+fn only_new_findings_are_fixed() {
+    let scratch = branched(&[("A.scala", LEAK)]);
+    scratch.write("A.scala", format!("{LEAK}{WARNING}"));
+    scratch.run(&["--since", "HEAD", "--fix"]).exits(0).says("fixed 1 file");
+    assert_eq!(scratch.found(&[]), ["A.scala:5 leak"]);
+}
+
+#[test]
+fn before_the_first_commit_all_is_new() {
+    let scratch = Scratch::with(&[("A.scala", LEAK)]);
+    scratch.git(&["init", "--quiet"]);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), ["A.scala:5 leak"]);
+}
+
+#[test]
+fn a_submodule_is_compared_with_the_commit_that_was_recorded_for_it() {
+    let (scratch, library) = (branched(&[]), branched(&[("Old.scala", LEAK)]));
+    scratch.git(&["submodule", "--quiet", "add", library.path("").to_str().unwrap(), "lib"]);
+    commit(&scratch);
+    scratch.write("lib/New.scala", WARNING);
+    assert_eq!(scratch.found(&["--since", "topic"]), ["lib/New.scala:5 leak-on-exception"]);
+}
+
+#[test]
+fn a_missing_past_says_what_to_fetch() {
+    let (origin, clone) = (branched(&[("A.scala", LEAK)]), Scratch::bare());
+    commit(&origin);
+    let address = url::Url::from_file_path(origin.path("")).unwrap();
+    clone.git(&["clone", "--quiet", "--depth", "1", address.as_str(), "."]);
+    assert_eq!(clone.found(&["--since", "HEAD"]), NONE);
+
+    let run = clone.run(&["--since", "origin/main", "--format", "json"]).exits(2);
+    assert_eq!(run.says("git fetch origin main:refs/remotes/origin/main").out, "", "it would look clean");
+    clone.git(&["fetch", "--quiet", "--depth", "1", "origin", "main:refs/remotes/origin/main"]);
+    clone.run(&["--since", "main"]).exits(2).says("write `origin/main`");
+    clone.run(&["--since", "origin/main"]).exits(2).says("no merge base").says("git fetch --unshallow");
+    clone.git(&["fetch", "--quiet", "--unshallow"]);
+    assert_eq!(clone.found(&["--since", "origin/main"]), NONE);
+
+    clone.run(&["--since=--help"]).exits(2).says("has no `--help`");
+    Scratch::bare().run(&["--since", "HEAD"]).exits(2).says("not in a git repository");
+}
