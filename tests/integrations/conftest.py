@@ -1,7 +1,21 @@
 """Every test runs in a new git repository with one leak, and away from the user's own settings."""
 
+import os
+import platform
+import sys
+
 import pytest
-from support import LEAK, run
+from support import BUILD_PATIENCE, LEAK, QUICK_BUILD, ROOT, run
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """A folder with what the release workflow builds for this platform, and for any."""
+    folder = tmp_path_factory.mktemp("release")
+    for target in (f"{platform.machine()}-unknown-linux-gnu", "any"):
+        script = ROOT / "tools" / "package.py"
+        run(sys.executable, script, target, folder, env=os.environ | QUICK_BUILD, timeout=BUILD_PATIENCE)
+    return folder
 
 
 @pytest.fixture(autouse=True)

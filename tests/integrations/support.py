@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import subprocess
 import termios
 import time
@@ -26,8 +27,21 @@ object Job {
 LINE = 5
 BEFORE_CALL = "    /* 🎉 */ val table = "
 
-# Only keeps a broken program from hanging the tests.
+# Only keep a broken program from hanging the tests.
 PATIENCE = 120
+BUILD_PATIENCE = 1800
+
+# Builds share their dependencies and skip the optimiser, since it is the packaging that is tested.
+BUILD = ROOT / "target" / "integrations" / "cargo"
+QUICK_BUILD = {
+    "CARGO_TARGET_DIR": str(BUILD),
+    "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0",
+    "CARGO_PROFILE_RELEASE_LTO": "off",
+}
+
+
+def path_without_the_linter():
+    return os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("broadcast-lint", path=folder))
 
 
 def run(*command, status=0, timeout=PATIENCE, **options):
@@ -51,6 +65,13 @@ def recipe(page, heading, index=0):
     section = re.split(r"(?m)^## ", (ROOT / "docs" / page).read_text())
     [text] = [part for part in section if part.startswith(f"{heading}\n")]
     return re.findall(r"(?ms)^```\w*\n(.*?)^```", text)[index]
+
+
+def commit():
+    """Tries to commit everything, and returns git's status and what it said."""
+    run("git", "add", "--all")
+    done = subprocess.run(["git", "commit", "-m", "Work"], capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
 
 
 class Terminal:

@@ -1,27 +1,23 @@
 """Each way to install the program gives one that finds a leak."""
 
 import json
-import os
+import re
 import shutil
-import subprocess
 import sys
 import tarfile
 
 import pytest
-from support import LEAK, ROOT, recipe, run
+from support import BUILD, BUILD_PATIENCE, LEAK, QUICK_BUILD, ROOT, commit, path_without_the_linter, recipe, run
 
-BUILD = ROOT / "target" / "integrations" / "cargo"
-BUILD_PATIENCE = 1800
+CALLER = LEAK.replace("/* 🎉 */ sc.", "try sc.").replace("// 🎉", "finally Cleanup.dispose(table)")
+HELPER = "object Cleanup {\n  def dispose(b: org.apache.spark.broadcast.Broadcast[_]): Unit = b.destroy()\n}\n"
 
 
 @pytest.fixture(autouse=True)
 def without_the_debug_build(monkeypatch):
-    """Builds share their dependencies and skip the optimiser, since it is the packaging that is tested."""
-    folders = [folder for folder in os.get_exec_path() if not shutil.which("broadcast-lint", path=folder)]
-    monkeypatch.setenv("PATH", os.pathsep.join(folders))
-    monkeypatch.setenv("CARGO_TARGET_DIR", str(BUILD))
-    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
-    monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "off")
+    monkeypatch.setenv("PATH", path_without_the_linter())
+    for name, value in QUICK_BUILD.items():
+        monkeypatch.setenv(name, value)
 
 
 def assert_finds_the_leak(prefix):
@@ -45,24 +41,32 @@ def test_cargo_install_from_the_packaged_crate(tmp_path):
     assert_finds_the_leak(tmp_path)
 
 
-def test_the_wheel_needs_no_rust(tmp_path):
-    run("maturin", "build", "--release", "--out", tmp_path, cwd=ROOT, timeout=BUILD_PATIENCE)
-    [wheel] = tmp_path.glob("*.whl")
+def test_the_archive_runs_on_an_old_glibc(release, tmp_path):
+    [packed] = release.glob("*.tar.gz")
+    with tarfile.open(packed) as archive:
+        archive.extractall(tmp_path / "bin", filter="data")
+    assert_finds_the_leak(tmp_path)
+    symbols = run("objdump", "--dynamic-syms", tmp_path / "bin" / "broadcast-lint")
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", symbols))) <= 17
+
+
+def test_the_wheel_needs_no_rust(release, tmp_path):
+    [wheel] = release.glob("*manylinux_2_17*.whl")
     venv = tmp_path / "venv"
     run(sys.executable, "-m", "venv", venv)
     run("pip", "install", "--no-index", wheel, env={"PATH": str(venv / "bin")})
     assert_finds_the_leak(venv)
 
 
-def test_pre_commit_blocks_a_leak_and_mends_it(project):
-    def commit():
-        run("git", "add", "--all")
-        done = subprocess.run(["git", "commit", "-m", "Add a job"], capture_output=True, text=True)
-        return done.returncode, done.stdout + done.stderr
+def test_the_pre_commit_hooks(project):
+    """One test, because each new environment of pre-commit costs a build."""
 
-    revision = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
-    hooks = recipe("ci.md", "pre-commit").replace("REPOSITORY_URL", ROOT.as_uri()).replace("COMMIT", revision)
-    (project / ".pre-commit-config.yaml").write_text(hooks)
+    def use(hook):
+        revision = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
+        hooks = recipe("ci.md", "pre-commit").replace("REPOSITORY_URL", ROOT.as_uri()).replace("COMMIT", revision)
+        (project / ".pre-commit-config.yaml").write_text(hooks.replace("broadcast-lint-new", hook))
+
+    use("broadcast-lint")
     (project / "broadcast-lint.toml").write_text('exclude = ["generated/**"]\n')
     (project / "generated").mkdir()
     (project / "generated" / "Made.scala").write_text(LEAK)
@@ -72,12 +76,23 @@ def test_pre_commit_blocks_a_leak_and_mends_it(project):
     assert status == 1 and "error[leak]" in said and "Job.scala:5" in said and "Made.scala" not in said, said
     assert (project / "Job.scala").read_text() == LEAK
 
-    (project / ".pre-commit-config.yaml").write_text(hooks.replace("id: broadcast-lint", "id: broadcast-lint-fix"))
+    use("broadcast-lint-fix")
     status, said = commit()
     assert status == 1 and "files were modified by this hook" in said, said
     assert "table.destroy()" in (project / "Job.scala").read_text()
     assert (project / "generated" / "Made.scala").read_text() == LEAK
 
-    (project / ".pre-commit-config.yaml").write_text(hooks)
+    use("broadcast-lint-new")
+    (project / "Caller.scala").write_text(CALLER.replace("Job", "Caller"))
+    (project / "Cleanup.scala").write_text(HELPER)
+    status, said = commit()
+    assert status == 0 and "Passed" in said, said
+
+    (project / "Cleanup.scala").write_text(HELPER.replace("b.destroy()", "()"))
+    status, said = commit()
+    assert status == 1 and "error[leak]" in said and "Caller.scala:5" in said, said
+
+    run("git", "commit", "--no-verify", "-m", "Keep the leak")
+    run("git", "mv", "Caller.scala", "Moved.scala")
     status, said = commit()
     assert status == 0 and "Passed" in said, said

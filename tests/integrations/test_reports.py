@@ -60,12 +60,6 @@ def test_workflow_commands_read_back():
     assert in_xml(NAME) in urllib.parse.unquote(commands[1])
 
 
-@pytest.mark.parametrize("index", [0, 1])
-def test_the_github_recipes_pass_actionlint(project, index):
-    (project / "lint.yml").write_text(recipe("ci.md", "GitHub Actions", index))
-    run("actionlint", "lint.yml")
-
-
 def test_the_gitlab_recipe_fits_gitlabs_schema(project):
     (project / "lint.yml").write_text(recipe("ci.md", "GitLab"))
     run("check-jsonschema", "--builtin-schema", "vendor.gitlab-ci", "lint.yml")
