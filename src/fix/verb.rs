@@ -87,15 +87,18 @@ pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(
             | Reason::Closeable
             | Reason::Implicit
             | Reason::Converted(_)
+            | Reason::Callback
+            | Reason::Overridden(_)
             | Reason::Limit => true,
-            Reason::Overridden(_) if obstacle.gives_handle => true,
             Reason::Outlives(_) => paths.is_caught,
             Reason::Returned => obstacle.span.end <= paths.released_at,
-            Reason::UnknownCallee(_) | Reason::Overridden(_) => {
+            Reason::UnknownCallee(_) => {
                 obstacle.gives_work || (obstacle.gives_handle && verb == Verb::Unpersist)
             }
             // The new object holds it, and each use of that object has its own obstacle.
             Reason::Wrapped(_) => false,
+            // The author destroys it with the cache in place.
+            Reason::Cached => false,
             // An anonymous class is a closure.
             Reason::Class(ref name) => obstacle.gives_work || name.is_empty(),
             Reason::UnknownReceiver(_) | Reason::ByName(_) | Reason::PerhapsStored | Reason::Unmodelled => {

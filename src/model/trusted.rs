@@ -92,6 +92,30 @@ pub fn family_with(name: &str, arguments: usize) -> Option<Family> {
     }
 }
 
+/// An RDD's method of this name returns an RDD, and a Dataset's returns groups, whose `count` or `sum` is lazy.
+/// The arguments tell which it is: the answer is whether an RDD's takes a function.
+pub fn groups_an_rdd_by_function(name: &str) -> Option<bool> {
+    match name {
+        "groupBy" => Some(true),
+        "groupByKey" => Some(false),
+        _ => None,
+    }
+}
+
+/// The action writes the elements themselves, which a later job may read back.
+pub fn may_save_objects(family: Family, name: &str) -> bool {
+    family == Family::Writer || (name.starts_with("save") && name != "saveAsTextFile")
+}
+
+/// On a Dataset, the method gives its plan to the session, which may run it again when the plan's input changes.
+pub fn may_cache(name: &str) -> bool {
+    lists("cache persist", name)
+}
+
+pub fn drops_a_cache(name: &str) -> bool {
+    name == "unpersist"
+}
+
 /// Lazy work of this family runs only when an action is called on it. A stream runs by itself.
 pub fn waits_for_an_action(family: Family) -> bool {
     use Family::*;
@@ -129,6 +153,11 @@ pub fn keeps_element_type(name: &str) -> bool {
 /// An operator that computes with its operands at once. `#::` and the like take one by name.
 pub fn is_arithmetic(name: &str) -> bool {
     name.starts_with("unary_") || lists("+ - * / % < > <= >= && || & | ^ << >> += -= *= /= === dot", name)
+}
+
+/// The operator takes its right operand by name.
+pub fn may_skip_its_operand(name: &str) -> bool {
+    lists("&& ||", name)
 }
 
 /// The method compares or describes any object, and keeps nothing.
@@ -333,7 +362,14 @@ pub fn is_getter(name: &str) -> bool {
 }
 
 /// The words from which the search for code that stops a context starts.
-pub const STOPPING_WORDS: [&str; 3] = ["stop", CLOSE, "Using"];
+pub const STOPPING_WORDS: [&str; 4] = ["stop", CLOSE, "Using", INTERRUPT];
+
+/// A release waits for an answer, and so throws once its thread has called this on itself. That counts as a stop.
+pub const INTERRUPT: &str = "interrupt";
+
+pub fn is_the_own_thread(name: &str) -> bool {
+    name == "currentThread"
+}
 
 /// On a context or a session, the method stops it.
 pub fn stops(name: &str) -> bool {

@@ -149,6 +149,12 @@ impl<'p> Writer<'_, 'p> {
         };
         let text = self.source.slice(test.span);
         match &test.kind {
+            // An operator of the project's own need not have an opposite.
+            Kind::Call(call)
+                if self.symbols.defines_method(&call.name) && !call.name.ends_with(char::is_alphanumeric) =>
+            {
+                Edit::new(test.span, format!("!({text})"))
+            }
             Kind::Call(call) if call.name == "unary_!" => Edit::new(call.name_span, ""),
             Kind::Call(call) if call.name == "==" => Edit::new(call.name_span, "!="),
             Kind::Call(call) if call.name == "!=" => Edit::new(call.name_span, "=="),

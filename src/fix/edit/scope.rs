@@ -8,6 +8,7 @@ use super::names::local_name;
 use super::order::is_eager;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
+use crate::model::trusted;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Pattern, Role};
 use crate::syntax::{Import, TemplateKind, words};
@@ -261,7 +262,10 @@ fn may_capture(statement: &Expr, name: &str) -> bool {
     let mut is_captured = false;
     statement.walk(&mut |expr| {
         let is_deferred = match &expr.kind {
-            Kind::Call(call) => !call.lists.is_empty() && !crate::model::trusted::is_arithmetic(&call.name),
+            Kind::Call(call) => {
+                !call.lists.is_empty()
+                    && (!trusted::is_arithmetic(&call.name) || trusted::may_skip_its_operand(&call.name))
+            }
             Kind::Let(binding) => binding.binder == Binder::Lazy,
             kind => matches!(kind, Kind::Lambda(_) | Kind::Def(_) | Kind::New(_) | Kind::Class(_)),
         };

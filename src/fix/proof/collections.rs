@@ -248,6 +248,8 @@ impl<'p> Evaluator<'_, 'p> {
         self.clear(expr);
         if evaluation == Evaluation::Lazy && family != Family::Option {
             self.run_unread(expr.span);
+            // Its elements are computed between the calls of a function that it is given.
+            self.hold_during(&Value::unknown().needing(&receiver.needs), expr.span);
         }
         if row.effect == Effect::Run {
             return self.values(lists).pop().unwrap_or_default();
@@ -308,7 +310,9 @@ impl<'p> Evaluator<'_, 'p> {
                 && !trusted::keeps_elements_lazily(name))
             || (evaluation != Evaluation::Lazy && trusted::stays_strict(name) && row.result != Family::Iterator
                 // `:::` and `++` of a list keep or copy their argument, which may be lazy.
-                && given.iter().all(|value| value.is_function() || value.needs.is_empty()));
+                && given.iter().all(|value| value.is_function() || value.needs.is_empty())
+                // A further list may have an ordering, which the result keeps.
+                && (lists.len() < 2 || !given.last().is_some_and(Value::is_holder)));
         let family = match row.result {
             Family::Collection if family == Family::Iterator && !is_strict => Family::Iterator,
             other => other,

@@ -291,7 +291,10 @@ impl<'p> Evaluator<'_, 'p> {
         }
         let is_modelled = self.current().locals.resolve(user, name).is_none()
             && match self.symbols.resolve_term(self.owner(), user.span.start, name) {
-                Term::Library(_) if trusted::extracts_elements(name) => return value.taken_element(),
+                // A part may be `rest @ _*`, which is as lazy as the whole.
+                Term::Library(_) if trusted::extracts_elements(name) => {
+                    return value.taken_element().needing(&value.needs);
+                }
                 Term::Library(_) => matches!(Idiom::of(name), Idiom::Deconstruct | Idiom::Empty),
                 Term::Constructor(_) => true,
                 Term::Object(object) => {

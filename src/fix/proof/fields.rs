@@ -129,6 +129,28 @@ impl Content {
     }
 }
 
+/// An annotation may leave the field out of a copy, or give it a setter. And a constructor may call a method that
+/// reads the field before it is set.
+fn may_lack_its_first_value<'p>(symbols: &Symbols<'p>, field: Member<'p>, name: &str) -> bool {
+    let (class, file) = (field.owner, field.owner.file);
+    let Some(&own) = class.items().iter().find(|item| file.items_defining(name).contains(item)) else {
+        return true;
+    };
+    let head = file.slice(file.items()[own].span).split('=').next().unwrap_or_default();
+    let runs_a_method = |expr: &Expr| {
+        let is_method = |name| symbols.members(class, name).iter().any(|it| it.signature().is_some());
+        matches!(expr.kind, Kind::This) || expr.last_name().is_some_and(is_method)
+    };
+    let calls_early = |owner: &Owner<'p>| {
+        let earlier = owner.items().iter().filter(|&&item| *owner != class || item < own);
+        let code = earlier
+            .filter(|&&item| matches!(owner.file.items()[item].kind, ItemKind::Value | ItemKind::Statement));
+        code.flat_map(|&item| owner.file.statements(item)).any(|it| it.find(runs_a_method).is_some())
+    };
+    head.matches('@').count() > usize::from(field.modifiers().volatile)
+        || symbols.ancestors(class).iter().any(calls_early)
+}
+
 pub fn obstacle<'p>(
     symbols: &Symbols<'p>,
     calls: &Calls,
@@ -202,12 +224,20 @@ pub fn obstacle<'p>(
                 matches!(&expr.kind, Kind::Call(call) if call.role == Role::Release(Verb::Destroy) && !call.receiver.as_ref().is_some_and(is_made_here))
                     && !uses.releases.iter().any(|release| release.span.contains(expr.span))
             };
-            let other = statement.find(is_other).map(|expr| expr.span);
+            // After `import handle._`, a `destroy` needs no receiver.
+            let is_bare = |expr: &Expr| {
+                expr.last_name() == Some(Verb::Destroy.name())
+                    && expr.as_call().is_none_or(|it| it.receiver.is_none())
+            };
+            let imported =
+                || statement.find(|it| matches!(it.kind, Kind::Import(_))).and(statement.find(is_bare));
+            let other = statement.find(is_other).or_else(imported).map(|expr| expr.span);
             other_destroy = other_destroy.or(other);
         }
     }
     let is_option = value.as_call().is_some_and(|call| trusted::wraps_in_option(&call.name));
-    if is_option && contents.iter().any(|&content| matches!(content, Content::Null | Content::Unknown)) {
+    let is_given_null = contents.iter().any(|&content| matches!(content, Content::Null | Content::Unknown));
+    if is_option && (is_given_null || may_lack_its_first_value(symbols, field, name)) {
         return at(assignment, Reason::MayBeNull);
     }
     // A copy of the object has the same broadcast, and empties only its own field.

@@ -266,7 +266,10 @@ impl<'p> Evaluator<'_, 'p> {
                 if !matches!(shape, Shape::Never | Shape::Scalar) {
                     self.run_unread(span);
                 }
-                let reason = Reason::UnknownCallee("apply".to_owned());
+                let reason = match shape {
+                    Shape::Library(_) | Shape::Known { .. } => Reason::UnknownCallee("apply".to_owned()),
+                    _ => Reason::Callback,
+                };
                 arguments.iter().for_each(|argument| self.give_away(argument, span, &reason));
                 let result = match shape {
                     Shape::Returning(result) => Value::clone(result),

@@ -8,7 +8,7 @@ use super::types::{self, is_local};
 use super::value::{Broadcasts, Evaluation, Node, Shape, Value};
 use crate::model::{self, Effect, Family, Idiom, Method, trusted};
 use crate::semantic::LibraryPath;
-use crate::syntax::tree::Literal;
+use crate::syntax::tree::{Kind, Literal};
 
 fn lazy<'p>(family: Family, element: Value<'p>) -> Value<'p> {
     Value::known(family, Evaluation::Lazy, element)
@@ -27,8 +27,7 @@ impl<'p> Evaluator<'_, 'p> {
                 return self.collection_literal(family, name, Selection { name: "apply", ..selection });
             }
             if Idiom::of(name) == Idiom::Block && selection.lists.len() == 1 {
-                self.values(selection.lists);
-                return Value::scalar();
+                return self.values(selection.lists).pop().unwrap_or_default();
             }
         }
         let outer = qualifier.strip_suffix(object).unwrap_or_default().trim_end_matches('.');
@@ -47,7 +46,10 @@ impl<'p> Evaluator<'_, 'p> {
             _ if qualifier.is_empty() => {
                 model::method(Family::Predef, name, arity).map(|row| (row, Family::Predef))
             }
-            _ if model::is_modelled_package(outer) => {
+            // A row for all of a package's functions, as `math.*` is, does not cover its classes.
+            _ if model::is_modelled_package(outer)
+                && (arity == 0 || !name.starts_with(char::is_uppercase)) =>
+            {
                 model::object_method(object, name, arity).map(|row| (row, Family::Predef))
             }
             _ => None,
@@ -98,6 +100,26 @@ impl<'p> Evaluator<'_, 'p> {
             && self.symbols.may_extend(family, name)
         {
             return self.call_unknown(&receiver, name, lists, expr);
+        }
+        // A value whose type was only guessed to be an RDD may be a Dataset.
+        if family == Family::Rdd
+            && let Some(by_function) = trusted::groups_an_rdd_by_function(name)
+            && selection.arguments().next().is_some_and(|first| match by_function {
+                true => first.value.peeled().as_lambda().is_none(),
+                false => first.value.as_literal().is_none() && !matches!(first.value.kind, Kind::New(_)),
+            })
+        {
+            return self.method_of_table(
+                lazy(Family::Dataset, receiver.element()).needing(&receiver.needs),
+                selection,
+            );
+        }
+        if family == Family::Dataset {
+            let place = self.place(expr.span);
+            self.record.each(&receiver.held(), |uses| {
+                uses.cached_at = uses.cached_at.or(trusted::may_cache(name).then_some(place));
+                uses.is_uncached |= trusted::drops_a_cache(name);
+            });
         }
         match model::method_of(family, name, selection.arity()) {
             Some(row) if is_local(family) => self.collection_row(row, receiver, selection),
@@ -418,6 +440,16 @@ impl<'p> Evaluator<'_, 'p> {
 
     fn action(&mut self, row: Method, receiver: &Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let Selection { name, lists, expr } = selection;
+        let own = receiver.element();
+        let is_saved =
+            own.has_function() || matches!(own.shape, Shape::Instance(_)) || !own.handles().is_empty();
+        if is_saved && trusted::may_save_objects(receiver.family(), name) {
+            self.obstruct(
+                &Value::unknown().needing(&own.held()),
+                expr.span,
+                &Reason::Started(name.to_owned()),
+            );
+        }
         let is_whole = match row.effect {
             Effect::Aggregate => lists.len() > 1,
             _ => !lists.is_empty() || trusted::takes_no_arguments(name),

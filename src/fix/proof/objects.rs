@@ -84,6 +84,9 @@ impl<'p> Evaluator<'_, 'p> {
                 continue;
             }
             is_called = true;
+            if self.may_mean_another(receiver, *member, name, &passed) {
+                result = result.join(&self.call_unknown(receiver, name, lists, expr));
+            }
             let given = Value::widen(passed.iter().flatten().chain([receiver]));
             self.hold_during(&given, expr.span);
             let mut value =
@@ -96,10 +99,40 @@ impl<'p> Evaluator<'_, 'p> {
 
     fn suits(&self, owner: Owner<'p>, parameters: &'p [Parameter], passed: &Passed<'p>) -> bool {
         parameters.iter().zip(passed).all(|(parameter, value)| match (&parameter.declared, value) {
+            // A function may stand for any trait with one method.
             (Some(ty), Some(value)) if parameter.passing == Passing::Value => {
-                !types::needs_conversion(value, &types::declared(self.symbols, owner, ty))
+                let declared = types::declared(self.symbols, owner, ty);
+                (value.is_function() && matches!(declared.shape, Shape::Instance(_)))
+                    || !types::needs_conversion(value, &declared)
             }
             _ => true,
+        })
+    }
+
+    /// A holder may go to an extension, or to an overload that a library's class has, in place of `member`.
+    fn may_mean_another(
+        &self,
+        receiver: &Value<'p>,
+        member: Member<'p>,
+        name: &str,
+        passed: &Passed<'p>,
+    ) -> bool {
+        let is_inherited = || {
+            let Shape::Instance(instance) = &receiver.shape else { return false };
+            let has_it = |parent: &TypeKind| matches!(parent, TypeKind::Known(family, _) if crate::model::method(*family, name, passed.len()).is_some());
+            self.symbols.outside_parents(instance.class).iter().any(has_it)
+        };
+        let parameters = member.signature().into_iter().flat_map(|it| &it.parameters);
+        let mut holders = parameters
+            .zip(passed)
+            .filter_map(|(it, value)| Some((it, value.as_ref().filter(|it| it.is_holder())?)));
+        holders.any(|(parameter, value)| {
+            let kind = parameter.declared.as_ref().map(|ty| self.symbols.resolve_type(member.owner, ty).kind);
+            let is_sparks =
+                trusted::waits_for_an_action(value.family()) || matches!(value.shape, Shape::Handle(_));
+            let cannot_fit = is_sparks
+                && matches!(kind, Some(TypeKind::Library(path)) if !trusted::is_a_top_type(path.name()));
+            cannot_fit || is_inherited()
         })
     }
 

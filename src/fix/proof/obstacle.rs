@@ -30,6 +30,8 @@ impl Obstacle {
 pub enum Reason {
     /// It goes to a function that neither the project nor the method table has.
     UnknownCallee(String),
+    /// It goes to a function value that the member was given, so the code that gets it is the caller's.
+    Callback,
     /// An argument of such a function names it, and may be passed by name.
     ByName(String),
     /// An implicit conversion of the project may be given it, or code that names it.
@@ -39,6 +41,8 @@ pub enum Reason {
     Overridden(String),
     /// The method starts work, or registers it with the session.
     Started(String),
+    /// The session keeps the plan of a Dataset that holds it.
+    Cached,
     /// A variable that is declared outside the broadcast's block holds it.
     Outlives(String),
     /// A holder of a known type goes into a field, or into a collection that is not the member's own.
@@ -75,6 +79,10 @@ impl Reason {
     pub fn clause(&self) -> String {
         match self {
             Reason::UnknownCallee(name) => format!("it reaches `{name}`, which the linter cannot read"),
+            Reason::Callback => "it reaches a function value, which the linter cannot read".to_owned(),
+            Reason::Cached => {
+                "a Dataset that holds it stays cached, and Spark may compute that again".to_owned()
+            }
             Reason::ByName(name) => format!("`{name}` may take its argument by name, and run it later"),
             Reason::Converted(name) => {
                 format!("the implicit `{name}` may apply here, and keep what it is given")
@@ -103,7 +111,9 @@ impl Reason {
             Reason::PerhapsNotSparks => "nothing shows that this `broadcast` is Spark's".to_owned(),
             Reason::MayBeNull => "the field's option may be null, or have null in it".to_owned(),
             Reason::Destroyed => "other code may destroy it first".to_owned(),
-            Reason::Stopped => "its context may have stopped by then".to_owned(),
+            Reason::Stopped => {
+                "its context may have stopped by then, or its thread been interrupted".to_owned()
+            }
             Reason::Shared => "other files can get it from its field, and may destroy it".to_owned(),
             Reason::Unmodelled => "it is used in a way that the linter does not model".to_owned(),
             Reason::Limit => "its uses are past the limit of the proof".to_owned(),

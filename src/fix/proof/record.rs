@@ -36,6 +36,9 @@ pub struct Uses {
     pub carried_by: Option<Span>,
     /// The calls that evaluate a function or a later argument while they have a holder in hand.
     pub in_hand: Vec<Span>,
+    /// A call that caches a Dataset which holds it, and whether any such Dataset is unpersisted.
+    pub cached_at: Option<Span>,
+    pub is_uncached: bool,
 }
 
 #[derive(Default)]

@@ -24,7 +24,10 @@ impl<'p> StopCalls<'p> {
                 .any(|name| trusted::may_name_a_session(name) || may_be_context(name) == Some(true))
         };
         let receiver = call.receiver.as_ref();
-        if trusted::stops(&call.name) && std::ptr::eq(file, own) {
+        if call.name == trusted::INTERRUPT {
+            std::ptr::eq(file, own)
+                || receiver.and_then(Expr::last_name).is_some_and(trusted::is_the_own_thread)
+        } else if trusted::stops(&call.name) && std::ptr::eq(file, own) {
             receiver.and_then(Expr::last_name).and_then(may_be_context) != Some(false)
         } else if trusted::stops(&call.name) || trusted::may_close(&call.name) {
             receiver.is_some_and(has_sign)

@@ -10,7 +10,7 @@ use super::stop_calls::StopCalls;
 use super::store::{Address, address};
 use crate::index::mentions;
 use crate::model::{self, trusted};
-use crate::semantic::{Owner, Symbols};
+use crate::semantic::{Owner, Symbols, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Call, Expr, Kind, Pattern, Role};
 use crate::syntax::{File, ItemKind, TemplateKind, with_stack, words};
@@ -87,7 +87,11 @@ impl<'p> Stoppers<'p> {
         match &expr.kind {
             _ if self.calls.contains(&address(expr)) => true,
             Kind::Name(name) => self.has_name(name, file),
-            Kind::Call(call) => self.has_name(&call.name, file),
+            // `x += y` may stand for `x = x + y`.
+            Kind::Call(call) => {
+                self.has_name(&call.name, file)
+                    || call.name.strip_suffix('=').is_some_and(|it| self.has_name(it, file))
+            }
             Kind::New(class) | Kind::Class(class) => {
                 class.parents.iter().any(|it| self.has_name(&it.name, file))
             }
@@ -137,7 +141,10 @@ impl<'p> Search<'_, 'p> {
     fn run(&mut self) {
         for word in trusted::STOPPING_WORDS {
             for file in self.symbols.files_naming(self.owner, word) {
-                if trusted::may_stop(word) || trusted::may_have_a_session(file.text()) {
+                if trusted::may_stop(word)
+                    || word == trusted::INTERRUPT
+                    || trusted::may_have_a_session(file.text())
+                {
                     self.read(file, word);
                 }
             }
@@ -303,6 +310,15 @@ impl<'p> Search<'_, 'p> {
             _ => (Default::default(), item.kind == ItemKind::Def),
         };
         self.found.is_anywhere |= runs_later && modifiers.implicit;
+        // A library calls the methods that it declares, such as the `run` of a `Runnable`, with no name in the project.
+        let calls_back = |parent: &TypeKind| match parent {
+            TypeKind::Library(path) => {
+                !trusted::is_marker_trait(path.name()) && !trusted::delays_its_body(path.name())
+            }
+            _ => true,
+        };
+        self.found.has_function |=
+            runs_later && !modifiers.private && self.symbols.outside_parents(owner).iter().any(calls_back);
         let reaches =
             if modifiers.private { vec![Reach::File(file)] } else { self.reaches_of_members(owner) };
         for name in item.names.iter().map(|&name| file.slice(name).trim_matches('`')) {

@@ -10,9 +10,9 @@ use super::store::{Address, FrameId, address};
 use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Instance, Ownership, Shape, Value};
 use crate::ir::Step;
 use crate::model::Family;
-use crate::semantic::{LocalId, Locals, Owner};
+use crate::semantic::{Declaration, LocalId, Locals, Owner};
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Parameter};
+use crate::syntax::tree::{Binder, Expr, Parameter};
 
 pub struct Proof<'p> {
     /// The call that makes each broadcast.
@@ -171,6 +171,8 @@ impl<'p> Proof<'p> {
         for id in broadcasts.iter() {
             let uses = &self.record.uses[id.0];
             summary.obstacles.extend(uses.obstacles.iter().cloned());
+            let cached = uses.cached_at.filter(|_| !uses.is_uncached);
+            summary.obstacles.extend(cached.map(|span| Obstacle::to_destroy(span, Reason::Cached)));
             summary.mentions.extend(uses.mentions.iter().filter(|&&span| scope.contains(span)));
             let is_deferred = |job: Span| self.record.deferred.iter().any(|code| code.contains(job));
             summary.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span) && !is_deferred(span)));
@@ -231,8 +233,11 @@ impl<'p> Proof<'p> {
         };
         let is_live = |&&local: &&LocalId| {
             let holder = self.locals.get(local);
-            let is_made_later =
-                holder.initial_value().is_some() && self.declaration(local).start >= assignment.end;
+            // A `lazy val` may be read above its own definition.
+            let is_eager = matches!(holder.declaration, Declaration::Statement(it) if matches!(it.binder(), Some(Binder::Val | Binder::Var)));
+            let is_made_later = is_eager
+                && holder.initial_value().is_some()
+                && self.declaration(local).start >= assignment.end;
             local != variable
                 && holder.scope.contains(assignment)
                 && !is_made_later

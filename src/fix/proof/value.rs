@@ -287,6 +287,11 @@ impl<'p> Value<'p> {
         matches!(self.shape, Shape::Closure { .. } | Shape::Method(_) | Shape::Returning(_))
     }
 
+    fn is_strict_only_as_made(&self) -> bool {
+        matches!(self.shape, Shape::Known { evaluation: Evaluation::StrictAsMade, .. })
+            || self.parts().iter().any(Value::is_strict_only_as_made)
+    }
+
     /// It may be an RDD, a Dataset or the like, or have one in it.
     pub fn may_be_work(&self) -> bool {
         match self.shape {
@@ -328,8 +333,7 @@ impl<'p> Value<'p> {
         match self.element() {
             element if self.family() != Family::Collection || element.is_holder() => element,
             element => {
-                let is_replaceable =
-                    matches!(element.shape, Shape::Known { evaluation: Evaluation::StrictAsMade, .. });
+                let is_replaceable = element.is_strict_only_as_made();
                 element
                     .erased(if is_replaceable { Evaluation::Lazy } else { Evaluation::Strict })
                     .join(&element)
