@@ -144,7 +144,13 @@ fn pruning_needs_a_baseline() {
 
 #[test]
 fn a_baseline_replaces_no_source_and_no_configuration() {
-    let files = [("A.scala", LEAK), ("b.SC", LEAK), (CONFIG, ""), ("ci.toml", "fail-on = \"note\"")];
+    let files = [
+        ("A.scala", LEAK),
+        ("b.SC", LEAK),
+        (CONFIG, ""),
+        ("build.sbt", "name := 1"),
+        ("ci.toml", "fail-on = \"note\""),
+    ];
     let scratch = Scratch::with(&files);
     for (file, text) in files {
         scratch.run(&["--write-baseline", file, "A.scala"]).exits(2).says("not written, as it is a");
@@ -153,4 +159,35 @@ fn a_baseline_replaces_no_source_and_no_configuration() {
     // One that a merge has left with conflict marks is the usual reason to write it again.
     scratch.write("base.json", "<<<<<<< HEAD");
     scratch.run(&["--write-baseline", "base.json"]).exits(0);
+}
+
+#[test]
+fn pruning_keeps_the_entries_of_files_that_are_only_out_of_sight() {
+    let scratch = baselined();
+    scratch.write("other/B.scala", CLEAN);
+    scratch.git(&["init", "--quiet"]);
+    scratch.git(&["add", "--all"]);
+    scratch.git(&["commit", "--quiet", "--message", "Work"]);
+    scratch.git(&["sparse-checkout", "set", "other"]);
+    assert!(!scratch.path("src/A.scala").exists());
+    scratch.run(&["--prune-baseline"]).exits(0).says("Dropped 0 stale entries");
+
+    let two = Scratch::bare();
+    for (file, text) in [("a/.git", ""), ("a/A.scala", LEAK), ("b/.git", ""), ("b/B.scala", LEAK)] {
+        two.write(file, text);
+    }
+    two.run(&["--write-baseline", "both.json"]).exits(0);
+    two.run(&["--baseline", "both.json", "--prune-baseline", "a"]).exits(0).says("Dropped 0 stale entries");
+}
+
+#[test]
+fn what_hid_a_leak_under_a_nested_root_hides_it_once_its_helper_is_seen() {
+    let late = CALLER.replace("try ", "").replace("finally ", "");
+    let scratch = Scratch::with(&[("app/Caller.scala", &late), ("app/broadcast-lint.toml", "")]);
+    scratch.run(&["--write-baseline", "base.json"]).exits(0);
+    scratch.write("lib/Cleanup.scala", HELPER);
+    assert_eq!(scratch.found(&[]), ["app/Caller.scala:6 leak-on-exception"]);
+    assert_eq!(scratch.found(&["--baseline", "base.json"]), NONE);
+    scratch.write("app/Caller.scala", late + "// broadcast-lint: ignore-file[leak]");
+    assert_eq!(scratch.found(&[]), NONE);
 }

@@ -169,7 +169,7 @@ fn a_long_report_ends_with_the_findings_that_repeat() {
 fn a_word_that_is_no_path_gets_a_hint() {
     let scratch = Scratch::with(&[("A.scala", LEAK)]);
     scratch.run(&["help"]).exits(2).says("broadcast-lint --help");
-    scratch.run(&["check", "."]).exits(2).says("leave the word out");
+    scratch.run(&["check", "."]).exits(2).says("leave the word out").prints("error[leak]");
     scratch.run(&["--format", "json", "list"]).exits(2).says("before any option");
     scratch.run(&["explian"]).exits(2).says("broadcast-lint explain");
     scratch.write("check/B.scala", LEAK);

@@ -41,7 +41,11 @@ fn only_what_the_merge_base_lacks_is_reported() {
 
 #[test]
 fn a_changed_or_deleted_helper_shows_in_its_untouched_caller() {
-    let scratch = branched(&[("app/Caller.scala", CALLER), ("lib/Cleanup.scala", HELPER), ("lib/notes", "")]);
+    let scratch = branched(&[
+        ("app/Caller.scala", CALLER),
+        ("lib/Cleanup.scala", HELPER),
+        ("lib/broadcast-lint.toml", ""),
+    ]);
     scratch.write("lib/Cleanup.scala", BROKEN_HELPER);
     assert_eq!(scratch.found(&["--since", "HEAD"]), ["app/Caller.scala:6 leak"]);
     let from_below = scratch.run_in("lib", &["--since", "HEAD", "--format", "json"]);
@@ -126,4 +130,35 @@ fn a_missing_past_says_what_to_fetch() {
 
     clone.run(&["--since=--help"]).exits(2).says("has no `--help`");
     Scratch::bare().run(&["--since", "HEAD"]).exits(2).says("not in a git repository");
+}
+
+#[test]
+fn a_submodule_that_the_branch_adds_is_all_new() {
+    let (scratch, library) = (branched(&[]), branched(&[("Old.scala", LEAK)]));
+    scratch.git(&["submodule", "--quiet", "add", library.path("").to_str().unwrap(), "lib"]);
+    commit(&scratch);
+    assert_eq!(scratch.found(&["--since", "main"]), ["lib/Old.scala:5 leak"]);
+}
+
+#[test]
+fn during_a_merge_the_other_branchs_findings_are_not_new() {
+    let scratch = branched(&[]);
+    scratch.write("Ours.scala", WARNING);
+    commit(&scratch);
+    scratch.git(&["switch", "--quiet", "main"]);
+    scratch.write("Theirs.scala", LEAK);
+    commit(&scratch);
+    scratch.git(&["switch", "--quiet", "topic"]);
+    scratch.git(&["merge", "--quiet", "--no-commit", "main"]);
+    assert_eq!(scratch.found(&["--since", "HEAD"]), NONE);
+    assert_eq!(scratch.found(&["--since", "main"]), ["Ours.scala:5 leak-on-exception"]);
+}
+
+#[test]
+fn an_ignored_file_was_no_helper_in_the_past_either() {
+    let scratch = branched(&[("Caller.scala", CALLER), ("Cleanup.scala", HELPER)]);
+    scratch.write(".gitignore", "Cleanup.scala");
+    commit(&scratch);
+    scratch.write("Cleanup.scala", format!("{HELPER}\n"));
+    assert_eq!(scratch.found(&["--since", "HEAD"]), NONE);
 }

@@ -190,7 +190,6 @@ mod unix {
         assert_eq!([scratch.text("A.scala"), scratch.text("B.scala")], [LEAK, &fixed(WARNING)]);
     }
 
-    /// A limit on file size stops the write part-way: with a signal that kills, or else as a full disk does.
     #[test]
     fn a_run_that_failed_on_a_file_does_not_say_that_nothing_is_left() {
         let scratch = Scratch::with(&[("A.scala", LEAK)]);
@@ -225,6 +224,7 @@ mod unix {
         assert_eq!(ended.take(3).count(), 3);
     }
 
+    /// A limit on file size stops the write part-way: with a signal that kills, or else as a full disk does.
     #[test]
     fn a_write_that_stops_part_way_leaves_the_original() {
         let source = format!("{LEAK}{}", "// filler\n".repeat(1000));

@@ -11,6 +11,7 @@ import argparse
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -46,6 +47,18 @@ def extract_program(wheel: Path, folder: Path) -> Path:
     return program
 
 
+def build_archive(target: str, program: Path, folder: Path) -> None:
+    """It has no entry for its own folder, whose mode and owner `tar` would give to the folder that it unpacks into."""
+    if "windows" in target:
+        with zipfile.ZipFile(folder / f"broadcast-lint-{target}.zip", "w", zipfile.ZIP_DEFLATED) as zipped:
+            for file in (program, ROOT / "LICENSE"):
+                zipped.write(file, file.name)
+        return
+    with tarfile.open(folder / f"broadcast-lint-{target}.tar.gz", "w:gz") as archive:
+        for file in (program, ROOT / "LICENSE"):
+            archive.add(file, file.name, filter=lambda it: it.replace(uid=0, gid=0, uname="root", gname="root"))
+
+
 def build_extension(platform: str, program: Path | None, folder: Path) -> None:
     carried = EXTENSION / "bin"
     shutil.rmtree(carried, ignore_errors=True)
@@ -73,9 +86,7 @@ def main() -> None:
         wheel = build_wheel(args.target, Path(wheels))
         shutil.copy(wheel, folder)
         program = extract_program(wheel, Path(contents))
-        shutil.copy(ROOT / "LICENSE", contents)
-        kind = "zip" if "windows" in args.target else "gztar"
-        shutil.make_archive(str(folder / f"broadcast-lint-{args.target}"), kind, contents)
+        build_archive(args.target, program, folder)
         build_extension(TARGETS[args.target], program, folder)
 
 

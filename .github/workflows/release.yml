@@ -31,6 +31,9 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
+      - name: The tag is the version
+        if: github.event_name == 'push'
+        run: grep "^version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: pip install -r tools/package-requirements.txt
       - run: python tools/package.py "$TARGET" dist
       - name: The wheel installs, and finds a leak

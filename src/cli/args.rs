@@ -133,7 +133,7 @@ pub struct Check {
     pub rules: Vec<(Rule, Option<Severity>)>,
 
     /// In place of the findings, print how many each rule has
-    #[arg(long, conflicts_with_all = ["format", "write_baseline"])]
+    #[arg(long, conflicts_with = "write_baseline")]
     pub statistics: bool,
 
     /// Give notes a code frame too

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::args::Check;
+use super::destination::check_destination;
 use super::session::{Change, Goal, Pass, Session};
 use super::summary::{self, Applied, count};
 use super::terminal::{self, Stream};
@@ -33,6 +34,7 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
     };
     let mut session = Session::new(&args.inputs, options)?;
     if let Some(path) = &args.write_baseline {
+        check_destination(path, args).map_err(|cause| Fatal(format!("{}: {cause}", slashed(path))))?;
         return write_baseline(&session, path);
     }
 
@@ -45,7 +47,7 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
     let (mut pass, mut applied) =
         if args.fix { fix(&mut session, goal) } else { (session.pass(goal), Applied::default()) };
     if args.prune_baseline {
-        applied.pruned = Some(prune_baselines(&mut pass));
+        applied.pruned = prune_baselines(&mut pass);
     }
 
     let mut stream = Stream::Out;
@@ -70,7 +72,7 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
         if args.format == Format::Human { stream.styled(write) } else { stream.raw(write) }?;
     }
     session.complain(&pass);
-    if pass.checked > 0 {
+    if pass.checked > 0 || applied.pruned.is_some() {
         terminal::say(&summary::of_check(args, &report, &pass, applied));
     }
     if args.format == Format::Human && !args.statistics {
@@ -115,13 +117,17 @@ fn fix(session: &mut Session, goal: Goal) -> (Pass, Applied) {
     }
 }
 
-/// Returns how many entries were dropped.
-fn prune_baselines(pass: &mut Pass) -> usize {
-    if !pass.stale.has_baseline() && pass.problems.is_empty() {
+/// Returns how many entries were dropped, if there is a baseline.
+fn prune_baselines(pass: &mut Pass) -> Option<usize> {
+    if pass.stale.has_baseline() {
+        let outcomes = pass.stale.prune();
+        return Some(outcomes.filter_map(|dropped| dropped.map_err(|it| pass.problems.push(it)).ok()).sum());
+    }
+    if pass.problems.is_empty() {
         let cause = "there is no baseline; name it with --baseline, or as `baseline` in broadcast-lint.toml";
         pass.problems.push(Problem::new(Path::new("--prune-baseline"), cause));
     }
-    pass.stale.prune().filter_map(|dropped| dropped.map_err(|problem| pass.problems.push(problem)).ok()).sum()
+    None
 }
 
 fn print_patch(session: &Session, changes: &[Change]) -> Result<(), Fatal> {
@@ -143,7 +149,6 @@ fn print_patch(session: &Session, changes: &[Change]) -> Result<(), Fatal> {
 }
 
 fn write_baseline(session: &Session, path: &Path) -> Result<Status, Fatal> {
-    project::check_baseline_destination(path).map_err(|problem| Fatal(session.describe(&problem)))?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::Findings });
     session.complain(&pass);
     if !pass.problems.is_empty() {

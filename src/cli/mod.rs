@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod destination;
 mod explain;
 mod hint;
 mod list;

@@ -92,12 +92,9 @@ impl<'a> Session<'a> {
         if dashes.is_empty() && reads_stdin && !paths.is_empty() {
             return Err(Fatal("--stdin-filename goes with `-`, which reads standard input".into()));
         }
-        if let Some(hint) = paths.first().and_then(|path| hint::for_first_path(path)) {
-            return Err(Fatal(hint));
-        }
         if paths.is_empty() && !reads_stdin {
             // A change here may break a caller anywhere in the project.
-            let root = options.since.as_ref().map(|_| Root::of(&working.path).folder);
+            let root = options.since.as_ref().and(working.repository.clone());
             paths.push(
                 Path::new(".").join(project::relative(root.as_ref().unwrap_or(&working.path), &working.path)),
             );
@@ -233,6 +230,10 @@ impl<'a> Session<'a> {
     }
 
     pub fn describe(&self, problem: &Problem) -> String {
+        let first = self.paths.first().filter(|first| **first == problem.path);
+        if let Some(hint) = first.and_then(|path| hint::for_missing_path(path)) {
+            return hint;
+        }
         problem.describe(self.working.shorten(&problem.path).unwrap_or(&problem.path))
     }
 

@@ -1,5 +1,6 @@
 //! The baseline: a file of the findings that were there before the linter was.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,8 +9,7 @@ use serde::Deserialize;
 
 use super::entries::Entry;
 use super::paths::{Marker, Root, folder_of, locate, relative, repository, slashed};
-use super::walk::is_scala;
-use super::{Problem, config, content, write};
+use super::{Problem, content, git, write};
 use crate::finding::Diagnostic;
 use crate::source::Source;
 
@@ -93,16 +93,28 @@ impl Baseline {
         self.entries.partition_point(|it| it.path < key)..self.entries.partition_point(|it| it.path <= key)
     }
 
-    /// The entries whose file is under none of the folders that a path may start at. `tops` are those of the projects
-    /// that use the baseline.
-    pub fn of_missing_files(&self, tops: &BTreeSet<PathBuf>) -> Vec<usize> {
+    /// The entries whose file is gone. `tops` are those of the projects that use the baseline.
+    pub fn of_deleted_files(&self, tops: &BTreeSet<PathBuf>) -> Vec<usize> {
         let Anchor { root, folder } = &self.anchor;
+        // From outside a repository, it may serve others too, and its paths do not say which.
+        let is_outside = |top: &PathBuf| {
+            repository(top).is_some() && (root.marker == Marker::None || !top.starts_with(&root.top))
+        };
+        if tops.iter().any(is_outside) {
+            return Vec::new();
+        }
         let starts: BTreeSet<_> = [&root.folder, &root.top, folder].into_iter().chain(tops).collect();
-        let is_missing =
-            |path: &str| starts.iter().all(|start| matches!(start.join(path).try_exists(), Ok(false)));
+        let left_out = LazyCell::new(|| repository(&root.top).map(git::not_checked_out).unwrap_or_default());
+        let is_deleted = |path: &str| {
+            let places: Vec<_> = starts.iter().map(|start| start.join(path)).collect();
+            // An entry cannot spell a name that is not UTF-8.
+            !path.contains(char::REPLACEMENT_CHARACTER)
+                && places.iter().all(|place| matches!(place.try_exists(), Ok(false)))
+                && !places.iter().flat_map(|place| place.ancestors()).any(|above| left_out.contains(above))
+        };
         let files = self.entries.chunk_by(|a, b| a.path == b.path);
-        let missing = files.flat_map(|file| std::iter::repeat_n(is_missing(&file[0].path), file.len()));
-        missing.enumerate().filter_map(|(index, is_missing)| is_missing.then_some(index)).collect()
+        let deleted = files.flat_map(|file| std::iter::repeat_n(is_deleted(&file[0].path), file.len()));
+        deleted.enumerate().filter_map(|(index, is_deleted)| is_deleted.then_some(index)).collect()
     }
 
     /// Writes the file again without these entries.
@@ -110,24 +122,6 @@ impl Baseline {
         let kept = self.entries.iter().enumerate().filter(|(index, _)| !dropped.contains(index));
         save(&self.location, kept.map(|(_, entry)| entry))
     }
-}
-
-/// Refuses a path that a baseline must not replace, as the first of `--write-baseline *.scala` would be.
-pub fn check_destination(path: &Path) -> Result<(), Problem> {
-    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let is_config =
-        |path: &Path| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(config::FILE_NAME));
-    // A configuration that `--config` names may have any name. No baseline is valid TOML.
-    let has_settings = || content::read_text(path).is_ok_and(|text| config::has_settings(&text));
-    let kind = if is_scala(path) || is_scala(&real) {
-        "a Scala source"
-    } else if is_config(path) || is_config(&real) || has_settings() {
-        "a configuration"
-    } else {
-        return Ok(());
-    };
-    let advice = "give the baseline a name of its own, as in `--write-baseline broadcast-lint-baseline.json`";
-    Err(Problem::new(path, format!("not written, as it is {kind}; {advice}")))
 }
 
 /// Writes a baseline of the given files' findings.

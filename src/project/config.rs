@@ -55,11 +55,6 @@ impl Config {
     }
 }
 
-/// The text is TOML with at least one key.
-pub fn has_settings(text: &str) -> bool {
-    DeTable::parse(text).is_ok_and(|top| !top.get_ref().is_empty())
-}
-
 /// An offset into the file, and what is wrong there.
 struct Fault(usize, String);
 

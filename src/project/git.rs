@@ -1,4 +1,4 @@
-//! Asks git which Scala files a repository had at an earlier commit, and what has happened to them since.
+//! Asks git which files a repository has or had, and what has happened to them since an earlier commit.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,30 +21,41 @@ pub struct Changes {
     pub contents: FxHashMap<PathBuf, Vec<u8>>,
     /// From the new path to the old.
     pub renames: FxHashMap<PathBuf, PathBuf>,
-    /// The repository itself, and each submodule that is checked out.
-    pub repositories: Vec<PathBuf>,
 }
 
 impl Changes {
-    /// Since the merge base of `revision` and `HEAD`. The error says what to do.
-    pub fn since(repository: &Path, revision: &str) -> Result<Changes, String> {
-        let (git, mut changes) = (Git(repository), Changes::default());
-        changes.add(git, git.merge_base(revision)?.as_deref())?;
-        Ok(changes)
+    /// Since the merge base of `revision` and `HEAD`, and during a merge since that with the other branch too. There
+    /// are none before the first commit. The error says what to do.
+    pub fn since(repository: &Path, revision: &str) -> Result<Vec<Changes>, String> {
+        let git = Git(repository);
+        let mut bases = Vec::from_iter(git.merge_base(revision)?);
+        if let Some(other) = git.commit("MERGE_HEAD")? {
+            let is_own = revision == "HEAD";
+            bases.extend(if is_own {
+                Some(other)
+            } else {
+                git.answer(&["merge-base", "--", revision, &other])?
+            });
+        }
+        let since = |base: String| {
+            let mut changes = Changes::default();
+            changes.add(git, &base).map(|()| changes)
+        };
+        bases.into_iter().map(since).collect()
     }
 
-    /// With no `commit`, every file is new.
-    fn add(&mut self, git: Git, commit: Option<&str>) -> Result<(), String> {
-        self.repositories.push(git.0.to_owned());
-        let Some(commit) = commit else { return Ok(()) };
+    fn add(&mut self, git: Git, commit: &str) -> Result<(), String> {
         // Each record is `MODE TYPE ID`, a tab and the path.
         for record in git.output(&["ls-tree", "-r", "-z", commit], b"")?.split(|&byte| byte == 0) {
             let record = String::from_utf8_lossy(record);
             let Some((head, name)) = record.split_once('\t') else { continue };
             let path = git.path(name);
             if head.starts_with(SUBMODULE_MODE) && path.join(GIT).exists() {
-                let recorded = Git(&path).commit(head.rsplit(' ').next().unwrap_or_default())?;
-                self.add(Git(&path), recorded.as_deref())?;
+                let id = head.rsplit(' ').next().unwrap_or_default();
+                let missing = || {
+                    format!("the submodule {name} lacks its old commit; run `git fetch origin {id}` there")
+                };
+                self.add(Git(&path), &Git(&path).commit(id)?.ok_or_else(missing)?)?;
             } else if is_scala(&path) {
                 self.files.insert(path);
             }
@@ -94,6 +105,20 @@ impl Changes {
         }
         Ok(())
     }
+}
+
+/// The files that a sparse checkout leaves out, and the submodules that are not checked out. Without git there are none.
+pub fn not_checked_out(repository: &Path) -> FxHashSet<PathBuf> {
+    let git = Git(repository);
+    let listing = git.output(&["ls-files", "-z", "-t", "--stage"], b"").unwrap_or_default();
+    // Each record is `TAG MODE ID STAGE`, a tab and the path. The tag `S` is for a file that is skipped.
+    let absent = |record: &str| {
+        let (head, name) = record.split_once('\t')?;
+        let is_submodule = head.split(' ').nth(1) == Some(SUBMODULE_MODE);
+        (head.starts_with('S') || (is_submodule && !git.path(name).join(GIT).exists()))
+            .then(|| git.path(name))
+    };
+    String::from_utf8_lossy(&listing).split('\0').filter_map(absent).collect()
 }
 
 /// The `git` program, run at the top of this repository.

@@ -28,7 +28,7 @@ impl Globs {
     }
 
     /// Whether a glob matches the file at the absolute `path`, or a folder above it.
-    pub fn contain(&self, path: &Path) -> bool {
+    pub fn matches(&self, path: &Path) -> bool {
         self.0.iter().any(|(base, globs)| {
             path.strip_prefix(base)
                 .is_ok_and(|rest| globs.matched_path_or_any_parents(rest, false).is_ignore())

@@ -27,7 +27,7 @@ pub struct Levels {
 
 impl Levels {
     pub fn of_file(&self, file: &Path) -> FileLevels {
-        let by_path = self.by_path.iter().filter(|it| it.paths.contain(file)).flat_map(|it| &it.rules);
+        let by_path = self.by_path.iter().filter(|it| it.paths.matches(file)).flat_map(|it| &it.rules);
         let mut set = self.project.clone();
         set.extend(by_path.chain(&self.command_line));
         FileLevels { set, is_test: self.tests.has(file) }

@@ -9,6 +9,7 @@ mod globs;
 mod levels;
 mod past;
 mod paths;
+mod pool;
 mod problem;
 mod select;
 mod settings;
@@ -19,9 +20,9 @@ mod tree;
 mod walk;
 mod write;
 
-pub use baseline::{check_destination as check_baseline_destination, record as record_baseline};
+pub use baseline::record as record_baseline;
 pub use config::{FILE_NAME as CONFIG_FILE, FailOn};
-pub use content::{Lossless, MAX_BYTES, Unfit, decode, read};
+pub use content::{Lossless, MAX_BYTES, Unfit, decode, read, read_text};
 pub use globs::Globs;
 pub use levels::level_named;
 pub use paths::{Root, WorkingFolder, locate, relative, slashed};
@@ -31,11 +32,11 @@ pub use settings::{Options, Settings, Sifted, Silenced};
 pub use stale::StaleEntries;
 pub use suppress::comment_for;
 pub use tree::Tree;
-pub use walk::helpers_of;
+pub use walk::{helpers_of, is_scala};
 pub use write::replace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::entries::Entry;
@@ -50,13 +51,14 @@ pub struct Project {
     pub settings: Arc<Settings>,
     /// Roots with the same helpers and the same `[calls]` share these.
     checker: Arc<Checker<Tree>>,
-    past: Option<Arc<Past>>,
+    /// One for each merge base of `--since`.
+    pasts: Arc<[Past]>,
 }
 
 impl Project {
     pub fn new(settings: Arc<Settings>, tree: Tree) -> Self {
         let checker = Arc::new(Checker::new(tree, settings.calls.clone(), settings.mode));
-        Self { settings, checker, past: None }
+        Self { settings, checker, pasts: Arc::default() }
     }
 
     /// The findings that the project wants reported for `source`, the text of the file at `path`.
@@ -104,8 +106,13 @@ impl Project {
         })
     }
 
-    fn old_findings(&self, path: &Path) -> Vec<Entry> {
-        self.past.as_ref().map(|past| past.findings_of(path)).unwrap_or_default()
+    /// The absolute path of each file that may have a helper.
+    pub fn files(&self) -> &[PathBuf] {
+        self.checker.files().paths()
+    }
+
+    fn old_findings(&self, path: &Path) -> Vec<Vec<Entry>> {
+        self.pasts.iter().map(|past| past.findings_of(path)).collect()
     }
 }
 

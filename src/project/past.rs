@@ -18,7 +18,11 @@ pub struct Past {
 impl Past {
     /// `today` has the files under `top`. Those that have not changed are not read again.
     pub fn new(changes: Arc<Changes>, top: &Path, today: &Tree, settings: &Settings) -> Past {
-        let is_walked = |path: &Path| path.strip_prefix(top).is_ok_and(|rest| !rest.iter().any(is_hidden));
+        // A file that is still there and not in the tree is ignored, and so was no helper then either.
+        let is_walked = |path: &Path| {
+            path.strip_prefix(top).is_ok_and(|rest| !rest.iter().any(is_hidden))
+                && (today.number(path).is_some() || !path.exists())
+        };
         let texts = changes.contents.iter().filter(|(path, _)| is_walked(path)).map(|(path, bytes)| {
             (path.as_path(), Arc::new(Source::new(content::decode(bytes).unwrap_or_default())))
         });

@@ -91,7 +91,7 @@ pub fn slashed(path: &Path) -> String {
 
 pub struct WorkingFolder {
     pub path: PathBuf,
-    repository: Option<PathBuf>,
+    pub repository: Option<PathBuf>,
 }
 
 impl WorkingFolder {

@@ -7,9 +7,8 @@ use std::sync::atomic::AtomicUsize;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::git::Changes;
-use super::past::Past;
-use super::paths::{Marker, Root, folder_of, locate, repository};
+use super::paths::{Marker, Root, folder_of, locate};
+use super::pool::Pool;
 use super::walk::{Purpose, Walk, is_scala, prepare_for, walk};
 use super::{Options, Problem, Project, Settings, StaleEntries, Tree, WorkingFolder, content};
 use crate::check::FileId;
@@ -78,8 +77,7 @@ pub fn select(request: &Request) -> Selection {
         request,
         pending: BTreeMap::new(),
         taken: FxHashSet::default(),
-        walked: FxHashMap::default(),
-        changes: Vec::new(),
+        pool: Pool::new(request.options.since.as_deref()),
         selection: Selection::default(),
     };
     selector.queue_named();
@@ -98,17 +96,8 @@ struct Selector<'r> {
     pending: BTreeMap<Root, BTreeSet<Named>>,
     /// The real path of each file selected so far.
     taken: FxHashSet<std::ffi::OsString>,
-    /// By the folder that was walked, so that nested configurations cost no second walk.
-    walked: FxHashMap<PathBuf, Walked>,
-    /// What git has said of each repository so far.
-    changes: Vec<Arc<Changes>>,
+    pool: Pool<'r>,
     selection: Selection,
-}
-
-/// A walk whose tree has gone to the first of `projects`. The others differ from that in their `[calls]`.
-struct Walked {
-    walk: Arc<Walk>,
-    projects: Vec<Project>,
 }
 
 impl Selector<'_> {
@@ -148,46 +137,8 @@ impl Selector<'_> {
         }
     }
 
-    /// What has changed in the repository of `root`, if the command line asks for that.
-    fn changes_of(&mut self, root: &Root) -> Result<Option<Arc<Changes>>, Problem> {
-        let Some(revision) = &self.request.options.since else { return Ok(None) };
-        let problem = |cause: &str| Problem::new(&root.top, format!("--since {revision}: {cause}"));
-        let repository = repository(&root.top).ok_or_else(|| problem("this is not in a git repository"))?;
-        if let Some(known) = self.changes.iter().find(|it| it.repositories.iter().any(|it| it == repository))
-        {
-            return Ok(Some(Arc::clone(known)));
-        }
-        let changes = Arc::new(Changes::since(repository, revision).map_err(|cause| problem(&cause))?);
-        self.changes.push(Arc::clone(&changes));
-        Ok(Some(changes))
-    }
-
-    /// The project with the files under `top` for helpers, and the walk that found them.
-    fn project_under(
-        &mut self,
-        top: &Path,
-        purpose: Purpose,
-        settings: &Arc<Settings>,
-        changes: Option<&Arc<Changes>>,
-    ) -> (Arc<Walk>, Project) {
-        let project = |tree: Tree| {
-            let past = changes.map(|it| Arc::new(Past::new(Arc::clone(it), top, &tree, settings)));
-            Project { past, ..Project::new(Arc::clone(settings), tree) }
-        };
-        let Walked { walk, projects } = self.walked.entry(top.to_owned()).or_insert_with(|| {
-            let mut walk = walk(top, purpose);
-            Walked { projects: vec![project(std::mem::take(&mut walk.tree))], walk: Arc::new(walk) }
-        });
-        let alike = projects.iter().position(|it| it.settings.calls == settings.calls).unwrap_or_else(|| {
-            projects.push(project(projects[0].checker.files().clone()));
-            projects.len() - 1
-        });
-        (Arc::clone(walk), Project { settings: Arc::clone(settings), ..projects[alike].clone() })
-    }
-
     fn open(&mut self, root: &Root, named: &BTreeSet<Named>) -> Result<(), Problem> {
         let settings = Arc::new(Settings::load(root, self.request.options)?);
-        let changes = self.changes_of(root)?;
         self.selection.stale.open(&settings, root.top.clone());
         let is_wanted = |it: &&Named| {
             it.kind == Kind::Folder || !(self.request.force_exclude && settings.excludes(&it.path))
@@ -213,13 +164,8 @@ impl Selector<'_> {
         for named in loose {
             self.add(&Arc::new(Project::new(Arc::clone(&settings), Tree::default())), named, &named.path);
         }
-        if named.is_empty() {
-            return Ok(());
-        }
-        let (mut whole, mut project) = self.project_under(&root.top, purpose, &settings, changes.as_ref());
-        if !whole.covers(root) {
-            (whole, project) = self.project_under(&root.folder, purpose, &settings, changes.as_ref());
-        }
+        let Some(first) = named.first() else { return Ok(()) };
+        let (whole, project) = self.pool.project(root, &first.path, purpose, &settings)?;
         let project = Arc::new(project);
 
         for named in named {

@@ -12,7 +12,7 @@ use super::stale::EntryUse;
 use super::test_sources::TestSources;
 use super::{Globs, Problem, suppress};
 use crate::check::{Calls, Mode};
-use crate::finding::{Diagnostic, Rule};
+use crate::finding::{Diagnostic, Former, Rule};
 use crate::source::Source;
 
 /// What the command line sets for every project.
@@ -37,6 +37,8 @@ pub struct Settings {
     pub(super) mode: Mode,
     excludes: Vec<Globs>,
     levels: Levels,
+    /// Its root lies below the top of its helpers.
+    is_nested: bool,
     pub(super) baseline: Option<Arc<Baseline>>,
 }
 
@@ -57,7 +59,7 @@ impl std::ops::AddAssign for Silenced {
     }
 }
 
-/// What else there is to know, once the findings of a file are sifted.
+/// How many of a file's findings were dropped, and which of its baseline entries are still in use.
 #[derive(Debug, Default)]
 pub struct Sifted {
     pub silenced: Silenced,
@@ -76,6 +78,7 @@ impl Settings {
             fail_on: options.fail_on.or(config.fail_on).unwrap_or_default(),
             calls: config.calls,
             mode: options.mode,
+            is_nested: root.folder != root.top,
             excludes: options.excludes.iter().cloned().chain([config.excludes]).collect(),
             levels: Levels {
                 tests: TestSources::under(&root.top),
@@ -87,7 +90,7 @@ impl Settings {
     }
 
     pub fn excludes(&self, file: &Path) -> bool {
-        self.excludes.iter().any(|excludes| excludes.contain(file))
+        self.excludes.iter().any(|excludes| excludes.matches(file))
     }
 
     pub(super) fn has_baseline_entries(&self, file: &Path) -> bool {
@@ -101,9 +104,14 @@ impl Settings {
         file: &Path,
         source: &Source,
         diagnostics: &mut Vec<Diagnostic>,
-        old: &[Entry],
+        old: &[Vec<Entry>],
     ) -> Sifted {
         let is_analysed = diagnostics.iter().all(|diagnostic| diagnostic.rule != Rule::NotAnalysed);
+        // Version 0.1.0 saw no helper outside a nested root, and so took one that releases too late for none at all.
+        let was_a_leak = |rule| self.is_nested && matches!(rule, Rule::LeakOnPath | Rule::LeakOnException);
+        for diagnostic in diagnostics.iter_mut().filter(|diagnostic| was_a_leak(diagnostic.rule)) {
+            diagnostic.replaces = Some(Former { rule: Rule::Leak, span: diagnostic.span });
+        }
         let mut sifted = Sifted::default();
         sifted.silenced.by_comment = suppress::apply(source, diagnostics);
 
@@ -112,16 +120,18 @@ impl Settings {
         let found: Vec<_> = diagnostics.iter().map(|diagnostic| Entry::of("", source, diagnostic)).collect();
         // Each is paired with all the findings. One after the other, a finding that both know would hide a second.
         let in_baseline = Pairing::of(known, &found).with_former_names(diagnostics);
-        let in_old = Pairing::of(old, &found);
+        let in_old: Vec<_> = old.iter().map(|old| Pairing::of(old, &found).paired).collect();
 
         let levels = self.levels.of_file(file);
         for ((index, entry), is_taken) in range.zip(known).zip(in_baseline.taken) {
             let is_stale = !is_taken && is_analysed && levels.is_on(entry.rule());
             if is_stale { &mut sifted.entries.stale } else { &mut sifted.entries.kept }.push(index);
         }
-        let mut pairs = in_baseline.paired.into_iter().zip(in_old.paired);
+        let mut pairs = in_baseline.paired.into_iter().enumerate();
         diagnostics.retain_mut(|diagnostic| {
-            let (is_in_baseline, is_old) = pairs.next().unwrap_or_default();
+            let (index, is_in_baseline) = pairs.next().unwrap_or_default();
+            let is_old = in_old.iter().any(|paired| paired[index]);
+            diagnostic.replaces.take_if(|_| was_a_leak(diagnostic.rule));
             if !levels.apply(diagnostic) {
                 return false;
             }

@@ -28,7 +28,7 @@ struct Account {
 
 impl Account {
     fn stale(&self) -> BTreeSet<usize> {
-        let unmatched = self.stale.iter().copied().chain(self.baseline.of_missing_files(&self.tops));
+        let unmatched = self.stale.iter().copied().chain(self.baseline.of_deleted_files(&self.tops));
         unmatched.filter(|entry| !self.kept.contains(entry)).collect()
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::rule_named;
 use crate::finding::{Diagnostic, Former, Rule};
 use crate::source::{Edit, Source, Span};
-use crate::syntax::{Extents, File, MAGIC, strings};
+use crate::syntax::{Extents, File, MAGIC, strings, words};
 
 const MARKER: &str = "broadcast-lint";
 
@@ -27,14 +27,23 @@ pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Option<Edit> {
     let is_in_code = |at: &usize| !literals.iter().any(|it| it.start < *at && *at < it.end);
     let starts = source.line_starts()[..source.line(diagnostic.span.start)].iter().copied().rev();
     // Above another line than the finding's own, a comment covers it only if its statement starts there.
-    starts.filter(is_in_code).take(MAX_LINES).map(|at| comment_above(source, at, diagnostic.rule)).find(
-        |edit| {
+    // And above a method or a class it would cover all the rest of that.
+    let is_narrow = |at: &usize| {
+        let line = file.slice(source.line_span(*at));
+        let opens_more = |word: Span| matches!(&line[word.range()], "def" | "class" | "object" | "trait");
+        source.line(*at) == source.line(diagnostic.span.start) || !words(line).any(opens_more)
+    };
+    starts
+        .filter(is_in_code)
+        .take_while(is_narrow)
+        .take(MAX_LINES)
+        .map(|at| comment_above(source, at, diagnostic.rule))
+        .find(|edit| {
             let (before, after) = source.text().split_at(edit.span.start);
             let start = diagnostic.span.start + edit.replacement.len();
             let mut moved = vec![Diagnostic::new(diagnostic.rule, Span::at(start), "")];
             apply(&Source::new([before, &edit.replacement, after].concat()), &mut moved) == 1
-        },
-    )
+        })
 }
 
 fn comment_above(source: &Source, at: usize, rule: Rule) -> Edit {

@@ -90,23 +90,27 @@ fn fix(file: &FileReport, fix: &Fix) -> Value {
     })
 }
 
-/// In a SARIF message `{0}` is a placeholder and `[a](b)` is a link.
-fn escaped(text: &str, near_links: bool) -> String {
-    let text = text.replace('{', "{{").replace('}', "}}");
-    if near_links { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }
+/// In a SARIF message `{0}` is a placeholder.
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+/// And `[a](b)` is a link.
+fn without_links(text: &str) -> String {
+    without_placeholders(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
 }
 
 fn message(text: &str) -> Value {
-    json!({"text": escaped(text, text.contains("]("))})
+    json!({"text": if text.contains("](") { without_links(text) } else { without_placeholders(text) }})
 }
 
 /// GitHub shows a related location only if the message links to its id.
 fn message_with_links(diagnostic: &Diagnostic) -> Value {
     let text = with_help(&diagnostic.message, diagnostic);
-    let link = |(label, id): (&Label, usize)| format!("[{}]({id})", escaped(&label.message, true));
+    let link = |(label, id): (&Label, usize)| format!("[{}]({id})", without_links(&label.message));
     match diagnostic.labels.iter().zip(1..).map(link).collect::<Vec<_>>().join("; ") {
         links if links.is_empty() => message(&text),
-        links => json!({"text": format!("{}\nsee: {links}", escaped(&text, true))}),
+        links => json!({"text": format!("{}\nsee: {links}", without_links(&text))}),
     }
 }
 

@@ -95,7 +95,7 @@ fn fixes(document: &Document, diagnostics: &[&Diagnostic]) -> Vec<lsp::CodeActio
 fn action(document: &Document, title: String, kind: &str, edits: &[Edit]) -> lsp::CodeAction {
     let edits = edits.iter().map(|edit| document.text.edit(edit));
     let edit = if document.takes_versions {
-        // With the version, the client refuses the edit once the text has changed.
+        // With the version, a client can refuse the edit once the text has changed.
         let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
             version: Some(document.version),
             text_document_identifier: lsp::TextDocumentIdentifier { uri: document.uri.clone() },

@@ -44,6 +44,7 @@ def test_cargo_install_from_the_packaged_crate(tmp_path):
 def test_the_archive_runs_on_an_old_glibc(release, tmp_path):
     [packed] = release.glob("*.tar.gz")
     with tarfile.open(packed) as archive:
+        assert archive.getnames() == ["broadcast-lint", "LICENSE"]
         archive.extractall(tmp_path / "bin", filter="data")
     assert_finds_the_leak(tmp_path)
     symbols = run("objdump", "--dynamic-syms", tmp_path / "bin" / "broadcast-lint")

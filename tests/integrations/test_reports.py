@@ -6,7 +6,7 @@ import urllib.parse
 from xml.etree import ElementTree
 
 import pytest
-from support import LEAK, fixed, recipe, run
+from support import LEAK, commit, fixed, recipe, run
 
 FOLDER = "a b, 100% <&> 'c' \"d\" é語"
 PATHS = ["Job.scala", f"{FOLDER}/tab\t line\n\r bell\a escape\x1b.scala", f"{FOLDER}/x:y#z?\\.scala"]
@@ -96,3 +96,13 @@ def test_patch_takes_it_too(project):
     (project / "Job.scala").rename("A job.scala")
     run("sh", "-c", "broadcast-lint --diff | patch -p1")
     assert (project / "A job.scala").read_text() == fixed(LEAK)
+
+
+def test_since_is_clear_in_a_shallow_clone(project, tmp_path):
+    commit()
+    (project / "Other.scala").write_text("object Other\n")
+    commit()
+    run("git", "clone", "--depth", "1", project.as_uri(), tmp_path / "clone")
+    assert run("broadcast-lint", "--since", "HEAD", cwd=tmp_path / "clone") == ""
+    said = run("sh", "-c", "broadcast-lint --since HEAD~1 2>&1", cwd=tmp_path / "clone", status=2)
+    assert "git fetch --unshallow" in said
