@@ -104,7 +104,7 @@ impl<'p> Evaluator<'_, 'p> {
         // A value whose type was only guessed to be an RDD may be a Dataset.
         if family == Family::Rdd
             && let Some(by_function) = trusted::groups_an_rdd_by_function(name)
-            && selection.arguments().next().is_some_and(|first| match by_function {
+            && selection.arguments().next().map_or(by_function, |first| match by_function {
                 true => first.value.peeled().as_lambda().is_none(),
                 false => first.value.as_literal().is_none() && !matches!(first.value.kind, Kind::New(_)),
             })
@@ -273,6 +273,10 @@ impl<'p> Evaluator<'_, 'p> {
         let waits = trusted::waits_for_an_action(family);
         if row.effect == Effect::Stop || (family == Family::Context && trusted::may_stop(name)) {
             self.note_stop(expr.span);
+        }
+        // A thread or a future runs code that it was given earlier.
+        if family == Family::Future {
+            self.run_unread(expr.span);
         }
         match row.effect {
             Effect::Lazy | Effect::Shuffle | Effect::Project if waits => {
