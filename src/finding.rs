@@ -184,7 +184,12 @@ pub struct Fix {
 pub struct Listed {
     pub origin: Origin,
     pub function: String,
+    /// It is a call of `broadcast` itself. If not, it may be a call of the method `factory`, as in `Tables.load`.
+    pub is_call: bool,
+    pub factory: Option<String>,
     pub runs: Frequency,
+    /// If it repeats, why: "for each micro-batch", with the chain of calls.
+    pub when: Option<String>,
     pub fate: Fate,
 }
 

@@ -3,6 +3,7 @@
 mod analysis;
 mod check;
 mod cli;
+mod driver_log;
 mod finding;
 mod fix;
 #[cfg(fuzzing)]

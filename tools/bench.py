@@ -17,12 +17,13 @@ import time
 from pathlib import Path
 
 import ast_grep
-from bench_inputs import SERIES
+import bench_log
+from bench_inputs import SERIES, files
 from bench_server import edit_seconds
-from linter import diagnostics
+from linter import broadcasts, diagnostics
 
 PROJECT = Path(__file__).resolve().parent.parent
-SECTIONS = ["tree", "file", "server", "growth"]
+SECTIONS = ["tree", "file", "server", "growth", "log"]
 Command = list[str]
 
 
@@ -103,6 +104,21 @@ def growth(linter: str, runs: int) -> None:
                 print("  {:<32}{:>8}{:>7}{:>26}{:>24}".format(series.name, form, series.size, *steps))
 
 
+def driver_log(linter: str, runs: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "Job.scala").write_text(files(1)["Job0.scala"], "utf-8")
+        made = bench_log.write(folder / "driver.log", 10**9)
+        first = broadcasts(linter, folder, ["--log", "driver.log"])[0]
+        if (first["kind"], first["observed"]["made"]) != ("source", made):
+            sys.exit(f"the log has {made} broadcasts of the source, and the first row is {first}")
+        commands = {
+            "broadcast-lint": [linter, "list", "--log", "driver.log"],
+            "rg -c roadcast": ["rg", "-c", "roadcast", "driver.log"],
+        }
+        compare(f"1 GB log, {2 * made:,} broadcasts", commands, folder, runs)
+
+
 def release_build() -> str:
     subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
     return str(PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "broadcast-lint")
@@ -137,6 +153,8 @@ def main() -> None:
         server(linter, tree, tree / args.file, args.runs)
     if "growth" in sections:
         growth(linter, args.runs)
+    if "log" in sections:
+        driver_log(linter, args.runs)
 
 
 if __name__ == "__main__":

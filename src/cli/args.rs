@@ -19,6 +19,7 @@ Examples:
   broadcast-lint --baseline base.json         ...and report only new ones
   broadcast-lint --format sarif > lint.sarif  Write a report for code scanning
   broadcast-lint list                         See what becomes of every broadcast
+  broadcast-lint list --log driver.log        Find the one that fills a driver
   broadcast-lint explain leak-on-path         Read about a rule
 
 Exit status:
@@ -184,6 +185,10 @@ pub struct List {
     /// How to write the list
     #[arg(long, value_name = "FORMAT", default_value = "human", ignore_case = true)]
     pub format: ListFormat,
+
+    /// Add what a driver's log shows of each broadcast; plain or gzipped, `-` is standard input; may be repeated
+    #[arg(long = "log", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub logs: Vec<PathBuf>,
 
     /// In place of the list, print how each `broadcast` call ended, as a JSON object a line
     #[arg(long, hide = true)]

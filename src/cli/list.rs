@@ -1,30 +1,45 @@
 //! `broadcast-lint list`.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::args::{List, ListFormat};
 use super::session::{Goal, Session};
 use super::summary::count;
 use super::terminal::{self, Stream};
-use super::{Fatal, Status};
+use super::{Fatal, Status, logs};
 use crate::check::Detail;
 use crate::finding::{Rule, Severity};
-use crate::project::Options;
+use crate::project::{Options, is_scala, slashed};
+use crate::report::observed::Joined;
 use crate::report::{Report, list};
 
 pub fn run(args: &List) -> Result<Status, Fatal> {
+    // `--log driver.log*` leaves all but the first to be taken for sources, and the counts would lack them.
+    let is_stray = |path: &&PathBuf| !args.logs.is_empty() && path.is_file() && !is_scala(path);
+    if let Some(stray) = args.inputs.paths.iter().find(is_stray) {
+        return Err(Fatal(format!(
+            "{} is not Scala; if it is a log, give it a `--log` of its own",
+            slashed(stray)
+        )));
+    }
+    let observed = logs::read(args)?;
     let session = Session::new(&args.inputs, Options { skip_baseline: true, ..Options::default() })?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::List });
     let report = Report { files: &pass.files, checked: pass.checked, failures: &[] };
+    let joined = observed.as_ref().map(|observed| Joined::of(&report, observed, logs::unlisted_sites(&pass)));
     if args.calls {
         let rows =
             pass.calls.iter().map(|(path, line, end)| json!({"path": path, "line": line, "end": end.name()}));
         let text: String = rows.map(|row| format!("{row}\n")).collect();
         Stream::Out.raw(|out| out.write_all(text.as_bytes()))?;
     } else if pass.has_report() {
-        match args.format {
-            ListFormat::Human => Stream::Out.styled(|out| list::table(&report, out))?,
-            ListFormat::Json => Stream::Out.raw(|out| list::json(&report, out))?,
+        match (args.format, &joined) {
+            (ListFormat::Human, None) => Stream::Out.styled(|out| list::table(&report, out))?,
+            (ListFormat::Json, None) => Stream::Out.raw(|out| list::json(&report, out))?,
+            (ListFormat::Human, Some(joined)) => Stream::Out.styled(|out| joined.table(out))?,
+            (ListFormat::Json, Some(joined)) => Stream::Out.raw(|out| joined.json(&report, out))?,
         }
     }
     // The list may lack the broadcasts of this code.
@@ -38,11 +53,11 @@ pub fn run(args: &List) -> Result<Status, Fatal> {
     }
     session.complain(&pass);
     if pass.checked > 0 {
-        terminal::say(&format!(
-            "{} in {}.",
-            count(report.broadcasts(), "broadcast"),
-            count(pass.checked, "file")
-        ));
+        let unseen = joined.map(|joined| joined.unseen()).filter(|&unseen| unseen > 0);
+        let unseen =
+            unseen.map(|unseen| format!("; the log has no site for {unseen} of them")).unwrap_or_default();
+        let (broadcasts, files) = (count(report.broadcasts(), "broadcast"), count(pass.checked, "file"));
+        terminal::say(&format!("{broadcasts} in {files}{unseen}."));
     }
     Ok(if pass.problems.is_empty() { Status::Clean } else { Status::Trouble })
 }

@@ -6,6 +6,7 @@ mod destination;
 mod explain;
 mod hint;
 mod list;
+mod logs;
 mod progress;
 mod session;
 mod summary;

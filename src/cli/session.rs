@@ -14,7 +14,7 @@ use super::{Fatal, hint, terminal};
 use crate::check::{Detail, Mode};
 use crate::finding::{CallEnd, Findings, Safety, Severity};
 use crate::project::{
-    self, Globs, Lossless, Options, Problem, Request, Root, Sifted, Silenced, StaleEntries, Target,
+    self, Globs, Lossless, Options, Problem, Project, Request, Root, Sifted, Silenced, StaleEntries, Target,
     WorkingFolder, slashed,
 };
 use crate::report::{FileReport, FileText, Paths};
@@ -56,6 +56,8 @@ pub struct Pass {
     pub paths: Vec<PathBuf>,
     /// Each `broadcast` call of every file: the path shown, its line, and how it ended.
     pub calls: Vec<(String, usize, CallEnd)>,
+    /// The projects that `files` belong to.
+    pub projects: Vec<Arc<Project>>,
     pub changes: Vec<Change>,
     pub checked: usize,
     pub silenced: Silenced,
@@ -209,6 +211,9 @@ impl<'a> Session<'a> {
             let text = FileText::new(self.paths_of(&target.path, &target.shown), Arc::new(source));
             pass.files.push(FileReport { text, findings, others });
             pass.paths.push(target.path.clone());
+            if !pass.projects.iter().rev().any(|known| Arc::ptr_eq(known, &target.project)) {
+                pass.projects.push(Arc::clone(&target.project));
+            }
         }
     }
 

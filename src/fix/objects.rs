@@ -4,7 +4,7 @@ use super::cleanups::is_plain_cleanup;
 use super::plan::Anchor;
 use super::proof::Reason;
 use super::{Planner, Refusal};
-use crate::ir::{Callee, Cleanup, Op, Site, Step};
+use crate::ir::{Callee, Cleanup, Step};
 use crate::semantic::TypeKind;
 use crate::syntax::tree::{Expr, Function, Kind};
 
@@ -33,7 +33,7 @@ impl<'p> Planner<'_, 'p> {
         let is_made_here = |value: &&'p Expr| match (&value.kind, self.site_at(value)) {
             (Kind::New(_), Some(_)) => true,
             (Kind::Call(_), Some(site)) => {
-                self.factory_at(site).and_then(Callee::function).is_none_or(has_evident_type)
+                self.analysed.graph.factory_at(site).and_then(Callee::function).is_none_or(has_evident_type)
             }
             _ => false,
         };
@@ -47,15 +47,6 @@ impl<'p> Planner<'_, 'p> {
             Some(_) => return Ok(()),
         };
         Err(Refusal::new(anchor.declaration.span, reason))
-    }
-
-    /// The function that is called at `site`, unless that is a constructor.
-    pub(super) fn factory_at(&self, site: &Site<'p>) -> Option<&Callee<'p>> {
-        self.analysed.graph.nodes[..site.node]
-            .iter()
-            .rev()
-            .find(|node| !matches!(node.op, Op::Create { .. }))
-            .and_then(|node| if let Op::Invoke(invoke) = &node.op { Some(&invoke.callee) } else { None })
     }
 
     /// Checks that the anchor's release is the one that `subject`, which the function makes, needs too.

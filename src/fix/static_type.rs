@@ -126,7 +126,9 @@ impl<'p> Types<'_, 'p> {
         // The analysis has resolved the calls that make a broadcast, but only in the function at hand.
         let site =
             self.planner.site_at(expr).filter(|_| std::ptr::eq(self.locals, self.planner.proof().locals()));
-        let factory = site.filter(|it| it.kind != SiteKind::Call).and_then(|it| self.planner.factory_at(it));
+        let factory = site
+            .filter(|it| it.kind != SiteKind::Call)
+            .and_then(|it| self.planner.analysed.graph.factory_at(it));
         if let Some(&Callee::Member(member)) = factory {
             return self.of_members(&[member], path);
         }

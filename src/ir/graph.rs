@@ -210,6 +210,13 @@ impl<'p> Graph<'p> {
         false
     }
 
+    /// The function that is called at `site`, unless that is a constructor.
+    pub fn factory_at(&self, site: &Site<'p>) -> Option<&super::Callee<'p>> {
+        let before =
+            self.nodes[..site.node].iter().rev().find(|node| !matches!(node.op, Op::Create { .. }))?;
+        if let Op::Invoke(invoke) = &before.op { Some(&invoke.callee) } else { None }
+    }
+
     pub fn repeats(&self, site: &Site) -> bool {
         self.repeats || site.in_loop.is_some()
     }

@@ -2,62 +2,52 @@
 
 use std::io::{self, Write};
 
-use anstyle::Style;
 use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
 
-use super::{FileReport, Report, printable, style};
+use super::table::{self, Cell};
+use super::{FileReport, Report, style};
 use crate::finding::{Fate, Frequency, Listed};
 
-/// A wider cell pushes its own row out of line, not the whole column.
-const MAX_COLUMN: usize = 60;
+pub(super) const HEADING: [&str; 5] = ["BROADCAST", "FUNCTION", "REPEATS", "FATE", "LOCATION"];
 
-fn rows<'r>(report: &Report<'r>) -> impl Iterator<Item = (&'r FileReport, &'r Listed)> {
-    report.files.iter().flat_map(|file| file.findings.broadcasts.iter().map(move |listed| (file, listed)))
+/// One broadcast of the source, with its file.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'r> {
+    pub file: &'r FileReport,
+    pub listed: &'r Listed,
 }
 
-pub fn table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    if report.broadcasts() == 0 {
-        return Ok(());
+pub(super) fn rows<'r>(report: &Report<'r>) -> impl Iterator<Item = Row<'r>> + use<'r> {
+    report
+        .files
+        .iter()
+        .flat_map(|file| file.findings.broadcasts.iter().map(move |listed| Row { file, listed }))
+}
+
+impl Row<'_> {
+    pub fn line(&self) -> usize {
+        self.file.source.line(self.listed.origin.span.start)
     }
-    let heading = ["BROADCAST", "FUNCTION", "REPEATS", "FATE", "LOCATION"].map(String::from);
-    let mut table: Vec<([String; 5], [Style; 5])> = vec![(heading, [style::BOLD; 5])];
-    for (file, listed) in rows(report) {
-        let start = file.position(listed.origin.span.start);
-        let cells = [
-            listed.origin.name.as_deref().unwrap_or("(unnamed)"),
-            &listed.function,
-            match listed.runs {
+
+    pub fn cells(&self) -> Vec<Cell> {
+        let (Row { file, listed }, start) = (self, self.file.position(self.listed.origin.span.start));
+        let fate =
+            if let Fate::Finding(rule) = listed.fate { style::of(rule.severity()) } else { style::PLAIN };
+        vec![
+            Cell::plain(listed.origin.name.as_deref().unwrap_or("(unnamed)")),
+            Cell::plain(&listed.function),
+            Cell::plain(match listed.runs {
                 Frequency::Repeatedly => "yes",
                 Frequency::Once => "no",
                 Frequency::Unknown => "?",
-            },
-            listed.fate.in_words(),
-            &format!("{}:{}:{}", file.paths.shown, start.line, start.column),
-        ];
-        let mut styles = [style::PLAIN; 5];
-        if let Fate::Finding(rule) = listed.fate {
-            styles[3] = style::of(rule.severity());
-        }
-        table.push((cells.map(|cell| printable(cell).into_owned()), styles));
+            }),
+            Cell::styled(listed.fate.in_words(), fate),
+            Cell::plain(&format!("{}:{}:{}", file.paths.shown, start.line, start.column)),
+        ]
     }
 
-    let widths: [usize; 4] = std::array::from_fn(|column| {
-        table.iter().map(|(cells, _)| cells[column].width()).filter(|&it| it <= MAX_COLUMN).max().unwrap_or(0)
-    });
-    for (cells, styles) in &table {
-        for (column, (cell, style)) in cells.iter().zip(styles).enumerate() {
-            let padding = widths.get(column).map_or(0, |width| width.saturating_sub(cell.width()) + 2);
-            write!(out, "{style}{cell}{style:#}{:padding$}", "")?;
-        }
-        writeln!(out)?;
-    }
-    Ok(())
-}
-
-pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let broadcasts = rows(report).map(|(file, listed)| {
-        let start = file.position(listed.origin.span.start);
+    pub fn json(&self) -> Value {
+        let (Row { file, listed }, start) = (self, self.file.position(self.listed.origin.span.start));
         let released = if let Fate::Field { is_released } = listed.fate { Some(is_released) } else { None };
         json!({
             "name": listed.origin.name,
@@ -70,10 +60,24 @@ pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "line": start.line,
             "column": start.column,
         })
-    });
+    }
+}
+
+pub fn table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    if report.broadcasts() == 0 {
+        return Ok(());
+    }
+    table::write(&HEADING, 0, rows(report).map(|row| row.cells()).collect(), out)
+}
+
+pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    write_document(report, rows(report).map(|row| row.json()).collect(), out)
+}
+
+pub(super) fn write_document(report: &Report, broadcasts: Value, out: &mut dyn Write) -> io::Result<()> {
     let document = json!({
         "version": super::json::VERSION,
-        "broadcasts": Value::from_iter(broadcasts),
+        "broadcasts": broadcasts,
         "summary": {"files": report.checked, "broadcasts": report.broadcasts()},
     });
     super::write_json(&document, out)

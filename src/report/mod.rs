@@ -9,6 +9,7 @@ mod gitlab;
 mod human;
 mod json;
 pub mod list;
+pub mod observed;
 pub mod patch;
 mod preview;
 mod printable;
@@ -16,6 +17,8 @@ mod sarif;
 mod short;
 pub mod statistics;
 pub mod style;
+mod table;
+pub mod units;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -1,10 +1,10 @@
 //! The row that `broadcast-lint list` has for a broadcast.
 
-use super::Detail;
 use super::context::{ReportContext, rule_of};
+use super::{Detail, chain};
 use crate::analysis::{FieldFate, Runs, Verdict};
 use crate::finding::{Fate, Frequency, Listed, Rule};
-use crate::ir::SiteKind;
+use crate::ir::{Callee, SiteKind};
 use crate::syntax::tree::Verb;
 
 /// `finding` is the rule that says why it outlives its use, if one does.
@@ -25,10 +25,18 @@ pub fn row(context: &ReportContext, finding: Option<Rule>, field: Option<FieldFa
         _ if outcome.stop.is_some() => Fate::ContextStopped,
         _ => Fate::KeptToTheEnd,
     };
-    let runs = match (context.detail == Detail::List).then(|| context.analyzer.runs(site.span)) {
-        Some(Runs::Repeatedly(_)) => Frequency::Repeatedly,
-        Some(Runs::Once) => Frequency::Once,
-        _ => Frequency::Unknown,
+    let function = context.analysed.graph.name.clone();
+    let (runs, when) = match (context.detail == Detail::List).then(|| context.analyzer.runs(site.span)) {
+        Some(Runs::Repeatedly(found)) => (Frequency::Repeatedly, Some(chain::when(&found, &function))),
+        Some(Runs::Once) => (Frequency::Once, None),
+        _ => (Frequency::Unknown, None),
     };
-    Some(Listed { origin: context.origin()?, function: context.analysed.graph.name.clone(), runs, fate })
+    let is_call = site.kind == SiteKind::Call;
+    let factory = match context.analysed.graph.factory_at(site) {
+        Some(Callee::Member(method)) if !is_call => {
+            method.signature().map(|it| format!("{}.{}", method.owner.name(), it.name))
+        }
+        _ => None,
+    };
+    Some(Listed { origin: context.origin()?, function, is_call, factory, runs, when, fate })
 }

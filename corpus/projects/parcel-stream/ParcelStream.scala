@@ -4,6 +4,7 @@ import org.apache.spark.sql.streaming.Trigger
 /** Prices parcels as they arrive. Each micro-batch loads the current tariffs. */
 object ParcelStream {
   def process(batch: DataFrame, id: Long): Unit = {
+    batch.sparkSession.sparkContext.clearCallSite() // so that the log has the true site of each broadcast
     val parcels = batch.select("value").rdd.map(_.getLong(0))
     println(s"batch $id: ${Pricing.revenue(parcels)} cents, ${Pricing.held(parcels)} held")
   }

@@ -1,0 +1,135 @@
+//! The paragraph about the first row: what the log shows of it, why it repeats, and what to run next.
+
+use super::join::{Joined, Subject};
+use crate::driver_log::Counts;
+use crate::finding::{Fate, Frequency, Safety};
+use crate::report::list::Row;
+use crate::report::units::size;
+
+const MAX_CANDIDATES: usize = 5;
+
+pub fn lines(joined: &Joined, subject: &Subject, counts: Counts) -> Vec<String> {
+    if counts.made == counts.destroyed {
+        return vec!["Every broadcast in the log is destroyed.".to_owned()];
+    }
+    let (title, rest) = match subject {
+        Subject::Source(row) => (title(row), about(joined, row)),
+        Subject::Ambiguous(site, rows) => {
+            let cause =
+                "The log names no folder, and the project has more than one call with this name and line.";
+            (
+                format!("`{}`", site.text),
+                [vec![cause.to_owned()], candidates("Among them are:", rows)].concat(),
+            )
+        }
+        Subject::Stream(site, rows) => {
+            let cause = [
+                "Spark logs every broadcast of a stream under this one site, with those of its own scans and joins.",
+                "To get the true sites, call `sparkContext.clearCallSite()` at the start of each batch.",
+            ];
+            let heading = "These repeat, and are not always destroyed:";
+            (
+                format!("The stream of `{}`", site.text),
+                [cause.map(String::from).into(), candidates(heading, rows)].concat(),
+            )
+        }
+        Subject::Elsewhere(site) => {
+            let cause = "The source has no such call. It is a library's, or the job ran another revision.";
+            (format!("`{}`", site.text), vec![cause.to_owned()])
+        }
+        Subject::Spark => {
+            let cause = "It destroys none of these, and leaves them to its cleaner. A cached Dataset keeps those of its joins.";
+            ("Spark itself".to_owned(), vec![cause.to_owned()])
+        }
+    };
+    let (left, each) = (size(counts.bytes_not_destroyed), size(counts.bytes / counts.made));
+    let mut lines = vec![
+        format!("{title}:"),
+        format!(
+            "  Made {} of about {each}, and destroyed {}. That leaves at most {left}.",
+            counts.made, counts.destroyed
+        ),
+    ];
+    if counts.removed > counts.destroyed {
+        lines.push(format!(
+            "  Spark dropped a copy of {} of them, so its cleaner may have freed some.",
+            counts.removed
+        ));
+    }
+    lines.extend(rest.into_iter().map(|line| format!("  {line}")));
+    lines
+}
+
+fn title(row: &Row) -> String {
+    let name = row.listed.origin.name.as_ref().map_or("The broadcast".to_owned(), |name| format!("`{name}`"));
+    format!("{name} in `{}`, at {}:{}", row.listed.function, row.file.paths.shown, row.line())
+}
+
+fn about(joined: &Joined, row: &Row) -> Vec<String> {
+    let repeats = match (&row.listed.when, row.listed.runs) {
+        (Some(when), _) => format!("It repeats: a new one is made {when}."),
+        (None, Frequency::Once) => "It does not repeat: the source makes it once in a run.".to_owned(),
+        (None, _) => "The source does not show whether it repeats.".to_owned(),
+    };
+    let mut lines = vec![
+        repeats,
+        format!("Its fate is `{}`. {}.", row.listed.fate.in_words(), row.listed.fate.meaning()),
+    ];
+    lines.extend(command(row));
+    lines.extend(candidates("These callers get it, and do not always destroy it:", &owners(joined, row)));
+    lines
+}
+
+/// The calls that get their broadcast from the function of `row`, at any remove, and have a finding.
+fn owners<'r>(joined: &Joined<'r>, row: &Row) -> Vec<Row<'r>> {
+    let (mut factories, mut found) = (vec![row.listed.function.as_str()], Vec::new());
+    let mut next = 0;
+    while let Some(&factory) = factories.get(next) {
+        next += 1;
+        let calls_it = |caller: &Row| {
+            let outer = caller.listed.factory.as_ref().and_then(|name| factory.strip_suffix(name.as_str()));
+            outer.is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+        };
+        for caller in joined.source().filter(calls_it) {
+            match caller.listed.fate {
+                Fate::Finding(_) => found.push(caller),
+                Fate::HandedOn if !factories.contains(&caller.listed.function.as_str()) => {
+                    factories.push(&caller.listed.function);
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+fn candidates(heading: &str, rows: &[Row]) -> Vec<String> {
+    let mut lines = Vec::from_iter((!rows.is_empty()).then(|| heading.to_owned()));
+    for row in rows.iter().take(MAX_CANDIDATES) {
+        lines.push(format!("- {}: {}", title(row), row.listed.fate.in_words()));
+        lines.extend(command(row).map(|command| format!("  {command}")));
+    }
+    lines.extend((rows.len() > MAX_CANDIDATES).then(|| "- and more, which `--format json` lists".to_owned()));
+    lines
+}
+
+/// The command that shows the fix of a broadcast's finding, or else the finding's help.
+fn command(row: &Row) -> Option<String> {
+    let is_its = |origin: &crate::finding::Origin| origin.span == row.listed.origin.span;
+    let mut found = row
+        .file
+        .findings
+        .diagnostics
+        .iter()
+        .filter(|it| it.broadcast.as_ref().is_some_and(is_its))
+        .peekable();
+    found.peek()?;
+    let (what, options) = match found.filter_map(|it| Some(it.fix.as_ref()?.safety)).min() {
+        Some(Safety::Safe) => ("the fix", "--diff"),
+        Some(Safety::Unsafe) => ("the fix", "--diff --unsafe-fixes"),
+        None => ("what to do", "--verbose"),
+    };
+    let path = &row.file.paths.shown;
+    let path = if path.starts_with('-') { format!("./{path}") } else { path.clone() };
+    Some(format!("To see {what}: broadcast-lint {options} --no-baseline {}", shlex::try_quote(&path).ok()?))
+}

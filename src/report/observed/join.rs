@@ -1,0 +1,105 @@
+//! Matches each site of a log to the broadcast of the source that it stands for, or says why it cannot.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::driver_log::{Counts, Growth, Maker, Observed, Site};
+use crate::finding::{Fate, Frequency};
+use crate::report::Report;
+use crate::report::list::{Row, rows};
+
+pub struct Joined<'r> {
+    /// With the most bytes that are not destroyed first, and those that the log lacks last.
+    pub(super) entries: Vec<Entry<'r>>,
+    pub(super) growth: &'r Growth,
+}
+
+pub(super) struct Entry<'r> {
+    pub subject: Subject<'r>,
+    pub counts: Option<Counts>,
+    /// It is a site with several meanings, or one of those meanings.
+    pub is_ambiguous: bool,
+}
+
+pub(super) enum Subject<'r> {
+    Source(Row<'r>),
+    /// The source has several calls with the site's file name and line. These are the ones among the listed files.
+    Ambiguous(&'r Site, Vec<Row<'r>>),
+    /// With the source's broadcasts that repeat and are not always destroyed, which the stream may have made.
+    Stream(&'r Site, Vec<Row<'r>>),
+    /// A library, another revision, or a text that a program has set.
+    Elsewhere(&'r Site),
+    /// All of Spark's own sites together.
+    Spark,
+}
+
+impl<'r> Joined<'r> {
+    /// `may_be_unlisted` says whether a file of the project that `report` leaves out may have the site.
+    pub fn of(report: &Report<'r>, observed: &'r Observed, may_be_unlisted: impl Fn(&Site) -> bool) -> Self {
+        let source: Vec<_> = rows(report).collect();
+        let mut calls: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        // The log has the `broadcast` inside a factory, and never the call of that factory.
+        for (index, row) in source.iter().enumerate().filter(|(_, row)| row.listed.is_call) {
+            let name = row.file.paths.in_repository.file_name().unwrap_or_default().to_string_lossy();
+            calls.entry((name, row.line())).or_default().push(index);
+        }
+        let unseen = |&row| Entry { subject: Subject::Source(row), counts: None, is_ambiguous: false };
+        let mut entries: Vec<_> = source.iter().map(unseen).collect();
+        let mut sparks_own = None;
+        for (site, counts) in &observed.sites {
+            let matches = calls.get(&(site.file.as_str().into(), site.line)).map_or(&[][..], Vec::as_slice);
+            let subject = match (site.maker, matches) {
+                (Maker::Spark, _) => {
+                    *sparks_own.get_or_insert_default() += *counts;
+                    continue;
+                }
+                (Maker::Stream, _) => Subject::Stream(site, suspects(&source)),
+                (Maker::Unknown, _) | (Maker::Call, []) => Subject::Elsewhere(site),
+                (Maker::Call, &[only]) if !may_be_unlisted(site) => {
+                    *entries[only].counts.get_or_insert_default() += *counts;
+                    continue;
+                }
+                (Maker::Call, several) => {
+                    several.iter().for_each(|&index| entries[index].is_ambiguous = true);
+                    Subject::Ambiguous(site, several.iter().map(|&index| source[index]).collect())
+                }
+            };
+            let is_ambiguous = !matches!(subject, Subject::Elsewhere(_));
+            entries.push(Entry { subject, counts: Some(*counts), is_ambiguous });
+        }
+        entries.extend(sparks_own.map(|counts| Entry {
+            subject: Subject::Spark,
+            counts: Some(counts),
+            is_ambiguous: false,
+        }));
+        entries.sort_by_key(|entry| {
+            Reverse(entry.counts.map(|it| (it.bytes_not_destroyed, it.made - it.destroyed)))
+        });
+        Joined { entries, growth: &observed.growth }
+    }
+
+    /// How many of the source's broadcasts the log is not known to have.
+    pub fn unseen(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.counts.is_none() && !entry.is_ambiguous).count()
+    }
+
+    pub(super) fn source(&self) -> impl Iterator<Item = Row<'r>> {
+        self.entries
+            .iter()
+            .filter_map(|entry| if let Subject::Source(row) = entry.subject { Some(row) } else { None })
+    }
+}
+
+/// Those with the gravest finding come first.
+fn suspects<'r>(source: &[Row<'r>]) -> Vec<Row<'r>> {
+    let may_stay = |row: &&Row| {
+        row.listed.runs == Frequency::Repeatedly
+            && !matches!(row.listed.fate, Fate::Destroyed | Fate::HandedOn)
+    };
+    let mut suspects: Vec<_> = source.iter().filter(may_stay).copied().collect();
+    suspects.sort_by_key(|row| {
+        Reverse(if let Fate::Finding(rule) = row.listed.fate { Some(rule.severity()) } else { None })
+    });
+    suspects
+}

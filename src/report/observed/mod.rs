@@ -1,0 +1,99 @@
+//! What `broadcast-lint list --log` prints: the sites of a driver's log, joined to the source's broadcasts.
+
+mod advice;
+mod join;
+mod plot;
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+pub use self::join::Joined;
+use self::join::{Entry, Subject};
+use super::table::{self, Cell};
+use super::{Report, list, printable, units};
+use crate::driver_log::Counts;
+use crate::finding::Frequency;
+
+impl Joined<'_> {
+    /// It has only the rows that the log has, so that the first stays on the screen.
+    pub fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let observed = || self.entries.iter().filter_map(|entry| Some((&entry.subject, entry.counts?)));
+        let rows = observed().map(|(subject, counts)| {
+            let numbers = [
+                units::size(counts.bytes_not_destroyed),
+                counts.made.to_string(),
+                counts.destroyed.to_string(),
+            ];
+            numbers.iter().map(|number| Cell::plain(number)).chain(subject.cells()).collect()
+        });
+        let numeric = ["NOT DESTROYED", "MADE", "DESTROYED"];
+        table::write(&[&numeric[..], &list::HEADING].concat(), numeric.len(), rows.collect(), out)?;
+        if let Some((subject, counts)) = observed().next() {
+            writeln!(out)?;
+            for line in advice::lines(self, subject, counts) {
+                writeln!(out, "{}", printable(&line))?;
+            }
+        }
+        plot::write(self.growth, out)
+    }
+
+    pub fn json(&self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+        list::write_document(report, self.entries.iter().map(Entry::json).collect(), out)
+    }
+}
+
+impl Subject<'_> {
+    fn cells(&self) -> Vec<Cell> {
+        let (name, place) = match self {
+            Subject::Source(row) => return row.cells(),
+            Subject::Ambiguous(site, _) => ("(ambiguous)", site.text.as_str()),
+            Subject::Stream(site, _) => ("(ambiguous, in a stream)", site.text.as_str()),
+            Subject::Elsewhere(site) => ("(not in this source)", site.text.as_str()),
+            Subject::Spark => ("(Spark's own)", "tasks, file scans and joins"),
+        };
+        [name, "-", "-", "-", place].map(Cell::plain).into()
+    }
+}
+
+impl Entry<'_> {
+    fn json(&self) -> Value {
+        let (kind, site, candidates) = match &self.subject {
+            Subject::Source(_) => ("source", None, &[][..]),
+            Subject::Ambiguous(site, candidates) => ("ambiguous", Some(site), &candidates[..]),
+            Subject::Stream(site, candidates) => ("stream", Some(site), &candidates[..]),
+            Subject::Elsewhere(site) => ("elsewhere", Some(site), &[][..]),
+            Subject::Spark => ("spark", None, &[][..]),
+        };
+        let mut row = match &self.subject {
+            Subject::Source(row) => row.json(),
+            // Each field keeps the type that it has in a row of the source.
+            _ => json!({
+                "name": null,
+                "function": "",
+                "repeats": false,
+                "runs": Frequency::Unknown.name(),
+                "fate": "unknown",
+                "released": null,
+                "path": site.map_or("", |site| &site.file),
+                "line": site.map_or(0, |site| site.line),
+                "column": 0,
+            }),
+        };
+        row["kind"] = kind.into();
+        row["site"] = json!(site.map(|site| &site.text));
+        row["ambiguous"] = self.is_ambiguous.into();
+        row["candidates"] = candidates.iter().map(list::Row::json).collect();
+        row["observed"] =
+            json!(self.counts.map(|Counts { made, destroyed, removed, bytes, bytes_not_destroyed }| {
+                json!({
+                    "made": made,
+                    "destroyed": destroyed,
+                    "bytes": bytes,
+                    "bytes_not_destroyed": bytes_not_destroyed,
+                    "removed": removed,
+                })
+            }));
+        row
+    }
+}

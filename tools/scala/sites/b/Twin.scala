@@ -1,0 +1,5 @@
+package b
+
+object Twin {
+  def make(sc: org.apache.spark.SparkContext) = sc.broadcast(1)
+}
