@@ -184,13 +184,21 @@ pub struct Fix {
 pub struct Listed {
     pub origin: Origin,
     pub function: String,
-    /// It is a call of `broadcast` itself. If not, it may be a call of the method `factory`, as in `Tables.load`.
-    pub is_call: bool,
-    pub factory: Option<String>,
+    pub made_by: MadeBy,
     pub runs: Frequency,
     /// If it repeats, why: "for each micro-batch", with the chain of calls.
     pub when: Option<String>,
     pub fate: Fate,
+}
+
+/// The call that a row of `list` stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MadeBy {
+    /// Spark's own method, which is the only call that a driver's log names.
+    Spark,
+    /// A method of the project, as in `Tables.load`.
+    Factory(String),
+    Other,
 }
 
 /// How often the call that makes a broadcast runs.

@@ -1,6 +1,7 @@
-//! The entry point of `fuzz/`. Unlike the command line, it lets a panic through.
+//! The entry points of `fuzz/`. Unlike the command line, they let a panic through.
 
 use crate::check::{Calls, Checker, Detail, Digest, FileId, Files, Mode};
+use crate::driver_log::Ledger;
 use crate::finding::{Diagnostic, Safety};
 use crate::source::Source;
 
@@ -38,6 +39,18 @@ pub fn check_and_fix(text: &str) {
             );
         }
     }
+}
+
+/// Reads `bytes` as a driver's log, and panics if its counts contradict each other.
+pub fn read_log(bytes: &[u8]) {
+    let mut ledger = Ledger::default();
+    ledger.count(bytes);
+    let observed = ledger.into_observed();
+    for (_, counts) in &observed.sites {
+        assert!(counts.destroyed <= counts.made && counts.removed <= counts.made, "{counts:?}");
+        assert!(counts.bytes_not_destroyed <= counts.bytes, "{counts:?}");
+    }
+    assert!(observed.growth.peaks(60).into_iter().max().unwrap_or(0) >= observed.growth.last_total());
 }
 
 fn assert_well_formed(text: &str, found: &Diagnostic) {

@@ -131,6 +131,10 @@ fn rotated_logs_are_read_in_the_order_of_their_times() {
     scratch.write("driver.log.1.gz", gzipped(&at("26/12/31 23:00:10", &three())));
     let logs = ["list", "--log", "driver.log", "--log", "driver.log.1.gz", "--log", "./driver.log.1.gz"];
     scratch.run(&logs).exits(0).prints("Made 3 of about 16.0 MiB, and destroyed 2.").prints(" 60 min ");
+    scratch.write("fresh.log", "");
+    scratch.write("stderr", "no date\n");
+    let run = scratch.run(&[&logs[..], &["--log", "fresh.log", "--log", "stderr"]].concat());
+    run.says("stderr: it begins with no date").prints("and destroyed 2.");
     scratch.run(&["list", "--log", "driver.log", "driver.log.1.gz"]).exits(2).says("a `--log` of its own");
 }
 
@@ -141,11 +145,59 @@ fn a_log_that_is_cut_is_counted_as_far_as_it_is_sure() {
     let run = scratch.feed(&["list", "--log", "-"], &packed[..packed.len() - 20]).exits(0);
     run.says("cut short").prints("Made 3 of");
 
+    let padded = [packed, vec![0; 512]].concat();
+    scratch.feed(&["list", "--log", "-"], padded).exits(0).says("damaged").prints("Made 3 of");
+
     let log =
-        made(0, "1.0 MiB", "broadcast at Job.scala:55") + &made(1, "1.0 MiB", "broadcast at Job.scala:55");
+        made(0, "1.0 MiB", "broadcast at Other.scala:1") + &made(1, "1.0 MiB", "broadcast at Job.scala:55");
     assert_eq!(rows(&scratch, &log[..log.len() - 2], &[])[1]["observed"], Value::Null);
+    scratch.feed(&["list", "--log", "-"], &log[..log.len() - 2]).says("ends inside the site");
     let from_the_middle = three().split_once('\n').unwrap().1.to_owned();
-    scratch.feed(&["list", "--log", "-"], from_the_middle).exits(0).says("no size is logged for 1 of");
+    scratch
+        .feed(&["list", "--log", "-"], from_the_middle)
+        .exits(0)
+        .says("no size is logged for 1 of")
+        .prints("without the 1 that");
+}
+
+#[test]
+fn the_broadcast_that_a_driver_died_of_is_named() {
+    let (scratch, last) = (job(), stored(3, "3.0 GiB") + "java.lang.OutOfMemoryError\n");
+    scratch
+        .feed(&["list", "--log", "-"], three() + &last)
+        .exits(0)
+        .says("broadcast 3, of 3.0 GiB, is in no row");
+    scratch.feed(&["list", "--log", "-"], last).exits(2).says("broadcast 3, of 3.0 GiB");
+}
+
+#[test]
+fn a_repeated_line_counts_once() {
+    let log = at("26/01/02 03:04:05", &three());
+    for repeated in [log.repeat(2), each_line(&log, |line| format!("{line}\n{line}"))] {
+        assert_eq!(counts(&rows(&job(), repeated, &[])[0]), [3, 1, 32]);
+    }
+}
+
+#[test]
+fn the_plot_starts_again_with_each_context_and_spans_the_whole_log() {
+    let first = at("03:00:00", &made(0, "1.0 MiB", JOB)) + &at("26/01/02 03:00:00", &made(1, "1.0 MiB", JOB));
+    let idle = at("26/01/02 04:30:00", &made(3, "1.0 KiB", "broadcast at DAGScheduler.scala:1"));
+    let log = first + &at("26/01/02 03:30:00", &three()) + &idle;
+    let run = job().feed(&["list", "--log", "-"], log).says("2 contexts");
+    run.prints("leaves at most 34.0 MiB").prints("32.0 MiB at the end").prints(" 90 min ");
+}
+
+#[test]
+fn texts_that_a_program_sets_share_a_row_past_a_limit() {
+    let texts: String = (3..1003).map(|id| made(id, "1.0 MiB", &format!("load at {id}:30"))).collect();
+    let rows = rows(&job(), texts + &made(1003, "2.0 MiB", JOB), &[]);
+    assert_eq!((rows.len(), counts(&rows[0]), &rows[1]["name"]), (202, [800, 0, 800], &json!("table")));
+}
+
+#[test]
+fn a_leak_is_explained_though_sparks_own_are_larger() {
+    let log = three() + &made(3, "1.0 GiB", "broadcast at DAGScheduler.scala:1");
+    job().feed(&["list", "--log", "-"], log).prints("Spark itself:").prints("To see the fix");
 }
 
 #[test]
@@ -170,6 +222,8 @@ fn two_files_of_one_name_are_not_guessed_between() {
             "{rows:?}"
         );
     }
+    scratch.write("b/Job.scala", NOTE.replace("Set(", "Set((( ="));
+    assert_eq!(rows(&scratch, three(), &[])[0]["kind"], "ambiguous", "the twin cannot be analysed");
     scratch.write("b/Job.scala", format!("\n{NOTE}"));
     assert_eq!(rows(&scratch, three(), &[])[0]["path"], "a/Job.scala");
 }

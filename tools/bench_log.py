@@ -10,7 +10,8 @@ def stage(number: int) -> str:
     day, second = divmod(number, 86_400)
     stamp = f"26/01/{1 + day % 28:02} {second // 3600:02}:{second // 60 % 60:02}:{second % 60:02} INFO"
     lines = []
-    for made, size, site in ((2 * number, "16.0 MiB", "Job.scala:7"), (2 * number + 1, "19.4 KiB", "DAGScheduler.scala:1")):
+    jobs, sparks = (2 * number, "16.0 MiB", "Job.scala:7"), (2 * number + 1, "19.4 KiB", "DAGScheduler.scala:1")
+    for made, size, site in (jobs, sparks):
         block = f"broadcast_{made}"
         lines += [
             f"MemoryStore: Block {block} stored as values in memory (estimated size {size}, free 991.8 MiB)",

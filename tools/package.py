@@ -47,6 +47,10 @@ def extract_program(wheel: Path, folder: Path) -> Path:
     return program
 
 
+def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    return entry.replace(uid=0, gid=0, uname="root", gname="root", deep=False)
+
+
 def build_archive(target: str, program: Path, folder: Path) -> None:
     """It has no entry for its own folder, whose mode and owner `tar` would give to the folder that it unpacks into."""
     if "windows" in target:
@@ -56,7 +60,7 @@ def build_archive(target: str, program: Path, folder: Path) -> None:
         return
     with tarfile.open(folder / f"broadcast-lint-{target}.tar.gz", "w:gz") as archive:
         for file in (program, ROOT / "LICENSE"):
-            archive.add(file, file.name, filter=lambda it: it.replace(uid=0, gid=0, uname="root", gname="root"))
+            archive.add(file, file.name, filter=owned_by_root)
 
 
 def build_extension(platform: str, program: Path | None, folder: Path) -> None:

@@ -8,7 +8,7 @@ use super::args::{List, ListFormat};
 use super::session::{Goal, Session};
 use super::summary::count;
 use super::terminal::{self, Stream};
-use super::{Fatal, Status, logs};
+use super::{Fatal, Status, logs, twins};
 use crate::check::Detail;
 use crate::finding::{Rule, Severity};
 use crate::project::{Options, is_scala, slashed};
@@ -28,7 +28,7 @@ pub fn run(args: &List) -> Result<Status, Fatal> {
     let session = Session::new(&args.inputs, Options { skip_baseline: true, ..Options::default() })?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::List });
     let report = Report { files: &pass.files, checked: pass.checked, failures: &[] };
-    let joined = observed.as_ref().map(|observed| Joined::of(&report, observed, logs::unlisted_sites(&pass)));
+    let joined = observed.as_ref().map(|observed| Joined::of(&report, observed, twins::finder(&pass)));
     if args.calls {
         let rows =
             pass.calls.iter().map(|(path, line, end)| json!({"path": path, "line": line, "end": end.name()}));

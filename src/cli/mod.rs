@@ -11,6 +11,7 @@ mod progress;
 mod session;
 mod summary;
 mod terminal;
+mod twins;
 
 use std::process::ExitCode;
 

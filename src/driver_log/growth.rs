@@ -3,6 +3,8 @@
 use super::time::{DAY, Time};
 
 const MAX_POINTS: usize = 4096;
+/// Threads may write their lines so many seconds out of order.
+const JITTER: i64 = 60;
 
 /// One or more changes in a row.
 #[derive(Clone, Copy)]
@@ -19,22 +21,14 @@ pub struct Growth {
     points: Vec<Point>,
     /// Each point stands for two to the power of this many changes.
     halvings: u32,
-    first_time: Option<i64>,
-    /// What is added to a time that has no date, after it has passed midnight.
-    days_passed: i64,
+    last_time: Option<Time>,
 }
 
 impl Growth {
     pub(super) fn note(&mut self, time: Option<Time>, total: u64) {
         let last = self.points.last().copied();
         let (so_far, number) = last.map_or((0, 0), |last| (last.seconds, last.number + 1));
-        let seconds = time.map_or(so_far, |time| {
-            let seconds = time.seconds - *self.first_time.get_or_insert(time.seconds);
-            if !time.has_date && seconds + self.days_passed * DAY < so_far - DAY / 2 {
-                self.days_passed += 1;
-            }
-            so_far.max(seconds + self.days_passed * DAY)
-        });
+        let seconds = so_far + time.map_or(0, |time| self.advance_to(time));
         let point = Point { seconds, number, peak: total, total };
         match self.points.last_mut() {
             Some(last) if number.trailing_zeros() < self.halvings => *last = merged(*last, point),
@@ -44,6 +38,19 @@ impl Growth {
             self.points = self.points.chunks(2).map(|pair| merged(pair[0], pair[pair.len() - 1])).collect();
             self.halvings += 1;
         }
+    }
+
+    /// How many seconds have passed. None do where the log jumps back, or changes the form of its times.
+    fn advance_to(&mut self, time: Time) -> i64 {
+        let last = self.last_time.filter(|last| last.has_date == time.has_date).unwrap_or(time);
+        let mut step = time.seconds - last.seconds;
+        if !time.has_date && step < -DAY / 2 {
+            step += DAY;
+        }
+        if !(-JITTER..0).contains(&step) {
+            self.last_time = Some(time);
+        }
+        step.max(0)
     }
 
     /// From the first change to the last. There is none if the log has no times, or they are all the same.

@@ -13,7 +13,7 @@ use super::time;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 /// The time at which a log starts is sought in so many bytes.
 const HEAD: u64 = 16 << 10;
-/// Small enough to stay in the processor's cache. A longer line is cut in two.
+/// Small enough to stay in the processor's cache. A longer line of text is cut in two.
 const BLOCK: usize = 256 << 10;
 
 pub struct Input<'p> {
@@ -52,7 +52,15 @@ impl<'p> Input<'p> {
         Ok(Input { start: start.map(|it| it.seconds), head, failure, rest })
     }
 
-    /// Only the last block may lack a line end. It is handed on even if an error follows it.
+    pub fn is_empty(&self) -> bool {
+        self.head.is_empty() && self.failure.is_none()
+    }
+
+    pub fn begins_as(&self, other: &Input) -> bool {
+        self.head == other.head
+    }
+
+    /// Each block but the last ends with a line or a JSON object. The last is handed on even if an error follows it.
     pub fn for_each_block(mut self, mut take: impl FnMut(&[u8])) -> io::Result<()> {
         let (mut filled, mut buffer) = (self.head.len(), self.head);
         buffer.resize(BLOCK, 0);
@@ -65,7 +73,7 @@ impl<'p> Input<'p> {
                     return end.map(drop);
                 }
             }
-            let whole = match memchr::memrchr(b'\n', &buffer[..filled]) {
+            let whole = match memchr::memrchr3(b'\n', b'\r', b'}', &buffer[..filled]) {
                 Some(end) => end + 1,
                 None if filled == BLOCK => BLOCK,
                 None => continue,

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::event::{self, Event};
-use super::{Growth, Maker, Site, time};
+use super::time::{self, Time};
+use super::{Growth, Maker, Site};
 
 /// Ids are consecutive, so they are kept in pages of so many.
 const PAGE: usize = 32;
@@ -11,6 +12,11 @@ const PAGE: usize = 32;
 const WAITING: usize = 4096;
 /// A line's time is sought so far around its message.
 const MAX_PREFIX: usize = 512;
+/// A program may set a new text for each batch. Once there are so many sites, further texts share one.
+const MAX_TEXTS: usize = 200;
+/// Beyond this many, further sites of any kind share that one.
+const MAX_SITES: usize = 10_000;
+const SHARED_SITE: &[u8] = b"all further sites";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -18,6 +24,8 @@ pub struct Counts {
     pub destroyed: u64,
     /// The log shows a copy of these being dropped: by the cleaner, by `unpersist` or by `destroy`.
     pub removed: u64,
+    /// The log has no size for these, so they count as 0 bytes.
+    pub without_size: u64,
     pub bytes: u64,
     pub bytes_not_destroyed: u64,
 }
@@ -27,6 +35,7 @@ impl std::ops::AddAssign for Counts {
         self.made += more.made;
         self.destroyed += more.destroyed;
         self.removed += more.removed;
+        self.without_size += more.without_size;
         self.bytes = self.bytes.saturating_add(more.bytes);
         self.bytes_not_destroyed = self.bytes_not_destroyed.saturating_add(more.bytes_not_destroyed);
     }
@@ -39,104 +48,138 @@ pub struct Observed {
     pub sites: Vec<(Site, Counts)>,
     /// It leaves out Spark's own, which are never destroyed, and would give every log a slope.
     pub growth: Growth,
-    pub without_size: u64,
+    /// How often the ids started again, as they do with each new context.
+    pub restarts: u64,
+    /// How many lines end inside their site, which may have lost its last digits. They are not counted.
+    pub cut_sites: u64,
+    /// The id and size of the largest broadcast that was stored after the last one created, and never created itself.
+    /// Spark serialises the value between the two, which is where a driver often runs out of memory.
+    pub unfinished: Option<(u32, u64)>,
 }
 
-/// The latest broadcast with one id.
+/// The broadcast with one id, in the current context.
 #[derive(Clone, Copy, Default)]
 struct Slot {
     bytes: u64,
-    site: u32,
-    is_made: bool,
-    is_destroyed: bool,
+    /// The low bits of the time of its line, or 0 if that has none.
+    stamp: u32,
+    site: u16,
+    life: Life,
     is_removed: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Life {
+    #[default]
+    NotMade,
+    Made,
+    Destroyed,
 }
 
 #[derive(Default)]
 pub struct Ledger {
     observed: Observed,
     /// From the text of a site to its place in `observed.sites`.
-    numbers: FxHashMap<Box<[u8]>, u32>,
+    site_numbers: FxHashMap<Box<[u8]>, u16>,
     pages: FxHashMap<usize, Box<[Slot; PAGE]>>,
     /// The last size that was logged for an id, under the id modulo [`WAITING`]. An executor's line changes only this.
-    sizes: FxHashMap<usize, (u32, u64)>,
+    waiting_sizes: FxHashMap<usize, (u32, u64)>,
+    highest_id: Option<u32>,
+    /// The bytes of the current context that are not destroyed, apart from Spark's own.
     total: u64,
 }
 
 impl Ledger {
-    pub fn take(&mut self, text: &[u8]) {
+    /// Counts the events of some whole lines.
+    pub fn count(&mut self, text: &[u8]) {
         for (id, event, at) in event::all_in(text) {
-            let before = self.total;
+            let time = || time::first_in(line_around(text, at));
             match event {
-                Event::Stored { bytes } => _ = self.sizes.insert(id as usize % WAITING, (id, bytes)),
-                Event::Created { site, is_whole } if is_whole || !self.may_be_cut(site) => {
-                    self.create(id, site)
-                }
-                Event::Created { .. } => {}
-                Event::Destroyed | Event::Removed => self.release(id, &event),
-            }
-            if self.total != before {
-                self.observed.growth.note(time::first_in(line_around(text, at)), self.total);
+                Event::Stored { bytes } => _ = self.waiting_sizes.insert(id as usize % WAITING, (id, bytes)),
+                Event::Created { site, is_whole: true } => self.create(id, site, time()),
+                Event::Created { .. } => self.observed.cut_sites += 1,
+                Event::Destroyed => self.destroy(id, time()),
+                Event::Removed => self.remove(id),
             }
         }
     }
 
-    /// `Job.scala:1` may be what is left of `Job.scala:12`.
-    fn may_be_cut(&self, site: &[u8]) -> bool {
-        !site.last().is_some_and(u8::is_ascii_digit)
-            || self.numbers.keys().any(|known| known.len() > site.len() && known.starts_with(site))
+    pub fn into_observed(self) -> Observed {
+        let later = self.waiting_sizes.into_values().filter(|&(id, _)| Some(id) > self.highest_id);
+        Observed { unfinished: later.max_by_key(|&(id, bytes)| (bytes, id)), ..self.observed }
     }
 
-    /// Ids start again with each context, so this may take the place of an earlier broadcast.
-    fn create(&mut self, id: u32, text: &[u8]) {
-        let sites = &mut self.observed.sites;
-        let site = self.numbers.get(text).copied().unwrap_or_else(|| {
-            sites.push((Site::of(text), Counts::default()));
-            *self.numbers.entry(text.into()).or_insert(sites.len() as u32 - 1)
-        });
-        let size = self.sizes.remove(&(id as usize % WAITING)).filter(|&(sized, _)| sized == id);
-        let bytes = size.map_or(0, |(_, bytes)| bytes);
-        self.observed.without_size += u64::from(size.is_none());
+    fn create(&mut self, id: u32, text: &[u8], time: Option<Time>) {
+        let site = self.site_number(text);
+        let size = self.waiting_sizes.remove(&(id as usize % WAITING)).filter(|&(sized, _)| sized == id);
+        let stamp = time.map_or(0, |time| time.seconds as u32);
+        let is_new_context = match self.made(id).copied() {
+            // Parts of a log may overlap, and two appenders write each line twice.
+            Some(known) if stamp != 0 && (known.stamp, known.site) == (stamp, site) => return,
+            Some(_) => true,
+            // The log began in the middle of the context before. Threads may swap only the first few ids.
+            None => id == 0 && self.pages.keys().any(|&page| page > 0),
+        };
+        if is_new_context {
+            (self.pages, self.total) = Default::default();
+            self.observed.restarts += 1;
+        }
 
-        let (named, counts) = &mut sites[site as usize];
-        *counts += Counts { made: 1, bytes, bytes_not_destroyed: bytes, ..Counts::default() };
+        let (bytes, without_size) = size.map_or((0, 1), |(_, bytes)| (bytes, 0));
+        let (named, counts) = &mut self.observed.sites[usize::from(site)];
+        *counts += Counts { made: 1, without_size, bytes, bytes_not_destroyed: bytes, ..Counts::default() };
         if named.maker != Maker::Spark {
             self.total = self.total.saturating_add(bytes);
         }
+        self.highest_id = self.highest_id.max(Some(id));
         let page = self.pages.entry(id as usize / PAGE).or_default();
-        page[id as usize % PAGE] = Slot { bytes, site, is_made: true, ..Slot::default() };
+        page[id as usize % PAGE] = Slot { bytes, stamp, site, life: Life::Made, is_removed: false };
+        self.observed.growth.note(time, self.total);
     }
 
-    /// A broadcast that was made before the log begins has no site, and is passed over.
-    fn release(&mut self, id: u32, event: &Event) {
-        let page = self.pages.get_mut(&(id as usize / PAGE));
-        let Some(slot) = page.map(|page| &mut page[id as usize % PAGE]).filter(|slot| slot.is_made) else {
-            return;
-        };
-        let (site, counts) = &mut self.observed.sites[slot.site as usize];
-        if *event == Event::Removed {
-            counts.removed += u64::from(!std::mem::replace(&mut slot.is_removed, true));
-        } else if !std::mem::replace(&mut slot.is_destroyed, true) {
-            counts.destroyed += 1;
-            counts.bytes_not_destroyed = counts.bytes_not_destroyed.saturating_sub(slot.bytes);
-            if site.maker != Maker::Spark {
-                self.total = self.total.saturating_sub(slot.bytes);
-            }
+    fn site_number(&mut self, text: &[u8]) -> u16 {
+        if let Some(&known) = self.site_numbers.get(text) {
+            return known;
         }
+        let (site, number) = (Site::of(text), self.observed.sites.len());
+        let limit = if site.maker == Maker::Unknown { MAX_TEXTS } else { MAX_SITES };
+        if number >= limit && text != SHARED_SITE {
+            return self.site_number(SHARED_SITE);
+        }
+        self.observed.sites.push((site, Counts::default()));
+        *self.site_numbers.entry(text.into()).or_insert(number as u16)
     }
 
-    pub fn has_sizes(&self) -> bool {
-        !self.sizes.is_empty()
+    /// A broadcast that was made before the log begins has no site, and so no slot.
+    fn made(&mut self, id: u32) -> Option<&mut Slot> {
+        let page = self.pages.get_mut(&(id as usize / PAGE))?;
+        Some(&mut page[id as usize % PAGE]).filter(|slot| slot.life != Life::NotMade)
     }
 
-    pub fn close(self) -> Observed {
-        self.observed
+    fn destroy(&mut self, id: u32, time: Option<Time>) {
+        let Some(slot) = self.made(id).filter(|slot| slot.life == Life::Made) else { return };
+        slot.life = Life::Destroyed;
+        let Slot { bytes, site, .. } = *slot;
+        let (site, counts) = &mut self.observed.sites[usize::from(site)];
+        counts.destroyed += 1;
+        counts.bytes_not_destroyed = counts.bytes_not_destroyed.saturating_sub(bytes);
+        if site.maker != Maker::Spark {
+            self.total = self.total.saturating_sub(bytes);
+        }
+        self.observed.growth.note(time, self.total);
+    }
+
+    fn remove(&mut self, id: u32) {
+        let Some(slot) = self.made(id).filter(|slot| !slot.is_removed) else { return };
+        slot.is_removed = true;
+        let site = usize::from(slot.site);
+        self.observed.sites[site].1.removed += 1;
     }
 }
 
 fn line_around(text: &[u8], at: usize) -> &[u8] {
     let from = at.saturating_sub(MAX_PREFIX);
-    let start = memchr::memrchr(b'\n', &text[from..at]).map_or(from, |end| from + end + 1);
+    let start = memchr::memrchr2(b'\n', b'\r', &text[from..at]).map_or(from, |end| from + end + 1);
     let rest = &text[at..text.len().min(at + MAX_PREFIX)];
-    &text[start..at + memchr::memchr(b'\n', rest).unwrap_or(rest.len())]
+    &text[start..at + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
 }

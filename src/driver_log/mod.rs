@@ -9,28 +9,34 @@ mod ledger;
 mod site;
 mod time;
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 
 pub use self::growth::Growth;
 use self::input::Input;
-use self::ledger::Ledger;
-pub use self::ledger::{Counts, Observed};
+pub use self::ledger::{Counts, Ledger, Observed};
 pub use self::site::{Maker, Site};
 
-/// What the user must be told of one log.
-pub struct Remark {
+/// A log that could not be read.
+pub struct Unreadable {
     pub path: PathBuf,
-    pub text: String,
+    pub error: io::Error,
+}
+
+/// Why the counts of one log may be off.
+pub enum Flaw {
+    /// Its gzip stream is cut short or damaged. The part before that is counted.
+    Damaged(io::Error),
+    /// It is one of several, and has no date by which to order it.
+    Undated,
+    /// It begins with the same bytes as this other log.
+    Repeats(PathBuf),
 }
 
 /// Reads the logs as one, with `-` for standard input. `progress` counts the bytes taken from the files.
-///
-/// The remarks beside the result are warnings. One in its place is an error.
-pub fn read(paths: &[PathBuf], progress: &AtomicU64) -> Result<(Observed, Vec<Remark>), Remark> {
-    let remark = |path: &Path, text: String| Remark { path: path.to_owned(), text };
-    let unreadable = |path: &Path, error: io::Error| remark(path, format!("cannot be read: {error}"));
+pub fn read(paths: &[PathBuf], progress: &AtomicU64) -> Result<(Observed, Vec<(PathBuf, Flaw)>), Unreadable> {
+    let unreadable = |path: &Path, error| Unreadable { path: path.to_owned(), error };
     let (mut inputs, mut seen) = (Vec::new(), Vec::new());
     for path in paths {
         let real = dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
@@ -39,36 +45,37 @@ pub fn read(paths: &[PathBuf], progress: &AtomicU64) -> Result<(Observed, Vec<Re
             seen.push(real);
         }
     }
-    // The names of rotated logs often sort with the newest first, and a `destroy` must come after its broadcast.
-    if inputs.iter().all(|(_, input)| input.start.is_some()) {
-        inputs.sort_by_key(|(_, input)| input.start);
-    }
+    inputs.retain(|(_, input)| !input.is_empty());
 
-    let (mut ledger, mut warnings) = (Ledger::default(), Vec::new());
-    for (path, input) in inputs {
-        match input.for_each_block(|block| ledger.take(block)) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                warnings.push(remark(path, "it is cut short; the part before the cut is counted".to_owned()));
-            }
-            outcome => outcome.map_err(|error| unreadable(path, error))?,
+    let mut flaws = Vec::new();
+    for (index, (path, input)) in inputs.iter().enumerate() {
+        if let Some((twin, _)) = inputs[..index].iter().find(|(_, other)| other.begins_as(input)) {
+            flaws.push((path.to_path_buf(), Flaw::Repeats(twin.to_path_buf())));
+        } else if input.start.is_none() && inputs.len() > 1 {
+            flaws.push((path.to_path_buf(), Flaw::Undated));
         }
     }
-    let has_sizes = ledger.has_sizes();
-    let observed = ledger.close();
-    let first = paths.first().map_or(Path::new(""), |path| path);
-    if observed.sites.is_empty() {
-        let advice = match has_sizes {
-            true => "This may be an executor's log; give the driver's, with the level INFO for SparkContext",
-            false => "Give the driver's log, as text or gzip, from a run at the level INFO",
-        };
-        return Err(remark(first, format!("no line says `Created broadcast`. {advice}")));
+    let mut ledger = Ledger::default();
+    for (path, input) in in_order_of_time(inputs) {
+        let Err(error) = input.for_each_block(|block| ledger.count(block)) else { continue };
+        match error.kind() {
+            ErrorKind::UnexpectedEof | ErrorKind::InvalidInput => {
+                flaws.push((path.clone(), Flaw::Damaged(error)))
+            }
+            _ => return Err(unreadable(path, error)),
+        }
     }
-    if observed.without_size > 0 {
-        let text = format!(
-            "no size is logged for {} of the broadcasts, which count as 0 bytes; MemoryStore logs it at the level INFO",
-            observed.without_size
-        );
-        warnings.push(remark(first, text));
+    Ok((ledger.into_observed(), flaws))
+}
+
+/// The names of rotated logs often sort with the newest first, and a `destroy` must come after its broadcast. A log with
+/// no date keeps its place.
+fn in_order_of_time<P>(inputs: Vec<(P, Input<'_>)>) -> Vec<(P, Input<'_>)> {
+    let (mut dated, undated): (Vec<_>, Vec<_>) =
+        inputs.into_iter().enumerate().partition(|(_, (_, input))| input.start.is_some());
+    dated.sort_by_key(|(_, (_, input))| input.start);
+    for part in undated {
+        dated.insert(part.0, part);
     }
-    Ok((observed, warnings))
+    dated.into_iter().map(|(_, part)| part).collect()
 }

@@ -14,7 +14,7 @@ pub struct Site {
 pub enum Maker {
     /// A program or a library, by a call of `broadcast` at this place.
     Call,
-    /// Anyone on a stream's thread. Spark logs all of that thread's broadcasts under the call that started it.
+    /// Anyone on a structured stream's thread. Spark logs all of that thread's broadcasts under the call that started it.
     Stream,
     /// Spark itself: for a stage's tasks, a file scan or a join.
     Spark,
@@ -31,7 +31,7 @@ impl Site {
         let parts = text.split_once(" at ").filter(|(method, _)| !method.contains(' ')).and_then(
             |(method, place)| {
                 let (file, line) = place.rsplit_once(':')?;
-                Some((method, file, line.parse().ok()?))
+                Some((method, file, line.parse().ok()?)).filter(|_| file.contains(['.', '<']))
             },
         );
         let (method, file, line) = parts.unwrap_or_default();
@@ -39,7 +39,7 @@ impl Site {
             ("", _) => Maker::Unknown,
             ("broadcast", "DAGScheduler.scala") => Maker::Spark,
             ("broadcast", _) => Maker::Call,
-            ("start" | "toTable" | "transform" | "transformWith", _) => Maker::Stream,
+            ("start" | "toTable", _) => Maker::Stream,
             _ => Maker::Spark,
         };
         Site { file: file.to_owned(), line, maker, text }

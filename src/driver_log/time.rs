@@ -13,6 +13,9 @@ pub const DAY: i64 = 24 * 60 * 60;
 pub fn first_in(line: &[u8]) -> Option<Time> {
     memchr::memchr_iter(b':', line).find_map(|colon| {
         let start = colon.checked_sub(2)?;
+        if line[..start].last().is_some_and(u8::is_ascii_digit) {
+            return None;
+        }
         let [hour, minute, second] = three_pairs(line.get(start..start + 8)?, b":")?;
         let date = start.checked_sub(9).and_then(|at| three_pairs(&line[at..at + 8], b"/-"));
         let days = date.map_or(0, |[year, month, day]| days_to(2000 + year, month, day));

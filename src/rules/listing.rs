@@ -3,7 +3,7 @@
 use super::context::{ReportContext, rule_of};
 use super::{Detail, chain};
 use crate::analysis::{FieldFate, Runs, Verdict};
-use crate::finding::{Fate, Frequency, Listed, Rule};
+use crate::finding::{Fate, Frequency, Listed, MadeBy, Rule};
 use crate::ir::{Callee, SiteKind};
 use crate::syntax::tree::Verb;
 
@@ -31,12 +31,12 @@ pub fn row(context: &ReportContext, finding: Option<Rule>, field: Option<FieldFa
         Some(Runs::Once) => (Frequency::Once, None),
         _ => (Frequency::Unknown, None),
     };
-    let is_call = site.kind == SiteKind::Call;
-    let factory = match context.analysed.graph.factory_at(site) {
-        Some(Callee::Member(method)) if !is_call => {
-            method.signature().map(|it| format!("{}.{}", method.owner.name(), it.name))
-        }
-        _ => None,
+    let made_by = match context.analysed.graph.factory_at(site) {
+        _ if site.kind == SiteKind::Call => MadeBy::Spark,
+        Some(Callee::Member(method)) => method
+            .signature()
+            .map_or(MadeBy::Other, |it| MadeBy::Factory(format!("{}.{}", method.owner.name(), it.name))),
+        _ => MadeBy::Other,
     };
-    Some(Listed { origin: context.origin()?, function, is_call, factory, runs, when, fate })
+    Some(Listed { origin: context.origin()?, function, made_by, runs, when, fate })
 }

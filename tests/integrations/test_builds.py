@@ -1,6 +1,7 @@
 """The manual's recipes for build tools, on a build of two modules, offline."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from support import LEAK, fixed, recipe, run
@@ -22,6 +23,10 @@ def assert_only_a_leak_fails(job, *command):
     run(*command, timeout=600)
 
 
+def dangling_links(folder, names):
+    return [name for name in names if not Path(folder, name).exists()]
+
+
 def test_maven(project, job, tmp_path):
     def pom(folder, body):
         (folder / "pom.xml").write_text(f"<project><modelVersion>4.0.0</modelVersion>{body}</project>")
@@ -32,11 +37,12 @@ def test_maven(project, job, tmp_path):
     for module in MODULES:
         pom(project / module, f"<parent>{PARENT}</parent><artifactId>{module}</artifactId>")
     # Maven writes to its repository, so it gets a copy of Debian's.
-    plugins = shutil.copytree("/usr/share/maven-repo", tmp_path / "repository", ignore_dangling_symlinks=True)
+    plugins = shutil.copytree("/usr/share/maven-repo", tmp_path / "repository", ignore=dangling_links)
     assert_only_a_leak_fails(job, "mvn", "--offline", "--batch-mode", f"-Dmaven.repo.local={plugins}", "validate")
 
 
 def test_gradle(project, job, tmp_path):
     (project / "settings.gradle.kts").write_text("".join(f'include("{module}")\n' for module in MODULES))
     (project / "build.gradle.kts").write_text(recipe("ci.md", "Gradle"))
-    assert_only_a_leak_fails(job, "gradle", "--offline", "--no-daemon", "--gradle-user-home", tmp_path / "home", "check")
+    home = tmp_path / "home"
+    assert_only_a_leak_fails(job, "gradle", "--offline", "--no-daemon", "--gradle-user-home", home, "check")

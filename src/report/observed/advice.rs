@@ -1,8 +1,8 @@
-//! The paragraph about the first row: what the log shows of it, why it repeats, and what to run next.
+//! The paragraph about a culprit's row: what the log shows of it, why it repeats, and what to run next.
 
 use super::join::{Joined, Subject};
 use crate::driver_log::Counts;
-use crate::finding::{Fate, Frequency, Safety};
+use crate::finding::{Frequency, Safety};
 use crate::report::list::Row;
 use crate::report::units::size;
 
@@ -34,7 +34,7 @@ pub fn lines(joined: &Joined, subject: &Subject, counts: Counts) -> Vec<String> 
             )
         }
         Subject::Elsewhere(site) => {
-            let cause = "The source has no such call. It is a library's, or the job ran another revision.";
+            let cause = "No listed call has this site. It is a library's, another revision's, or in a file that was not named or analysed.";
             (format!("`{}`", site.text), vec![cause.to_owned()])
         }
         Subject::Spark => {
@@ -42,14 +42,18 @@ pub fn lines(joined: &Joined, subject: &Subject, counts: Counts) -> Vec<String> 
             ("Spark itself".to_owned(), vec![cause.to_owned()])
         }
     };
-    let (left, each) = (size(counts.bytes_not_destroyed), size(counts.bytes / counts.made));
-    let mut lines = vec![
-        format!("{title}:"),
-        format!(
-            "  Made {} of about {each}, and destroyed {}. That leaves at most {left}.",
-            counts.made, counts.destroyed
+    let Counts { made, destroyed, without_size, .. } = counts;
+    let left = size(counts.bytes_not_destroyed);
+    let tally = match without_size {
+        0 => {
+            let each = size(counts.bytes / made);
+            format!("Made {made} of about {each}, and destroyed {destroyed}. That leaves at most {left}.")
+        }
+        _ => format!(
+            "Made {made}, and destroyed {destroyed}. That leaves {left}, without the {without_size} that have no size."
         ),
-    ];
+    };
+    let mut lines = vec![format!("{title}:"), format!("  {tally}")];
     if counts.removed > counts.destroyed {
         lines.push(format!(
             "  Spark dropped a copy of {} of them, so its cleaner may have freed some.",
@@ -68,7 +72,7 @@ fn title(row: &Row) -> String {
 fn about(joined: &Joined, row: &Row) -> Vec<String> {
     let repeats = match (&row.listed.when, row.listed.runs) {
         (Some(when), _) => format!("It repeats: a new one is made {when}."),
-        (None, Frequency::Once) => "It does not repeat: the source makes it once in a run.".to_owned(),
+        (None, Frequency::Once) => "It does not repeat: no loop, stream or server leads to it.".to_owned(),
         (None, _) => "The source does not show whether it repeats.".to_owned(),
     };
     let mut lines = vec![
@@ -76,31 +80,8 @@ fn about(joined: &Joined, row: &Row) -> Vec<String> {
         format!("Its fate is `{}`. {}.", row.listed.fate.in_words(), row.listed.fate.meaning()),
     ];
     lines.extend(command(row));
-    lines.extend(candidates("These callers get it, and do not always destroy it:", &owners(joined, row)));
+    lines.extend(candidates("These callers get it, and do not always destroy it:", &joined.owners(row)));
     lines
-}
-
-/// The calls that get their broadcast from the function of `row`, at any remove, and have a finding.
-fn owners<'r>(joined: &Joined<'r>, row: &Row) -> Vec<Row<'r>> {
-    let (mut factories, mut found) = (vec![row.listed.function.as_str()], Vec::new());
-    let mut next = 0;
-    while let Some(&factory) = factories.get(next) {
-        next += 1;
-        let calls_it = |caller: &Row| {
-            let outer = caller.listed.factory.as_ref().and_then(|name| factory.strip_suffix(name.as_str()));
-            outer.is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
-        };
-        for caller in joined.source().filter(calls_it) {
-            match caller.listed.fate {
-                Fate::Finding(_) => found.push(caller),
-                Fate::HandedOn if !factories.contains(&caller.listed.function.as_str()) => {
-                    factories.push(&caller.listed.function);
-                }
-                _ => {}
-            }
-        }
-    }
-    found
 }
 
 fn candidates(heading: &str, rows: &[Row]) -> Vec<String> {

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use crate::driver_log::{Counts, Growth, Maker, Observed, Site};
-use crate::finding::{Fate, Frequency};
-use crate::report::Report;
+use crate::finding::{Fate, Frequency, MadeBy};
 use crate::report::list::{Row, rows};
+use crate::report::{FileReport, Report};
 
 pub struct Joined<'r> {
     /// With the most bytes that are not destroyed first, and those that the log lacks last.
@@ -35,12 +35,16 @@ pub(super) enum Subject<'r> {
 }
 
 impl<'r> Joined<'r> {
-    /// `may_be_unlisted` says whether a file of the project that `report` leaves out may have the site.
-    pub fn of(report: &Report<'r>, observed: &'r Observed, may_be_unlisted: impl Fn(&Site) -> bool) -> Self {
+    /// `has_twin` says whether a file of the project, other than the given one, may have the site.
+    pub fn of(
+        report: &Report<'r>,
+        observed: &'r Observed,
+        has_twin: impl Fn(&Site, &FileReport) -> bool,
+    ) -> Self {
         let source: Vec<_> = rows(report).collect();
         let mut calls: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         // The log has the `broadcast` inside a factory, and never the call of that factory.
-        for (index, row) in source.iter().enumerate().filter(|(_, row)| row.listed.is_call) {
+        for (index, row) in source.iter().enumerate().filter(|(_, row)| row.listed.made_by == MadeBy::Spark) {
             let name = row.file.paths.in_repository.file_name().unwrap_or_default().to_string_lossy();
             calls.entry((name, row.line())).or_default().push(index);
         }
@@ -56,7 +60,7 @@ impl<'r> Joined<'r> {
                 }
                 (Maker::Stream, _) => Subject::Stream(site, suspects(&source)),
                 (Maker::Unknown, _) | (Maker::Call, []) => Subject::Elsewhere(site),
-                (Maker::Call, &[only]) if !may_be_unlisted(site) => {
+                (Maker::Call, &[only]) if !has_twin(site, source[only].file) => {
                     *entries[only].counts.get_or_insert_default() += *counts;
                     continue;
                 }
@@ -84,7 +88,32 @@ impl<'r> Joined<'r> {
         self.entries.iter().filter(|entry| entry.counts.is_none() && !entry.is_ambiguous).count()
     }
 
-    pub(super) fn source(&self) -> impl Iterator<Item = Row<'r>> {
+    /// The calls that get their broadcast from the function of `row`, at any remove, and have a finding.
+    pub(super) fn owners(&self, row: &Row) -> Vec<Row<'r>> {
+        let (mut factories, mut found) = (vec![row.listed.function.as_str()], Vec::new());
+        let mut next = 0;
+        while let Some(&factory) = factories.get(next) {
+            next += 1;
+            let calls_it = |caller: &Row| {
+                let MadeBy::Factory(name) = &caller.listed.made_by else { return false };
+                factory
+                    .strip_suffix(name.as_str())
+                    .is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+            };
+            for caller in self.source().filter(calls_it) {
+                match caller.listed.fate {
+                    Fate::Finding(_) => found.push(caller),
+                    Fate::HandedOn if !factories.contains(&caller.listed.function.as_str()) => {
+                        factories.push(&caller.listed.function);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    fn source(&self) -> impl Iterator<Item = Row<'r>> {
         self.entries
             .iter()
             .filter_map(|entry| if let Subject::Source(row) = entry.subject { Some(row) } else { None })

@@ -16,7 +16,7 @@ use crate::driver_log::Counts;
 use crate::finding::Frequency;
 
 impl Joined<'_> {
-    /// It has only the rows that the log has, so that the first stays on the screen.
+    /// The table has only the rows that the log has, so that the first stays on the screen.
     pub fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let observed = || self.entries.iter().filter_map(|entry| Some((&entry.subject, entry.counts?)));
         let rows = observed().map(|(subject, counts)| {
@@ -29,7 +29,13 @@ impl Joined<'_> {
         });
         let numeric = ["NOT DESTROYED", "MADE", "DESTROYED"];
         table::write(&[&numeric[..], &list::HEADING].concat(), numeric.len(), rows.collect(), out)?;
-        if let Some((subject, counts)) = observed().next() {
+        // Spark's own are never destroyed, so in a long log they may outgrow a leak.
+        let is_sparks = |subject: &Subject| matches!(subject, Subject::Spark);
+        let second = observed().nth(1).filter(|(_, counts)| counts.made > counts.destroyed);
+        let first = observed().next();
+        for (subject, counts) in
+            first.into_iter().chain(second.filter(|_| first.is_some_and(|it| is_sparks(it.0))))
+        {
             writeln!(out)?;
             for line in advice::lines(self, subject, counts) {
                 writeln!(out, "{}", printable(&line))?;
@@ -84,8 +90,9 @@ impl Entry<'_> {
         row["site"] = json!(site.map(|site| &site.text));
         row["ambiguous"] = self.is_ambiguous.into();
         row["candidates"] = candidates.iter().map(list::Row::json).collect();
-        row["observed"] =
-            json!(self.counts.map(|Counts { made, destroyed, removed, bytes, bytes_not_destroyed }| {
+        row["without_size"] = self.counts.map_or(0, |counts| counts.without_size).into();
+        row["observed"] = json!(self.counts.map(
+            |Counts { made, destroyed, removed, bytes, bytes_not_destroyed, .. }| {
                 json!({
                     "made": made,
                     "destroyed": destroyed,
@@ -93,7 +100,8 @@ impl Entry<'_> {
                     "bytes_not_destroyed": bytes_not_destroyed,
                     "removed": removed,
                 })
-            }));
+            }
+        ));
         row
     }
 }
