@@ -70,12 +70,20 @@ rules! {
     OutlivesContext "outlives-context" Warning "A broadcast is needed by a later context than the one that made it",
     EarlyUnpersist "early-unpersist" Note "A broadcast is unpersisted before any job has used it",
     NeedlessBroadcast "needless-broadcast" Note "No task can read a broadcast",
+    CacheLeak "cache-leak" Warning "A cached RDD, Dataset or Graph is not released",
+    CacheLeakOnException "cache-leak-on-exception" Note "A failure skips the release of a cached Dataset",
+    CacheDroppedEarly "cache-dropped-early" Warning "A cache is released before the work that needs it has run",
 }
 
 impl Rule {
     /// The rule of this name, in any letter case.
     pub fn named(name: &str) -> Option<Rule> {
         Rule::ALL.iter().copied().find(|rule| rule.name().eq_ignore_ascii_case(name))
+    }
+
+    /// It is checked only under `--caches`.
+    pub fn is_of_caches(self) -> bool {
+        matches!(self, Rule::CacheLeak | Rule::CacheLeakOnException | Rule::CacheDroppedEarly)
     }
 
     /// It reports memory that stays in use, and no crash.
@@ -88,6 +96,8 @@ impl Rule {
                 | Rule::LeakOnException
                 | Rule::RepeatedEscape
                 | Rule::FieldNeverReleased
+                | Rule::CacheLeak
+                | Rule::CacheLeakOnException
         )
     }
 }
@@ -103,6 +113,7 @@ pub struct Diagnostic {
     pub caption: String,
     /// The function it lies in, with its class: `Word2Vec.fit`.
     pub function: Option<String>,
+    /// For a rule of caches, it is the cache.
     pub broadcast: Option<Origin>,
     pub labels: Vec<Label>,
     pub help: Option<String>,
@@ -198,6 +209,8 @@ pub enum MadeBy {
     Spark,
     /// A method of the project, as in `Tables.load`.
     Factory(String),
+    /// `persist`, `cache`, or a function that returns what those have cached.
+    Cache,
     Other,
 }
 
@@ -261,6 +274,16 @@ impl Fate {
         }
     }
 
+    pub fn meaning_for_a_cache(self) -> &'static str {
+        match self {
+            Fate::Unpersisted => "Every ordinary path releases it",
+            Fate::KeptToTheEnd => "It is made once in a run, or its function never returns",
+            Fate::HandedOn => "It is returned, stored, a table or a parameter, so others are to release it",
+            Fate::Finding(Rule::LazyEscape) => "Lazy work that is built from it leaves its function",
+            fate => fate.meaning(),
+        }
+    }
+
     /// The name, with what a reader wants to know of a field.
     pub fn in_words(self) -> &'static str {
         match self {
@@ -288,10 +311,18 @@ impl Fate {
 pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     pub broadcasts: Vec<Listed>,
+    pub caches: Vec<Listed>,
     /// The word `broadcast` of each call in the code, and how that call ended.
     pub calls: Vec<(Span, CallEnd)>,
     /// The absolute path and the text of each other file that a label is in.
     pub others: BTreeMap<FileId, (PathBuf, Arc<Source>)>,
+}
+
+impl Findings {
+    /// It has something for a report or a list.
+    pub fn has_any(&self) -> bool {
+        !(self.diagnostics.is_empty() && self.broadcasts.is_empty() && self.caches.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

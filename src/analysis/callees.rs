@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::analyzer::Analyzer;
 use crate::ir::{self, Body, Callees, Calls, LocalEffects, ReturnEffect, Ty, Unit};
+use crate::model::caches::Resource;
 use crate::model::control::{NOTHING, UNIT};
 use crate::model::{Family, details};
 use crate::semantic::{Definition, Member, Owner, Symbols};
@@ -75,6 +76,10 @@ impl<'p> Callees<'p> for Analyzer<'p> {
 
     fn calls(&self) -> &Calls {
         self.calls
+    }
+
+    fn resource(&self) -> Resource {
+        self.factories.resource()
     }
 
     fn is_factory(&self, name: &str) -> bool {

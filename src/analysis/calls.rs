@@ -22,7 +22,10 @@ pub(super) fn entry<'p>(node: NodeId, bindings: &[(Input<'p>, Var)], fact: &Fact
     let mut entry = Fact { state, ..Fact::default() };
     for &(input, inner) in bindings {
         for alias in fact.held_by(input.var).filter_map(|alias| alias.pass(input.via, inner, node)) {
-            entry.add(Alias { captured: None, doubted: None, ..alias });
+            // An unfilled child was cached before the callee's first node.
+            let is_child = alias.kind == AliasKind::Unfilled;
+            let (captured, doubted) = (is_child.then_some(0), alias.doubted.filter(|_| is_child).map(|_| 0));
+            entry.add(Alias { captured, doubted, ..alias });
         }
     }
     entry
@@ -60,6 +63,7 @@ impl<'p> Solver<'_, 'p> {
     /// An unknown function neither releases nor keeps what it is given, and its result perhaps holds it.
     fn through_unknown(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) {
         self.expose(id, fact);
+        fact.doubt_children(&invoke.inputs().collect::<Vec<_>>());
         let function =
             invoke.receiver.and_then(|input| self.graph.parameters.iter().position(|&var| var == input.var));
         let lent = invoke.arguments.iter().find(|(input, _)| fact.is_handle(input.var));
@@ -197,7 +201,8 @@ impl<'p> Solver<'_, 'p> {
                 .map(|(input, _)| input.var);
             let var = if alias.var == Var::RESULT { invoke.to } else { outer };
             let captured = captured.or((!alias.kind.is_handle()).then_some(id));
-            let doubted = (alias.kind == AliasKind::Perhaps).then(|| earlier_doubt.unwrap_or(id));
+            let doubted = (alias.kind == AliasKind::Perhaps || alias.child().and(alias.doubted).is_some())
+                .then(|| earlier_doubt.unwrap_or(id));
             let alias = Alias { captured, doubted, ..alias.clone() };
             gained.extend(var.map(|var| Alias { var, ..alias.clone() }));
             let owners = invoke.owners.iter().filter(|&&(part, _)| Some(part) == var);
@@ -207,6 +212,18 @@ impl<'p> Solver<'_, 'p> {
             }
         }
         self.gain(id, gained, fact);
+        if self.follows_cache() {
+            let given: Vec<_> = bindings.iter().map(|(input, _)| input.var).collect();
+            // A job that fills a child takes its aliases away, and code that may have filled it leaves them in doubt.
+            let keeps = |kind| exit.aliases.iter().any(|it| it.kind == kind && it.var != Var::RESULT);
+            if !keeps(AliasKind::Unfilled) {
+                if keeps(AliasKind::Perhaps) {
+                    fact.doubt_children(&given)
+                } else {
+                    fact.fill_children(&given)
+                }
+            }
+        }
         fact.pinned = exit.pinned.map(|(_, pin)| (id, pin)).or(fact.pinned);
         if exit.exposed {
             self.expose(id, fact);

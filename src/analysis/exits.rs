@@ -19,6 +19,9 @@ impl<'g, 'p> Solver<'g, 'p> {
     /// Judges a fact at the function's exit.
     pub(super) fn leave(&mut self, mut fact: Fact<'p>) {
         let throws = fact.state.leaving.is_some();
+        if self.owns_parameters {
+            fact.aliases.retain(|alias| !self.graph.parameters.contains(&alias.var));
+        }
         let is_handed_on = fact.state.handed_on || fact.aliases.iter().any(|alias| alias.kind.is_handle());
         let escapes = fact.state.escaped || fact.aliases.iter().any(|alias| !alias.kind.is_handle());
         self.outcome.outlived |= escapes;
@@ -31,6 +34,7 @@ impl<'g, 'p> Solver<'g, 'p> {
             && matches!(self.followed, Followed::Made(site) if site.in_loop.is_none() || self.outcome.stop.is_some());
         match fact.state.status {
             Status::Destroyed if !throws => self.leave_destroyed(&fact),
+            Status::Unpersisted if !throws && self.follows_cache() => self.leave_uncached(&fact),
             Status::Live if is_handed_on => self.outcome.handed_on = true,
             Status::Live if escapes => {
                 self.outcome.escape = self.outcome.escape.or(fact.left_at).or(Some(self.graph.exit()));

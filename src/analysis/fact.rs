@@ -26,7 +26,7 @@ pub struct Alias<'p> {
     pub var: Var,
     pub path: Path<'p>,
     pub kind: AliasKind,
-    /// The node at which a closure took the handle.
+    /// The node at which a closure took the handle, or at which an unfilled child was cached.
     pub captured: Option<NodeId>,
     /// The node past which it only perhaps holds the broadcast.
     pub doubted: Option<NodeId>,
@@ -78,6 +78,8 @@ pub struct Fact<'p> {
     pub rounds: Option<Span>,
     /// Where the session took work that holds it, if it still has that work.
     pub pinned: Option<(NodeId, Pin)>,
+    /// Where the children of a cache were cached that a job has filled on some path. Sorted.
+    pub filled: SmallVec<[NodeId; 2]>,
 }
 
 impl<'p> Alias<'p> {
@@ -87,6 +89,11 @@ impl<'p> Alias<'p> {
 
     pub fn is_the_handle(&self) -> bool {
         self.kind == AliasKind::Handle && self.path.is_empty()
+    }
+
+    /// Where the unfilled child was cached through which it holds a cache.
+    pub fn child(&self) -> Option<NodeId> {
+        self.captured.filter(|_| self.kind == AliasKind::Unfilled)
     }
 
     fn vague(&self) -> AliasKind {
@@ -101,8 +108,10 @@ impl<'p> Alias<'p> {
         };
         let at = |path| Some(Alias { var: to, path, ..self.clone() });
         let is_certain = !matches!(self.kind, AliasKind::Inside | AliasKind::Perhaps);
-        let is_lasting =
-            matches!(self.kind, AliasKind::Shuffled | AliasKind::Constraint | AliasKind::Started);
+        let is_lasting = matches!(
+            self.kind,
+            AliasKind::Shuffled | AliasKind::Constraint | AliasKind::Started | AliasKind::Unfilled
+        );
         match (via, self.path.first()) {
             (Via::Code, Some(Step::Thunk)) => whole(self.kind),
             (Via::Force, Some(Step::Thunk)) | (Via::Code, _) => None,
@@ -112,7 +121,8 @@ impl<'p> Alias<'p> {
                 Some(Alias { path: [Step::Element].into_iter().collect(), ..whole(self.vague())? })
             }
             (Via::Handles, _) if self.kind.is_handle() => whole(AliasKind::Inside),
-            (Via::Handles, _) => None,
+            (Via::Itself(kind), _) if self.is_the_handle() => whole(kind),
+            (Via::Handles | Via::Itself(_), _) => None,
             (Via::Constrain, _) if self.kind == AliasKind::Column => whole(AliasKind::Constraint),
             (Via::Constrain, _) => self.pass(Via::Build(AliasKind::Lineage), to, node),
             (Via::Checkpoint, _) if is_certain && self.kind != AliasKind::Constraint => None,
@@ -199,6 +209,12 @@ impl<'p> Fact<'p> {
     pub fn absorb(&mut self, other: Fact<'p>) -> bool {
         let before = self.clone();
         other.aliases.into_iter().for_each(|alias| _ = self.add(alias));
+        if !(self.filled.is_empty() && other.filled.is_empty()) {
+            self.filled.extend(other.filled);
+            self.filled.sort_unstable();
+            self.filled.dedup();
+            self.drop_filled();
+        }
         self.exposed |= other.exposed;
         self.has_run |= other.has_run;
         self.lent = self.lent.or(other.lent);

@@ -12,9 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyzer::Analyzer;
 use super::return_effects::{StoredEffect, return_effects_of};
-use super::signatures::HandleTypes;
+use super::signatures::{HandleTypes, may_be_work};
 use crate::index::{FileId, Files, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
+use crate::model::caches::{ACQUIRES, Resource};
 use crate::semantic::{Definition, Member, Owner};
 use crate::syntax::tree::{Expr, Kind, Role};
 use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind};
@@ -65,9 +66,10 @@ pub(super) fn choose<'p>(chosen: &mut Chosen<'p>, open: &'p OpenFile, parts: BTr
     }
 }
 
-/// The functions that the analysis has found to give a broadcast.
+/// The functions that the analysis has found to give a broadcast, or else those that give a cache.
 #[derive(Clone, Default)]
 pub struct Factories {
+    resource: Resource,
     effects: FxHashMap<FunctionKey, Vec<StoredEffect>>,
     mentions: BTreeSet<Mention>,
     /// Every name by which one may be called, but for `broadcast` itself.
@@ -77,13 +79,32 @@ pub struct Factories {
 }
 
 impl Factories {
+    pub fn none_of(resource: Resource) -> Factories {
+        Factories { resource, ..Factories::default() }
+    }
+
+    pub fn resource(&self) -> Resource {
+        self.resource
+    }
+
     /// The factories of the files of `search`, together with those that are already `known`.
     pub fn find<F: Files>(search: &Search<F>, calls: &Calls, known: &Factories) -> Factories {
-        let mut factories = Factories { effects: known.effects.clone(), ..Factories::default() };
+        let mut factories =
+            Factories { effects: known.effects.clone(), ..Factories::none_of(known.resource) };
         let types = HandleTypes::new(search);
         let mut chosen = factories.add_mentions(search, known.mentions.clone());
-        let making = search.calling_broadcast();
-        let making: Vec<_> = making.par_iter().map(|&open| (open, open.possible_calls())).collect();
+        let making: Vec<_> = match known.resource {
+            Resource::Broadcast => {
+                search.calling_broadcast().par_iter().map(|&open| (open, open.possible_calls())).collect()
+            }
+            Resource::Cache => {
+                let naming: Vec<_> = ACQUIRES
+                    .iter()
+                    .flat_map(|&name| search.naming(name).into_iter().map(move |open| (open, name)))
+                    .collect();
+                naming.into_par_iter().map(|(open, name)| (open, open.places(name))).collect()
+            }
+        };
         for (open, places) in making {
             choose(&mut chosen, open, open.parts_at(places));
         }
@@ -158,7 +179,10 @@ impl Factories {
         let mut found = Vec::new();
         for member in items.flat_map(|item| functions(&open.file, item)) {
             let may_give = search.project.mode() == Mode::Reference
-                || member.signature().is_some_and(|signature| types.may_give_handle(signature));
+                || member.signature().is_some_and(|signature| match self.resource {
+                    Resource::Broadcast => types.may_give_handle(signature),
+                    Resource::Cache => signature.result.as_ref().is_none_or(may_be_work),
+                });
             if may_give
                 && let Some(function) = member.function()
                 && let Some(key) = FunctionKey::of(member)
@@ -171,8 +195,10 @@ impl Factories {
                 }
             }
         }
+        // A cache in a field is its class's business.
+        let constructing = parts.iter().filter(|_| self.resource == Resource::Broadcast);
         let templates: BTreeSet<_> =
-            parts.iter().filter_map(|&part| constructed_by(&open.file, part)).collect();
+            constructing.filter_map(|&part| constructed_by(&open.file, part)).collect();
         for class in templates.into_iter().map(|template| Owner { file: &open.file, template }) {
             let effects: Vec<_> =
                 analyzer.effects_of_constructor(class).iter().map(StoredEffect::of).collect();

@@ -5,10 +5,12 @@
 //! from a use after `destroy`. The same solver, started from a parameter, summarises a function for its callers.
 
 mod analyzer;
+mod caches;
 mod callees;
 mod callers;
 mod calls;
 mod classes;
+mod descent;
 mod exits;
 mod fact;
 mod factories;
@@ -26,6 +28,7 @@ mod transfer;
 mod verdict;
 
 pub use analyzer::{Analyzer, MAX_CALL_DEPTH};
+pub use caches::is_site;
 pub use callers::{Again, Chain, Link, Location, RepeatedEscape, RoundKind, Runs};
 pub use classes::FieldFate;
 pub use fact::MAX_EXITS;

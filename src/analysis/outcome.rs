@@ -75,6 +75,8 @@ pub struct Outcome<'p> {
     /// At some exit someone else has the unreleased handle.
     pub handed_on: bool,
     pub in_field: bool,
+    /// The inputs of the function that have the value which a site caches.
+    pub given: Vec<Var>,
     /// It is released in a way that cannot be followed exactly.
     pub unsure: bool,
     pub exposed: bool,

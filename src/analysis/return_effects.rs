@@ -16,8 +16,10 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
         let returns: Vec<_> = outcome.returns().collect();
         // A callback that runs only on the way to a `throw` never meets the release.
         let effect = match returns.iter().find_map(|exit| exit.lent) {
+            _ if !outcome.given.is_empty() || outcome.unsure && site.cached.is_some() => None,
             Some((parameter, position))
-                if returns.iter().all(|exit| exit.state.status >= Status::Unpersisted) =>
+                if site.cached.is_none()
+                    && returns.iter().all(|exit| exit.state.status >= Status::Unpersisted) =>
             {
                 let is_destroyed = returns.iter().all(|exit| exit.is_destroyed());
                 Some(ReturnEffect::Loan {
@@ -36,8 +38,13 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
                 None
             }
             _ => returns.iter().filter(|exit| exit.is_live()).find_map(|exit| {
-                let is_own =
-                    |alias: &&Alias| alias.kind == AliasKind::Handle && ownership.is_own_result(&alias.path);
+                let is_own = |alias: &&Alias| {
+                    alias.kind == AliasKind::Handle
+                        && match site.cached {
+                            Some(_) => !alias.path.iter().any(|step| matches!(step, Step::Field(_))),
+                            None => ownership.is_own_result(&alias.path),
+                        }
+                };
                 let mut handles = exit.aliases.iter().filter(is_own);
                 let cleanup =
                     handles.find_map(|handle| way_to_release(analyzer, graph, site, exit, &handle.path))?;

@@ -57,3 +57,8 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
         }
     }
 }
+
+/// A value of this type may be an RDD, a Dataset or a Graph, or have one as an element.
+pub(super) fn may_be_work(ty: &Type) -> bool {
+    model::class(&ty.name) != Some(Family::Scalar)
+}

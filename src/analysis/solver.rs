@@ -32,6 +32,8 @@ pub struct Solver<'g, 'p> {
     pub followed: Followed<'g, 'p>,
     /// The known releases. A fork that passes one by is worth a label.
     pub releases: &'g [Span],
+    /// The function is to release what it caches of its parameters, so to leave it there hands nothing on.
+    pub owns_parameters: bool,
     pub outcome: Outcome<'p>,
     pub limit: Option<Limit>,
     /// Each with whether it has yet to be moved on.
@@ -48,6 +50,7 @@ impl<'g, 'p> Solver<'g, 'p> {
             graph,
             followed,
             releases: &[],
+            owns_parameters: false,
             outcome: Outcome::default(),
             limit: None,
             facts,

@@ -38,6 +38,7 @@ impl<'p> Solver<'_, 'p> {
                 !fact.is_handle(*var) || self.need(id, MisuseKind::Read, &fact, None)
             }
             Op::Run(vars, job) => self.run(id, vars, *job, &mut fact),
+            Op::Cache(var) => self.cache(id, *var, &mut fact),
             Op::Release(var, verb) => self.release(id, *var, *verb, &mut fact),
             op => {
                 self.change(id, op, &mut fact);
@@ -100,6 +101,7 @@ impl<'p> Solver<'_, 'p> {
                         .then_some(AliasKind::Inside)
                 });
             }
+            Op::Sweep(sweep) => self.sweep(id, *sweep, fact),
             Op::Wait => fact.finish_work(),
             Op::NewContext => fact.state.context_replaced = fact.state.context_stopped,
             Op::Pin(var, pin) if fact.held_by(*var).next().is_some() => {
@@ -175,7 +177,11 @@ impl<'p> Solver<'_, 'p> {
                 if fact.is_destroyed() && is_new_closure && input.via == Via::Build(AliasKind::Closure) {
                     self.misuse(id, MisuseKind::Capture, fact, alias.captured);
                 }
-                gained.extend(alias.pass(input.via, to, id));
+                // What is built from a cache after its release was never going to read it.
+                let is_stale = fact.state.status == Status::Unpersisted
+                    && alias.kind.is_handle()
+                    && self.follows_cache();
+                gained.extend(alias.pass(input.via, to, id).filter(|new| !is_stale || new.kind.is_handle()));
             }
         }
         self.gain(id, gained, fact);
@@ -250,13 +256,16 @@ impl<'p> Solver<'_, 'p> {
         }
         self.touch(id, fact);
         self.outcome.reaches_work = true;
+        if self.follows_cache() {
+            self.run_over_cache(id, vars, job, fact);
+        }
         let needed = aliases
             .iter()
             .find(|alias| alias.kind.is_work() && !(alias.kind == AliasKind::Column && job == Job::Count));
         if needed.is_some_and(|alias| !self.need(id, MisuseKind::Job, fact, alias.captured)) {
             return false;
         }
-        if let Some(alias) = needed.filter(|_| fact.state.context_replaced) {
+        if let Some(alias) = needed.filter(|_| fact.state.context_replaced && !self.follows_cache()) {
             self.misuse(id, MisuseKind::OtherContext, fact, alias.captured);
         }
         if job == Job::Start {
@@ -281,6 +290,9 @@ impl<'p> Solver<'_, 'p> {
     fn release(&mut self, id: NodeId, var: Var, verb: Verb, fact: &mut Fact<'p>) -> Continues {
         if matches!(self.followed, Followed::Contents(_)) {
             return true;
+        } else if self.follows_cache() {
+            self.release_cache(id, var, fact);
+            return true;
         } else if fact.is_handle(var) {
             return self.released(id, verb, fact);
         }
@@ -294,6 +306,10 @@ impl<'p> Solver<'_, 'p> {
     }
 
     pub fn released(&mut self, id: NodeId, verb: Verb, fact: &mut Fact<'p>) -> Continues {
+        if self.follows_cache() {
+            self.uncached(id, fact);
+            return true;
+        }
         self.outcome.releases.insert(id, verb);
         if verb == Verb::Unpersist {
             let is_unused = !fact.has_run && !fact.exposed;

@@ -6,10 +6,11 @@ use super::analyzer::Analyzer;
 use super::callers::Again;
 use super::classes::field_name;
 use super::fact::{Alias, Fact};
-use super::fields;
 use super::outcome::{Limit, Outcome};
 use super::solver::{Followed, Solver};
-use crate::ir::{AliasKind, Graph, NodeId, Op, Site, SiteKind, Var};
+use super::{caches, descent, fields};
+use crate::ir::{AliasKind, Graph, NodeId, Op, Plan, Site, SiteKind, Var};
+use crate::model::caches::Resource;
 use crate::semantic::Owner;
 use crate::source::Span;
 
@@ -51,7 +52,7 @@ impl<'p> Analysed<'p> {
     }
 }
 
-fn verdict(outcome: &Outcome) -> Verdict {
+pub(super) fn verdict(outcome: &Outcome) -> Verdict {
     let is_released = !outcome.releases.is_empty() || outcome.stop.is_some();
     let leaves = outcome.escape.is_some() || outcome.handed_on;
     if outcome.unsure {
@@ -78,16 +79,42 @@ impl<'p> Analyzer<'p> {
         site: &Site<'p>,
         releases: &[Span],
     ) -> Result<Outcome<'p>, Limit> {
+        self.follow_as(graph, site, releases, false)
+    }
+
+    pub(super) fn follow_as(
+        &self,
+        graph: &Graph<'p>,
+        site: &Site<'p>,
+        releases: &[Span],
+        owns_parameters: bool,
+    ) -> Result<Outcome<'p>, Limit> {
         let mut fact = Fact { known: site.known.clone(), ..Fact::default() };
         if let Op::Create { to, .. } = graph.nodes[site.node].op {
             site.aliases.iter().for_each(|(path, kind)| _ = fact.add(Alias::new(to, path.clone(), *kind)));
+            match (site.cached, site.kind) {
+                (Some(_), SiteKind::Call) if !self.spend(site.node) => return Err(Limit::Steps),
+                (Some(_), SiteKind::Call) => descent::first_aliases(graph, site, to, &mut fact),
+                // The factory may have filled it.
+                (Some(_), _) => fact.exposed = true,
+                (None, _) => {}
+            }
         }
         let mut solver = Solver::new(self, graph, Followed::Made(site));
-        solver.releases = releases;
+        (solver.releases, solver.owns_parameters) = (releases, owns_parameters);
+        if let Some(cached) = site.cached {
+            solver.outcome.given = caches::given(graph, &fact);
+            let is_shared = cached.plan == Plan::Outer && solver.outcome.given.is_empty();
+            fact.state.handed_on |= is_shared || cached.plan == Plan::Table;
+        }
         solver.solve(site.node, fact)
     }
 
     pub fn analyse(&self, owner: Owner<'p>, graph: &Rc<Graph<'p>>) -> Result<Analysed<'p>, Limit> {
+        if self.factories.resource() == Resource::Cache {
+            let subjects = (0..graph.sites.len()).map(|site| self.judge_cache(graph, site));
+            return Ok(Analysed { graph: Rc::clone(graph), subjects: subjects.collect::<Result<_, _>>()? });
+        }
         let mut subjects = Vec::new();
         let mut contents = rustc_hash::FxHashMap::default();
         for (index, site) in graph.sites.iter().enumerate() {

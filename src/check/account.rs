@@ -107,6 +107,11 @@ impl<'p> Account<'p> {
             };
             places.extend(names.into_iter().find(is_factory_call));
         }
+        Some(self.report_unparsed(unparsed, places.into_iter().min()?))
+    }
+
+    pub fn report_unparsed(&self, unparsed: &Unparsed, call: Span) -> Diagnostic {
+        let file = &self.open.file;
         let why = match unparsed.why {
             Broken::Syntax(error) => Broken::Syntax(self.first_line(error)),
             other => other,
@@ -115,7 +120,7 @@ impl<'p> Account<'p> {
             [_] => Part::Item(unparsed.item),
             _ => Part::Header(file.items()[unparsed.item].owner),
         };
-        Some(not_analysed::unparsed(&self.function(Some(part)), places.into_iter().min()?, why))
+        not_analysed::unparsed(&self.function(Some(part)), call, why)
     }
 
     /// Records how each call ended, and reports the first call in each function that nobody saw.

@@ -1,6 +1,7 @@
 //! Checks and fixes the text of one file. It reaches other files only through [`Files`], and writes nothing.
 
 mod account;
+mod caches;
 mod graphs;
 mod offer;
 mod roots;
@@ -14,13 +15,14 @@ pub use self::graphs::graphs;
 use self::roots::Root;
 pub use self::rounds::Fixed;
 use self::survey::Survey;
-use crate::analysis::Analyzer;
+use crate::analysis::{Analyzer, Factories};
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::{Planner, Prover, Searches};
 pub use crate::index::{Digest, FileId, Files, Mode};
 use crate::index::{OpenFile, Project, Search};
 use crate::ir::Callees;
 pub use crate::ir::Calls;
+use crate::model::caches::{ACQUIRES, Resource};
 use crate::rules;
 pub use crate::rules::Detail;
 
@@ -32,6 +34,8 @@ pub struct Checker<F> {
     project: Project<F>,
     calls: Calls,
     survey: Survey,
+    /// The functions that return a cache, if caches are checked.
+    caches: Option<Factories>,
 }
 
 /// One text, ready to be analysed.
@@ -46,7 +50,18 @@ impl<F: Files> Checker<F> {
     pub fn new(files: F, calls: Calls, mode: Mode) -> Self {
         let project = Project::new(files, mode);
         let survey = Survey::of(&Search::everywhere(&project), &calls, &Survey::default());
-        Checker { project, calls, survey }
+        Checker { project, calls, survey, caches: None }
+    }
+
+    pub fn with_caches(self, is_wanted: bool) -> Self {
+        let find = || {
+            Factories::find(
+                &Search::everywhere(&self.project),
+                &self.calls,
+                &Factories::none_of(Resource::Cache),
+            )
+        };
+        Checker { caches: is_wanted.then(find), ..self }
     }
 
     pub fn files(&self) -> &F {
@@ -59,11 +74,32 @@ impl<F: Files> Checker<F> {
             || self.files().digests()[file.index()].calls_broadcast
             || self.project.may_name(file, "destroy")
             || self.survey.parts_in(Some(file)).next().is_some()
+            || self.caches.as_ref().is_some_and(|factories| {
+                ACQUIRES.iter().any(|name| self.project.may_name(file, name))
+                    || factories.callers_in(Some(file)).next().is_some()
+            })
     }
 
     /// `id` is the file of the project that this text stands in for, if any.
     pub fn check(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
-        self.prepare(source, id, |prepared| findings(source, prepared, detail))
+        self.prepare(source, id, |prepared| {
+            let (open, is_edited) = (prepared.open, !std::ptr::eq(prepared.survey, &self.survey));
+            let mut findings = findings(source, prepared, detail);
+            if let Some(known) = &self.caches {
+                let own = is_edited
+                    .then(|| Factories::find(&Search::within(&self.project, open), &self.calls, known));
+                let factories = own.as_ref().unwrap_or(known);
+                let analyzer = Analyzer::new(&self.project, open, &self.calls, factories);
+                caches::add_findings(
+                    source,
+                    open,
+                    (&analyzer, factories),
+                    (self.project.mode(), detail),
+                    &mut findings,
+                );
+            }
+            in_order(findings)
+        })
     }
 
     /// The text that the checks have read for another file of the project.
@@ -119,13 +155,19 @@ fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
         }
     }
     account.close(&mut findings);
-    // Code can stand in two graphs: a local function that a lambda and its own definition both reach.
+    findings
+}
+
+/// Code can stand in two graphs: a local function that a lambda and its own definition both reach.
+fn in_order(mut findings: Findings) -> Findings {
     let key = |found: &Diagnostic| {
         (found.span, found.rule, found.broadcast.as_ref().map(|origin| origin.name.clone()))
     };
     findings.diagnostics.sort_by_key(key);
     findings.diagnostics.dedup_by_key(|found| key(found));
-    findings.broadcasts.sort_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
-    findings.broadcasts.dedup_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
+    for rows in [&mut findings.broadcasts, &mut findings.caches] {
+        rows.sort_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
+        rows.dedup_by_key(|listed| (listed.origin.span, listed.origin.name.clone()));
+    }
     findings
 }

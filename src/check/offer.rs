@@ -69,6 +69,7 @@ fn withdraw(found: &mut Diagnostic, why: Withdrawal) {
     let advice = match found.rule {
         Rule::LeakOnOverwrite => "release the old one once no job needs it",
         Rule::UnpersistOnly => "call `destroy()` once no job needs it, and release it nowhere else",
+        Rule::CacheLeak => "release it once the last job that uses it has finished",
         _ => "release it in a `finally`, once the last job that uses it has finished",
     };
     let reason = match why {

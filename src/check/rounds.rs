@@ -19,6 +19,7 @@ pub(super) fn key(found: &Diagnostic) -> Key {
     // A fix that only turns one kind of leak into another has not removed it.
     let rule = match found.rule {
         Rule::LeakOnPath | Rule::LeakOnException => Rule::Leak,
+        Rule::CacheLeakOnException => Rule::CacheLeak,
         rule => rule,
     };
     (rule, found.function.clone(), found.broadcast.as_ref().and_then(|origin| origin.name.clone()))
@@ -45,7 +46,11 @@ impl Tally {
             *tally.findings.entry(key(found)).or_default() += 1;
             if matches!(
                 found.rule,
-                Rule::NotAnalysed | Rule::UseAfterDestroy | Rule::DoubleDestroy | Rule::ReleaseAfterStop
+                Rule::NotAnalysed
+                    | Rule::UseAfterDestroy
+                    | Rule::DoubleDestroy
+                    | Rule::ReleaseAfterStop
+                    | Rule::CacheDroppedEarly
             ) {
                 *tally.harms.entry(found.function.clone()).or_default() += 1;
             }
@@ -98,7 +103,11 @@ impl<F: Files> Checker<F> {
                 let found = &wanted[index];
                 found.fix.as_ref().is_some_and(|fix| fix.safety <= up_to) && !refused.contains(&key(found))
             };
-            let allowed: Vec<_> = (0..wanted.len()).filter(is_allowed).collect();
+            let mut allowed: Vec<_> = (0..wanted.len()).filter(is_allowed).collect();
+            // A broadcast can be destroyed only once the Dataset that holds it is released.
+            if allowed.iter().any(|&index| wanted[index].rule.is_of_caches()) {
+                allowed.retain(|&index| wanted[index].rule.is_of_caches());
+            }
             let (text, applied) = fix::apply(current.text(), &wanted, &allowed);
             if applied.is_empty() {
                 break;

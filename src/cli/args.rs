@@ -85,6 +85,10 @@ pub struct Inputs {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub config: Option<PathBuf>,
 
+    /// Check `persist` and `cache` too
+    #[arg(long)]
+    pub caches: bool,
+
     /// Skip what matches this glob, in the syntax of .gitignore; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,

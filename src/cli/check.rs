@@ -63,7 +63,12 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
 
     // Findings go first, so that errors do not scroll out of sight.
     let failures = session.failures(&pass);
-    let report = Report { files: &pass.files, checked: pass.checked, failures: &failures };
+    let report = Report {
+        files: &pass.files,
+        checked: pass.checked,
+        has_caches: pass.has_caches,
+        failures: &failures,
+    };
     if pass.has_report() {
         let write = |out: &mut dyn io::Write| match args.statistics {
             true => statistics::write(&report, out),

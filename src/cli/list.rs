@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::args::{List, ListFormat};
 use super::session::{Goal, Session};
-use super::summary::count;
+use super::summary::{count, subjects};
 use super::terminal::{self, Stream};
 use super::{Fatal, Status, logs, twins};
 use crate::check::Detail;
@@ -27,7 +27,8 @@ pub fn run(args: &List) -> Result<Status, Fatal> {
     let observed = logs::read(args)?;
     let session = Session::new(&args.inputs, Options { skip_baseline: true, ..Options::default() })?;
     let pass = session.pass(Goal { floor: Severity::Note, fixes: None, detail: Detail::List });
-    let report = Report { files: &pass.files, checked: pass.checked, failures: &[] };
+    let report =
+        Report { files: &pass.files, checked: pass.checked, has_caches: pass.has_caches, failures: &[] };
     let joined = observed.as_ref().map(|observed| Joined::of(&report, observed, twins::finder(&pass)));
     if args.calls {
         let rows =
@@ -56,7 +57,7 @@ pub fn run(args: &List) -> Result<Status, Fatal> {
         let unseen = joined.map(|joined| joined.unseen()).filter(|&unseen| unseen > 0);
         let unseen =
             unseen.map(|unseen| format!("; the log has no site for {unseen} of them")).unwrap_or_default();
-        let (broadcasts, files) = (count(report.broadcasts(), "broadcast"), count(pass.checked, "file"));
+        let (broadcasts, files) = (subjects(&report), count(pass.checked, "file"));
         terminal::say(&format!("{broadcasts} in {files}{unseen}."));
     }
     Ok(if pass.problems.is_empty() { Status::Clean } else { Status::Trouble })

@@ -60,6 +60,7 @@ pub struct Pass {
     pub projects: Vec<Arc<Project>>,
     pub changes: Vec<Change>,
     pub checked: usize,
+    pub has_caches: bool,
     pub silenced: Silenced,
     pub hidden: usize,
     pub stale: StaleEntries,
@@ -102,6 +103,7 @@ impl<'a> Session<'a> {
             );
         }
 
+        options.caches = inputs.caches;
         options.config.clone_from(&inputs.config);
         options.mode = if inputs.reference { Mode::Reference } else { Mode::Fast };
         options.excludes = excludes(&inputs.exclude, &paths, &working)?;
@@ -133,6 +135,7 @@ impl<'a> Session<'a> {
 
         let mut pass = Pass {
             checked: selection.quiet,
+            has_caches: selection.has_caches,
             problems: selection.problems,
             foreign: selection.foreign,
             misconfigured: selection.misconfigured,
@@ -175,8 +178,7 @@ impl<'a> Session<'a> {
             None => Ok(None),
         };
         // The text is kept only to be shown, so that memory does not grow with the tree.
-        let is_silent =
-            findings.diagnostics.is_empty() && findings.broadcasts.is_empty() && findings.calls.is_empty();
+        let is_silent = !findings.has_any() && findings.calls.is_empty();
         Ok(Examined { source: if is_silent { Source::new("") } else { source }, findings, sifted, change })
     }
 
@@ -199,7 +201,7 @@ impl<'a> Session<'a> {
             Ok(change) => pass.changes.extend(change),
             Err(problem) => pass.problems.push(problem),
         }
-        if !findings.diagnostics.is_empty() || !findings.broadcasts.is_empty() {
+        if findings.has_any() {
             let other = |(path, source): (PathBuf, Arc<Source>)| {
                 let shown = self.shown_beside(target, &path);
                 FileText::new(self.paths_of(&path, &shown), source)

@@ -23,6 +23,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "3 broadcasts", and under `--caches` "3 broadcasts and 1 cache".
+pub fn subjects(report: &Report) -> String {
+    let caches = report.caches().map(|caches| format!(" and {}", count(caches, "cache")));
+    count(report.broadcasts(), "broadcast") + &caches.unwrap_or_default()
+}
+
 /// Those of `parts` that are not zero, with commas between.
 fn nonzero(parts: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
     let parts: Vec<String> = parts.into_iter().filter(|part| part.0 > 0).map(|part| part.1).collect();
@@ -30,8 +36,7 @@ fn nonzero(parts: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
 }
 
 pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) -> String {
-    let mut line =
-        format!("Checked {} with {}", count(pass.checked, "file"), count(report.broadcasts(), "broadcast"));
+    let mut line = format!("Checked {} with {}", count(pass.checked, "file"), subjects(report));
     if applied.files > 0 {
         line += &format!(" and fixed {}", count(applied.files, "file"));
     }

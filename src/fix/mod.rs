@@ -2,6 +2,7 @@
 
 mod apply;
 mod budget;
+mod caches;
 mod cleanups;
 mod distinct;
 mod edit;
@@ -51,6 +52,7 @@ pub struct Mended {
 /// Plans the fixes of one function.
 pub struct Planner<'s, 'p> {
     source: &'s Source,
+    analyzer: &'s Analyzer<'p>,
     symbols: &'s Symbols<'p>,
     owner: Owner<'p>,
     analysed: &'s Analysed<'p>,
@@ -75,7 +77,19 @@ impl<'s, 'p> Planner<'s, 'p> {
         let code = Rc::new(Locator::new(owner.file, analyzer, &analysed.graph));
         let writer = Writer::new(source, owner.file, symbols, Rc::clone(&code));
         let (landmarks, releases) = Default::default();
-        Planner { source, symbols, owner, analysed, prover, code, writer, landmarks, releases, budget }
+        Planner {
+            source,
+            analyzer,
+            symbols,
+            owner,
+            analysed,
+            prover,
+            code,
+            writer,
+            landmarks,
+            releases,
+            budget,
+        }
     }
 
     fn proof(&self) -> &'s Proof<'p> {
@@ -114,7 +128,8 @@ impl<'s, 'p> Planner<'s, 'p> {
             if !leaks || planned[index] {
                 continue;
             }
-            match self.plan(index) {
+            let is_cache = self.analysed.site(subject).is_some_and(|site| site.cached.is_some());
+            match if is_cache { self.plan_cache(index) } else { self.plan(index) } {
                 Ok(plan) => {
                     plan.subjects.iter().for_each(|&subject| planned[subject] = true);
                     plans.push(plan);

@@ -37,6 +37,9 @@ impl<'p> Planner<'_, 'p> {
         };
         let subjects = self.landmarks().replaced_at.get(&node).ok_or_else(unwritable)?;
         self.afford(span, subjects.len())?;
+        if graph.sites.iter().any(|site| site.cached.is_some()) {
+            return self.overwrite_cache(chain, to.var, subjects);
+        }
         if subjects.iter().any(|&subject| self.outcome(subject).replaced[&node].destroyed) {
             return Err(Refusal::new(span, "the old one may already be destroyed here"));
         }
@@ -56,7 +59,7 @@ impl<'p> Planner<'_, 'p> {
             _ => self.in_field(to, target, value, span)?,
         };
         let call = call.unwrap_or_else(|| format!("{}()", verb.name()));
-        let plan = OverwritePlan { chain, target, path, owned: ownership, verb, call };
+        let plan = OverwritePlan { chain, target, path, owned: ownership, verb, call, noun: "broadcast" };
         self.check_stops(span)?;
         Ok(Mended { fix: Arc::new(self.writer.overwrite(&plan)?), verb, fallback })
     }

@@ -176,7 +176,7 @@ impl<'p> GraphBuilder<'p> {
         if let Some(var) = op.writes() {
             self.mention(var, id);
         }
-        if matches!(op, Op::Stop | Op::NewContext | Op::Wait) {
+        if matches!(op, Op::Stop | Op::NewContext | Op::Wait | Op::Sweep(_)) {
             self.graph.barriers.push(id);
         }
         let reachable = !self.frontier.is_empty();

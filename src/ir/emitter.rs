@@ -191,7 +191,18 @@ impl<'p> Emitter<'p> {
         let known =
             builder.assumed.iter().rev().take(MAX_CONDITIONS).chain(&builder.flags).copied().collect();
         let (in_loop, in_finally) = (builder.current_loop(), builder.in_finally.clone());
-        Site { kind, node, span, name, in_loop, in_finally, aliases: Vec::new(), known, cleanup: None }
+        Site {
+            kind,
+            node,
+            span,
+            name,
+            in_loop,
+            in_finally,
+            aliases: Vec::new(),
+            known,
+            cleanup: None,
+            cached: None,
+        }
     }
 
     /// `to` is the handle of a new broadcast.

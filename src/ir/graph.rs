@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Ty;
 use super::op::{AliasKind, Jump, Op, Path, Place, Step};
+use crate::model::Family;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Verb};
 
@@ -81,7 +82,26 @@ pub struct Cleanup {
     pub verb: Verb,
 }
 
-/// A place where the function gets a new broadcast.
+/// What a site caches.
+#[derive(Clone, Copy)]
+pub struct Cached {
+    pub family: Family,
+    pub plan: Plan,
+}
+
+/// Whose RDD or plan it is that a site caches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Plan {
+    /// The function has just built it, in the same expression or in the `val` that the call is on.
+    New,
+    /// It is a table, which is cached for later queries by its name.
+    Table,
+    /// It is, or is a part of, something that outlives the function.
+    Outer,
+    Unknown,
+}
+
+/// A place where the function gets a new broadcast, or a new cache.
 #[derive(Clone)]
 pub struct Site<'p> {
     pub kind: SiteKind,
@@ -98,6 +118,7 @@ pub struct Site<'p> {
     pub known: SmallVec<[(Var, bool); 2]>,
     /// The result is an object, which this method releases.
     pub cleanup: Option<Cleanup>,
+    pub cached: Option<Cached>,
 }
 
 impl<'p> Site<'p> {
@@ -147,7 +168,7 @@ pub struct Graph<'p> {
     /// The variables that stand for the views and UDFs that it registers.
     pub registered: FxHashSet<Var>,
     pub usages: FxHashMap<Var, Usage<'p>>,
-    /// The nodes that concern every broadcast: each `Stop`, `NewContext` and `Wait`.
+    /// The nodes that concern every broadcast: each `Stop`, `NewContext`, `Wait` and `Sweep`.
     pub barriers: Vec<NodeId>,
     /// Under [`super::Extent::Everything`], each call of the project's as a site with no aliases, so that what a
     /// callee returns can be followed through its caller.

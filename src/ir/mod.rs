@@ -40,7 +40,9 @@ mod types;
 mod unit;
 mod variables;
 
-pub use graph::{Cleanup, Frame, FrameId, FrameKind, Graph, Node, NodeId, Site, SiteKind, Throws, Var};
+pub use graph::{
+    Cached, Cleanup, Frame, FrameId, FrameKind, Graph, Node, NodeId, Plan, Site, SiteKind, Throws, Var,
+};
 pub use inspect::{has_release, members_reached, never_returns};
 pub use lower::{build, type_of};
 pub use op::{

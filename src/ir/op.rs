@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::graph::{FrameId, Graph, NodeId, Var};
+use crate::model::caches::Sweep;
 use crate::model::control::APPLY;
 use crate::semantic::{Member, Owner};
 use crate::source::Span;
@@ -27,6 +28,8 @@ pub enum AliasKind {
     Shuffled,
     /// The same, in a filter or a sort, which a Dataset's plan remembers past a checkpoint.
     Constraint,
+    /// It is built from a cache through a cached child, which no job has filled yet.
+    Unfilled,
     /// It is work that was started, and that nothing has waited for.
     Started,
     Perhaps,
@@ -85,6 +88,8 @@ pub enum Via<'p> {
     Parts,
     /// Only a handle goes on, vaguely.
     Handles,
+    /// Only a value that is the handle itself goes on, as this kind.
+    Itself(AliasKind),
     /// A Dataset is filtered, sorted or joined, so its columns may become constraints.
     Constrain,
     /// A Dataset's lineage is cut, and its constraints stay.
@@ -107,6 +112,8 @@ pub enum Job {
     Action,
     /// An action that needs no column.
     Count,
+    /// An action that may compute only some partitions. It is told apart only for a cache.
+    Peek,
     /// A call whose name is an action's, on a receiver of unknown type.
     Guessed,
     /// Starts work that goes on after the call.
@@ -215,7 +222,10 @@ pub enum Op<'p> {
     Read(Var),
     Run(Vec<Var>, Job),
     Checkpoint(Var),
+    /// The value is marked to be cached. That matters to the caches that it is built from.
+    Cache(Var),
     Release(Var, Verb),
+    Sweep(Sweep),
     /// Gives the values to something that outlives the function.
     HandOn(Vec<Var>),
     /// Gives the values to code that may do anything with them.
@@ -286,6 +296,7 @@ impl Op<'_> {
             Op::Next { cursor: var, .. }
             | Op::Read(var)
             | Op::Checkpoint(var)
+            | Op::Cache(var)
             | Op::Pin(var, _)
             | Op::Release(var, _)
             | Op::SetFlag(var, _)

@@ -119,6 +119,8 @@ impl Printer<'_, '_> {
             Op::Read(var) => format!("read {}", self.var(*var)),
             Op::Run(vars, job) => format!("run {} {}", word(job), self.vars(vars)),
             Op::Checkpoint(var) => format!("checkpoint {}", self.var(*var)),
+            Op::Cache(var) => format!("cache {}", self.var(*var)),
+            Op::Sweep(sweep) => format!("sweep {}", word(sweep)),
             Op::Release(var, verb) => format!("{} {}", verb.name(), self.var(*var)),
             Op::HandOn(vars) => format!("hand on {}", self.vars(vars)),
             Op::Expose(vars) => format!("expose {}", self.vars(vars)),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{AliasKind, Cleanup, Graph, Path, ResolvedCalls, Ty};
+use crate::model::caches::Resource;
 use crate::semantic::{Locals, Member, Owner, Symbols};
 use crate::source::Span;
 use crate::syntax::ItemKind;
@@ -41,6 +42,8 @@ pub trait Callees<'p> {
     fn symbols(&self) -> &Symbols<'p>;
 
     fn calls(&self) -> &Calls;
+
+    fn resource(&self) -> Resource;
 
     /// Some function of this name may have a [`ReturnEffect`].
     fn is_factory(&self, name: &str) -> bool;
@@ -79,6 +82,14 @@ impl<'p> Body<'p> {
             Body::Program(statements) => Locals::of_block(statements),
             Body::Initializer(statements) => Locals::of_members(statements),
             Body::Thunk(expr) => Locals::of_members(&[expr]),
+        }
+    }
+
+    pub fn code(&self) -> Vec<&'p Expr> {
+        match self {
+            Body::Function(function) => function.body.iter().collect(),
+            Body::Program(statements) | Body::Initializer(statements) => statements.clone(),
+            Body::Thunk(expr) => vec![expr],
         }
     }
 

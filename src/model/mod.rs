@@ -5,10 +5,12 @@
 //! |---|---|
 //! | `table`, `methods/`, `classes.txt` | the effect of each method, acquire and release among them |
 //! | [`details`], [`sql`] | what some methods do beyond that effect |
+//! | [`caches`] | what `persist`, `cache` and their releases do |
 //! | [`control`] | the library's control flow, tests and patterns |
 //! | [`guesses`] | what is presumed of code whose types or source are unknown, each guess with a test |
 //! | [`trusted`], `idioms` | what the proof of a fix may rely on |
 
+pub mod caches;
 pub mod control;
 pub mod details;
 pub mod guesses;

@@ -75,11 +75,6 @@ pub fn is_pipeline_step(name: &str) -> bool {
     matches!(name, "transform" | "predict")
 }
 
-/// The method of a Dataset puts its plan into the session's cache, which the cleaner never empties.
-pub fn caches(name: &str) -> bool {
-    matches!(name, "cache" | "persist")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,7 +15,7 @@ use crate::source::Source;
 
 pub const FILE_NAME: &str = "broadcast-lint.toml";
 
-const TOP_KEYS: [&str; 6] = ["exclude", "fail-on", "baseline", "rules", "overrides", "calls"];
+const TOP_KEYS: [&str; 7] = ["exclude", "fail-on", "baseline", "caches", "rules", "overrides", "calls"];
 
 /// The lowest level of finding that fails a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,7 @@ pub struct Config {
     pub levels: RuleLevels,
     pub overrides: Vec<PathOverride>,
     pub calls: Calls,
+    pub caches: bool,
 }
 
 impl Config {
@@ -76,6 +77,12 @@ fn parse(text: &str, folder: &Path) -> Result<Config, Fault> {
                 config.fail_on = Some(level(name, value, "never")?.map_or(FailOn::Never, FailOn::Level));
             }
             "baseline" => config.baseline = Some(folder.join(string(name, value)?)),
+            "caches" => {
+                config.caches = value
+                    .get_ref()
+                    .as_bool()
+                    .ok_or_else(|| fault(value, "`caches` must be true or false, without quotes".into()))?;
+            }
             "rules" => config.levels = levels(table(name, value)?)?,
             "overrides" => config.overrides = overrides(value, folder)?,
             "calls" => config.calls = calls(table(name, value)?)?,

@@ -57,7 +57,8 @@ pub struct Project {
 
 impl Project {
     pub fn new(settings: Arc<Settings>, tree: Tree) -> Self {
-        let checker = Arc::new(Checker::new(tree, settings.calls.clone(), settings.mode));
+        let checker =
+            Arc::new(Checker::new(tree, settings.calls.clone(), settings.mode).with_caches(settings.caches));
         Self { settings, checker, pasts: Arc::default() }
     }
 

@@ -13,6 +13,7 @@ use crate::source::Source;
 pub struct Past {
     changes: Arc<Changes>,
     checker: Checker<Tree>,
+    caches: bool,
 }
 
 impl Past {
@@ -27,7 +28,11 @@ impl Past {
             (path.as_path(), Arc::new(Source::new(content::decode(bytes).unwrap_or_default())))
         });
         let tree = today.with_files(top, |path| changes.files.contains(path), &texts.collect());
-        Past { checker: Checker::new(tree, settings.calls.clone(), settings.mode), changes }
+        Past {
+            checker: Checker::new(tree, settings.calls.clone(), settings.mode).with_caches(settings.caches),
+            changes,
+            caches: settings.caches,
+        }
     }
 
     /// What was found in the file that is now at `path`, and no comment suppressed.
@@ -47,7 +52,7 @@ impl Past {
             Ok(source) => {
                 let mut found =
                     self.checker.check(&source, self.checker.files().number(then), Detail::Findings);
-                suppress::apply(&source, &mut found.diagnostics);
+                suppress::apply(&source, &mut found.diagnostics, self.caches);
                 (source, found.diagnostics)
             }
             Err(unfit) => (Source::new(""), vec![unfit.diagnostic()]),

@@ -20,7 +20,7 @@ pub struct Pool<'r> {
     changes: Vec<(PathBuf, Vec<Arc<Changes>>)>,
 }
 
-/// A walk whose tree has gone to the first of `projects`. The others differ from that in their `[calls]`.
+/// A walk whose tree has gone to the first of `projects`. The others differ from that in their `[calls]` or `caches`.
 struct Walked {
     walk: Arc<Walk>,
     projects: Vec<Project>,
@@ -78,10 +78,13 @@ impl<'r> Pool<'r> {
             let mut walk = walk(top, purpose);
             Walked { projects: vec![project(std::mem::take(&mut walk.tree))], walk: Arc::new(walk) }
         });
-        let alike = projects.iter().position(|it| it.settings.calls == settings.calls).unwrap_or_else(|| {
-            projects.push(project(projects[0].checker.files().clone()));
-            projects.len() - 1
-        });
+        let alike = projects
+            .iter()
+            .position(|it| (&it.settings.calls, it.settings.caches) == (&settings.calls, settings.caches))
+            .unwrap_or_else(|| {
+                projects.push(project(projects[0].checker.files().clone()));
+                projects.len() - 1
+            });
         (Arc::clone(walk), Project { settings: Arc::clone(settings), ..projects[alike].clone() })
     }
 }

@@ -43,6 +43,8 @@ pub struct Selection {
     pub problems: Vec<Problem>,
     /// A project was left out because its configuration or baseline is faulty, or git cannot tell its past.
     pub misconfigured: bool,
+    /// Some project's caches are checked.
+    pub has_caches: bool,
     /// Has each project's baseline, and as yet no verdict on an entry.
     pub stale: StaleEntries,
 }
@@ -139,6 +141,7 @@ impl Selector<'_> {
 
     fn open(&mut self, root: &Root, named: &BTreeSet<Named>) -> Result<(), Problem> {
         let settings = Arc::new(Settings::load(root, self.request.options)?);
+        self.selection.has_caches |= settings.caches;
         self.selection.stale.open(&settings, root.top.clone());
         let is_wanted = |it: &&Named| {
             it.kind == Kind::Folder || !(self.request.force_exclude && settings.excludes(&it.path))

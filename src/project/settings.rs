@@ -28,11 +28,13 @@ pub struct Options {
     pub levels: RuleLevels,
     pub excludes: Vec<Globs>,
     pub mode: Mode,
+    pub caches: bool,
 }
 
 #[derive(Default)]
 pub struct Settings {
     pub fail_on: FailOn,
+    pub caches: bool,
     pub(super) calls: Calls,
     pub(super) mode: Mode,
     excludes: Vec<Globs>,
@@ -76,6 +78,7 @@ impl Settings {
         Ok(Settings {
             baseline: baseline.map(|it| Baseline::load(it).map(Arc::new)).transpose()?,
             fail_on: options.fail_on.or(config.fail_on).unwrap_or_default(),
+            caches: options.caches || config.caches,
             calls: config.calls,
             mode: options.mode,
             is_nested: root.folder != root.top,
@@ -113,7 +116,7 @@ impl Settings {
             diagnostic.replaces = Some(Former { rule: Rule::Leak, span: diagnostic.span });
         }
         let mut sifted = Sifted::default();
-        sifted.silenced.by_comment = suppress::apply(source, diagnostics);
+        sifted.silenced.by_comment = suppress::apply(source, diagnostics, self.caches);
 
         let range = self.baseline.as_ref().map(|it| it.range_of(file)).unwrap_or_default();
         let known = self.baseline.as_ref().map_or(&[][..], |it| &it.entries()[range.clone()]);
@@ -124,7 +127,8 @@ impl Settings {
 
         let levels = self.levels.of_file(file);
         for ((index, entry), is_taken) in range.zip(known).zip(in_baseline.taken) {
-            let is_stale = !is_taken && is_analysed && levels.is_on(entry.rule());
+            let is_checked = levels.is_on(entry.rule()) && (self.caches || !entry.rule().is_of_caches());
+            let is_stale = !is_taken && is_analysed && is_checked;
             if is_stale { &mut sifted.entries.stale } else { &mut sifted.entries.kept }.push(index);
         }
         let mut pairs = in_baseline.paired.into_iter().enumerate();

@@ -42,7 +42,7 @@ pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Option<Edit> {
             let (before, after) = source.text().split_at(edit.span.start);
             let start = diagnostic.span.start + edit.replacement.len();
             let mut moved = vec![Diagnostic::new(diagnostic.rule, Span::at(start), "")];
-            apply(&Source::new([before, &edit.replacement, after].concat()), &mut moved) == 1
+            apply(&Source::new([before, &edit.replacement, after].concat()), &mut moved, true) == 1
         })
 }
 
@@ -76,7 +76,7 @@ struct Suppression<'s> {
 }
 
 /// Drops the suppressed findings, adds one for each suppression that does nothing, and counts the dropped.
-pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>) -> usize {
+pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>, has_caches: bool) -> usize {
     if !is_mentioned(source.text()) {
         return 0;
     }
@@ -94,8 +94,11 @@ pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>) -> usize {
 
     let mut complaints = Vec::new();
     for suppression in &suppressions {
-        let is_idle = |rule| {
-            all_analysed && rule != Rule::UnusedSuppression && !used.contains(&(suppression.scope, rule))
+        let is_idle = |rule: Rule| {
+            all_analysed
+                && (has_caches || !rule.is_of_caches())
+                && rule != Rule::UnusedSuppression
+                && !used.contains(&(suppression.scope, rule))
         };
         if !orders.contains(&(suppression.scope, Rule::UnusedSuppression)) {
             complaints.extend(suppression.complaints(is_idle));

@@ -19,13 +19,16 @@ struct Document<D> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let summary = json!({
+    let mut summary = json!({
         "files": report.checked,
         "broadcasts": report.broadcasts(),
         "errors": report.count(Severity::Error),
         "warnings": report.count(Severity::Warning),
         "notes": report.count(Severity::Note),
     });
+    if let Some(caches) = report.caches() {
+        summary["caches"] = caches.into();
+    }
     let diagnostics = Streamed(|| report.diagnostics().map(|(file, found)| diagnostic(file, found)));
     write_json(&Document { version: VERSION, diagnostics, summary }, out)
 }
@@ -39,7 +42,7 @@ fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
         let file = file.file_of(label);
         json!({"path": file.paths.shown, "span": span(file, label.span), "message": label.message})
     });
-    json!({
+    let mut written = json!({
         "rule": diagnostic.rule.name(),
         "severity": diagnostic.severity.name(),
         "message": diagnostic.message,
@@ -49,7 +52,11 @@ fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
         "labels": Value::from_iter(labels),
         "help": diagnostic.help,
         "fix": diagnostic.fix.as_ref().map(|it| fix(file, it)),
-    })
+    });
+    if diagnostic.rule.is_of_caches() {
+        written["cache"] = written["broadcast"].take();
+    }
+    written
 }
 
 fn fix(file: &FileReport, fix: &Fix) -> Value {

@@ -24,6 +24,10 @@ pub(super) fn rows<'r>(report: &Report<'r>) -> impl Iterator<Item = Row<'r>> + u
         .flat_map(|file| file.findings.broadcasts.iter().map(move |listed| Row { file, listed }))
 }
 
+fn cache_rows<'r>(report: &Report<'r>) -> impl Iterator<Item = Row<'r>> + use<'r> {
+    report.files.iter().flat_map(|file| file.findings.caches.iter().map(move |listed| Row { file, listed }))
+}
+
 impl Row<'_> {
     pub fn line(&self) -> usize {
         self.file.source.line(self.listed.origin.span.start)
@@ -64,10 +68,15 @@ impl Row<'_> {
 }
 
 pub fn table(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    if report.broadcasts() == 0 {
-        return Ok(());
+    if report.broadcasts() > 0 {
+        table::write(&HEADING, 0, rows(report).map(|row| row.cells()).collect(), out)?;
     }
-    table::write(&HEADING, 0, rows(report).map(|row| row.cells()).collect(), out)
+    if report.caches().unwrap_or(0) > 0 {
+        write!(out, "{}", if report.broadcasts() > 0 { "\n" } else { "" })?;
+        let heading = [&["CACHE"], &HEADING[1..]].concat();
+        table::write(&heading, 0, cache_rows(report).map(|row| row.cells()).collect(), out)?;
+    }
+    Ok(())
 }
 
 pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -75,10 +84,14 @@ pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub(super) fn write_document(report: &Report, broadcasts: Value, out: &mut dyn Write) -> io::Result<()> {
-    let document = json!({
+    let mut document = json!({
         "version": super::json::VERSION,
         "broadcasts": broadcasts,
         "summary": {"files": report.checked, "broadcasts": report.broadcasts()},
     });
+    if let Some(caches) = report.caches() {
+        document["caches"] = cache_rows(report).map(|row| row.json()).collect();
+        document["summary"]["caches"] = caches.into();
+    }
     super::write_json(&document, out)
 }

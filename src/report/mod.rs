@@ -128,6 +128,7 @@ pub struct Report<'r> {
     pub files: &'r [FileReport],
     /// How many files were checked, with or without findings.
     pub checked: usize,
+    pub has_caches: bool,
     /// Why the run was incomplete, if it was.
     pub failures: &'r [String],
 }
@@ -143,6 +144,11 @@ impl<'r> Report<'r> {
 
     pub fn broadcasts(&self) -> usize {
         self.files.iter().map(|file| file.findings.broadcasts.len()).sum()
+    }
+
+    /// There is no number if caches were not checked.
+    pub fn caches(&self) -> Option<usize> {
+        self.has_caches.then(|| self.files.iter().map(|file| file.findings.caches.len()).sum())
     }
 
     /// `human` is written with colours, which the caller's stream strips where they are not wanted.

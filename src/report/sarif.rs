@@ -33,7 +33,10 @@ struct Run<R> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let rules = Value::from_iter(Rule::ALL.iter().copied().map(rule));
+    // The rules of caches come last, so to leave them out changes no other rule's index.
+    let rules = Value::from_iter(
+        Rule::ALL.iter().copied().filter(|it| report.has_caches || !it.is_of_caches()).map(rule),
+    );
     let failures =
         report.failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
     let run = Run {

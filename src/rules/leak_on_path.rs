@@ -15,7 +15,7 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     Some(context.mend(context.with_repetition(diagnostic)))
 }
 
-fn exit(context: &ReportContext, node: NodeId) -> Label {
+pub fn exit(context: &ReportContext, node: NodeId) -> Label {
     let end = |message: &str| {
         let end = context.analysed.span(node).end;
         Label::new(Span::new(context.source.text().floor_char_boundary(end.saturating_sub(1)), end), message)

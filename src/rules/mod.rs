@@ -1,6 +1,7 @@
 //! Turns what the analysis found into diagnostics, one file a rule.
 
 mod broadcast_in_task;
+pub mod caches;
 mod carrier;
 mod chain;
 mod context;

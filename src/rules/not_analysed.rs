@@ -55,3 +55,11 @@ pub fn past_limit(function: &str, call: Span, limit: Limit) -> Diagnostic {
     };
     diagnostic(function, call, &why, "split the function")
 }
+
+/// The same finding, for a function that has a cache in place of a broadcast.
+pub fn of_cache(mut diagnostic: Diagnostic) -> Diagnostic {
+    if let Some((function, why)) = diagnostic.message.rsplit_once(": ") {
+        diagnostic.message = format!("{function}: {}", why.replace("broadcast", "cache"));
+    }
+    Diagnostic { caption: "this cache is not checked".to_owned(), ..diagnostic }
+}

@@ -3,7 +3,7 @@
 use gen_lsp_types as lsp;
 
 use super::document::Text;
-use crate::finding::{Frequency, Listed};
+use crate::finding::{Frequency, Listed, MadeBy};
 use crate::source::Span;
 use crate::syntax::words;
 
@@ -30,13 +30,16 @@ fn name_of(listed: &Listed, text: &Text) -> Option<Span> {
 }
 
 fn describe(listed: &Listed) -> String {
-    let subject =
-        listed.origin.name.as_ref().map_or("An unnamed broadcast".to_owned(), |it| format!("Broadcast {it}"));
+    let (named, unnamed, meaning) = match listed.made_by {
+        MadeBy::Cache => ("Cache", "An unnamed cache", listed.fate.meaning_for_a_cache()),
+        _ => ("Broadcast", "An unnamed broadcast", listed.fate.meaning()),
+    };
+    let subject = listed.origin.name.as_ref().map_or(unnamed.to_owned(), |it| format!("{named} {it}"));
     let repeats = match listed.runs {
         Frequency::Repeatedly => "yes. A loop or a stream makes it again and again",
         Frequency::Once => "no. It is made once in a run",
         Frequency::Unknown => "unknown. The project does not show how often this is called",
     };
-    let fate = format!("{}. {}", listed.fate.in_words(), listed.fate.meaning());
+    let fate = format!("{}. {meaning}", listed.fate.in_words());
     format!("{subject} in {}\nFate: {fate}.\nRepeats: {repeats}.", listed.function)
 }

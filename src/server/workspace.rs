@@ -182,7 +182,8 @@ impl Workspace {
         });
         let others = others.collect();
         let document = self.documents.get_mut(uri).expect("found above");
-        (document.diagnostics, document.broadcasts) = (findings.diagnostics, findings.broadcasts);
+        (document.diagnostics, document.broadcasts) =
+            (findings.diagnostics, [findings.broadcasts, findings.caches].concat());
         document.others = others;
         Ok(())
     }
@@ -231,7 +232,8 @@ impl Workspace {
         let (project, document) = self.opened(&params.text_document.uri)?;
         // How often a broadcast is made takes a search for callers, which most hovers can do without.
         hover::at(&document.text, params.position, &document.broadcasts)?;
-        hover::at(&document.text, params.position, &check(&project, document, Detail::List).ok()?.broadcasts)
+        let findings = check(&project, document, Detail::List).ok()?;
+        hover::at(&document.text, params.position, &[findings.broadcasts, findings.caches].concat())
     }
 
     fn opened(&mut self, uri: &lsp::Uri) -> Option<(Arc<Project>, &Document)> {

@@ -22,6 +22,8 @@ pub struct OverwritePlan<'p> {
     pub verb: Verb,
     /// The method that has that effect, as in `destroy()`.
     pub call: String,
+    /// What the old value is called after, if its variable's name is too short to tell anything.
+    pub noun: &'static str,
 }
 
 impl<'p> Writer<'_, 'p> {
@@ -34,8 +36,7 @@ impl<'p> Writer<'_, 'p> {
         if owner.is_some_and(|owner| self.purity(owner) == Purity::Effect) {
             return Err(Unwritable::new(plan.target.span, "to keep the old value would evaluate this twice"));
         }
-        // A name of a letter or two tells nothing.
-        let variable = plan.target.last_name().filter(|name| name.len() > 2).unwrap_or("broadcast");
+        let variable = plan.target.last_name().filter(|name| name.len() > 2).unwrap_or(plan.noun);
         let candidates = ["previous", "replaced", "outdated"].map(|word| camel_case(word, variable));
         let (old, placement) = self.new_name(&body, body.index_at(span.start), &candidates)?;
         let keep = format!("val {old} = {}", self.source.slice(plan.target.span));

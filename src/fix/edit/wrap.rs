@@ -89,7 +89,13 @@ impl<'p> Writer<'_, 'p> {
                 safety: Safety::Safe,
                 message,
                 edits,
-                unpersisted: siblings.iter().filter(|plan| plan.verb == Verb::Unpersist).count(),
+                unpersisted: siblings
+                    .iter()
+                    .filter(|plan| {
+                        plan.verb == Verb::Unpersist
+                            && self.code.graph.sites[plan.subjects[0]].cached.is_none()
+                    })
+                    .count(),
             })
             .ok_or(cramped)
     }

@@ -11,6 +11,7 @@ use super::types;
 use super::value::{BroadcastId, Broadcasts, Node, Shape, Value};
 use crate::ir::{Calls, Cleanup, SiteKind};
 use crate::model::Family;
+use crate::model::caches::ACQUIRES;
 use crate::semantic::{Owner, Symbols, TypeKind};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind, Type};
@@ -43,6 +44,8 @@ pub struct Source {
     pub span: Span,
     pub kind: SiteKind,
     pub cleanup: Option<Cleanup>,
+    /// It makes a cache, whose holders are the cached value and all that descends from it.
+    pub is_cache: bool,
 }
 
 /// The broadcasts to follow.
@@ -162,11 +165,33 @@ impl<'s, 'p> Evaluator<'s, 'p> {
 
     /// The broadcast that `expr` makes, if it is one of those under proof.
     pub fn source_at(&self, expr: &Expr) -> Option<BroadcastId> {
+        self.made_at(expr, false)
+    }
+
+    /// If `expr` makes a cache that is under proof, its value and the local that it is called on are holders.
+    pub fn with_cache(&mut self, value: Value<'p>, expr: &'p Expr) -> Value<'p> {
+        let Some(id) = self.made_at(expr, true) else { return value };
+        self.record.uses[id.0].is_made = true;
+        let holder = Value::default().needing(&[id].into_iter().collect());
+        let receiver = expr
+            .as_call()
+            .filter(|call| ACQUIRES.contains(&call.name.as_str()))
+            .and_then(|call| call.receiver.as_ref());
+        if let Some(local) = receiver.and_then(|receiver| self.current().locals.named_by(receiver)) {
+            self.store.add(self.store.local(self.frame, local), &holder);
+        }
+        self.mention(&holder, expr.span);
+        value.needing(&holder.needs)
+    }
+
+    fn made_at(&self, expr: &Expr, is_cache: bool) -> Option<BroadcastId> {
         let (Sources::Calls(calls), FrameId::ROOT) = (self.sources, self.frame) else { return None };
         let name_start =
             if let Kind::Call(call) = &expr.kind { call.name_span.start } else { expr.span.start };
         let index = calls.binary_search_by_key(&expr.span.end, |call| call.span.end).ok()?;
-        [expr.span.start, name_start].contains(&calls[index].span.start).then_some(BroadcastId(index))
+        let is_it = calls[index].is_cache == is_cache
+            && [expr.span.start, name_start].contains(&calls[index].span.start);
+        is_it.then_some(BroadcastId(index))
     }
 
     /// `expr` is Spark's own `broadcast`, and makes one of the broadcasts under proof.

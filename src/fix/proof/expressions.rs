@@ -19,6 +19,7 @@ impl<'p> Evaluator<'_, 'p> {
             return Value::unknown();
         }
         let value = with_stack(|| self.evaluate_kind(expr, wanted));
+        let value = self.with_cache(value, expr);
         let value = self.with_cleanup(value, expr);
         self.check_for_a_stop(expr);
         if wanted == Wanted::Nothing {

@@ -112,7 +112,12 @@ impl<'s, 'p> Prover<'s, 'p> {
         let sites = self.unit.nested.iter().chain([&self.unit.graph]).flat_map(|graph| &graph.sites);
         let own = sites.filter(|site| !matches!(site.kind, SiteKind::Lent(_)));
         let mut calls: Vec<_> = own
-            .map(|site| Source { span: site.span, kind: site.kind, cleanup: site.cleanup.clone() })
+            .map(|site| Source {
+                span: site.span,
+                kind: site.kind,
+                cleanup: site.cleanup.clone(),
+                is_cache: site.cached.is_some(),
+            })
             .collect();
         calls.sort_by_key(|call| call.span.end);
         calls.dedup_by_key(|call| call.span.end);

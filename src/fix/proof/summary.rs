@@ -39,6 +39,10 @@ pub struct UseSummary {
 }
 
 impl UseSummary {
+    pub fn is_held_by(&self, variable: LocalId) -> bool {
+        self.holders.contains(&variable)
+    }
+
     /// The number of its entries, which is what it cost to gather.
     pub fn size(&self) -> usize {
         self.obstacles.len() + self.mentions.len() + self.holders.len()
@@ -133,6 +137,10 @@ impl<'p> Proof<'p> {
         } else {
             None
         }
+    }
+
+    pub fn may_be_work(&self, variable: LocalId) -> bool {
+        self.variables.get(&variable).is_none_or(|value| value.may_be_work() || value.is_untyped())
     }
 
     pub fn is_collection(&self, variable: LocalId) -> bool {

@@ -4,6 +4,7 @@ use super::{MAX_CALLS, bound_arguments, static_callee};
 use crate::ir::Var;
 use crate::ir::resolve::{CallSite, Head, Resolver, Target};
 use crate::ir::scopes::Binding;
+use crate::model::caches::{self, Resource};
 use crate::model::{self, Effect, Family, details, guesses};
 use crate::semantic::{Owner, Symbols};
 use crate::syntax::tree::{Call, Expr, Kind, Role, Verb};
@@ -18,8 +19,13 @@ pub fn has_release(code: &Expr) -> bool {
 
 /// It may make or destroy a broadcast, or call a function that makes one, so it needs a graph.
 pub fn handles_broadcasts<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr) -> bool {
-    let mut has_imports = false;
+    let (mut has_imports, follows_caches) = (false, resolver.callees.resource() == Resource::Cache);
     let handles = |expr: &'p Expr| match &expr.kind {
+        Kind::Call(call)
+            if follows_caches && call.receiver.is_some() && caches::acquires(&call.name, call.arity()) =>
+        {
+            true
+        }
         Kind::Call(call) if call.role == Role::Broadcast => match &call.receiver {
             Some(receiver) => receiver.last_name() != Some(details::FUNCTIONS),
             None => has_imports || is_not_join_hint(resolver, expr),
@@ -69,13 +75,21 @@ pub fn runs_on_driver<'p>(resolver: Resolver<'_, 'p>, lambda: &'p Expr) -> bool 
 
 /// The variables outside `code` whose broadcasts it releases.
 pub fn released_by<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr) -> Vec<Var> {
+    let follows_caches = resolver.callees.resource() == Resource::Cache;
     let var_of = |expr: &'p Expr| match resolver.scopes.get(expr, root_name(expr)?)? {
-        Binding::Var(var) if !resolver.variables[var].ty.family().is_work() => Some(var),
+        Binding::Var(var) if follows_caches || !resolver.variables[var].ty.family().is_work() => Some(var),
         _ => None,
     };
     let is_handle = |expr: &'p Expr| {
         let ty = resolver.scopes.var_named(expr).map(|var| &resolver.variables[var].ty);
-        ty.is_some_and(|ty| ty.family() == Family::Broadcast || ty.element().family() == Family::Broadcast)
+        let fits = |family| {
+            if follows_caches {
+                caches::is_cacheable(family) || family == Family::Unknown
+            } else {
+                family == Family::Broadcast
+            }
+        };
+        ty.is_some_and(|ty| fits(ty.family()) || fits(ty.element().family()))
     };
     let search = Releases { symbols: resolver.symbols(), owner: resolver.owner, calls: MAX_CALLS };
     search.within(code, &is_handle).into_iter().filter_map(var_of).collect()

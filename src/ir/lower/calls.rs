@@ -92,6 +92,12 @@ impl<'p> Lowering<'_, 'p> {
         }
         receiver.value.ty = self.resolver().receiver_type(receiver.value.ty, receiver.expr, site);
         let target = self.resolver().target(&receiver.value.ty, site);
+        if self.follows_caches()
+            && let Some(value) = self.cache_call(&target, &receiver, site)
+        {
+            self.record_target(site, &target, &receiver.value.ty);
+            return value;
+        }
         self.emit_call(target, receiver, site)
     }
 
@@ -176,7 +182,11 @@ impl<'p> Lowering<'_, 'p> {
             Target::Part(step) => {
                 let ty =
                     if let Step::Index(index) = step { receiver.value.ty.part(index) } else { Ty::Unknown };
-                self.out.flow(receiver.value.via(Via::Unwrap(step)), ty, site.expr.span)
+                // A member of a cached value may be work that is built from it.
+                let ways = [Via::Unwrap(step)]
+                    .into_iter()
+                    .chain(self.follows_caches().then_some(Via::Itself(AliasKind::Perhaps)));
+                self.out.flow(ways.filter_map(|via| receiver.value.via(via)), ty, site.expr.span)
             }
             Target::Constant(ty) => Value::empty(ty),
             Target::GuessedLocal(method) => self.guessed_local(method, receiver, site),
@@ -218,7 +228,9 @@ impl<'p> Lowering<'_, 'p> {
         let to = self.out.temporary();
         // What is broadcast may itself hold another broadcast.
         self.out.flow_into(to, content.via(Via::Perhaps), site.span);
-        self.out.add_handle(SiteKind::Call, to, site.binding(), site.span);
+        if !self.follows_caches() {
+            self.out.add_handle(SiteKind::Call, to, site.binding(), site.span);
+        }
         Value::new(to, Ty::containing(Family::Broadcast, content.ty))
     }
 

@@ -12,6 +12,7 @@ use crate::model::details::{self, Namespace};
 use crate::model::sql::{self, Statement};
 use crate::model::{Effect, Family, Method};
 use crate::source::Span;
+use crate::syntax::tree::Verb;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Name {
@@ -90,11 +91,19 @@ impl<'p> Lowering<'_, 'p> {
 
     /// The session now keeps work that is built from `values` under `key`. With no values, it keeps none.
     fn set_entry(&mut self, key: (Namespace, Name), values: &[Value<'p>], span: Span) -> Value<'p> {
-        let work = self.out.flow(all_via(values, Via::Build(AliasKind::Lineage)), Ty::Unknown, span);
+        let mut inputs = all_via(values, Via::Build(AliasKind::Lineage));
+        // The view of a cached Dataset is a table, whose cache can be released by its name.
+        if self.follows_caches() {
+            inputs.extend(all_via(values, Via::Itself(AliasKind::Inside)));
+        }
+        let work = self.out.flow(inputs, Ty::Unknown, span);
         let is_computed = matches!(key.1, Name::Computed(_));
         let var = *self.catalog.0.entry(key).or_insert_with(|| self.out.temporary());
         self.out.builder.add_input(var);
         self.out.builder.graph.registered.insert(var);
+        if self.follows_caches() {
+            self.out.emit(Op::Release(var, Verb::Unpersist), span);
+        }
         match work.var {
             Some(work) => self
                 .out

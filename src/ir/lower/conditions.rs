@@ -94,12 +94,20 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn test(&mut self, condition: &'p Expr) -> Ways {
-        let (mut yes, mut no) = condition.as_call().and_then(|call| self.guard(call)).unwrap_or_default();
+        let of_level = |call| self.follows_caches().then(|| self.level_guard(call)).flatten();
+        let (mut yes, mut no) = condition
+            .as_call()
+            .and_then(|call| of_level(call).or_else(|| self.guard(call)))
+            .unwrap_or_default();
         if yes.is_empty() && no.is_empty() {
             self.expr_into(condition, Destination::Nowhere);
         }
         let mut ways = Ways::default();
-        if let Some((var, value)) = self.stable_condition(condition) {
+        let stable = self.stable_condition(condition).or_else(|| {
+            let key = Key::Test(self.cache_guard(condition)?, Vec::new());
+            Some((self.conditions.variable(key, &mut self.out), true))
+        });
+        if let Some((var, value)) = stable {
             (ways.yes_means, ways.no_means) = (vec![(var, value)], vec![(var, !value)]);
             yes.push(Assumption::Holds(var, value));
             no.push(Assumption::Holds(var, !value));

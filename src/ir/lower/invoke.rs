@@ -7,7 +7,7 @@ use super::calls::Receiver;
 use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Callee, Input, Invoke, Op, ReturnEffect, Step, Throws, Ty, Var, Via, inspect};
+use crate::ir::{Cached, Callee, Input, Invoke, Op, Plan, ReturnEffect, Step, Throws, Ty, Var, Via, inspect};
 use crate::model::{Family, guesses};
 use crate::syntax::tree::{Passing, Role};
 
@@ -130,7 +130,17 @@ impl<'p> Lowering<'_, 'p> {
                 self.out.variables.derive(to, Input { var, via: Via::Vague });
             }
             let effects = self.return_effects(&callee);
+            let known = self.out.builder.graph.sites.len();
             self.out.add_fresh(effects, to, site.binding(), span);
+            if self.follows_caches() {
+                for made in &mut self.out.builder.graph.sites[known..] {
+                    let part = |ty: Ty<'p>, step: &Step| {
+                        if let Step::Index(index) = step { ty.part(*index) } else { ty.element() }
+                    };
+                    let family = made.handle_path().iter().fold(application.result.clone(), part).family();
+                    (made.cached, made.name) = (Some(Cached { family, plan: Plan::Unknown }), None);
+                }
+            }
         }
         self.record_callee(site, &callee);
         if !matches!(callee, Callee::Unknown) {

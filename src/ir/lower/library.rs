@@ -9,7 +9,7 @@ use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
 use crate::ir::{AliasKind, Job, Jump, Op, Pin, Ty, Via};
 use crate::model::details::{self, Partitioning};
-use crate::model::{Effect, Family, Method, repetition};
+use crate::model::{Effect, Family, Method, caches};
 use crate::syntax::tree::{Literal, Role};
 
 pub(super) fn batches(method: Method, receiver: &Receiver) -> Runs {
@@ -58,8 +58,9 @@ impl<'p> Lowering<'_, 'p> {
                     self.out.run(vars(&values), Job::Action, span);
                 }
                 let work = self.work(method, values, site);
-                if let Some(var) =
-                    work.var.filter(|_| family == Family::Dataset && repetition::caches(site.name))
+                if let Some(var) = work
+                    .var
+                    .filter(|_| family == Family::Dataset && caches::acquires(site.name, site.arity()))
                 {
                     self.out.emit(Op::Pin(var, Some(Pin::Cache)), span);
                 }
@@ -197,7 +198,14 @@ impl<'p> Lowering<'_, 'p> {
             _ => Via::Build(own),
         };
         let mut inputs: Vec<_> = values.iter().filter_map(|value| value.via(via(value))).collect();
-        inputs.extend(receiver.via(if method.effect == Effect::Project { Via::Copy } else { inherited }));
+        if self.follows_caches() {
+            inputs.extend(self.descent(&receiver, inherited, site));
+            if caches::kinship(Family::Functions, site.name, 1) == caches::Kinship::Perhaps {
+                inputs.extend(all_via(&values, Via::Itself(AliasKind::Inside)));
+            }
+        } else {
+            inputs.extend(receiver.via(if method.effect == Effect::Project { Via::Copy } else { inherited }));
+        }
         if method.result == Family::Rdd && !details::drops_results(site.name) {
             for (function, closure) in site.arguments().zip(&values) {
                 inputs.extend(self.results_of(function, closure, Side::Task));
@@ -222,7 +230,8 @@ impl<'p> Lowering<'_, 'p> {
         site: CallSite<'p>,
     ) -> Value<'p> {
         let values = self.operands(receiver, site, Runs::Sometime);
-        self.out.run(vars(&values), job, site.span);
+        let is_partial = self.follows_caches() && job != Job::Guessed && caches::fills_in_part(site.name);
+        self.out.run(vars(&values), if is_partial { Job::Peek } else { job }, site.span);
         let mut held = match method.effect {
             Effect::Stream => all_via(&values, Via::Build(AliasKind::Lineage)),
             Effect::Aggregate if site.arity() > 0 => all_via(&values[..1], Via::Perhaps),

@@ -5,6 +5,7 @@
 //! knows comes in as a table.
 
 mod bindings;
+mod caches;
 mod calls;
 mod catalog;
 mod closures;
@@ -27,6 +28,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use self::caches::CacheNotes;
 use self::catalog::Catalog;
 use self::conditions::Conditions;
 use self::invoke::Application;
@@ -52,6 +54,9 @@ pub fn build<'p>(
 ) -> Unit<'p> {
     let (locals, name) = (body.locals(), body.name(owner));
     let mut lowering = Lowering { extent, ..Lowering::new(callees, owner, locals, effects) };
+    if lowering.follows_caches() {
+        lowering.cache_notes = CacheNotes::of(body);
+    }
     let graph = lowering.function(body.clone(), GraphBuilder::new(name), &[]);
     let judged = lowering.is_sparks.into_iter();
     let mut foreign_calls: Vec<_> =
@@ -82,6 +87,7 @@ struct Lowering<'b, 'p> {
     out: Emitter<'p>,
     conditions: Conditions,
     catalog: Catalog,
+    cache_notes: CacheNotes,
     /// The calls that still lack a list of arguments, by the variable that has each as a function value.
     partial: FxHashMap<Var, Application<'p>>,
     nested: Vec<Rc<Graph<'p>>>,
@@ -114,6 +120,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
             out,
             conditions,
             catalog,
+            cache_notes: CacheNotes::default(),
             partial,
             nested,
             called,

@@ -155,7 +155,7 @@ impl<'p> Resolver<'_, 'p> {
     }
 
     /// Which library the imports and the package show this code to be written for.
-    pub(super) fn setting(self) -> Setting {
+    pub fn setting(self) -> Setting {
         let local = self.scopes.imports.iter().map(|&(_, import)| import);
         let spelt = |import: &Import| match &import.selector {
             Selector::Name { original, .. } => format!("{}.{original}", import.path.join(".")),

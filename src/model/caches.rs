@@ -1,0 +1,169 @@
+//! What Spark's `persist` and `cache` do, where that differs from a broadcast.
+
+use super::table::{Family, method};
+
+/// What an analysis follows. One lowering, one solver and one planner serve both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Resource {
+    #[default]
+    Broadcast,
+    Cache,
+}
+
+/// The methods that mark their receiver to be cached, and return it.
+pub const ACQUIRES: [&str; 2] = ["cache", "persist"];
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|listed| listed == name)
+}
+
+pub fn acquires(name: &str, arguments: usize) -> bool {
+    matches!((name, arguments), ("cache", 0) | ("persist", 0 | 1))
+}
+
+/// The method drops its receiver's cache. A Graph's `unpersistVertices` is taken to come with one for its edges.
+pub fn releases(name: &str) -> bool {
+    matches!(name, "unpersist" | "unpersistVertices")
+}
+
+/// The method names an RDD and returns it.
+pub fn only_names(name: &str) -> bool {
+    name == "setName"
+}
+
+/// A value of this family can be cached until someone releases it. A DStream releases its own RDDs.
+pub fn is_cacheable(family: Family) -> bool {
+    matches!(family, Family::Rdd | Family::Dataset | Family::Graph)
+}
+
+/// A call that reaches caches without naming them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sweep {
+    /// `clearCache` releases every Dataset, and no RDD.
+    Datasets,
+    /// `getPersistentRDDs` gives out every RDD, to be released in ways that are not followed.
+    Rdds,
+}
+
+pub fn sweep(name: &str) -> Option<Sweep> {
+    match name {
+        "clearCache" => Some(Sweep::Datasets),
+        "getPersistentRDDs" => Some(Sweep::Rdds),
+        _ => None,
+    }
+}
+
+/// How the result of a lazy method stands to its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kinship {
+    /// It has the same plan, so `unpersist` on either releases both.
+    Same,
+    /// `unpersist` on it releases the receiver in some versions of Spark, or releases a part.
+    Perhaps,
+    /// It is a new RDD or plan, which nobody else can have cached under that identity.
+    New,
+    /// It is built from the receiver, but may be an object or a plan that others have too.
+    Other,
+}
+
+pub fn kinship(family: Family, name: &str, arguments: usize) -> Kinship {
+    let is_dataset = family == Family::Dataset;
+    let new_of_both = "map flatMap filter mapPartitions union join distinct repartition sample";
+    let new_rdds = "mapValues flatMapValues mapPartitionsWithIndex keyBy keys values glom zip zipWithIndex \
+        zipWithUniqueId zipPartitions cartesian reduceByKey groupByKey groupBy aggregateByKey foldByKey combineByKey \
+        cogroup leftOuterJoin rightOuterJoin fullOuterJoin sortBy sortByKey subtract intersection coalesce";
+    let new_plans = "select selectExpr withColumn withColumns where agg crossJoin joinWith unionByName unionAll \
+        dropDuplicates except intersect orderBy sort limit";
+    match (family, name) {
+        (_, "as" | "alias" | "hint") | (_, "toDF") if is_dataset && (name != "toDF" || arguments == 0) => {
+            Kinship::Same
+        }
+        (Family::Dataset | Family::Unknown, _)
+            if lists("as alias hint toDF toDS to withColumnRenamed withColumnsRenamed", name) =>
+        {
+            Kinship::Perhaps
+        }
+        (Family::Functions, "broadcast") => Kinship::Perhaps,
+        (Family::Graph | Family::Unknown, "vertices" | "edges") => Kinship::Perhaps,
+        (Family::Rdd | Family::Unknown, "toJavaRDD" | "partitionBy") => Kinship::Perhaps,
+        (Family::Rdd, _) if lists(new_of_both, name) || lists(new_rdds, name) => Kinship::New,
+        (Family::Dataset, _) if lists(new_of_both, name) || lists(new_plans, name) => Kinship::New,
+        (Family::Grouped, _) if lists("agg count sum avg mean max min mapGroups reduceGroups", name) => {
+            Kinship::New
+        }
+        (Family::Context, "parallelize" | "makeRDD" | "textFile" | "range") => Kinship::New,
+        _ => Kinship::Other,
+    }
+}
+
+/// The result is a new plan if its receiver is a new one: it only gives that types or names.
+pub fn keeps_novelty(name: &str) -> bool {
+    lists("as alias hint toDF toDS setName", name)
+}
+
+/// The method gives a table by its name. Its cache serves each later query of that table.
+pub fn reads_a_table(name: &str, arguments: usize) -> bool {
+    name == "table" && arguments == 1
+}
+
+/// The action may compute only some partitions, and so leaves a cache partly empty.
+pub fn fills_in_part(name: &str) -> bool {
+    lists("first head take takeAsList isEmpty show lookup", name)
+}
+
+/// The method gives its receiver's storage level.
+pub fn gives_level(name: &str) -> bool {
+    matches!(name, "getStorageLevel" | "storageLevel")
+}
+
+/// This member of a storage level is false for what is not cached.
+pub fn tests_level(name: &str) -> bool {
+    matches!(name, "useMemory" | "useDisk" | "isValid")
+}
+
+/// The storage level of what is not cached.
+pub const NO_LEVEL: &str = "NONE";
+
+/// The argument of `persist` looks like a storage level: `StorageLevel.DISK_ONLY`, `MEMORY_ONLY` or `storageLevel`.
+pub fn names_a_level(name: &str) -> bool {
+    name.to_lowercase().ends_with("level")
+        || ["MEMORY_", "DISK_ONLY", "OFF_HEAP"].iter().any(|start| name.starts_with(start))
+}
+
+/// The family that a value of unknown type is taken to have, if a method that only that family has is called on it.
+pub fn family_told_by(name: &str, arguments: usize) -> Option<Family> {
+    let has = |family| method(family, name, arguments).is_some();
+    let mut having = [Family::Rdd, Family::Dataset, Family::Graph].into_iter().filter(|&family| has(family));
+    let is_common = [Family::Collection, Family::Option, Family::Unknown].into_iter().any(has)
+        || lists("id name context checkpoint save apply as", name);
+    having.next().filter(|_| having.next().is_none() && !is_common)
+}
+
+/// What messages call a cached value of this family.
+pub fn noun(family: Family) -> &'static str {
+    match family {
+        Family::Rdd => "RDD",
+        Family::Dataset => "Dataset",
+        Family::Graph => "Graph",
+        _ => "value",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_method_of_one_family_tells_the_family() {
+        let told =
+            ["withColumn", "reduceByKey", "mapVertices", "filter", "cache"].map(|it| family_told_by(it, 1));
+        assert_eq!(told, [Some(Family::Dataset), Some(Family::Rdd), Some(Family::Graph), None, None]);
+    }
+
+    #[test]
+    fn a_rename_is_neither_the_same_plan_nor_a_new_one() {
+        assert_eq!(kinship(Family::Dataset, "toDF", 0), Kinship::Same);
+        assert_eq!(kinship(Family::Dataset, "toDF", 2), Kinship::Perhaps);
+        assert_eq!(kinship(Family::Unknown, "filter", 1), Kinship::Other);
+    }
+}
