@@ -64,9 +64,9 @@ impl<'p> Analyzer<'p> {
     pub(super) fn judge_cache(&self, graph: &Graph<'p>, index: usize) -> Result<Subject<'p>, Limit> {
         let site = &graph.sites[index];
         let mut outcome = self.follow(graph, site, &[])?;
-        // A function that releases its parameter when it returns has taken that on itself, for every path.
+        // A function that releases a borrowed value when it returns has taken that on itself, for every path.
         let is_released = outcome.returns().any(|exit| exit.released_at.is_some());
-        let is_owned = is_released && cached_parameter(graph, &outcome).is_some();
+        let is_owned = is_released && (outcome.is_borrowed || cached_parameter(graph, &outcome).is_some());
         if is_owned || verdict(&outcome) == Verdict::LeakOnPath {
             let releases: Vec<_> = outcome.releases.keys().map(|&node| graph.nodes[node].span).collect();
             outcome = self.follow_as(graph, site, &releases, is_owned)?;
@@ -111,7 +111,9 @@ impl<'p> Analyzer<'p> {
             [link] if !is_batch || position > 0 => passes_a_new_one(link, position, chain.round.at.span),
             _ => is_batch && position == 0,
         };
-        (is_new && !chain.links.iter().any(may_release)).then_some(chain)
+        // A loop may be building one plan out of many such steps, and then runs none of them.
+        let builds = outcome.returns().any(|exit| exit.held_by(Var::RESULT).next().is_some());
+        (is_new && (is_batch || !builds) && !chain.links.iter().any(may_release)).then_some(chain)
     }
 
     /// The site's cache is of a new RDD or plan. A factory's is if its last expression caches one, which no name holds.

@@ -92,6 +92,9 @@ impl<'p> Solver<'_, 'p> {
 
     /// The result of the call perhaps holds the broadcast.
     pub(super) fn doubt_result(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) {
+        if self.follows_cache() && !self.may_return_work(&invoke.callee) {
+            return;
+        }
         // The first call that put it in doubt is the one to name.
         let earlier = invoke.inputs().flat_map(|var| fact.held_by(var)).find_map(|alias| alias.doubted);
         let perhaps =
@@ -143,6 +146,11 @@ impl<'p> Solver<'_, 'p> {
             let mut after = fact.clone();
             after.state.handed_on |= is_unsure || exit.state.handed_on;
             self.carry_back(id, invoke, &bindings, &entry, exit, &mut after);
+            // Lazy work is presumed to be built from what its function was given, unless a job has cut it off.
+            let may_descend = self.follows_cache() && callee.result.family().is_work() && !exit.has_run;
+            if may_descend && !throws && exit.held_by(Var::RESULT).next().is_none() {
+                self.doubt_result(id, invoke, &mut after);
+            }
             let verb = match exit.state.status {
                 status if is_unsure || (status == fact.state.status && exit.released_at.is_none()) => None,
                 Status::Destroyed => Some(Verb::Destroy),

@@ -3,8 +3,9 @@
 
 use super::fact::{Alias, Fact, Status};
 use super::outcome::MisuseKind;
+use super::results::may_hold_work;
 use super::solver::{Followed, Solver};
-use crate::ir::{AliasKind, Graph, Job, NodeId, Op, Path, Site, Step, Var, Via};
+use crate::ir::{AliasKind, Callee, Graph, Job, NodeId, Op, Path, Site, Step, Var, Via};
 use crate::model::Family;
 use crate::model::caches::{Resource, Sweep};
 use crate::syntax::tree::Verb;
@@ -53,7 +54,14 @@ fn sources<'p>(graph: &Graph<'p>, site: &Site<'p>, receiver: Var) -> Vec<(NodeId
 }
 
 /// The aliases that a cache has from the start: each other name of its receiver, and the work that is built on that.
-pub(super) fn first_aliases<'p>(graph: &Graph<'p>, site: &Site<'p>, receiver: Var, fact: &mut Fact<'p>) {
+///
+/// It says whether the receiver comes from a method that reads like a field, and so is likely someone else's.
+pub(super) fn first_aliases<'p>(
+    graph: &Graph<'p>,
+    site: &Site<'p>,
+    receiver: Var,
+    fact: &mut Fact<'p>,
+) -> bool {
     let sources = sources(graph, site, receiver);
     let start = sources.iter().map(|&(since, _)| since).min().unwrap_or(site.node);
     for (id, node) in graph.nodes.iter().enumerate().take(site.node).skip(start) {
@@ -72,6 +80,11 @@ pub(super) fn first_aliases<'p>(graph: &Graph<'p>, site: &Site<'p>, receiver: Va
                 let results = invoke.inputs().zip(invoke.to.into_iter().cycle());
                 results.flat_map(|(from, to)| passed(fact, from, Via::Perhaps, to)).collect()
             }
+            // The loop has taken this element, and does not meet it again.
+            Op::Next { cursor, .. } => {
+                fact.aliases.retain(|alias| alias.var != *cursor);
+                Vec::new()
+            }
             Op::HandOn(vars) => {
                 fact.state.handed_on |= vars.iter().any(|&var| fact.held_by(var).next().is_some());
                 Vec::new()
@@ -83,6 +96,9 @@ pub(super) fn first_aliases<'p>(graph: &Graph<'p>, site: &Site<'p>, receiver: Va
     }
     // An earlier branch may have set the result, and this path does not go through it.
     fact.aliases.retain(|alias| alias.var != Var::RESULT);
+    sources
+        .iter()
+        .any(|&(since, _)| matches!(&graph.nodes[since].op, Op::Invoke(invoke) if invoke.is_selection))
 }
 
 impl Alias<'_> {
@@ -186,6 +202,25 @@ impl<'p> Solver<'_, 'p> {
             }
             (Sweep::Datasets, Some(Family::Rdd | Family::Graph)) | (Sweep::Rdds, Some(Family::Dataset)) => {}
             _ => (self.outcome.unsure, fact.state.handed_on) = (true, true),
+        }
+    }
+
+    /// The callee's result may have work inside it, going by its declared type.
+    pub(super) fn may_return_work(&self, callee: &Callee<'p>) -> bool {
+        let Callee::Member(member) = callee else { return true };
+        member.declared_type().is_none_or(|ty| may_hold_work(&self.analyzer.symbols, member.owner, ty))
+    }
+
+    /// Takes away what the function's own result only vaguely holds, if its declared type has no room for work.
+    pub(super) fn settle_result(&self, fact: &mut Fact<'p>) {
+        let is_vague =
+            |it: &Alias| it.var == Var::RESULT && matches!(it.kind, AliasKind::Inside | AliasKind::Perhaps);
+        let declared = self.graph.function.and_then(|function| function.result.as_ref());
+        if let (Some(ty), Some(owner)) = (declared, self.graph.owner)
+            && fact.aliases.iter().any(is_vague)
+            && !may_hold_work(&self.analyzer.symbols, owner, ty)
+        {
+            fact.aliases.retain(|alias| !is_vague(alias));
         }
     }
 

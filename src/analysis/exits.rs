@@ -19,6 +19,9 @@ impl<'g, 'p> Solver<'g, 'p> {
     /// Judges a fact at the function's exit.
     pub(super) fn leave(&mut self, mut fact: Fact<'p>) {
         let throws = fact.state.leaving.is_some();
+        if self.follows_cache() {
+            self.settle_result(&mut fact);
+        }
         if self.owns_parameters {
             fact.aliases.retain(|alias| !self.graph.parameters.contains(&alias.var));
         }

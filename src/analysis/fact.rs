@@ -162,8 +162,8 @@ impl<'p> Fact<'p> {
 
     /// Adds an alias, and says whether it is new.
     pub fn add(&mut self, alias: Alias<'p>) -> bool {
-        let key = (alias.var, &alias.path, alias.kind);
-        let place = self.aliases.binary_search_by(|known| (known.var, &known.path, known.kind).cmp(&key));
+        let key = (alias.var, &alias.path, alias.kind, alias.child());
+        let place = self.aliases.binary_search_by(|it| (it.var, &it.path, it.kind, it.child()).cmp(&key));
         place.map_err(|at| self.aliases.insert(at, alias)).is_err()
     }
 

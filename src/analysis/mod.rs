@@ -21,6 +21,7 @@ mod memo;
 mod outcome;
 mod overrides;
 mod ownership;
+mod results;
 mod return_effects;
 mod signatures;
 mod solver;

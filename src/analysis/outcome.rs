@@ -77,6 +77,8 @@ pub struct Outcome<'p> {
     pub in_field: bool,
     /// The inputs of the function that have the value which a site caches.
     pub given: Vec<Var>,
+    /// That value is someone else's, though no input shows it.
+    pub is_borrowed: bool,
     /// It is released in a way that cannot be followed exactly.
     pub unsure: bool,
     pub exposed: bool,

@@ -90,11 +90,12 @@ impl<'p> Analyzer<'p> {
         owns_parameters: bool,
     ) -> Result<Outcome<'p>, Limit> {
         let mut fact = Fact { known: site.known.clone(), ..Fact::default() };
+        let mut is_outer = site.cached.is_some_and(|cached| cached.plan == Plan::Outer);
         if let Op::Create { to, .. } = graph.nodes[site.node].op {
             site.aliases.iter().for_each(|(path, kind)| _ = fact.add(Alias::new(to, path.clone(), *kind)));
             match (site.cached, site.kind) {
                 (Some(_), SiteKind::Call) if !self.spend(site.node) => return Err(Limit::Steps),
-                (Some(_), SiteKind::Call) => descent::first_aliases(graph, site, to, &mut fact),
+                (Some(_), SiteKind::Call) => is_outer |= descent::first_aliases(graph, site, to, &mut fact),
                 // The factory may have filled it.
                 (Some(_), _) => fact.exposed = true,
                 (None, _) => {}
@@ -104,8 +105,9 @@ impl<'p> Analyzer<'p> {
         (solver.releases, solver.owns_parameters) = (releases, owns_parameters);
         if let Some(cached) = site.cached {
             solver.outcome.given = caches::given(graph, &fact);
-            let is_shared = cached.plan == Plan::Outer && solver.outcome.given.is_empty();
-            fact.state.handed_on |= is_shared || cached.plan == Plan::Table;
+            solver.outcome.is_borrowed = is_outer && solver.outcome.given.is_empty();
+            fact.state.handed_on |=
+                (solver.outcome.is_borrowed && !owns_parameters) || cached.plan == Plan::Table;
         }
         solver.solve(site.node, fact)
     }

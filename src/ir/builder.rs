@@ -74,6 +74,7 @@ impl<'p> GraphBuilder<'p> {
         let graph = Graph {
             name,
             function: None,
+            owner: None,
             body: Vec::new(),
             entry_point: false,
             repeats: false,

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Ty;
 use super::op::{AliasKind, Jump, Op, Path, Place, Step};
 use crate::model::Family;
+use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Verb};
 
@@ -144,6 +145,8 @@ pub struct Graph<'p> {
     /// With its class: `Word2Vec.fit`.
     pub name: String,
     pub function: Option<&'p Function>,
+    /// The class in which its types are written.
+    pub owner: Option<Owner<'p>>,
     /// The statements or the expression that it is built from.
     pub body: Vec<&'p Expr>,
     /// An exception that leaves it ends the JVM.

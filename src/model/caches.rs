@@ -139,6 +139,14 @@ pub fn family_told_by(name: &str, arguments: usize) -> Option<Family> {
     having.next().filter(|_| having.next().is_none() && !is_common)
 }
 
+/// The names of the types that can be cached.
+pub const WORK_TYPES: [&str; 4] = ["RDD", "Dataset", "DataFrame", "Graph"];
+
+/// A vector or a matrix of Breeze or of MLlib, which lies on the driver.
+pub fn is_local_algebra(class: &str) -> bool {
+    lists("Vector DenseVector SparseVector Matrix DenseMatrix SparseMatrix CSCMatrix", class)
+}
+
 /// What messages call a cached value of this family.
 pub fn noun(family: Family) -> &'static str {
     match family {

@@ -111,7 +111,9 @@ impl<'p> Lowering<'_, 'p> {
             _ => Plan::Unknown,
         };
         self.out.emit(Op::Cache(var), site.span);
-        let name = receiver.expr.and_then(Expr::as_name);
+        // The name that stands for a placeholder is not in the source.
+        let name =
+            receiver.expr.and_then(|expr| expr.as_name().filter(|_| self.owner.file.slice(expr.span) != "_"));
         let site = Site {
             aliases: vec![(Path::new(), AliasKind::Handle)],
             cached: Some(Cached { family, plan }),

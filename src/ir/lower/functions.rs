@@ -37,7 +37,7 @@ impl<'p> Lowering<'_, 'p> {
             builder.add_input(var);
             builder.graph.usages.entry(var).or_default().mutable = self.out.variables[var].mutable;
         }
-        builder.graph.captured = captured.to_vec();
+        (builder.graph.captured, builder.graph.owner) = (captured.to_vec(), Some(self.owner));
         let outer = std::mem::replace(&mut self.out.builder, builder);
         let catalog = std::mem::take(&mut self.catalog);
         self.scoped(|this| match body {
