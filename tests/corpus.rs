@@ -65,7 +65,9 @@ fn examples() -> Vec<Case> {
             let section = page.split("\n## ").find(|it| it.starts_with(heading)).unwrap_or_default();
             assert!(section.contains("```scala\n"), "{name}: no example");
             for block in section.split("```scala\n").skip(1) {
-                let case = Case::new(name.clone(), &folder, alone(block.split_once("```").unwrap().0));
+                let mut project = alone(block.split_once("```").unwrap().0);
+                project.extend(rule.starts_with("cache-").then(|| ("broadcast-lint.toml".into(), "caches = true".into())));
+                let case = Case::new(name.clone(), &folder, project);
                 match heading {
                     "Faulty" => {
                         assert!(case.wanted.iter().any(|want| want.rules == [rule]), "{name}: no marker")

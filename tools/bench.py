@@ -64,6 +64,7 @@ def whole_tree(linter: str, tree: Path, runs: int) -> None:
     commands = {
         "broadcast-lint": [linter, "--format", "json", "."],
         "broadcast-lint, human": [linter, "."],
+        "broadcast-lint --caches": [linter, "--caches", "--format", "json", "."],
         "ripgrep": search,
         "ast-grep": [*scan, "."],
         "ripgrep into ast-grep": ["sh", "-c", f"{shlex.join(search)} --null | xargs -0 {shlex.join(scan)}"],

@@ -3,6 +3,7 @@
 import re
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,6 +71,17 @@ def versions(case: Case, linter: str | None) -> dict[str, str]:
                 if finding["fix"] and finding["fix"]["safety"] == "safe":
                     found.setdefault(edited(case.text, finding["fix"]["edits"]), f"alone{number}")
     return {label: text for text, label in found.items()}
+
+
+def fixed_texts(linter: str, texts: dict[str, str], options: Iterable[str] = ()) -> dict[str, str]:
+    """What `--fix` makes of each program. Each is a project of its own, because they use the same names."""
+    with tempfile.TemporaryDirectory() as scratch:
+        files = {name: Path(scratch, name, f"{name}.scala") for name in texts}
+        for name, file in files.items():
+            file.with_name(".git").mkdir(parents=True)
+            file.write_bytes(texts[name].encode())
+        diagnostics(linter, Path(scratch), ["--fix", *options, *files])
+        return {name: file.read_bytes().decode() for name, file in files.items()}
 
 
 def write_versions(folder: Path, texts: dict[str, dict[str, str]]) -> dict[str, Path]:

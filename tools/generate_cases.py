@@ -8,28 +8,15 @@ control flow; see `generator/`. It fails if a fix breaks a program, or if a prog
 import argparse
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from cases import FIXED, ORIGINAL, write_versions
+from cases import FIXED, ORIGINAL, fixed_texts, write_versions
 from generator.programs import Program, programs
 from harness import run_all
-from linter import diagnostics
 from run_cache import run_cached
 from verdicts import Run, adds_idle_unpersist, changes
-
-
-def fixed_texts(linter: str, sample: list[Program]) -> dict[str, str]:
-    """What `--fix` makes of each program. Each is a project of its own, because they use the same names."""
-    with tempfile.TemporaryDirectory() as scratch:
-        files = {program.name: Path(scratch, program.name, f"{program.name}.scala") for program in sample}
-        for program in sample:
-            files[program.name].with_name(".git").mkdir(parents=True)
-            files[program.name].write_bytes(program.text.encode())
-        diagnostics(linter, Path(scratch), ["--fix", *files])
-        return {name: file.read_bytes().decode() for name, file in files.items()}
 
 
 def program_faults(program: Program, before: list[Run]) -> Iterator[str]:
@@ -86,7 +73,7 @@ def main() -> None:
     sample = list(islice(programs(args.seed), args.count))
     texts = {program.name: {ORIGINAL: program.text} for program in sample}
     if args.fix:
-        for name, text in fixed_texts(args.fix, sample).items():
+        for name, text in fixed_texts(args.fix, {program.name: program.text for program in sample}).items():
             if text != texts[name][ORIGINAL]:
                 texts[name][FIXED] = text
     if args.keep:

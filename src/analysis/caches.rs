@@ -107,7 +107,7 @@ impl<'p> Analyzer<'p> {
         let Runs::Repeatedly(chain) = self.runs(site.span) else { return None };
         let is_batch = chain.round.kind == RoundKind::Batch;
         let is_new = match &chain.links[..] {
-            [] => is_batch && position == 0 && site.in_loop.is_none(),
+            
             [link] if !is_batch || position > 0 => passes_a_new_one(link, position, chain.round.at.span),
             _ => is_batch && position == 0,
         };
