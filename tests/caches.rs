@@ -73,3 +73,14 @@ fn a_file_gives_the_same_finding_however_it_is_saved() {
         assert_eq!(scratch.found(&["--caches"]), FOUND, "{form}");
     }
 }
+
+#[test]
+fn what_only_main_calls_is_no_leak_however_common_its_name() {
+    let main = "object Main { def main(arguments: Array[String]): Unit = Job.run(null) }";
+    let scratch = Scratch::with(&[("Job.scala", CACHE), ("Main.scala", main)]);
+    for other in 0..40 {
+        scratch
+            .write(format!("Other{other}.scala"), format!("object Other{other} {{ def run(): Unit = () }}"));
+    }
+    assert_eq!(scratch.found(&["--caches"]), NONE);
+}

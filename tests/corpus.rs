@@ -66,7 +66,10 @@ fn examples() -> Vec<Case> {
             assert!(section.contains("```scala\n"), "{name}: no example");
             for block in section.split("```scala\n").skip(1) {
                 let mut project = alone(block.split_once("```").unwrap().0);
-                project.extend(rule.starts_with("cache-").then(|| ("broadcast-lint.toml".into(), "caches = true".into())));
+                project.extend(
+                    rule.starts_with("cache-")
+                        .then(|| ("broadcast-lint.toml".into(), "caches = true".into())),
+                );
                 let case = Case::new(name.clone(), &folder, project);
                 match heading {
                     "Faulty" => {

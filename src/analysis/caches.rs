@@ -107,7 +107,6 @@ impl<'p> Analyzer<'p> {
         let Runs::Repeatedly(chain) = self.runs(site.span) else { return None };
         let is_batch = chain.round.kind == RoundKind::Batch;
         let is_new = match &chain.links[..] {
-            
             [link] if !is_batch || position > 0 => passes_a_new_one(link, position, chain.round.at.span),
             _ => is_batch && position == 0,
         };
@@ -118,7 +117,7 @@ impl<'p> Analyzer<'p> {
 
     /// The site's cache is of a new RDD or plan. A factory's is if its last expression caches one, which no name holds.
     pub fn is_new_plan(&self, graph: &Graph<'p>, site: &Site<'p>) -> bool {
-        let is_new = |site: &Site| site.cached.is_some_and(|it| it.plan == Plan::New);
+        let is_new = |site: &Site| site.cached.is_some_and(|it| matches!(it.plan, Plan::New(_)));
         let (SiteKind::Factory, Some(callee @ Callee::Member(method))) = (site.kind, graph.factory_at(site))
         else {
             return site.kind == SiteKind::Call && is_new(site);

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::analyzer::Analyzer;
-use crate::ir::{self, Body, Callees, Calls, LocalEffects, ReturnEffect, Ty, Unit};
-use crate::model::caches::Resource;
+use crate::ir::{self, Body, Callees, Calls, LocalEffects, Op, ReturnEffect, Ty, Unit};
+use crate::model::caches::{Resource, SWEEP_WORDS, Sweep};
 use crate::model::control::{NOTHING, UNIT};
 use crate::model::{Family, details};
 use crate::semantic::{Definition, Member, Owner, Symbols};
@@ -124,6 +124,12 @@ impl<'p> Callees<'p> for Analyzer<'p> {
 
     fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
         self.may_stop(method, caller) && self.lowered(method).is_some_and(|unit| unit.graph.stops_context())
+    }
+
+    fn sweeps(&self, method: Member<'p>) -> Vec<Sweep> {
+        let unit = has_word(method, &SWEEP_WORDS).then(|| self.lowered(method)).flatten();
+        let nodes = unit.iter().flat_map(|unit| &unit.graph.nodes);
+        nodes.filter_map(|node| if let Op::Sweep(sweep) = node.op { Some(sweep) } else { None }).collect()
     }
 
     fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool {

@@ -1,7 +1,8 @@
 //! Whether a value of a written type may have an RDD or a Dataset inside it.
 //!
 //! A trained model is often computed from a cache by code that is not followed, and so perhaps holds it. If the model's
-//! class has only numbers in it, the cache does not leave with it. This is a guess, and no fix rests on it.
+//! class has only numbers in it, the cache does not leave with it. This is a guess. The proof of a fix follows
+//! the cache again, without it.
 
 use crate::model::Family;
 use crate::model::caches::{WORK_TYPES, is_local_algebra};
@@ -12,7 +13,7 @@ use crate::syntax::{ItemKind, words};
 /// Fields are followed through so many classes. Past that, a value may hold work.
 const MAX_CLASSES: usize = 3;
 
-pub(super) fn may_hold_work<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, ty: &'p Type) -> bool {
+pub fn may_hold_work<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, ty: &'p Type) -> bool {
     within(symbols, owner, ty, MAX_CLASSES)
 }
 

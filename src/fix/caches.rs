@@ -65,26 +65,6 @@ impl<'p> Planner<'_, 'p> {
         if is_it && anchor.declaration.binder() == Some(Binder::Val) { Ok(anchor) } else { Err(unnamed()) }
     }
 
-    /// Where the last use ends of anything that the cached plan is built from. Spark finds a Dataset's cache by its plan,
-    /// so code that builds an equal one reads the cache too.
-    fn last_use_of_sources(&self, anchor: &Anchor<'p>) -> usize {
-        let locals = self.proof().locals();
-        let (mut todo, mut seen, mut end) = (vec![anchor.local], Vec::new(), 0);
-        while let Some(id) = todo.pop() {
-            if !seen.contains(&id) {
-                seen.push(id);
-                let local = locals.get(id);
-                todo.extend(
-                    local.initial_value().into_iter().flat_map(|value| locals.captures(value).locals),
-                );
-                let uses = local.uses.iter().filter(|&&span| anchor.body.span().contains(span));
-                let is_source = id != anchor.local && self.proof().may_be_work(id);
-                end = uses.filter(|_| is_source).map(|span| span.end).fold(end, usize::max);
-            }
-        }
-        end
-    }
-
     pub(super) fn plan_cache(&self, subject: usize) -> Result<ReleasePlan<'p>, Refusal> {
         let (site, outcome) = (&self.analysed.graph.sites[subject], self.outcome(subject));
         self.check_own_plan(site)?;
@@ -106,8 +86,16 @@ impl<'p> Planner<'_, 'p> {
         let uses =
             summary.mentions.iter().filter(|&&it| !releases.iter().any(|release| release.contains(it)));
         let mut used_until = uses.map(|mention| mention.end).fold(site.span.end, usize::max);
-        if releases.is_empty() && site.cached.is_some_and(|it| it.family == Family::Dataset) {
-            used_until = used_until.max(self.last_use_of_sources(&anchor));
+        if site.cached.is_some_and(|it| it.family == Family::Dataset) {
+            self.check_unconditional(site, &releases, body.span())?;
+            // A jump or a failure leaves the block at once. Any other path that gains a release has code after it.
+            let nodes = &self.analysed.graph.nodes;
+            if releases.is_empty()
+                || outcome.skipped.iter().any(|&node| !matches!(nodes[node].op, Op::Jump(_)))
+            {
+                self.check_plan_is_built_once(site, &anchor)?;
+                used_until = used_until.max(self.last_possible_reader(site, &anchor)?);
+            }
         }
         // A release between two uses stays where it is, and a second one does no harm.
         let removals = releases.iter().filter_map(|&span| self.writer.removal(span));

@@ -6,6 +6,7 @@ mod caches;
 mod cleanups;
 mod distinct;
 mod edit;
+mod equal_plans;
 mod landmarks;
 mod locate;
 mod moves;

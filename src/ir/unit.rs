@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{AliasKind, Cleanup, Graph, Path, ResolvedCalls, Ty};
-use crate::model::caches::Resource;
+use crate::model::caches::{Resource, Sweep};
 use crate::semantic::{Locals, Member, Owner, Symbols};
 use crate::source::Span;
 use crate::syntax::ItemKind;
@@ -58,6 +58,9 @@ pub trait Callees<'p> {
 
     /// The method, which code in `caller` calls, stops the context.
     fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool;
+
+    /// The method's own code releases caches without naming them.
+    fn sweeps(&self, method: Member<'p>) -> Vec<Sweep>;
 
     /// No call of the method returns.
     fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool;

@@ -45,6 +45,9 @@ pub enum Sweep {
     Rdds,
 }
 
+/// The words with which a function can do that.
+pub const SWEEP_WORDS: [&str; 3] = ["clearCache", "getPersistentRDDs", "CLEAR"];
+
 pub fn sweep(name: &str) -> Option<Sweep> {
     match name {
         "clearCache" => Some(Sweep::Datasets),
@@ -60,24 +63,22 @@ pub enum Kinship {
     Same,
     /// `unpersist` on it releases the receiver in some versions of Spark, or releases a part.
     Perhaps,
-    /// It is a new RDD or plan, which nobody else can have cached under that identity.
+    /// It is a new RDD, or a plan that differs from the receiver's. Other code may still build an equal plan.
     New,
     /// It is built from the receiver, but may be an object or a plan that others have too.
     Other,
 }
 
 pub fn kinship(family: Family, name: &str, arguments: usize) -> Kinship {
-    let is_dataset = family == Family::Dataset;
     let new_of_both = "map flatMap filter mapPartitions union join distinct repartition sample";
     let new_rdds = "mapValues flatMapValues mapPartitionsWithIndex keyBy keys values glom zip zipWithIndex \
         zipWithUniqueId zipPartitions cartesian reduceByKey groupByKey groupBy aggregateByKey foldByKey combineByKey \
         cogroup leftOuterJoin rightOuterJoin fullOuterJoin sortBy sortByKey subtract intersection coalesce";
-    let new_plans = "select selectExpr withColumn withColumns where agg crossJoin joinWith unionByName unionAll \
+    let new_plans = "select withColumn where agg crossJoin joinWith unionByName unionAll \
         dropDuplicates except intersect orderBy sort limit";
     match (family, name) {
-        (_, "as" | "alias" | "hint") | (_, "toDF") if is_dataset && (name != "toDF" || arguments == 0) => {
-            Kinship::Same
-        }
+        (Family::Dataset, "as" | "alias" | "hint") => Kinship::Same,
+        (Family::Dataset, "toDF") if arguments == 0 => Kinship::Same,
         (Family::Dataset | Family::Unknown, _)
             if lists("as alias hint toDF toDS to withColumnRenamed withColumnsRenamed", name) =>
         {
@@ -96,9 +97,19 @@ pub fn kinship(family: Family, name: &str, arguments: usize) -> Kinship {
     }
 }
 
-/// The result is a new plan if its receiver is a new one: it only gives that types or names.
+/// The method gives its receiver's own plan, unless some argument computes a column.
+pub fn may_only_pick_columns(name: &str) -> bool {
+    matches!(name, "select" | "withColumn")
+}
+
+/// A call of this name in an argument of such a method may only name, rename or retype a column.
+pub fn may_only_name_a_column(name: &str) -> bool {
+    lists("col column apply as alias name cast expr colRegex head last", name)
+}
+
+/// The result is a new plan if its receiver is a new one: it only picks, names or types the columns.
 pub fn keeps_novelty(name: &str) -> bool {
-    lists("as alias hint toDF toDS setName", name)
+    lists("as alias hint toDF toDS setName select selectExpr withColumn", name)
 }
 
 /// The method gives a table by its name. Its cache serves each later query of that table.

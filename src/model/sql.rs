@@ -12,6 +12,11 @@ pub enum Statement<'s> {
     DropView(Namespace, &'s str),
 }
 
+/// `CLEAR CACHE` does what `clearCache()` does.
+pub fn clears_caches(words: &[String]) -> bool {
+    words == ["clear", "cache"]
+}
+
 /// `words` are those of the statement, in lower case. One that is not recognised is a query, so it fails no job.
 pub fn statement<'s>(words: &[&'s str]) -> Statement<'s> {
     let skipping = |skipped: &[&str]| {

@@ -9,6 +9,8 @@ use crate::finding::{Diagnostic, Fate, Findings, Frequency, Label, Listed, MadeB
 use crate::fix::{Mended, Refusal};
 use crate::ir::{NodeId, Op, Site, SiteKind};
 use crate::model::{Family, caches};
+use crate::source::Span;
+use crate::syntax::tree::{Binder, Verb};
 
 /// One cache, about to be reported.
 struct Cache<'s, 'p> {
@@ -60,6 +62,15 @@ impl<'s, 'p> Cache<'s, 'p> {
         let is_asked = context.detail == Detail::List
             || !matches!(context.subject.verdict, Verdict::Sound | Verdict::LazyEscape);
         let runs = if is_asked { context.analyzer.runs(site.span) } else { Runs::Unknown };
+        // To cache the same value in each round of a loop makes one cache.
+        let graph = &context.analysed.graph;
+        let Op::Create { to } = graph.nodes[site.node].op else { return None };
+        let is_outside = |round: Span| {
+            graph
+                .declaration(to)
+                .is_some_and(|(_, it)| it.binder() == Some(Binder::Val) && !round.contains(it.span))
+        };
+        let runs = if site.in_loop.is_some_and(is_outside) { Runs::Unknown } else { runs };
         Some(Cache { site, family: site.cached?.family, runs, context })
     }
 
@@ -137,10 +148,8 @@ impl<'s, 'p> Cache<'s, 'p> {
             _ => return None,
         };
         diagnostic.labels.extend(context.skipped_releases());
-        let advice = format!(
-            "call {} in a `finally` around the last job that uses it",
-            context.call(crate::syntax::tree::Verb::Unpersist)
-        );
+        let advice =
+            format!("call {} in a `finally` around the last job that uses it", context.call(Verb::Unpersist));
         Some(self.mend(diagnostic, &advice, context.planner.release(context.subject)))
     }
 

@@ -18,9 +18,9 @@ object Leaks {
   }
 
   def afterAFailure(orders: DataFrame): Long = {
-    val paid = orders.filter("paid").cache() // want cache-leak-on-exception
-    val total = paid.count()
-    paid.unpersist()
+    val open = orders.filter("open").cache() // want cache-leak-on-exception
+    val total = open.count()
+    open.unpersist()
     total
   }
 
@@ -35,7 +35,7 @@ object Leaks {
     total
   }
 
-  private def loaded(orders: DataFrame): DataFrame = orders.select("id").cache()
+  private def loaded(orders: DataFrame): DataFrame = orders.filter("id > 0").select("id").cache()
 
   def fromAFactory(orders: DataFrame): Long = {
     val ids = loaded(orders) // want cache-leak

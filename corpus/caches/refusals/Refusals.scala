@@ -19,6 +19,44 @@ object Refusals {
     chosen.count()
   }
 
+  def everyColumn(orders: DataFrame): Long = {
+    val all = orders.select("*").cache() // want cache-leak
+    all.count()
+  }
+
+  def withATwin(orders: DataFrame): Unit = {
+    val twin = orders.filter("late")
+    val late = orders.filter("late").cache() // want cache-leak
+    println(late.count())
+    twin.write.mode("overwrite").parquet("orders")
+  }
+
+  def beforeALaterJob(orders: DataFrame, other: DataFrame): Long = {
+    if (other.columns.nonEmpty) {
+      val small = orders.filter("small").cache() // want cache-leak
+      println(small.count())
+    }
+    other.count()
+  }
+
+  def returningOtherWork(orders: DataFrame, other: DataFrame): DataFrame = {
+    val large = orders.filter("large").cache() // want cache-leak
+    other.limit(large.count().toInt)
+  }
+
+  def keptOnRequest(orders: DataFrame, keep: Boolean): Long = {
+    val gifts = orders.filter("gift").cache() // want cache-leak
+    val total = gifts.count()
+    if (!keep) gifts.unpersist()
+    total
+  }
+
+  def equalInEachRound(orders: DataFrame): Unit =
+    for (day <- 1 to 3) {
+      val returned = orders.filter("returned").cache() // want cache-leak
+      println(returned.filter(s"day = $day").count())
+    }
+
   def builtOnTheOldOne(rows: RDD[Int]): Long = {
     var current = rows.map(_ + 1).cache()
     for (_ <- 1 to 3) current = current.map(_ + 1).cache() // want cache-leak

@@ -57,6 +57,24 @@ class Releases(spark: SparkSession, settings: Settings) {
     try rows.filter("paid").cache().count()
     finally spark.catalog.clearCache()
 
+  private def reset(): Unit = spark.catalog.clearCache()
+
+  def byAHelperThatClears(rows: DataFrame): Long =
+    try rows.filter("paid").cache().count()
+    finally reset()
+
+  def underAFlagBesideIt(rows: RDD[Int]): Long = {
+    val isOurs = if (rows.getStorageLevel == StorageLevel.NONE) {
+      rows.cache()
+      true
+    } else false
+    val total = rows.count()
+    if (isOurs) rows.unpersist()
+    total
+  }
+
+  def ofAReactiveStream(numbers: reactor.core.publisher.Flux[Int]): Unit = numbers.map(_ + 1).cache().subscribe()
+
   def underItsLevel(rows: RDD[Int]): Long = {
     val even = rows.filter(_ % 2 == 0).persist(StorageLevel.DISK_ONLY)
     val total = even.count()

@@ -140,12 +140,20 @@ impl<'p> Analyzer<'p> {
     }
 
     /// The files that may use the member `name` of `classes`, and whether there may be others.
-    fn candidate_files(&self, name: &str, classes: &[&str]) -> (Vec<&'p OpenFile>, bool) {
+    ///
+    /// If the member `needs_its_class`, code cannot use it without naming that.
+    fn candidate_files(
+        &self,
+        name: &str,
+        classes: &[&str],
+        needs_its_class: bool,
+    ) -> (Vec<&'p OpenFile>, bool) {
         let library = self.symbols.library();
         let mut files = library.naming(name);
-        let is_open = files.len() > MAX_FILES;
+        let mut is_open = files.len() > MAX_FILES;
         if is_open {
             files = library.naming_any_heir(&files, classes);
+            is_open = !needs_its_class || files.len() > MAX_FILES;
             files.truncate(MAX_FILES);
         }
         let others =
@@ -158,7 +166,10 @@ impl<'p> Analyzer<'p> {
         let (mut files, is_open) = if member.modifiers().private {
             (Vec::new(), false)
         } else {
-            self.candidate_files(name, classes)
+            let is_static = member.owner.kind() == TemplateKind::Object
+                && classes.len() == 1
+                && member.signature().is_some();
+            self.candidate_files(name, classes, is_static)
         };
         let is_home = |open: &&OpenFile| std::ptr::eq(&open.file, member.owner.file);
         if !files.iter().any(is_home) {
@@ -287,7 +298,7 @@ impl<'p> Analyzer<'p> {
 
     fn add_constructor_uses(&self, class: Owner<'p>, uses: &mut Uses<'p>) {
         for name in self.symbols.library().spellings(class.name()) {
-            let (files, is_open) = self.candidate_files(&name, &[class.name()]);
+            let (files, is_open) = self.candidate_files(&name, &[class.name()], false);
             uses.is_open |= is_open;
             for (code, expr) in self.mentions_in(&files, &name, &mut uses.is_open) {
                 if matches!(code.resolved(self, expr).map(|it| &it.called), Some(&Called::Constructor(made)) if made == class)

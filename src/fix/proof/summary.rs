@@ -139,10 +139,6 @@ impl<'p> Proof<'p> {
         }
     }
 
-    pub fn may_be_work(&self, variable: LocalId) -> bool {
-        self.variables.get(&variable).is_none_or(|value| value.may_be_work() || value.is_untyped())
-    }
-
     pub fn is_collection(&self, variable: LocalId) -> bool {
         self.variables
             .get(&variable)

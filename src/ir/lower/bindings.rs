@@ -46,6 +46,11 @@ impl<'p> Lowering<'_, 'p> {
         self.out.variables[var].declared = binding.declared.as_ref();
         if !mutable {
             self.out.variables[var].definition = initial;
+            if let Some(flag) =
+                initial.filter(|_| self.follows_caches()).and_then(super::caches::flag_beside_persist)
+            {
+                self.out.emit(Op::SetFlag(var, Some(flag)), span);
+            }
             let partial = value.var.and_then(|function| self.partial.get(&function)).cloned();
             self.partial.extend(partial.map(|partial| (var, partial)));
         } else if let Some(flag) = initial.and_then(truth) {

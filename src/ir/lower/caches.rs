@@ -1,6 +1,6 @@
 //! Lowers `persist`, `cache` and what concerns them, when the resource that is followed is a cache.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::calls::Receiver;
@@ -14,34 +14,75 @@ use crate::model::caches::{self, Kinship, Resource};
 use crate::model::control::{self, Test};
 use crate::model::guesses::Setting;
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Kind, Verb};
+use crate::syntax::tree::{Call, Expr, Kind, Literal, Verb};
 
 /// What lowering remembers for the sake of caches.
 #[derive(Default)]
-pub struct CacheNotes {
-    /// The calls whose result is a new RDD or plan.
-    new_plans: FxHashSet<*const Expr>,
+pub struct CacheNotes<'p> {
+    /// The calls whose result is a new RDD or plan, each with the step that made it new.
+    new_plans: FxHashMap<*const Expr, Span>,
+    /// The family that each name is taken to have, by the methods that are called on it.
+    families: FxHashMap<&'p str, Family>,
+    /// The name that each call's value is given.
+    names: FxHashMap<*const Expr, &'p str>,
     /// The condition of each `if` that has a `persist` under it.
     guards: Vec<Span>,
     /// The fingerprints of the tests in those conditions.
     guard_tests: FxHashSet<String>,
 }
 
-impl CacheNotes {
-    pub fn of(body: &Body) -> Self {
-        let mut guards = Vec::new();
+impl<'p> CacheNotes<'p> {
+    pub fn of(body: &Body<'p>) -> Self {
+        let (mut notes, mut acquires, mut branches) = (CacheNotes::default(), Vec::new(), Vec::new());
         for code in body.code() {
             code.walk(&mut |expr| {
-                if let Kind::If { condition, .. } = &expr.kind
-                    && expr.find(|part| part.as_call().is_some_and(is_acquire)).is_some()
-                {
-                    guards.push(condition.span);
+                match &expr.kind {
+                    Kind::If { condition, .. } => branches.push((expr.span, condition.span)),
+                    Kind::Let(binding) => {
+                        notes.names.extend(
+                            binding
+                                .value
+                                .iter()
+                                .map(|it| std::ptr::from_ref(it.peeled()))
+                                .zip(binding.pattern.name()),
+                        );
+                    }
+                    Kind::Call(call) if is_acquire(call) => acquires.push(call.name_span.start),
+                    Kind::Call(call) => {
+                        let name = call.receiver.as_ref().and_then(Expr::as_name);
+                        if let Some((name, family)) =
+                            name.zip(caches::family_told_by(&call.name, call.arity()))
+                        {
+                            notes.families.entry(name).or_insert(family);
+                        }
+                    }
+                    _ => {}
                 }
                 true
             });
         }
-        CacheNotes { guards, ..CacheNotes::default() }
+        acquires.sort_unstable();
+        let has_acquire = |span: Span| {
+            acquires.get(acquires.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end)
+        };
+        notes.guards =
+            branches.into_iter().filter(|&(whole, _)| has_acquire(whole)).map(|(_, test)| test).collect();
+        notes.guards.sort_unstable();
+        notes
     }
+}
+
+/// The literal in which the branch of `value` ends that has a `persist`, as in `if (…) { rows.persist(); true } else false`.
+pub(super) fn flag_beside_persist(value: &Expr) -> Option<bool> {
+    let Kind::If { then, otherwise: Some(otherwise), .. } = &value.peeled().kind else { return None };
+    let Kind::Block(block) = &[then, otherwise]
+        .into_iter()
+        .find(|it| it.find(|part| part.as_call().is_some_and(is_acquire)).is_some())?
+        .kind
+    else {
+        return None;
+    };
+    if let Some(Literal::Bool(flag)) = block.statements.last()?.as_literal() { Some(flag) } else { None }
 }
 
 fn is_acquire(call: &Call) -> bool {
@@ -104,9 +145,9 @@ impl<'p> Lowering<'_, 'p> {
         let made = definition.or(receiver.expr).map(Expr::peeled);
         let is_table =
             made.and_then(Expr::as_call).is_some_and(|it| caches::reads_a_table(&it.name, it.arity()));
-        let plan = match made {
+        let plan = match made.and_then(|made| self.cache_notes.new_plans.get(&std::ptr::from_ref(made))) {
             _ if is_table => Plan::Table,
-            Some(made) if self.cache_notes.new_plans.contains(&std::ptr::from_ref(made)) => Plan::New,
+            Some(&step) => Plan::New(step),
             _ if self.out.outlives(var) => Plan::Outer,
             _ => Plan::Unknown,
         };
@@ -135,8 +176,15 @@ impl<'p> Lowering<'_, 'p> {
             let result = crate::model::method(told(call)?, &call.name, call.arity())?.result;
             caches::is_cacheable(result).then_some(result)
         });
-        let family = gave.or_else(|| self.family_by_uses(expr, site));
-        let is_plausible = receiver.value.ty == Ty::Unknown && self.resolver().setting() == Setting::Spark;
+        let CacheNotes { families, names, .. } = &self.cache_notes;
+        let mut named = expr.as_name().into_iter().chain(names.get(&std::ptr::from_ref(site.expr)).copied());
+        let family = gave.or_else(|| named.find_map(|name| families.get(name).copied()));
+        // What a library's object gives is more likely that library's.
+        let root = chain(expr).last().and_then(|first| self.scopes.var_named(first.receiver.as_ref()?));
+        let is_foreign =
+            has_level.is_none() && root.is_some_and(|var| self.out.variables[var].ty == Ty::Foreign);
+        let is_plausible =
+            !is_foreign && receiver.value.ty == Ty::Unknown && self.resolver().setting() == Setting::Spark;
         match (has_level, family) {
             (Some(false), None) => None,
             (_, Some(family)) if receiver.value.ty == Ty::Unknown => Some(family),
@@ -147,43 +195,22 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    /// The family that the methods show which are called on the receiver, or on the `val` that the call defines.
-    fn family_by_uses(&self, receiver: &'p Expr, site: CallSite<'p>) -> Option<Family> {
-        let file = self.owner.file;
-        let member = file.statements(file.item_at(site.span.start)?);
-        let (mut names, mut found) = (Vec::from_iter(receiver.as_name()), None);
-        for statement in member {
-            statement.walk(&mut |expr| {
-                match &expr.kind {
-                    Kind::Let(binding)
-                        if binding.value.as_ref().is_some_and(|it| std::ptr::eq(it.peeled(), site.expr)) =>
-                    {
-                        names.extend(binding.pattern.name());
-                    }
-                    Kind::Call(call)
-                        if call
-                            .receiver
-                            .as_ref()
-                            .and_then(Expr::as_name)
-                            .is_some_and(|it| names.contains(&it)) =>
-                    {
-                        found = caches::family_told_by(&call.name, call.arity()).or(found);
-                    }
-                    _ => {}
-                }
-                found.is_none()
-            });
-        }
-        found
-    }
-
     fn note_plan(&mut self, kinship: Kinship, site: CallSite<'p>) {
-        let is_new = |expr: &Expr| self.cache_notes.new_plans.contains(&std::ptr::from_ref(expr.peeled()));
-        if kinship == Kinship::New
-            || (caches::keeps_novelty(site.name) && site.receiver().is_some_and(is_new))
-        {
-            self.cache_notes.new_plans.insert(site.expr);
-        }
+        let Some(call) = site.call else { return };
+        let computes = |expr: &Expr| {
+            expr.as_call().is_some_and(|it| it.arity() > 0 && !caches::may_only_name_a_column(&it.name))
+        };
+        let is_new = kinship == Kinship::New
+            && (!caches::may_only_pick_columns(site.name)
+                || call.arguments().any(|it| {
+                    !it.spread && it.value.as_call().is_some() && it.value.find(computes).is_some()
+                }));
+        let plans = &mut self.cache_notes.new_plans;
+        let inherited = site.receiver().filter(|_| caches::keeps_novelty(site.name));
+        let inherited =
+            inherited.and_then(|receiver| plans.get(&std::ptr::from_ref(receiver.peeled())).copied());
+        let step = is_new.then(|| Span::new(call.name_span.start, site.expr.span.end)).or(inherited);
+        plans.extend(step.map(|step| (std::ptr::from_ref(site.expr), step)));
     }
 
     /// How lazy work holds a cache of its receiver, where `inherited` is how it holds a broadcast.
@@ -236,7 +263,8 @@ impl<'p> Lowering<'_, 'p> {
             return None;
         }
         let (print, notes) = (self.resolver().fingerprint(test), &mut self.cache_notes);
-        if notes.guards.iter().any(|guard| guard.contains(test.span)) {
+        let before = &notes.guards[..notes.guards.partition_point(|guard| guard.start <= test.span.start)];
+        if before.last().is_some_and(|guard| guard.contains(test.span)) {
             notes.guard_tests.insert(print.clone());
         }
         notes.guard_tests.contains(&print).then_some(print)

@@ -8,6 +8,7 @@ use super::functions::Runs;
 use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
 use crate::ir::{AliasKind, Input, Job, Op, Pin, Ty, Var, Via};
+use crate::model::caches::Sweep;
 use crate::model::details::{self, Namespace};
 use crate::model::sql::{self, Statement};
 use crate::model::{Effect, Family, Method};
@@ -121,6 +122,9 @@ impl<'p> Lowering<'_, 'p> {
     /// `spark.sql(…)` with these operands, unless its statement is a query.
     pub(super) fn command(&mut self, operands: &[Value<'p>], site: CallSite<'p>) -> Option<Value<'p>> {
         let words = self.resolver().words(site.first_argument()?);
+        if self.follows_caches() && sql::clears_caches(&words) {
+            self.out.emit(Op::Sweep(Sweep::Datasets), site.span);
+        }
         let key = |namespace, name: &str| (namespace, Name::Literal(name.to_owned()));
         match sql::statement(&words.iter().map(String::as_str).collect::<Vec<_>>()) {
             Statement::Query => return None,

@@ -114,6 +114,13 @@ impl<'p> Lowering<'_, 'p> {
         if let Callee::Local(graph) = &callee {
             self.out.unsettle(&graph.captured, site.expr.span);
         }
+        // A failure inside the helper that clears the caches is not its caller's fault.
+        if let (Callee::Member(member), true) = (&callee, self.follows_caches()) {
+            self.callees
+                .sweeps(*member)
+                .into_iter()
+                .for_each(|sweep| _ = self.out.emit(Op::Sweep(sweep), span));
+        }
         self.out.builder.emit_throwing(Op::Invoke(Box::new(invoke)), span, throws, Quiet::Calls);
         // The arguments of a further list go to the function that the call returned.
         self.out.expose(&surplus, span);

@@ -87,7 +87,7 @@ struct Lowering<'b, 'p> {
     out: Emitter<'p>,
     conditions: Conditions,
     catalog: Catalog,
-    cache_notes: CacheNotes,
+    cache_notes: CacheNotes<'p>,
     /// The calls that still lack a list of arguments, by the variable that has each as a function value.
     partial: FxHashMap<Var, Application<'p>>,
     nested: Vec<Rc<Graph<'p>>>,
