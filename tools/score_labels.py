@@ -21,6 +21,10 @@ import ast_grep
 import linter
 
 FAULTS = {"leak", "leak-on-path", "leak-on-overwrite", "leak-on-exception", "use-after-destroy", "double-destroy"}
+CACHE_RULES = {
+    **dict.fromkeys(["leak", "leak-on-path", "leak-on-overwrite"], "cache-leak"),
+    **dict.fromkeys(["early-unpersist", "use-after-unpersist"], "cache-dropped-early"),
+}
 FORKS = {"apache/spark": "chrisgehlen-sys/spark"}  # a smaller fork that holds the same commits
 
 
@@ -45,11 +49,11 @@ def unpacked(clones: Path, repo: str, commit: str) -> Path:
 
 
 def concerns(found: dict[str, Any], row: dict[str, str]) -> bool:
-    site = found.get("broadcast")
+    site = found.get("broadcast" if "destroy_safe" in row else "cache")
     if not site or site["path"] != row["path"]:
         return False
     lines = {site["line"]}
-    if found["rule"] == "leak-on-overwrite":  # one finding speaks for every broadcast that the variable held
+    if found["rule"] in ("leak-on-overwrite", "cache-leak"):  # one finding speaks for all that the variable held
         lines |= {part["span"]["start"]["line"] for part in (found, *found["labels"])}
     return int(row["line"]) in lines
 
@@ -82,6 +86,21 @@ def judge(row: dict[str, str], found: list[dict[str, Any]]) -> dict[str, bool]:
     }
 
 
+def judge_cache(row: dict[str, str], found: list[dict[str, Any]]) -> dict[str, bool]:
+    rules, wanted = {d["rule"] for d in found}, CACHE_RULES.get(row["verdict"])
+    fault, flagged = bool(wanted), bool(rules & set(CACHE_RULES.values()))
+    gains_release = row["release"] == "none" and any(d["rule"] == "cache-leak" and d["fix"] for d in found)
+    return {
+        "fault": fault,
+        "flagged": flagged,
+        "hit": fault and flagged,
+        "exact": wanted in rules,
+        "MISSED": fault and not flagged,
+        "FALSE ALARM": flagged and not fault,
+        "HARMFUL FIX": row["unpersist_safe"] == "no" and gains_release,
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("program")
@@ -90,6 +109,7 @@ def main() -> None:
     for name, default in ("precision", 0.97), ("recall", 0.95), ("exact", 0.90):
         parser.add_argument(f"--{name}", type=float, default=default)
     parser.add_argument("--ast-grep", action="store_true", help="the program is ast-grep, not the linter")
+    parser.add_argument("--caches", action="store_true", help="the labels are of caches")
     args = parser.parse_args()
     diagnostics = ast_grep.diagnostics if args.ast_grep else linter.diagnostics
 
@@ -101,9 +121,11 @@ def main() -> None:
 
     total: Counter[str] = Counter()
     for (repo, commit), rows in commits.items():
-        found = diagnostics(args.program, unpacked(args.clones, repo, commit), sorted({r["path"] for r in rows}))
+        arguments = ["--caches"] * args.caches + sorted({r["path"] for r in rows})
+        found = diagnostics(args.program, unpacked(args.clones, repo, commit), arguments)
         for row in rows:
-            marks = [mark for mark, holds in judge(row, [d for d in found if concerns(d, row)]).items() if holds]
+            judged = (judge_cache if args.caches else judge)(row, [d for d in found if concerns(d, row)])
+            marks = [mark for mark, holds in judged.items() if holds]
             total.update(marks)
             for mark in filter(str.isupper, marks):
                 print(f"{mark}: {repo}@{commit[:10]} {row['path']}:{row['line']} is {row['verdict']}: {row['why']}")

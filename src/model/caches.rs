@@ -112,6 +112,11 @@ pub fn keeps_novelty(name: &str) -> bool {
     lists("as alias hint toDF toDS setName select selectExpr withColumn", name)
 }
 
+/// The method gives the same RDD each time, so whoever has its receiver can release that.
+pub fn gives_a_part(name: &str) -> bool {
+    lists("rdd vertices edges triplets", name)
+}
+
 /// The method gives a table by its name. Its cache serves each later query of that table.
 pub fn reads_a_table(name: &str, arguments: usize) -> bool {
     name == "table" && arguments == 1

@@ -90,6 +90,10 @@ class Releases(spark: SparkSession, settings: Settings) {
     total
   }
 
+  def throughTheSameRdd(rows: DataFrame): Long =
+    try rows.rdd.cache().count()
+    finally rows.rdd.unpersist()
+
   def ofATable(): Long = spark.table("stores").cache().count()
 
   def ofAParameter(rows: DataFrame): Long = rows.cache().count()

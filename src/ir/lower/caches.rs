@@ -145,10 +145,13 @@ impl<'p> Lowering<'_, 'p> {
         let made = definition.or(receiver.expr).map(Expr::peeled);
         let is_table =
             made.and_then(Expr::as_call).is_some_and(|it| caches::reads_a_table(&it.name, it.arity()));
+        let is_part = made.and_then(Expr::as_call).is_some_and(|it| {
+            caches::gives_a_part(&it.name) && it.receiver.as_ref().and_then(Expr::as_name).is_some()
+        });
         let plan = match made.and_then(|made| self.cache_notes.new_plans.get(&std::ptr::from_ref(made))) {
             _ if is_table => Plan::Table,
             Some(&step) => Plan::New(step),
-            _ if self.out.outlives(var) => Plan::Outer,
+            _ if is_part || self.out.outlives(var) => Plan::Outer,
             _ => Plan::Unknown,
         };
         self.out.emit(Op::Cache(var), site.span);
