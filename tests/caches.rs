@@ -5,14 +5,6 @@ mod common;
 use common::*;
 use serde_json::{Value, json};
 
-const CACHE: &str = "\
-object Job {
-  def run(orders: org.apache.spark.sql.DataFrame): Long = {
-    val paid = orders.filter(\"paid\").cache()
-    paid.count()
-  }
-}
-";
 const FOUND: [&str; 1] = ["Job.scala:3 cache-leak"];
 
 fn job() -> Scratch {

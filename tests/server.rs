@@ -180,6 +180,16 @@ fn hover_tells_the_fate_and_whether_it_repeats() {
 }
 
 #[test]
+fn a_cache_has_its_finding_and_its_hover_if_the_configuration_asks() {
+    let scratch = Scratch::with(&[("broadcast-lint.toml", "caches = true")]);
+    let (mut client, file) = (Client::start(&scratch), uri(&scratch, "A.scala"));
+    assert_eq!(rules(&client.open(&file, CACHE)), ["cache-leak"]);
+    let params = json!({"textDocument": {"uri": file}, "position": {"line": 2, "character": 9}});
+    let hover = &client.request("textDocument/hover", params)["result"]["contents"]["value"];
+    assert!(text(hover).starts_with("Cache paid in Job.run\nFate: cache-leak."), "{hover}");
+}
+
+#[test]
 fn an_edit_names_its_version_for_a_client_that_can_check_it() {
     let scratch = Scratch::with(&[]);
     let offer = json!({"workspace": {"workspaceEdit": {"documentChanges": true}}});

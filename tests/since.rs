@@ -162,3 +162,10 @@ fn an_ignored_file_was_no_helper_in_the_past_either() {
     scratch.write("Cleanup.scala", format!("{HELPER}\n"));
     assert_eq!(scratch.found(&["--since", "HEAD"]), NONE);
 }
+
+#[test]
+fn only_a_new_cache_is_reported() {
+    let scratch = branched(&[("Old.scala", CACHE)]);
+    scratch.write("New.scala", CACHE.replace("Job", "Report"));
+    assert_eq!(scratch.found(&["--caches", "--since", "main"]), ["New.scala:3 cache-leak"]);
+}

@@ -14,6 +14,16 @@ use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_broadcast-lint");
 
+/// A `cache-leak` on line 3, under `--caches`.
+pub const CACHE: &str = "\
+object Job {
+  def run(orders: org.apache.spark.sql.DataFrame): Long = {
+    val paid = orders.filter(\"paid\").cache()
+    paid.count()
+  }
+}
+";
+
 /// One `leak`, at 5:17.
 pub const LEAK: &str = "\
 import org.apache.spark.SparkContext
