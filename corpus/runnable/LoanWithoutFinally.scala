@@ -1,3 +1,4 @@
+// no fix: the function value may keep the handle, and use it after a failure
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 
