@@ -16,6 +16,7 @@ SETTINGS = {
     "files.autoSave": "off",
     "extensions.autoCheckUpdates": False,
     "chat.disableAIFeatures": True,
+    "telemetry.telemetryLevel": "off",
     "editor.lightbulb.enabled": "off",
 }
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -26,7 +27,9 @@ expect.set_options(timeout=PATIENCE * 1000)
 @contextmanager
 def code_server(package, folder):
     """Yields the address of a server that has the package, and no linter on its path or in its home."""
-    environment = os.environ | {"PATH": path_without_the_linter(), "HOME": str(folder), "EXTENSIONS_GALLERY": "{}"}
+    # It takes the first `node` on the path, and one older than its own starts no extension.
+    path = os.pathsep.join([os.path.dirname(shutil.which("code-server")), path_without_the_linter()])
+    environment = os.environ | {"PATH": path, "HOME": str(folder), "EXTENSIONS_GALLERY": "{}"}
     settings = folder / "user" / "User" / "settings.json"
     settings.parent.mkdir(parents=True)
     settings.write_text(json.dumps(SETTINGS))
@@ -61,21 +64,33 @@ def editor(package, project, folder):
             page.screenshot(path=ROOT / "target" / "integrations" / f"{package.stem}.png")
 
 
+def press_until(page, keys, locator):
+    """Presses the keys again if need be: the editor drops a request when one of its own overtakes it."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        for key in ["Escape", *keys]:
+            page.keyboard.press(key)
+        try:
+            return expect(locator).to_be_visible(timeout=5000)
+        except AssertionError:
+            if time.monotonic() > deadline:
+                raise
+
+
 def test_it_shows_a_leak_with_its_hover_and_applies_the_fix(release, project, tmp_path):
     [package] = release.glob("*-linux-*.vsix")
     with editor(package, project, tmp_path) as page:
         expect(page.locator(".squiggly-error")).to_have_count(1)
         page.locator(".view-line", has_text="val table").click()
-        for key in ["Home", *["ArrowRight"] * (len(BEFORE_CALL.lstrip()) + 1), "Control+k", "Control+i"]:
+        for key in ["Home", *["ArrowRight"] * (len(BEFORE_CALL.lstrip()) + 1)]:
             page.keyboard.press(key)
         expect(page.get_by_role("button", name=f"Ln {LINE},")).to_be_visible()
         hover = page.locator(".monaco-hover:visible")
-        for text in ("is never released", "Fate: leak.", "Repeats: unknown."):
+        press_until(page, ["Control+k", "Control+i"], hover.filter(has_text="Fate: leak."))
+        for text in ("is never released", "Repeats: unknown."):
             expect(hover).to_contain_text(text)
 
-        page.keyboard.press("Escape")
-        page.keyboard.press("Control+Period")
-        expect(page.locator(".action-widget")).to_contain_text("Fix: destroy it")
+        press_until(page, ["Control+Period"], page.locator(".action-widget", has_text="Fix: destroy it"))
         page.keyboard.press("Enter")
         expect(page.locator(".squiggly-error")).to_have_count(0)
         page.keyboard.press("Control+s")
