@@ -7,12 +7,12 @@ use super::scan::{self, Token, TokenKind};
 use crate::source::Span;
 
 /// `code` holds the tokens of `text`.
-pub fn uses_indentation(text: &str, code: &[Span]) -> bool {
+pub fn has_scala_3_syntax(text: &str, code: &[Span]) -> bool {
     let shows_it = |pair: &[Span]| {
         let ends_line = text[pair[0].end..pair[1].start].contains('\n');
         shows_scala_3(&text[pair[0].range()], &text[pair[1].range()], ends_line.then_some(LineEnd))
     };
-    code.windows(2).any(shows_it) || has_indented_statements(text, code)
+    code.windows(2).any(shows_it)
 }
 
 /// A line ends between two tokens.
@@ -50,7 +50,7 @@ struct Level<'t> {
 
 /// Whether a line ends in a colon that no type follows, or in the arrow of `xs.map: x =>`, or two statements stand
 /// at one deeper level under a line that ends in `=`, `:`, `else`, `try` or `finally`.
-fn has_indented_statements(text: &str, code: &[Span]) -> bool {
+pub fn has_indented_statements(text: &str, code: &[Span]) -> bool {
     let word = |index: usize| &text[code[index].range()];
     let before = &text[..code.first().map_or(0, |first| first.start)];
     let indent = before.len() - before.trim_end_matches([' ', '\t']).len();

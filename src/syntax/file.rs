@@ -68,7 +68,11 @@ impl Names {
 }
 
 fn indentation(outline: &Outline) -> Indentation {
-    if outline.braceless { Indentation::Significant } else { Indentation::Unknown }
+    match outline {
+        Outline { braceless: true, .. } => Indentation::Significant,
+        Outline { ragged: true, .. } => Indentation::Ragged,
+        _ => Indentation::Unknown,
+    }
 }
 
 fn filled<T>(values: Vec<T>) -> Vec<OnceLock<T>> {

@@ -60,6 +60,8 @@ pub struct Outline {
     pub items: Vec<Item>,
     /// Some class is opened by a colon, not a brace.
     pub braceless: bool,
+    /// The definitions of some class stand at three or more depths, which nobody who relies on indentation writes.
+    pub ragged: bool,
 }
 
 impl Template {

@@ -69,7 +69,9 @@ fn tidied_tree(code: &str, indentation: Indentation) -> (Tidied, Option<Tree>) {
     let tidied = tidy(code, indentation);
     let tree = parse(&tidied.text);
     // It may be Scala 3 that shows no sign of it, or a lambda whose end the grammar finds only by indentation.
-    if indentation == Indentation::Unknown && tree.as_ref().is_none_or(|tree| tree.root_node().has_error()) {
+    if indentation != Indentation::Significant
+        && tree.as_ref().is_none_or(|tree| tree.root_node().has_error())
+    {
         return tidied_tree(code, Indentation::Significant);
     }
     (tidied, tree)

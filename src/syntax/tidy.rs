@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::block_lambdas::block_lambdas;
-use super::dialect::uses_indentation;
+use super::dialect::{has_indented_statements, has_scala_3_syntax};
 use super::keywords::{is_soft_modifier, opens_definition};
 use super::scan::{self, MAX_EMBEDDING, TokenKind};
 use crate::source::Span;
@@ -18,6 +18,8 @@ pub enum Indentation {
     Significant,
     /// It is guessed from the code whether it means anything.
     Unknown,
+    /// The file is indented carelessly, so only Scala 3's own syntax shows that it means anything.
+    Ragged,
 }
 
 /// Text for the parser, with what lowering must know to undo the rewriting.
@@ -51,7 +53,12 @@ impl Tidying<'_> {
         let text = &self.text[..span.end];
         let tokens: Vec<_> = scan::tokens_from(text, span.start).collect();
         let code: Vec<_> = tokens.iter().map(|token| token.span).collect();
-        if indentation == Indentation::Unknown && uses_indentation(text, &code) {
+        let is_scala_3 = match indentation {
+            Indentation::Significant => true,
+            Indentation::Unknown => has_scala_3_syntax(text, &code) || has_indented_statements(text, &code),
+            Indentation::Ragged => has_scala_3_syntax(text, &code),
+        };
+        if is_scala_3 {
             indentation = Indentation::Significant;
         }
         self.gaps(&code, indentation);
@@ -70,7 +77,7 @@ impl Tidying<'_> {
     }
 
     fn gaps(&mut self, code: &[Span], indentation: Indentation) {
-        let flattens = indentation == Indentation::Unknown;
+        let flattens = indentation != Indentation::Significant;
         let (mut bodies, mut header) = (Bodies::default(), ClassHeader::default());
         let mut in_import = false;
         for pair in code.windows(2) {
@@ -128,7 +135,8 @@ impl Tidying<'_> {
             let is_implicit_lambda = next == "implicit" && !opens_definition(word(lambda.arrow + 2), "");
             let lacks_expression = matches!(next, "}" | "case")
                 || (opens_definition(next, word(lambda.arrow + 2)) && !is_implicit_lambda);
-            let needs_filler = lacks_expression && !lambda.opens_block && indentation == Indentation::Unknown;
+            let needs_filler =
+                lacks_expression && !lambda.opens_block && indentation != Indentation::Significant;
             if let Some(name) = lambda.typed_name {
                 self.tidied.typed_names.insert(code[name].start, code[name].cover(code[lambda.arrow - 1]));
                 self.bytes[code[name].end..arrow.start].fill(b' ');

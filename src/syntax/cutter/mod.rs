@@ -117,6 +117,7 @@ impl<'t> Cutter<'t> {
 
     fn body(&mut self, owner: usize, until: Until, nesting: usize) {
         let mut open: Option<Open<'t>> = None;
+        let mut depths = Vec::new();
         while let Some((token, line)) = self.peek(self.at) {
             let word = &self.text[token.span.range()];
             match until {
@@ -139,6 +140,13 @@ impl<'t> Cutter<'t> {
                     item.indented |= !item.complete && !item.prefix && item.last != ",";
                     item.has_block |= item.indented && self.opens_definition(token);
                 }
+            }
+            if let (None, Some(depth), false) = (&open, line, self.outline.ragged)
+                && !depths.contains(&depth)
+                && self.opens_definition(token)
+            {
+                depths.push(depth);
+                self.outline.ragged = depths.len() == 3;
             }
             let item = open.get_or_insert_with(|| Open::at(token.span, owner, self.indent));
             if let Some((kind, name)) = item.template
