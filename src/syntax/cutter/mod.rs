@@ -117,7 +117,7 @@ impl<'t> Cutter<'t> {
 
     fn body(&mut self, owner: usize, until: Until, nesting: usize) {
         let mut open: Option<Open<'t>> = None;
-        let mut depths = Vec::new();
+        let mut margins = Vec::new();
         while let Some((token, line)) = self.peek(self.at) {
             let word = &self.text[token.span.range()];
             match until {
@@ -141,12 +141,14 @@ impl<'t> Cutter<'t> {
                     item.has_block |= item.indented && self.opens_definition(token);
                 }
             }
-            if let (None, Some(depth), false) = (&open, line, self.outline.ragged)
-                && !depths.contains(&depth)
+            // Margins are compared as text, because a tab is not as deep as a space.
+            if let (None, Some(width), false) = (&open, line, self.outline.ragged)
+                && let margin = &self.text.as_bytes()[token.span.start - width..token.span.start]
+                && !margins.contains(&margin)
                 && self.opens_definition(token)
             {
-                depths.push(depth);
-                self.outline.ragged = depths.len() == 3;
+                margins.push(margin);
+                self.outline.ragged = margins.len() == 3;
             }
             let item = open.get_or_insert_with(|| Open::at(token.span, owner, self.indent));
             if let Some((kind, name)) = item.template
