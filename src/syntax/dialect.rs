@@ -6,13 +6,13 @@ use super::keywords::{is_arrow, is_definer, is_modifier, joins_lines, opens_defi
 use super::scan::{self, Token, TokenKind};
 use crate::source::Span;
 
-/// `code` holds the tokens of `text`.
-pub fn has_scala_3_syntax(text: &str, code: &[Span]) -> bool {
+/// `code` holds the tokens of `text`. In a ragged file, statements that line up may do so by chance.
+pub fn uses_indentation(text: &str, code: &[Span], is_ragged: bool) -> bool {
     let shows_it = |pair: &[Span]| {
         let ends_line = text[pair[0].end..pair[1].start].contains('\n');
         shows_scala_3(&text[pair[0].range()], &text[pair[1].range()], ends_line.then_some(LineEnd))
     };
-    code.windows(2).any(shows_it)
+    code.windows(2).any(shows_it) || has_indented_statements(text, code, is_ragged)
 }
 
 /// A line ends between two tokens.
@@ -50,7 +50,7 @@ struct Level<'t> {
 
 /// Whether a line ends in a colon that no type follows, or in the arrow of `xs.map: x =>`, or two statements stand
 /// at one deeper level under a line that ends in `=`, `:`, `else`, `try` or `finally`.
-pub fn has_indented_statements(text: &str, code: &[Span]) -> bool {
+fn has_indented_statements(text: &str, code: &[Span], is_ragged: bool) -> bool {
     let word = |index: usize| &text[code[index].range()];
     let before = &text[..code.first().map_or(0, |first| first.start)];
     let indent = before.len() - before.trim_end_matches([' ', '\t']).len();
@@ -85,6 +85,7 @@ pub fn has_indented_statements(text: &str, code: &[Span]) -> bool {
         let starts_statement = first.starts_with(char::is_alphabetic) && !joins_lines(first);
         match level.block {
             _ if is_colon_lambda || (opens_block && indent > level.indent) => return true,
+            _ if is_ragged => {}
             _ if matches!(last, "=" | ":" | "else" | "try" | "finally") && indent > level.indent => {
                 level.block = Some((level.indent, indent));
             }

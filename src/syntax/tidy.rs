@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::block_lambdas::block_lambdas;
-use super::dialect::{has_indented_statements, has_scala_3_syntax};
+use super::dialect::uses_indentation;
 use super::keywords::{is_soft_modifier, opens_definition};
 use super::scan::{self, MAX_EMBEDDING, TokenKind};
 use crate::source::Span;
@@ -53,12 +53,8 @@ impl Tidying<'_> {
         let text = &self.text[..span.end];
         let tokens: Vec<_> = scan::tokens_from(text, span.start).collect();
         let code: Vec<_> = tokens.iter().map(|token| token.span).collect();
-        let is_scala_3 = match indentation {
-            Indentation::Significant => true,
-            Indentation::Unknown => has_scala_3_syntax(text, &code) || has_indented_statements(text, &code),
-            Indentation::Ragged => has_scala_3_syntax(text, &code),
-        };
-        if is_scala_3 {
+        let is_ragged = indentation == Indentation::Ragged;
+        if indentation != Indentation::Significant && uses_indentation(text, &code, is_ragged) {
             indentation = Indentation::Significant;
         }
         self.gaps(&code, indentation);
