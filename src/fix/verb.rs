@@ -89,6 +89,7 @@ pub fn check_move(summary: &UseSummary, verb: Verb, paths: NewPaths) -> Result<(
             | Reason::Converted(_)
             | Reason::Callback
             | Reason::Overridden(_)
+            | Reason::AmbiguousLayout
             | Reason::Limit => true,
             Reason::Outlives(_) => paths.is_caught,
             Reason::Returned => obstacle.span.end <= paths.released_at,

@@ -8,7 +8,7 @@ use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
 use super::scan::{self, Code};
 use super::tidy::Indentation;
 use super::tree::{Class, Expr, Kind};
-use super::{cutter, parser};
+use super::{ambiguity, cutter, dialect, parser};
 use crate::source::{FileId, Span};
 
 pub type TemplateId = usize;
@@ -31,9 +31,12 @@ pub struct File {
     comments: Vec<Span>,
     magic_cells: Vec<Span>,
     text: String,
+    realigned: Option<String>,
+    shows_scala_3: OnceLock<bool>,
     outline: Outline,
     parsed: Vec<OnceLock<Vec<Expr>>>,
     signatures: Vec<OnceLock<Vec<Expr>>>,
+    ambiguities: Vec<OnceLock<Option<Span>>>,
     headers: Vec<OnceLock<Class>>,
     names: OnceLock<Names>,
     imports: Vec<Span>,
@@ -90,10 +93,11 @@ impl File {
 
     /// A file that cannot be parsed whole is parsed by item, which [`File::parsing`] tells.
     pub fn with_parsing(text: String, parsing: Parsing) -> File {
-        let Code { text, comments, magic_cells, unclosed } = Code::of(text);
-        let outline = cutter::outline(&text);
+        let Code { text, realigned, comments, magic_cells, unclosed } = Code::of(text);
+        let laid_out = realigned.as_ref().unwrap_or(&text);
+        let outline = cutter::outline(laid_out);
         let whole = match parsing {
-            Parsing::Whole => parser::whole_file(&text, indentation(&outline)),
+            Parsing::Whole => parser::whole_file(laid_out, indentation(&outline)),
             Parsing::ByItem => None,
         };
         let (parsing, outline, parsed, headers) = match whole {
@@ -112,7 +116,10 @@ impl File {
             comments,
             magic_cells,
             text,
+            realigned,
+            shows_scala_3: OnceLock::new(),
             signatures: unfilled(outline.items.len()),
+            ambiguities: unfilled(outline.items.len()),
             outline,
             parsed,
             headers,
@@ -210,8 +217,44 @@ impl File {
             .or_insert_with(|| self.text.contains(phrase))
     }
 
+    /// The text from which indentation is read.
+    fn laid_out(&self) -> &str {
+        self.realigned.as_ref().unwrap_or(&self.text)
+    }
+
+    fn shows_scala_3(&self) -> bool {
+        self.is_braceless()
+            || *self.shows_scala_3.get_or_init(|| dialect::has_scala_3_syntax(self.laid_out()))
+    }
+
+    /// A statement in the items around `code` whose place depends on the dialect, where the file does not show that.
+    pub fn ambiguous_statement(&self, code: Span) -> Option<Span> {
+        let first = self.items().partition_point(|item| item.span.end <= code.start);
+        let found = (first..self.items().len())
+            .take_while(|&id| self.items()[id].span.start < code.end)
+            .find_map(|id| {
+                // The cut after an item can itself rest on the guess, so the next item's first token is searched too.
+                let item = &self.items()[id];
+                let next = self.items().get(id + 1).filter(|next| next.owner == item.owner);
+                let next = next.and_then(|next| scan::token(self.text.as_bytes(), next.span.start));
+                let span = next.map_or(item.span, |next| item.span.cover(next.span));
+                *self.ambiguities[id].get_or_init(|| ambiguity::ambiguous_statement(self.laid_out(), span))
+            });
+        found.filter(|_| !self.shows_scala_3())
+    }
+
+    /// How the code at `span` is read. Where its own layout leaves that open, the rest of the file may settle it.
+    fn indentation(&self, span: Span) -> Indentation {
+        let is_ambiguous = || ambiguity::ambiguous_statement(self.laid_out(), span).is_some();
+        if is_ambiguous() && self.shows_scala_3() {
+            Indentation::Significant
+        } else {
+            indentation(&self.outline)
+        }
+    }
+
     fn parse(&self, span: Span) -> Vec<Expr> {
-        parser::statements(&self.text, span, indentation(&self.outline))
+        parser::statements(self.laid_out(), span, self.indentation(span))
     }
 
     pub fn statements(&self, item: ItemId) -> &[Expr] {
@@ -219,7 +262,7 @@ impl File {
         self.parsed[item].get_or_init(|| {
             let name = self.templates()[owner].name;
             if self.text[..name.start].trim_end().ends_with("enum") {
-                parser::enum_members(&self.text, span, indentation(&self.outline))
+                parser::enum_members(self.laid_out(), span, self.indentation(span))
             } else {
                 self.parse(span)
             }

@@ -3,6 +3,7 @@
 //! A file is first cut into its definitions by a scan that does not parse ([`outline`]). Each item is
 //! parsed only when someone asks for it, so a syntax error stays inside its own definition.
 
+mod ambiguity;
 mod block_lambdas;
 mod captures;
 mod cutter;

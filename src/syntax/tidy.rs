@@ -197,7 +197,7 @@ fn opens_parameters(text: &str, mut at: usize) -> bool {
 
 /// Tells the tokens after which Scala 3 would let an indented block start.
 #[derive(Default)]
-struct Bodies<'t> {
+pub struct Bodies<'t> {
     /// The token before each open bracket, and each `do` that awaits its `while`.
     open: Vec<&'t str>,
     last: &'t str,
@@ -205,7 +205,7 @@ struct Bodies<'t> {
 
 impl<'t> Bodies<'t> {
     /// Takes each token in turn.
-    fn follows(&mut self, token: &'t str) -> bool {
+    pub fn follows(&mut self, token: &'t str) -> bool {
         let before = std::mem::replace(&mut self.last, token);
         match token {
             "(" | "[" | "{" => self.open.push(before),

@@ -130,6 +130,25 @@ fn comments_change_no_finding() {
 }
 
 #[test]
+fn a_comment_before_the_code_of_a_line_is_no_indentation() {
+    let mut dice = Dice::seeded();
+    assert_changes_nothing(&texts(), |text| {
+        let mut edits = Vec::new();
+        each_node(text, |node| {
+            let (start, is_token) = (node.start_byte(), node.child_count() == 0);
+            let is_first = text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
+            if is_token && is_first && !node.byte_range().is_empty() && dice.one_in(3) {
+                edits.push((
+                    start..start,
+                    dice.pick(&["/**/", "/* a */ ", "/* b */ /* cde */  "]).to_string(),
+                ));
+            }
+        });
+        edits
+    });
+}
+
+#[test]
 fn line_ends_and_tabs_change_no_finding() {
     let texts: Vec<_> = texts().iter().map(|text| text.replace('\r', "")).collect();
     assert_changes_nothing(&texts, |text| {

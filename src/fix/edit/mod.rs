@@ -92,12 +92,13 @@ impl<'s, 'p> Writer<'s, 'p> {
         self.budget.take(size).ok_or(Unwritable::new(span, "this function has too many fixes for one round"))
     }
 
-    /// Refuses an edit at `span` if the code there is only the text of a notebook's comment.
+    /// Refuses an edit at `span` if the code there is only the text of a notebook's comment, or has two readings.
     pub fn check_place(&self, span: Span) -> Result<(), Unwritable> {
         if self.file.is_magic(span.start) {
             return Err(Unwritable::new(span, "the code is in a `// MAGIC` cell"));
         }
-        Ok(())
+        let ambiguous = self.file.ambiguous_statement(span);
+        ambiguous.map_or(Ok(()), |found| Err(Unwritable::new(found, super::proof::AMBIGUOUS_LAYOUT)))
     }
 
     fn mentions(&self, body: &Body<'p>) -> Rc<Mentions<'p>> {

@@ -131,10 +131,21 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             } else if self.receivers.len() > known_receivers {
                 self.store.forget_values();
             } else if !self.store.has_grown {
+                self.obstruct_ambiguous_code();
                 return true;
             }
         }
         false
+    }
+
+    /// What was evaluated is only one reading of such code, so it proves nothing.
+    fn obstruct_ambiguous_code(&mut self) {
+        let place = |frame: &Frame| {
+            frame.owner.file.ambiguous_statement(frame.code.1).map(|found| frame.entry.unwrap_or(found))
+        };
+        if let Some(place) = self.store.frames().iter().find_map(place) {
+            self.record.obstruct_all(place, &Reason::AmbiguousLayout);
+        }
     }
 
     fn was_evaluated(&self, code: &Expr, frame: FrameId) -> bool {

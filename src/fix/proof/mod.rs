@@ -39,7 +39,7 @@ use rustc_hash::FxHashMap;
 
 use self::conversions::Conversion;
 use self::evaluator::{Evaluator, Source, Sources, Wanted};
-pub use self::obstacle::{Obstacle, Reason};
+pub use self::obstacle::{AMBIGUOUS_LAYOUT, Obstacle, Reason};
 pub use self::record::Release;
 use self::stoppers::Stoppers;
 use self::store::{Frame, address};

@@ -2,6 +2,9 @@
 
 use crate::source::Span;
 
+pub const AMBIGUOUS_LAYOUT: &str = "Scala 2 and Scala 3 read the indentation of the code here, or of code that it \
+    runs, differently; braces would settle it";
+
 /// A use of a holder that the proof does not model, or that lets it outlive its scope.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacle {
@@ -70,6 +73,8 @@ pub enum Reason {
     Stopped,
     /// Other files can get the handle in a field, and some file calls `destroy`.
     Shared,
+    /// Scala 2 and Scala 3 read the layout of some code differently, and its file does not show which it is.
+    AmbiguousLayout,
     Unmodelled,
     Limit,
 }
@@ -115,6 +120,7 @@ impl Reason {
                 "its context may have stopped by then, or its thread been interrupted".to_owned()
             }
             Reason::Shared => "other files can get it from its field, and may destroy it".to_owned(),
+            Reason::AmbiguousLayout => AMBIGUOUS_LAYOUT.to_owned(),
             Reason::Unmodelled => "it is used in a way that the linter does not model".to_owned(),
             Reason::Limit => "its uses are past the limit of the proof".to_owned(),
         }

@@ -96,6 +96,10 @@ impl<'p> Store<'p> {
         &self.frames[id.0]
     }
 
+    pub fn frames(&self) -> &[Frame<'p>] {
+        &self.frames
+    }
+
     /// `id`, its caller, and so on.
     pub fn stack(&self, id: FrameId) -> impl Iterator<Item = FrameId> {
         std::iter::successors(Some(id), |&inner| self.frame(inner).caller)

@@ -6,6 +6,9 @@ use crate::source::Span;
 /// A text with blanks in place of all that is not Scala code. Every offset is as in the source.
 pub struct Code {
     pub text: String,
+    /// The text as layout is read from it, if a comment stands before the code of some line. A blanked comment would
+    /// count as indentation, so here the line end above has moved past it.
+    pub realigned: Option<String>,
     /// In order. A script's shell header is the first.
     pub comments: Vec<Span>,
     /// The `// MAGIC %scala` cells of a notebook.
@@ -26,8 +29,10 @@ impl Code {
         if !magic_cells.is_empty() {
             search = Search::over(&bytes);
         }
+        let mut prefixes = Vec::new();
         for comment in &mut search.comments {
             comment.end = comment.start + bytes[comment.range()].trim_ascii_end().len();
+            Prefix::note(&mut prefixes, &bytes, *comment);
             blank(&mut bytes[comment.range()]);
         }
         // A lone quote keeps the syntax error in its item, and lets the lines below be read as code.
@@ -36,7 +41,52 @@ impl Code {
             bytes[line.start] = b'"';
         }
         let text = String::from_utf8(bytes).expect("only whole characters were blanked");
-        Code { text, comments: search.comments, magic_cells, unclosed: search.unclosed }
+        let realigned = (!prefixes.is_empty()).then(|| Prefix::realign(&prefixes, &text));
+        Code { text, realigned, comments: search.comments, magic_cells, unclosed: search.unclosed }
+    }
+}
+
+/// The start of a line on which only blanks and comments come before the code.
+struct Prefix {
+    /// The blanks before the first comment, which are the line's indentation.
+    margin: Span,
+    /// Where the code starts.
+    end: usize,
+}
+
+impl Prefix {
+    /// Adds `comment` to the prefix of its last line, if it is a part of one. The comments before it are blanked.
+    fn note(prefixes: &mut Vec<Prefix>, text: &[u8], comment: Span) {
+        let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+        let blanks_from = |at: usize| Span::new(at, at + text[at..].iter().take_while(is_blank).count());
+        let end = blanks_from(comment.end).end;
+        let is_followed = !matches!(text.get(end), None | Some(b'\r' | b'\n'));
+        let earlier = prefixes.pop_if(|last| last.end == comment.start);
+        if !is_followed {
+            return;
+        }
+        let margin = match (memchr::memrchr(b'\n', &text[comment.range()]), earlier) {
+            (Some(line_end), _) => blanks_from(comment.start + line_end + 1),
+            (None, Some(earlier)) => earlier.margin,
+            (None, None) => {
+                let start = comment.start - text[..comment.start].iter().rev().take_while(is_blank).count();
+                if start > 0 && text[start - 1] != b'\n' {
+                    return;
+                }
+                Span::new(start, comment.start)
+            }
+        };
+        prefixes.push(Prefix { margin, end });
+    }
+
+    fn realign(prefixes: &[Prefix], text: &str) -> String {
+        let mut bytes = text.as_bytes().to_vec();
+        for &Prefix { margin, end } in prefixes {
+            bytes[margin.start.saturating_sub(1)..end].fill(b' ');
+            bytes[end - margin.len() - 1] = b'\n';
+            bytes[end - margin.len()..end].copy_from_slice(&text.as_bytes()[margin.range()]);
+        }
+        String::from_utf8(bytes).expect("only blanks were moved")
     }
 }
 
