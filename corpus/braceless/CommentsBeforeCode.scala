@@ -1,6 +1,6 @@
-// no fix: `kept` is an RDD that is stored. A comment before the code of a line is no part of its indentation.
 import org.apache.spark.rdd.RDD
 
+// `kept` is an RDD that is stored. A comment before the code of a line is no part of its indentation.
 object CommentsBeforeCode {
   /* a */ val floor = 1
   /* bcd */ val step = 2

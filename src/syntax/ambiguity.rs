@@ -4,7 +4,7 @@
 //! Unless the file shows its dialect, either reading is a guess, and no fix may rest on it. The search errs towards
 //! finding such a place.
 
-use super::keywords::{is_arrow, is_modifier, joins_lines, needs_more};
+use super::keywords::{is_arrow, is_definer, is_modifier, joins_lines, needs_more};
 use super::scan::{self, MAX_EMBEDDING, Token, TokenKind};
 use super::tidy::Bodies;
 use crate::source::Span;
@@ -12,7 +12,7 @@ use crate::source::Span;
 /// What is known of the statements inside one open bracket.
 #[derive(Default)]
 struct Level {
-    /// Line ends separate statements here, as they do not inside round brackets.
+    /// Line ends separate statements here, as they do not inside round brackets or the head of a `for`.
     has_statements: bool,
     /// The indentation of the statements here. Scala 3 opens a block only for a line that is deeper.
     margin: Option<usize>,
@@ -22,6 +22,10 @@ struct Level {
     has_head: bool,
     /// A `case` has begun, and its arrow is still to come. Its guard has no body.
     in_pattern: bool,
+    /// The last token is a word that serves as an infix operator, so its operand is still to come.
+    is_infix: bool,
+    /// A method or a class is being declared, so a bracket on the next line holds more parameters.
+    in_header: bool,
 }
 
 /// The first token of the first statement in `span` that Scala 3 takes for a part of the statement above, and Scala 2
@@ -39,37 +43,17 @@ fn search(text: &str, span: Span, embedding: usize) -> Option<Span> {
         let word = &text[token.span.range()];
         if let (Some(previous), Some(level)) = (previous, levels.last_mut()) {
             let (last, gap) = (&text[previous.span.range()], &text[previous.span.end..token.span.start]);
-            let follows_head = bodies.follows(last) || last == "return";
-            let indent = gap.rfind('\n').map(|line_end| gap.len() - line_end - 1);
-            let is_complete = last == ";" || (!follows_head && ends_statement(previous.kind, last));
-            level.in_pattern |= last == "case" && !matches!(word, "class" | "object");
-            // The `case` of a `for` ends at another arrow.
-            level.in_pattern &= !matches!(last, "<-" | "←");
-            if level.in_pattern && !is_arrow(last) {
-                level.has_head = false;
-            } else if is_arrow(last) && !level.has_head {
-                // The body of a `case`, or of a block's lambda, is a block in both dialects.
-                (level.margin, level.block, level.in_pattern) = (indent, None, false);
-            } else if follows_head {
-                level.has_head = true;
-                level.block =
-                    level.block.or(indent.filter(|&it| level.margin.is_none_or(|margin| it > margin)));
-            } else if level.has_statements && last == "{" {
-                level.margin = indent;
-            } else if level.has_statements && is_complete && (indent.is_some() || last == ";") {
-                let is_in_block = level.block.is_some_and(|block| indent.is_none_or(|it| it >= block));
-                if starts_statement(token.kind, word) && is_in_block {
-                    return Some(token.span);
-                } else if starts_statement(token.kind, word) || word == "case" {
-                    level.margin = level.margin.into_iter().chain(indent).min();
-                    (level.block, level.has_head) = (None, false);
-                } else if !is_in_block {
-                    level.block = None;
-                }
+            let is_spaced = text[token.span.end..].starts_with(char::is_whitespace);
+            let step = Step { last_kind: previous.kind, last, gap, kind: token.kind, word, is_spaced };
+            if level.is_ambiguous(&step, bodies.follows(last)) {
+                return Some(token.span);
             }
         }
         match token.kind {
-            TokenKind::Open => levels.push(Level { has_statements: word == "{", ..Level::default() }),
+            TokenKind::Open => {
+                let has_statements = word == "{" && previous.is_none_or(|it| &text[it.span.range()] != "for");
+                levels.push(Level { has_statements, ..Level::default() });
+            }
             TokenKind::Close if levels.len() > 1 => _ = levels.pop(),
             TokenKind::Text if embedding < MAX_EMBEDDING && word.contains('\n') => {
                 let inside = |code| search(text, code, embedding + 1);
@@ -84,22 +68,113 @@ fn search(text: &str, span: Span, embedding: usize) -> Option<Span> {
     None
 }
 
-fn ends_statement(kind: TokenKind, word: &str) -> bool {
-    match kind {
-        TokenKind::Word => !needs_more(word) && !is_modifier(word),
-        TokenKind::Operator => word == "???",
-        TokenKind::Open => false,
-        _ => !matches!(word, "." | ","),
+/// Two neighbouring tokens.
+struct Step<'t> {
+    last_kind: TokenKind,
+    last: &'t str,
+    gap: &'t str,
+    kind: TokenKind,
+    word: &'t str,
+    /// A blank follows the second.
+    is_spaced: bool,
+}
+
+impl Step<'_> {
+    fn may_end_statement(&self) -> bool {
+        match self.last_kind {
+            TokenKind::Word => self.last == "return" || !(needs_more(self.last) || is_modifier(self.last)),
+            TokenKind::Operator => self.last == "???",
+            TokenKind::Open => false,
+            _ => !matches!(self.last, "." | ","),
+        }
+    }
+
+    fn may_start_statement(&self) -> bool {
+        match self.kind {
+            TokenKind::Word => !joins_lines(self.word) || self.word == "derives",
+            TokenKind::Operator => matches!(self.word, "!" | "-" | "+" | "~" | "@" | "???"),
+            TokenKind::Close => false,
+            // A block goes on with the line above, unless a blank line is between them.
+            _ if self.word == "{" => self.last == ";" || self.gap.matches('\n').count() > 1,
+            _ => !matches!(self.word, "." | "," | ";" | "["),
+        }
     }
 }
 
-fn starts_statement(kind: TokenKind, word: &str) -> bool {
-    match kind {
-        TokenKind::Word => !joins_lines(word),
-        TokenKind::Operator => matches!(word, "!" | "-" | "~" | "@" | "???"),
-        TokenKind::Close => false,
-        _ => !matches!(word, "." | "," | ";" | "[" | "{"),
+impl Level {
+    /// Takes each step in turn, and says whether the dialects differ on it. A head is a token that a body follows.
+    fn is_ambiguous(&mut self, step: &Step, follows_head: bool) -> bool {
+        let Step { last, word, gap, .. } = *step;
+        let indent = gap.rfind('\n').map(|line_end| gap.len() - line_end - 1);
+        let deeper = indent.filter(|&it| self.margin.is_none_or(|margin| it > margin));
+        let is_complete = last == ";" || (!follows_head && !self.is_infix && step.may_end_statement());
+        let is_operand = is_complete && !matches!(last, ";" | "return") && !is_definer(last);
+        self.is_infix = is_operand && indent.is_none() && step.kind == TokenKind::Word && word != "_";
+        self.in_header = matches!(last, "def" | "class") || (self.in_header && !matches!(last, "=" | "}"));
+        self.in_pattern |= last == "case" && !matches!(word, "class" | "object");
+        if self.in_pattern && !is_arrow(last) {
+            self.has_head = false;
+        } else if is_arrow(last) && !self.has_head {
+            // The body of a `case`, or of a block's lambda, is a block in both dialects.
+            (self.margin, self.block, self.in_pattern) = (indent, None, false);
+        } else if follows_head {
+            (self.has_head, self.block) = (true, self.block.into_iter().chain(deeper).min());
+        } else if self.in_header && word == "(" {
+            return false;
+        } else if self.has_statements && last == "{" {
+            self.margin = indent;
+        } else if self.has_statements && is_complete && (indent.is_some() || last == ";") {
+            let is_in_block = self.block.is_some_and(|block| indent.is_none_or(|it| it >= block));
+            // Scala 3 joins these to the line above: a leading operator, and a deeper bracket or result.
+            let is_joined = (step.kind == TokenKind::Operator && word != "???" && step.is_spaced)
+                || (deeper.is_some() && (word == "(" || last == "return"));
+            if step.may_start_statement() && (is_in_block || (is_joined && last != ";")) {
+                return true;
+            } else if step.may_start_statement() || word == "case" {
+                self.margin = self.margin.into_iter().chain(indent).min();
+                (self.block, self.has_head, self.in_header) = (None, false, false);
+            } else if !is_in_block {
+                self.block = None;
+            }
+        }
+        false
     }
+}
+
+/// Some syntax in `text` is Scala 3's alone. A fix rests on this answer, so it errs towards no: Scala 2 may use
+/// `then`, `given`, `using`, `enum` and `extension` as names.
+pub fn has_scala_3_syntax(text: &str) -> bool {
+    let code: Vec<_> = scan::tokens(text).map(|token| token.span).collect();
+    let word = |index: usize| code.get(index).map_or("", |span| &text[span.range()]);
+    let starts_line = |index: usize| {
+        let end = code.get(index.wrapping_sub(1)).map(|last| last.end);
+        end.zip(code.get(index)).is_none_or(|(end, next)| text[end..next.start].contains('\n'))
+    };
+    let is_type = |name: &str| name.starts_with(char::is_uppercase);
+    let is_name = |name: &str| name.starts_with(char::is_alphabetic);
+    let mut follows_bare_if = false;
+    (0..code.len()).any(|at| {
+        follows_bare_if = (follows_bare_if && !starts_line(at)) || (word(at) == "if" && word(at + 1) != "(");
+        match [word(at), word(at + 1), word(at + 2), word(at + 3)] {
+            _ if word(at.wrapping_sub(1)) == "'" => false,
+            ["match" | "catch", "case", ..] | ["?=>", ..] => true,
+            ["inline", "def", ..] | ["opaque", "type", ..] => !starts_line(at + 1),
+            ["=" | ":" | "else" | "try" | "finally" | "yield", "val" | "var" | "def", ..] => true,
+            ["for" | "while", next, ..] => !matches!(next, "(" | "{"),
+            [last, "then", ..] => {
+                follows_bare_if && (last == ")" || last.ends_with(char::is_alphanumeric)) && last != "if"
+            }
+            ["(", "using", name, ":"] => is_name(name),
+            ["extension", "(", name, ":"] | ["given", name, ":", _] => starts_line(at) && is_name(name),
+            ["given", name, "=" | "with", _] | ["enum", name, ":" | "{", _] => {
+                starts_line(at) && is_type(name)
+            }
+            [_, ":", name, "=>"] => {
+                word(at.wrapping_sub(1)) == "." && !is_type(name) && name != "_" && starts_line(at + 4)
+            }
+            _ => false,
+        }
+    })
 }
 
 #[cfg(test)]
@@ -122,6 +197,9 @@ mod tests {
             "  val z = 1\n    val a =\n    first()\n    second()",
             "  if (c)\n    first()\n    second()",
             "  if (c) x else\n    first\n    second",
+            "  val a =\n    if (c) return\n    second()",
+            "  if (c) return\n    second",
+            "  val a =\n      if (c) x else\n    first()\n    second()",
             "  while (c)\n    first()\n    second()",
             "  for (x <- xs)\n    first()\n    second()",
             "  for (x <- xs) yield\n    first()\n    second()",
@@ -134,6 +212,49 @@ mod tests {
     }
 
     #[test]
+    fn a_statement_may_start_with_a_sign_or_a_block() {
+        assert_eq!(found("  val a =\n    first()\n    +second").as_deref(), Some("+"));
+        assert_eq!(found("  val a =\n    first()\n\n    { second }").as_deref(), Some("{"));
+    }
+
+    #[test]
+    fn a_line_that_only_scala_3_joins_to_the_one_above_is_ambiguous() {
+        assert_eq!(found("  val a = f\n    (x)").as_deref(), Some("("));
+        assert_eq!(found("  val a = n\n  - 1").as_deref(), Some("-"));
+    }
+
+    #[test]
+    fn only_what_scala_2_rejects_shows_scala_3() {
+        for text in [
+            "if n < 0 then a else b",
+            "for x <- xs do f(x)",
+            "def f =\n  val a = 1\n  a",
+            "def f(using n: Int) = n",
+            "given Int = 1",
+            "enum Colour { case Red }",
+            "extension (n: Int) def twice = n * 2",
+            "xs.foreach: x =>\n  f(x)",
+        ] {
+            assert!(has_scala_3_syntax(text), "{text}");
+        }
+        for text in [
+            "def extension(p: String) = f.extension(1)",
+            "val x = given.getOrElse(1)",
+            "x match { case a if\n  a > 0 => a.then(b) }",
+            "x match { case a if a.then(b) => 1 }",
+            "x match { case a.b: T =>\n  1 }",
+            "val n = m.size :\n  Int",
+            "if (c) do n -= 1 while (n > 0)",
+            "val then = 1",
+            "val s = '=\nval t = 1",
+            "enum map { f }",
+            "f(using = 1)",
+        ] {
+            assert!(!has_scala_3_syntax(text), "{text}");
+        }
+    }
+
+    #[test]
     fn usual_layout_is_not() {
         for body in [
             "  val a =\n    first()\n  second()",
@@ -142,6 +263,9 @@ mod tests {
             "  val a =\n    try {\n      x\n      y\n    }\n    finally z\n  second()",
             "  val a =\n    f(x,\n    y)\n  second()",
             "  val a = 1\n      first()\n   second()",
+            "  val a =\n    xs union\n      ys\n  second()",
+            "  first()\n  (a, b)",
+            "  def g(a: Int)\n      (b: Int) = a",
             "  xs.map { x =>\n    first()\n    second()\n  }",
             "  x match {\n    case 1 if (c) =>\n      val a =\n        first()\n      second()\n    case 2 =>\n      a\n      b\n  }",
             "  for {\n    a <-\n      xs\n    b <- ys\n  } yield a",

@@ -6,28 +6,20 @@ use super::keywords::{is_arrow, is_definer, is_modifier, joins_lines, opens_defi
 use super::scan::{self, Token, TokenKind};
 use crate::source::Span;
 
-/// `code` holds the tokens of `text`. In a ragged file, statements that line up may do so by chance.
+/// `code` holds the tokens of `text`. In a file that is [ragged](super::outline::Outline::ragged), statements that line up
+/// may do so by chance.
 pub fn uses_indentation(text: &str, code: &[Span], is_ragged: bool) -> bool {
-    let word = |index: usize| code.get(index).map_or("", |span| &text[span.range()]);
-    let ends_line = |index: usize| text[code[index].end..code[index + 1].start].contains('\n');
-    let shows_it = |index: usize| match (word(index.wrapping_sub(1)), word(index)) {
-        // Scala 2 has methods that are called `then`, and a `do` that starts a statement.
-        ("." | "def", "then") | ("{" | ";" | "=" | "=>" | "else", "do") => false,
-        (_, "do") if index == 0 || ends_line(index - 1) => false,
-        (_, last) => shows_scala_3(last, word(index + 1), ends_line(index).then_some(LineEnd)),
+    let shows_it = |pair: &[Span]| {
+        let ends_line = text[pair[0].end..pair[1].start].contains('\n');
+        shows_scala_3(&text[pair[0].range()], &text[pair[1].range()], ends_line.then_some(LineEnd))
     };
-    (0..code.len().saturating_sub(1)).any(shows_it) || has_indented_statements(text, code, is_ragged)
-}
-
-/// Some syntax in `text` is Scala 3's alone, whatever its layout means.
-pub fn has_scala_3_syntax(text: &str) -> bool {
-    uses_indentation(text, &Vec::from_iter(scan::tokens(text).map(|token| token.span)), true)
+    code.windows(2).any(shows_it) || has_indented_statements(text, code, is_ragged)
 }
 
 /// A line ends between two tokens.
 struct LineEnd;
 
-/// Scala 2 has no such pair of tokens.
+/// Scala 2 has such a pair of tokens only where a soft keyword is a name, or a line is broken oddly.
 fn shows_scala_3(last: &str, next: &str, between: Option<LineEnd>) -> bool {
     let defines = is_definer(next) || next == "given" || (is_modifier(next) && next != "implicit");
     match last {

@@ -8,7 +8,7 @@ use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
 use super::scan::{self, Code};
 use super::tidy::Indentation;
 use super::tree::{Class, Expr, Kind};
-use super::{ambiguity, cutter, dialect, parser};
+use super::{ambiguity, cutter, parser};
 use crate::source::{FileId, Span};
 
 pub type TemplateId = usize;
@@ -91,14 +91,22 @@ impl File {
         File::with_parsing(text, Parsing::ByItem)
     }
 
-    /// A file that cannot be parsed whole is parsed by item, which [`File::parsing`] tells.
+    /// A file that cannot be parsed whole is parsed by item. So is one whose dialect must be guessed, since that guess is
+    /// made for each item.
     pub fn with_parsing(text: String, parsing: Parsing) -> File {
         let Code { text, realigned, comments, magic_cells, unclosed } = Code::of(text);
         let laid_out = realigned.as_ref().unwrap_or(&text);
         let outline = cutter::outline(laid_out);
+        let is_ambiguous = || ambiguity::ambiguous_statement(laid_out, Span::new(0, text.len())).is_some();
         let whole = match parsing {
-            Parsing::Whole => parser::whole_file(laid_out, indentation(&outline)),
             Parsing::ByItem => None,
+            Parsing::Whole if outline.braceless || !is_ambiguous() => {
+                parser::whole_file(laid_out, indentation(&outline))
+            }
+            Parsing::Whole if ambiguity::has_scala_3_syntax(laid_out) => {
+                parser::whole_file(laid_out, Indentation::Significant)
+            }
+            Parsing::Whole => None,
         };
         let (parsing, outline, parsed, headers) = match whole {
             Some(whole) => (Parsing::Whole, whole.outline, filled(whole.statements), filled(whole.headers)),
@@ -222,9 +230,10 @@ impl File {
         self.realigned.as_ref().unwrap_or(&self.text)
     }
 
-    fn shows_scala_3(&self) -> bool {
+    /// Some syntax in it is Scala 3's alone.
+    pub fn shows_scala_3(&self) -> bool {
         self.is_braceless()
-            || *self.shows_scala_3.get_or_init(|| dialect::has_scala_3_syntax(self.laid_out()))
+            || *self.shows_scala_3.get_or_init(|| ambiguity::has_scala_3_syntax(self.laid_out()))
     }
 
     /// A statement in the items around `code` whose place depends on the dialect, where the file does not show that.

@@ -18,7 +18,7 @@ pub enum Indentation {
     Significant,
     /// It is guessed from the code whether it means anything.
     Unknown,
-    /// The file is indented carelessly, so only Scala 3's own syntax shows that it means anything.
+    /// The members of some class stand at three or more depths, so only Scala 3's own syntax shows that it means anything.
     Ragged,
 }
 

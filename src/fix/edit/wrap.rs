@@ -156,6 +156,12 @@ impl<'p> Writer<'_, 'p> {
         }
     }
 
+    /// `code` keeps its meaning if it starts on the line of a new `{`. Scala 3 would take the block's indentation from
+    /// its second line.
+    fn may_follow_brace(&self, code: &str) -> bool {
+        !code.contains('\n') || !self.file.shows_scala_3()
+    }
+
     fn wrap_value(&self, parts: &mut TryParts<'_, 'p>, statement: &'p Expr, value: &'p Expr) -> Option<Edit> {
         let (text, line) = (self.edited(parts, value.span), self.source.line_span(value.span.start));
         let ends_line = value.span.end == statement.span.end
@@ -171,6 +177,9 @@ impl<'p> Writer<'_, 'p> {
                     && line.len() + finally.len() + 4 <= LINE_WIDTH)
         });
         if let Some(finally) = short {
+            if !self.may_follow_brace(&text) {
+                return None;
+            }
             let is_simple = matches!(value.peeled().kind, Kind::Call(_) | Kind::Name(_) | Kind::Text(..))
                 && !text.starts_with(['(', '{']);
             return Some(Edit::new(
@@ -215,7 +224,9 @@ impl<'p> Writer<'_, 'p> {
             let text = self.edited(parts, span);
             let (lead, text) = text.split_at(text.len() - text.trim_start().len());
             let result = if names.is_empty() { String::new() } else { format!("; {result}") };
-            if text.lines().last().unwrap_or_default().contains("//") {
+            if text.lines().last().unwrap_or_default().contains("//")
+                || !self.may_follow_brace(text.trim_end())
+            {
                 return None;
             }
             let finally = parts.on_one_line()?;

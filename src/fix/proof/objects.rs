@@ -385,6 +385,12 @@ impl<'p> Evaluator<'_, 'p> {
         let given = Value::widen(passed.iter().flatten());
         self.hold_during(&given, expr.span);
         let makes = self.source_at(expr).or(self.current().makes);
+        let is_ambiguous =
+            |it: &Owner| it.file.ambiguous_statement(it.file.templates()[it.template].span).is_some();
+        // Which statements belong to the constructor can depend on how any member's layout is read.
+        if (given.is_holder() || makes.is_some()) && self.symbols.ancestors(class).iter().any(is_ambiguous) {
+            self.record.obstruct_all(self.place(expr.span), &Reason::AmbiguousLayout);
+        }
         let is_cleaner = || {
             let collects = |it: &&'p Expr| matches!(&it.kind, Kind::Let(binding) if self.collects_handles(class, binding));
             self.typing_depth == 0 && statements_of(class).iter().any(collects)

@@ -29,10 +29,10 @@ impl Code {
         if !magic_cells.is_empty() {
             search = Search::over(&bytes);
         }
-        let mut prefixes = Vec::new();
+        let (mut prefixes, mut last_end) = (Vec::new(), 0);
         for comment in &mut search.comments {
             comment.end = comment.start + bytes[comment.range()].trim_ascii_end().len();
-            Prefix::note(&mut prefixes, &bytes, *comment);
+            Prefix::note(&mut prefixes, &bytes, *comment, std::mem::replace(&mut last_end, comment.end));
             blank(&mut bytes[comment.range()]);
         }
         // A lone quote keeps the syntax error in its item, and lets the lines below be read as code.
@@ -55,8 +55,8 @@ struct Prefix {
 }
 
 impl Prefix {
-    /// Adds `comment` to the prefix of its last line, if it is a part of one. The comments before it are blanked.
-    fn note(prefixes: &mut Vec<Prefix>, text: &[u8], comment: Span) {
+    /// Adds `comment` to the prefix of its last line, if it is a part of one. The comment before it ends at `last_end`.
+    fn note(prefixes: &mut Vec<Prefix>, text: &[u8], comment: Span, last_end: usize) {
         let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
         let blanks_from = |at: usize| Span::new(at, at + text[at..].iter().take_while(is_blank).count());
         let end = blanks_from(comment.end).end;
@@ -69,7 +69,8 @@ impl Prefix {
             (Some(line_end), _) => blanks_from(comment.start + line_end + 1),
             (None, Some(earlier)) => earlier.margin,
             (None, None) => {
-                let start = comment.start - text[..comment.start].iter().rev().take_while(is_blank).count();
+                let start =
+                    comment.start - text[last_end..comment.start].iter().rev().take_while(is_blank).count();
                 if start > 0 && text[start - 1] != b'\n' {
                     return;
                 }
