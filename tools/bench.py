@@ -18,8 +18,8 @@ from pathlib import Path
 
 import ast_grep
 import bench_log
-from bench_inputs import SERIES, files
-from bench_server import edit_seconds
+from bench_inputs import SERIES, files, repository, write
+from bench_server import edit_seconds, open_and_save_seconds
 from linter import broadcasts, diagnostics
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -85,15 +85,24 @@ def server(linter: str, tree: Path, file: Path, runs: int) -> None:
     print(f"\nServer, edit to diagnostics: median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms")
 
 
+def large_server(linter: str, runs: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = Path(scratch).resolve()
+        write({**repository(50_000), "broadcast-lint.toml": ""}, tree)
+        opened = [tree / f"part{i}/Job{i * 100}.scala" for i in range(runs + 1)]
+        first, opens, saves = open_and_save_seconds(linter, tree, opened)
+    print(f"\n{'Server, 50,000 files':<34}{'ms':>10}{'x first':>10}")
+    for name, median in ("first scan", first), ("open", statistics.median(opens)), ("save", statistics.median(saves)):
+        print(f"  {name:<32}{median * 1e3:>10.1f}{median / first:>10.3f}")
+
+
 def growth(linter: str, runs: int) -> None:
     print(f"\n{'Tenfold growth':<34}{'format':>8}{'from':>7}{'ms':>26}{'peak MB':>24}")
     for series in SERIES:
         with tempfile.TemporaryDirectory() as scratch:
             folders = [Path(scratch, "small"), Path(scratch, "large")]
             for folder, size in zip(folders, (series.size, series.size * 10), strict=True):
-                folder.mkdir()
-                for name, text in series.generate(size).items():
-                    (folder / name).write_text(text, "utf-8")
+                write(series.generate(size), folder)
                 rules = {found["rule"] for found in diagnostics(linter, folder, ["."])}
                 if rules != {"leak-on-exception"}:  # giving up on the input would be fast too
                     sys.exit(f"{series.name}, at {size}: expected leak-on-exception alone, and got {sorted(rules)}")
@@ -147,11 +156,13 @@ def main() -> None:
     if "tree" in sections:
         whole_tree(linter, tree, args.runs)
     if sections & {"file", "server"} and not args.file:
-        print("\nOne file and the server are not measured without --file.")
+        print("\nOne file and an edit in the server are not measured without --file.")
     if "file" in sections and args.file:
         one_file(linter, tree, tree / args.file, args.runs)
     if "server" in sections and args.file:
         server(linter, tree, tree / args.file, args.runs)
+    if "server" in sections:
+        large_server(linter, args.runs)
     if "growth" in sections:
         growth(linter, args.runs)
     if "log" in sections:

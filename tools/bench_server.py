@@ -1,14 +1,18 @@
-"""Times the language server from an edit to the diagnostics that follow it."""
+"""Times the language server from an edit, an open or a save to the diagnostics that follow it."""
 
 import json
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 TIMEOUT_SECONDS = 120
+# It is longer than the pause after which the server checks the other open files.
+PAUSE_SECONDS = 0.5
 
 
 def send(pipe: IO[bytes], **message: Any) -> None:
@@ -38,9 +42,30 @@ def await_diagnostics(pipe: IO[bytes], uri: str, version: int) -> None:
                 return
 
 
-def edit_seconds(linter: str, tree: Path, file: Path, edits: int) -> list[float]:
-    """Opens `file` and sends its whole text again and again, with one more blank line above it each time."""
-    uri, text = file.as_uri(), file.read_text("utf-8", errors="replace")
+class Client:
+    def __init__(self, requests: IO[bytes], answers: IO[bytes]) -> None:
+        self.requests, self.answers = requests, answers
+
+    def timed(self, method: str, file: Path, version: int, text: str) -> float:
+        """Sends one notification about `file`, and waits for its diagnostics."""
+        document = {"uri": file.as_uri(), "languageId": "scala", "version": version, "text": text}
+        began = time.perf_counter()
+        params = {"textDocument": document, "contentChanges": [{"text": text}]}
+        send(self.requests, method=f"textDocument/{method}", params=params)
+        await_diagnostics(self.answers, file.as_uri(), version)
+        return time.perf_counter() - began
+
+    def settle(self) -> None:
+        """Waits until the server has sent all that it has to say, so that none of it passes for the next answer."""
+        time.sleep(PAUSE_SECONDS)
+        send(self.requests, id=2, method="$/ping")
+        while receive(self.answers).get("id") != 2:
+            pass
+
+
+@contextmanager
+def started(linter: str, tree: Path) -> Iterator[Client]:
+    """A client that does not watch files, which leaves the server the most to do."""
     with subprocess.Popen([linter, "server"], cwd=tree, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdin and server.stdout
         watchdog = threading.Timer(TIMEOUT_SECONDS, server.kill)
@@ -49,21 +74,31 @@ def edit_seconds(linter: str, tree: Path, file: Path, edits: int) -> list[float]
         send(server.stdin, id=1, method="initialize", params={"rootUri": tree.as_uri(), "capabilities": {}})
         receive(server.stdout)
         send(server.stdin, method="initialized", params={})
-        opened = {"uri": uri, "languageId": "scala", "version": 0, "text": text}
-        send(server.stdin, method="textDocument/didOpen", params={"textDocument": opened})
-        await_diagnostics(server.stdout, uri, 0)
-        seconds = []
-        for version in range(1, edits + 1):
-            change = {
-                "textDocument": {"uri": uri, "version": version},
-                "contentChanges": [{"text": "\n" * version + text}],
-            }
-            began = time.perf_counter()
-            send(server.stdin, method="textDocument/didChange", params=change)
-            await_diagnostics(server.stdout, uri, version)
-            seconds.append(time.perf_counter() - began)
-        send(server.stdin, id=2, method="shutdown")
+        yield Client(server.stdin, server.stdout)
+        send(server.stdin, id=3, method="shutdown")
         send(server.stdin, method="exit")
         server.communicate()
         watchdog.cancel()
-    return seconds
+
+
+def edit_seconds(linter: str, tree: Path, file: Path, edits: int) -> list[float]:
+    """Opens `file` and sends its whole text again and again, with one more blank line above it each time."""
+    text = file.read_text("utf-8", errors="replace")
+    with started(linter, tree) as client:
+        client.timed("didOpen", file, 0, text)
+        return [client.timed("didChange", file, version, "\n" * version + text) for version in range(1, edits + 1)]
+
+
+def open_and_save_seconds(linter: str, tree: Path, files: list[Path]) -> tuple[float, list[float], list[float]]:
+    """Opens, edits and saves each of `files`. Returns the time of the first open, of each later one, and of each save."""
+    opens, saves = [], []
+    with started(linter, tree) as client:
+        for file in files:
+            text = file.read_text("utf-8")
+            opens.append(client.timed("didOpen", file, 0, text))
+            client.timed("didChange", file, 1, "\n" + text)
+            client.settle()
+            file.write_text("\n" + text, "utf-8")
+            saves.append(client.timed("didSave", file, 1, "\n" + text))
+            client.settle()
+    return opens[0], opens[1:], saves

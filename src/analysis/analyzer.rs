@@ -5,13 +5,13 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callees::{Lowered, MAX_INFERENCE_DEPTH};
 use super::callers::Callers;
 use super::classes::Releasers;
 use super::fact::{Alias, Fact, State};
-use super::factories::Factories;
+use super::factories::{Factories, FunctionKey};
 use super::failures::Style;
 use super::memo::{DepthMemo, Memo};
 use super::outcome::{Limit, Outcome};
@@ -36,6 +36,8 @@ pub struct Analyzer<'p> {
     pub(super) releasers: Memo<(Owner<'p>, Path<'p>), Rc<Releasers<'p>>>,
     pub(super) calls: &'p Calls,
     pub(super) factories: &'p Factories,
+    /// The functions whose return effects have been looked up.
+    pub(super) asked: RefCell<FxHashSet<FunctionKey>>,
     /// By the address of a function or a `val`.
     pub(super) lowered: DepthMemo<*const (), Lowered<'p>>,
     pub(super) throwing: RefCell<FxHashMap<(*const Graph<'p>, Style), bool>>,
@@ -65,6 +67,7 @@ impl<'p> Analyzer<'p> {
             releasers: Memo::default(),
             calls,
             factories,
+            asked: RefCell::default(),
             lowered,
             throwing,
             units,

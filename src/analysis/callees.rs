@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::analyzer::Analyzer;
+use super::factories::FunctionKey;
 use crate::ir::{self, Body, Callees, Calls, LocalEffects, Op, ReturnEffect, Ty, Unit};
 use crate::model::caches::{Resource, SWEEP_WORDS, Sweep};
 use crate::model::control::{NOTHING, UNIT};
@@ -47,6 +48,11 @@ impl<'p> Analyzer<'p> {
         }
     }
 
+    fn effects_at(&self, function: Option<FunctionKey>) -> Vec<ReturnEffect<'p>> {
+        self.asked.borrow_mut().extend(function);
+        function.map(|key| self.factories.effects_at(key)).unwrap_or_default()
+    }
+
     /// A helper can stop a context itself, or pass the task on. One that returns a value, or is in another file and
     /// is given something other than a context, is taken not to pass it on: to search every callee would lower
     /// the whole project. Such a helper's caller may get a false leak.
@@ -87,19 +93,19 @@ impl<'p> Callees<'p> for Analyzer<'p> {
     }
 
     fn return_effects(&self, method: Member<'p>) -> Vec<ReturnEffect<'p>> {
-        let mut effects = self.factories.effects_of(method);
+        let mut effects = self.effects_at(FunctionKey::of(method));
         // An override may return one that it keeps, which is not the caller's to release.
         if !effects.is_empty() {
             let overrides = self.overrides(method.owner, method);
             let of_each: Vec<_> =
-                overrides.members.iter().map(|&other| self.factories.effects_of(other)).collect();
+                overrides.members.iter().map(|&other| self.effects_at(FunctionKey::of(other))).collect();
             effects.retain(|effect| of_each.iter().all(|others| others.contains(effect)));
         }
         effects
     }
 
     fn constructor_effects(&self, class: Owner<'p>) -> Vec<ReturnEffect<'p>> {
-        self.factories.effects_of_class(class)
+        self.effects_at(Some(FunctionKey::of_constructor(class)))
     }
 
     fn type_of(&self, member: Member<'p>) -> Ty<'p> {

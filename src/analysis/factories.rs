@@ -1,11 +1,12 @@
 //! Finds the functions that give their caller a broadcast: factories, loan helpers, and the constructors of classes
 //! that own one.
 //!
-//! Their callers must be checked though they never say `broadcast`, so they are found before any check. Each
-//! round analyses the callers of the last round's factories, and looks up what it needs of those. A chain of
-//! factories therefore takes one step a link, and has no limit.
+//! Their callers must be checked though they never say `broadcast`, so they are found before any check. A function is
+//! analysed when it has the name of a new factory, and again when a factory that it was seen to call gains an effect. A
+//! chain of factories therefore takes one step a link, even if all have one name, and has no limit.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analyzer::Analyzer;
 use super::return_effects::{StoredEffect, return_effects_of};
 use super::signatures::{HandleTypes, may_be_work};
-use crate::index::{FileId, Files, Mode, OpenFile, Part, Search};
+use crate::index::{ByWord, FileId, Files, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
 use crate::model::caches::{ACQUIRES, Resource};
 use crate::semantic::{Definition, Member, Owner};
@@ -22,14 +23,14 @@ use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind};
 
 /// A function, by the address of its file and its offset there. The file outlives the table that has this key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct FunctionKey(usize, usize);
+pub(super) struct FunctionKey(usize, usize);
 
 impl FunctionKey {
-    fn of(member: Member) -> Option<FunctionKey> {
+    pub fn of(member: Member) -> Option<FunctionKey> {
         Some(FunctionKey(std::ptr::from_ref(member.owner.file).addr(), member.signature()?.span.start))
     }
 
-    fn of_constructor(class: Owner) -> FunctionKey {
+    pub fn of_constructor(class: Owner) -> FunctionKey {
         FunctionKey(
             std::ptr::from_ref(class.file).addr(),
             class.file.templates()[class.template].header.start,
@@ -55,6 +56,23 @@ impl Mention {
             name => Mention::Call(name.to_owned()),
         }
     }
+
+    fn name(&self) -> &str {
+        let (Mention::Call(name) | Mention::Class(name)) = self;
+        name
+    }
+
+    /// The parts of each file that have this mention, spelt as `name`.
+    fn users<'p, F: Files>(&self, search: &Search<'p, F>, name: &str) -> Vec<(&'p OpenFile, BTreeSet<Part>)> {
+        let is_broadcast = name == "broadcast";
+        let files = if is_broadcast { search.calling_broadcast() } else { search.naming(name) };
+        let parts = |open: &OpenFile| match (self, open.places(name)) {
+            _ if is_broadcast => open.parts_at(open.possible_calls()),
+            (Mention::Class(_), places) if !places.is_empty() => open.parts(),
+            (_, places) => open.parts_at(places),
+        };
+        files.into_par_iter().map(|open| (open, parts(open))).collect()
+    }
 }
 
 /// The parts of some files that are to be looked at.
@@ -66,12 +84,26 @@ pub(super) fn choose<'p>(chosen: &mut Chosen<'p>, open: &'p OpenFile, parts: BTr
     }
 }
 
+/// What the analysis of one part found.
+struct Analysis {
+    part: Part,
+    /// The factory that it defines, with its effects. They are empty if it is none.
+    key: FunctionKey,
+    mention: Mention,
+    effects: Vec<StoredEffect>,
+    /// The functions whose effects it rests on.
+    asked: FxHashSet<FunctionKey>,
+}
+
 /// The functions that the analysis has found to give a broadcast, or else those that give a cache.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Factories {
     resource: Resource,
+    /// Those of the project, if these are an edited text's.
+    known: Option<Arc<Factories>>,
     effects: FxHashMap<FunctionKey, Vec<StoredEffect>>,
     mentions: BTreeSet<Mention>,
+    mentions_by_word: ByWord<Mention>,
     /// Every name by which one may be called, but for `broadcast` itself.
     names: FxHashSet<String>,
     /// The parts of each file that may call one.
@@ -79,8 +111,8 @@ pub struct Factories {
 }
 
 impl Factories {
-    pub fn none_of(resource: Resource) -> Factories {
-        Factories { resource, ..Factories::default() }
+    pub fn none_of(resource: Resource) -> Arc<Factories> {
+        Arc::new(Factories { resource, ..Factories::default() })
     }
 
     pub fn resource(&self) -> Resource {
@@ -88,83 +120,82 @@ impl Factories {
     }
 
     /// The factories of the files of `search`, together with those that are already `known`.
-    pub fn find<F: Files>(search: &Search<F>, calls: &Calls, known: &Factories) -> Factories {
+    pub fn find<F: Files>(search: &Search<F>, calls: &Calls, known: &Arc<Factories>) -> Arc<Factories> {
         let mut factories =
-            Factories { effects: known.effects.clone(), ..Factories::none_of(known.resource) };
+            Factories { resource: known.resource, known: Some(Arc::clone(known)), ..Factories::default() };
         let types = HandleTypes::new(search);
-        let mut chosen = factories.add_mentions(search, known.mentions.clone());
-        let making: Vec<_> = match known.resource {
-            Resource::Broadcast => {
-                search.calling_broadcast().par_iter().map(|&open| (open, open.possible_calls())).collect()
-            }
-            Resource::Cache => {
-                let naming: Vec<_> = ACQUIRES
-                    .iter()
-                    .flat_map(|&name| search.naming(name).into_iter().map(move |open| (open, name)))
-                    .collect();
-                naming.into_par_iter().map(|(open, name)| (open, open.places(name))).collect()
-            }
-        };
-        for (open, places) in making {
+        let mut chosen = factories.add_mentions(search, known.mentions_by_word.used_in(search));
+        for (open, places) in acquires(search, known.resource) {
             choose(&mut chosen, open, open.parts_at(places));
         }
+        let mut askers = FxHashMap::<FunctionKey, Vec<(&OpenFile, Part)>>::default();
         loop {
             if search.project.mode() == Mode::Reference {
                 search.all().into_iter().for_each(|open| choose(&mut chosen, open, open.parts()));
             }
-            let found: Vec<_> = chosen
-                .par_iter()
-                .flat_map_iter(|(_, (open, parts))| factories.analyse(search, calls, &types, open, parts))
-                .collect();
-            let mut changed = BTreeSet::new();
-            for (key, mention, effects) in found {
-                // Effects are only added, so the rounds end though a factory calls itself.
-                let stored = factories.effects.entry(key).or_default();
-                for effect in effects {
-                    if !stored.contains(&effect) {
-                        stored.push(effect);
-                        changed.insert(mention.clone());
+            let analyse = |(open, parts)| (open, factories.analyse(search, calls, &types, open, &parts));
+            let found: Vec<_> =
+                Vec::from_iter(chosen.into_values()).into_par_iter().with_max_len(1).map(analyse).collect();
+            let (mut changed, mut mentions) = (Vec::new(), Vec::new());
+            for (open, analyses) in found {
+                for Analysis { part, key, mention, effects, asked } in analyses {
+                    asked.into_iter().for_each(|callee| askers.entry(callee).or_default().push((open, part)));
+                    if factories.add_effects(key, effects) {
+                        changed.push(key);
+                        mentions.push(mention);
                     }
                 }
             }
             if changed.is_empty() {
-                return factories;
+                return Arc::new(factories);
             }
-            chosen = factories.add_mentions(search, changed);
+            chosen = factories.add_mentions(search, mentions);
+            for (open, part) in changed.iter().filter_map(|key| askers.remove(key)).flatten() {
+                choose(&mut chosen, open, [part].into());
+            }
         }
     }
 
-    /// Records `mentions`, and returns the parts that have one.
+    /// Says whether any of `effects` is new. Effects are only added, so the rounds end though a factory calls itself.
+    fn add_effects(&mut self, key: FunctionKey, effects: Vec<StoredEffect>) -> bool {
+        let mut is_changed = false;
+        for effect in effects {
+            let stored = self.effects.entry(key).or_default();
+            if !stored.contains(&effect) {
+                stored.push(effect);
+                is_changed = true;
+            }
+        }
+        is_changed
+    }
+
+    /// Records `mentions`, and returns the parts that have a new one.
     fn add_mentions<'p, F: Files>(
         &mut self,
         search: &Search<'p, F>,
-        mentions: BTreeSet<Mention>,
+        mut mentions: Vec<Mention>,
     ) -> Chosen<'p> {
+        mentions.retain(|mention| self.mentions.insert(mention.clone()));
+        let spell =
+            |mention| search.spellings(Mention::name(mention)).into_iter().map(move |name| (mention, name));
+        let spelt: Vec<_> = mentions.iter().flat_map(spell).collect();
+        let users: Vec<_> =
+            spelt.par_iter().flat_map(|(mention, name)| mention.users(search, name)).collect();
         let mut chosen = Chosen::new();
-        for mention in mentions {
-            let (Mention::Call(name) | Mention::Class(name)) = &mention;
-            for name in search.spellings(name) {
-                let is_broadcast = name == "broadcast";
-                let files = if is_broadcast { search.calling_broadcast() } else { search.naming(&name) };
-                let parts = |open: &OpenFile| match (&mention, open.places(&name)) {
-                    _ if is_broadcast => open.parts_at(open.possible_calls()),
-                    (Mention::Class(_), places) if !places.is_empty() => open.parts(),
-                    (_, places) => open.parts_at(places),
-                };
-                for (open, parts) in files.par_iter().map(|&open| (open, parts(open))).collect::<Vec<_>>() {
-                    self.callers.entry(open.id).or_default().extend(&parts);
-                    choose(&mut chosen, open, parts);
-                }
-                if !is_broadcast && matches!(mention, Mention::Call(_)) {
-                    self.names.insert(name);
-                }
+        for (open, parts) in users {
+            self.callers.entry(open.id).or_default().extend(&parts);
+            choose(&mut chosen, open, parts);
+        }
+        for (mention, name) in spelt {
+            self.mentions_by_word.insert(&name, mention.clone());
+            if name != "broadcast" && matches!(mention, Mention::Call(_)) {
+                self.names.insert(name);
             }
-            self.mentions.insert(mention);
         }
         chosen
     }
 
-    /// The functions among `parts` that give a broadcast, going by the factories found so far.
+    /// Analyses the functions among `parts` that may give a broadcast, going by the factories found so far.
     fn analyse<F: Files>(
         &self,
         search: &Search<F>,
@@ -172,12 +203,18 @@ impl Factories {
         types: &HandleTypes<F>,
         open: &OpenFile,
         parts: &BTreeSet<Part>,
-    ) -> Vec<(FunctionKey, Mention, Vec<StoredEffect>)> {
+    ) -> Vec<Analysis> {
         let analyzer = Analyzer::new(search.project, open, calls, self);
+        let mut found = Vec::new();
+        let mut add = |part, key, mention, effects: Vec<ReturnEffect>| {
+            let effects = effects.iter().map(StoredEffect::of).collect();
+            found.push(Analysis { part, key, mention, effects, asked: analyzer.asked.take() });
+        };
         let items =
             parts.iter().filter_map(|&part| if let Part::Item(item) = part { Some(item) } else { None });
-        let mut found = Vec::new();
-        for member in items.flat_map(|item| functions(&open.file, item)) {
+        for (item, member) in
+            items.flat_map(|item| functions(&open.file, item).into_iter().map(move |it| (item, it)))
+        {
             let may_give = search.project.mode() == Mode::Reference
                 || member.signature().is_some_and(|signature| match self.resource {
                     Resource::Broadcast => types.may_give_handle(signature),
@@ -188,11 +225,7 @@ impl Factories {
                 && let Some(key) = FunctionKey::of(member)
             {
                 let unit = analyzer.unit(member.owner, Body::Function(function));
-                let effects: Vec<_> =
-                    return_effects_of(&analyzer, &unit.graph).iter().map(StoredEffect::of).collect();
-                if !effects.is_empty() {
-                    found.push((key, Mention::of(member), effects));
-                }
+                add(Part::Item(item), key, Mention::of(member), return_effects_of(&analyzer, &unit.graph));
             }
         }
         // A cache in a field is its class's business.
@@ -200,22 +233,20 @@ impl Factories {
         let templates: BTreeSet<_> =
             constructing.filter_map(|&part| constructed_by(&open.file, part)).collect();
         for class in templates.into_iter().map(|template| Owner { file: &open.file, template }) {
-            let effects: Vec<_> =
-                analyzer.effects_of_constructor(class).iter().map(StoredEffect::of).collect();
-            if !effects.is_empty() {
-                found.push((
-                    FunctionKey::of_constructor(class),
-                    Mention::Call(class.name().to_owned()),
-                    effects,
-                ));
-            }
+            let parents = analyzer.symbols.ancestors(class);
+            analyzer
+                .asked
+                .borrow_mut()
+                .extend(parents[1..].iter().map(|&it| FunctionKey::of_constructor(it)));
+            let (key, mention) = (FunctionKey::of_constructor(class), Mention::Call(class.name().to_owned()));
+            add(Part::Header(class.template), key, mention, analyzer.effects_of_constructor(class));
         }
         found
     }
 
     /// Some factory may be called by this name.
     pub fn contains(&self, name: &str) -> bool {
-        self.names.contains(name)
+        self.names.contains(name) || self.known.as_ref().is_some_and(|known| known.names.contains(name))
     }
 
     /// `expr` is a call that may make a broadcast, or an object that owns one.
@@ -228,16 +259,8 @@ impl Factories {
         }
     }
 
-    pub(super) fn effects_of(&self, member: Member) -> Vec<ReturnEffect<'_>> {
-        self.effects_at(FunctionKey::of(member))
-    }
-
-    pub(super) fn effects_of_class(&self, class: Owner) -> Vec<ReturnEffect<'_>> {
-        self.effects_at(Some(FunctionKey::of_constructor(class)))
-    }
-
-    fn effects_at(&self, key: Option<FunctionKey>) -> Vec<ReturnEffect<'_>> {
-        let stored = key.and_then(|key| self.effects.get(&key));
+    pub(super) fn effects_at(&self, key: FunctionKey) -> Vec<ReturnEffect<'_>> {
+        let stored = self.effects.get(&key).or_else(|| self.known.as_ref()?.effects.get(&key));
         stored.into_iter().flatten().map(StoredEffect::effect).collect()
     }
 
@@ -249,6 +272,18 @@ impl Factories {
     /// The parts of `file` that may call a factory.
     pub fn callers_in(&self, file: Option<FileId>) -> impl Iterator<Item = Part> {
         self.callers.get(&file).into_iter().flatten().copied()
+    }
+}
+
+/// The places of each file at which a `resource` may be made.
+fn acquires<'p, F: Files>(search: &Search<'p, F>, resource: Resource) -> Vec<(&'p OpenFile, Vec<usize>)> {
+    let naming =
+        |name: &'static str| search.naming(name).into_par_iter().map(move |open| (open, open.places(name)));
+    match resource {
+        Resource::Broadcast => {
+            search.calling_broadcast().par_iter().map(|&open| (open, open.possible_calls())).collect()
+        }
+        Resource::Cache => ACQUIRES.par_iter().flat_map(|name| naming(name)).collect(),
     }
 }
 

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyzer::Analyzer;
 use super::factories::{Chosen, Factories, choose};
-use crate::index::{FileId, Files, OpenFile, Part, Search};
+use crate::index::{ByWord, FileId, Files, OpenFile, Part, Search};
 use crate::ir::{Callees, Calls};
 use crate::model::Family;
 use crate::semantic::Owner;
@@ -31,7 +31,7 @@ impl HandleMember {
 
 #[derive(Default)]
 pub struct Holders {
-    members: BTreeSet<HandleMember>,
+    members: ByWord<HandleMember>,
     parts: FxHashMap<Option<FileId>, BTreeSet<Part>>,
 }
 
@@ -45,7 +45,8 @@ impl Holders {
     ) -> Holders {
         let mut holders = Holders::default();
         let mut typing = Chosen::new();
-        let mut todo: Vec<_> = known.members.iter().cloned().collect();
+        let mut todo = known.members.used_in(search);
+        let (mut members, mut searched) = (BTreeSet::new(), FxHashSet::default());
         for name in search.spellings("Broadcast") {
             let files = search.naming(&name);
             holders.add_users(&files, &name, &mut typing);
@@ -61,18 +62,21 @@ impl Holders {
             choose(&mut typing, open, callers.filter(|&part| is_inferred(&open.file, part)).collect());
         }
         loop {
-            let members = |(_, (open, parts)): (_, (&OpenFile, _))| {
+            let typed = |(_, (open, parts)): (_, (&OpenFile, _))| {
                 handle_members(&Analyzer::new(search.project, open, calls, factories), &open.file, &parts)
             };
-            todo.par_extend(std::mem::take(&mut typing).into_par_iter().flat_map_iter(members));
+            todo.par_extend(std::mem::take(&mut typing).into_par_iter().flat_map_iter(typed));
             if todo.is_empty() {
                 return holders;
             }
-            for member in todo.drain(..) {
-                if holders.members.insert(member.clone()) {
-                    let files = search.naming_member(&member.class, &member.name);
-                    holders.add_users(&files, &member.name, &mut typing);
+            for member in todo.drain(..).filter(|member| members.insert(member.clone())) {
+                let HandleMember { class, name } = &member;
+                if search.is_everywhere() {
+                    holders.members.insert_member(search, class, name, &member);
                 }
+                let mut files = search.naming_member(class, name);
+                files.retain(|open| searched.insert((open.id, name.clone())));
+                holders.add_users(&files, name, &mut typing);
             }
         }
     }

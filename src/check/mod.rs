@@ -9,6 +9,7 @@ mod rounds;
 mod survey;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use self::account::Account;
 pub use self::graphs::graphs;
@@ -35,7 +36,7 @@ pub struct Checker<F> {
     calls: Calls,
     survey: Survey,
     /// The functions that return a cache, if caches are checked.
-    caches: Option<Factories>,
+    caches: Option<Arc<Factories>>,
 }
 
 /// One text, ready to be analysed.

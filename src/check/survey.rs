@@ -1,6 +1,7 @@
 //! What must be known of a whole project before one file is checked, and which parts of a file that makes matter.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::analysis::{Factories, Holders};
 use crate::index::{FileId, Files, Mode, OpenFile, Part, Search};
@@ -9,7 +10,7 @@ use crate::ir::Calls;
 /// A finding needs a broadcast, which a function makes, gets from a factory, or holds from the start.
 #[derive(Default)]
 pub struct Survey {
-    pub factories: Factories,
+    pub factories: Arc<Factories>,
     holders: Holders,
 }
 

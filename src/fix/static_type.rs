@@ -133,8 +133,7 @@ impl<'p> Types<'_, 'p> {
             return self.of_members(&[member], path);
         }
         let is_projects = || {
-            self.planner.symbols.defines_method(&call.name)
-                && !model::is_sparks_package(&self.owner.package())
+            self.planner.symbols.defines_method(&call.name) && !model::is_sparks_package(self.owner.package())
         };
         if call.role == Role::Broadcast
             && (site.is_some_and(|it| it.kind == SiteKind::Call) || !is_projects())

@@ -52,8 +52,9 @@ pub fn may_be_method(text: &str, after: usize) -> bool {
     !matches!(name(text, after), Some("." | "]" | "="))
 }
 
-/// The leading `package a.b` clauses, joined by dots. One with a body of its own does not cover the whole file.
-pub fn package(text: &str) -> String {
+/// The leading `package a.b` clauses, joined by dots, and their end. One with a body of its own does not cover the
+/// whole file.
+pub fn package(text: &str) -> (String, usize) {
     let (mut at, mut names) = (0, Vec::new());
     while let Some((_, "package", after)) = code(text, at).find(|&(_, word, _)| word != ";") {
         let mut clause = Vec::new();
@@ -64,7 +65,7 @@ pub fn package(text: &str) -> String {
         names.extend(clause);
         at = end;
     }
-    names.join(".")
+    (names.join("."), at)
 }
 
 /// The classes after `extends` or `with`. Scala 3 lists them with commas.

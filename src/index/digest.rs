@@ -12,18 +12,30 @@ use super::code::{each_word, first_word};
 use crate::syntax::{MAGIC, without_comments};
 
 /// The hash of a name's first word. All operators share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Key(u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(u32);
 
 impl Key {
+    pub const OPERATOR: Key = Key(0);
+
     pub fn of(name: &str) -> Key {
-        Key::of_word(first_word(name).unwrap_or_default().as_bytes())
+        first_word(name).map_or(Key::OPERATOR, |word| Key::of_word(word.as_bytes()))
     }
 
     pub fn of_word(word: &[u8]) -> Key {
         let mut hasher = FxHasher::default();
         hasher.write(word);
-        Key(hasher.finish())
+        Key((hasher.finish() as u32).max(1))
+    }
+
+    /// A digest records no operators, so any file may have one.
+    pub fn is_operator(self) -> bool {
+        self == Key::OPERATOR
+    }
+
+    /// One of `count` buckets.
+    pub fn bucket(self, count: usize) -> usize {
+        ((u64::from(self.0) * count as u64) >> 32) as usize
     }
 }
 
@@ -35,43 +47,24 @@ pub(super) enum Relation {
     Extends,
 }
 
-/// A set of words as a blocked Bloom filter, which takes an eighth of the size of the text.
-#[derive(Clone, Debug, Default)]
-struct Words(Box<[u64]>);
-
-impl Words {
-    fn for_text(length: usize) -> Words {
-        Words(vec![0; (length / 64).max(16)].into())
-    }
-
-    /// The block that holds `key`, and its four bits there.
-    fn place(&self, Key(key): Key) -> (usize, u64) {
-        let bits = [0, 6, 12, 18].into_iter().fold(0, |bits, shift| bits | 1 << (key >> shift & 63));
-        ((((key >> 32) * self.0.len() as u64) >> 32) as usize, bits)
-    }
-
-    fn insert(&mut self, key: Key) {
-        let (block, bits) = self.place(key);
-        self.0[block] |= bits;
-    }
-
-    fn may_contain(&self, key: Key) -> bool {
-        let (block, bits) = self.place(key);
-        self.0.get(block).is_some_and(|block| block & bits == bits)
-    }
-}
+/// While a digest is made, so many of its words are remembered, so that few are listed twice.
+const RECENT_WORDS: usize = 2048;
 
 /// A small index of one file's code: what it defines, what it extends and what it calls.
 #[derive(Clone, Debug, Default)]
 pub struct Digest {
-    pub(super) package: Box<str>,
+    /// Its leading package clauses, joined by dots.
+    package: Box<str>,
+    /// It may open a further package, by `package p { … }` or a package object.
+    has_inner_package: bool,
     pub(super) relations: Vec<(Relation, Key)>,
     /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
     pub(super) aliases: Vec<(Box<str>, Box<str>)>,
     /// Each parent that it names, with the class, trait or object that was last opened before it.
     subclasses: Vec<(Key, Key)>,
     last_template: Option<Key>,
-    words: Words,
+    /// The words of its code, in no order. A few are there more than once.
+    words: Box<[Key]>,
     /// Some `broadcast` in it may be a method, or may lie behind a comment or string that is never closed.
     pub calls_broadcast: bool,
 }
@@ -91,13 +84,19 @@ impl Digest {
 
     /// The digest, and whether every comment and literal was surely closed.
     fn of_code(text: &str) -> (Digest, bool) {
-        let package = clauses::package(text).into();
-        let mut digest = Digest { package, words: Words::for_text(text.len()), ..Digest::default() };
+        let (package, clauses_end) = clauses::package(text);
+        let mut digest = Digest { package: package.into(), ..Digest::default() };
+        let (mut words, mut recent) = (Vec::with_capacity(text.len() / 32), [Key::OPERATOR; RECENT_WORDS]);
         let is_closed = each_word(text, &mut |span| {
             let word = &text.as_bytes()[span.range()];
-            digest.words.insert(Key::of_word(word));
+            let key = Key::of_word(word);
+            if std::mem::replace(&mut recent[key.bucket(RECENT_WORDS)], key) != key {
+                words.push(key);
+            }
+            digest.has_inner_package |= word == b"package" && span.start >= clauses_end;
             digest.read_clause(word, text, span.end);
         });
+        digest.words = words.as_slice().into();
         (digest, is_closed)
     }
 
@@ -151,6 +150,17 @@ impl Digest {
 
     /// If not, the file's code does not have the name with this key.
     pub(super) fn may_name(&self, key: Key) -> bool {
-        key == Key::of_word(b"") || self.words.may_contain(key)
+        let has_it = |words: &[Key]| words.iter().fold(false, |found, &word| found | (word == key));
+        // A fold has no early exit, so it is compiled to vector instructions.
+        key.is_operator() || self.words.chunks(64).any(has_it)
+    }
+
+    pub(super) fn words(&self) -> &[Key] {
+        &self.words
+    }
+
+    /// If not, none of the file's definitions is a member of `package`.
+    pub(super) fn may_define_in(&self, package: &str) -> bool {
+        if self.has_inner_package { package.starts_with(&*self.package) } else { package == &*self.package }
     }
 }

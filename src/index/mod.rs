@@ -4,16 +4,19 @@
 //! Both see code alone, and both only choose what is parsed: no answer of theirs is evidence for a finding.
 //! [`Mode::Reference`] puts that to the test.
 
+mod by_word;
 mod calls;
 mod clauses;
 mod code;
 mod digest;
 mod mentions;
 mod open;
+mod postings;
 mod project;
 mod reference;
 mod search;
 
+pub use by_word::ByWord;
 pub use calls::{broadcast_calls, broadcast_calls_after};
 pub use digest::Digest;
 pub use mentions::mentions;

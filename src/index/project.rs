@@ -7,11 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
+use super::postings::Postings;
 use super::{OpenFile, Search, reference};
 use crate::source::FileId;
 use crate::syntax::File;
 
-/// Up to so many files that a digest says may have a name are read to make sure. Chance alone gives far fewer.
+/// Up to so many files that a digest says may have a name are read to make sure, since two words can share a key.
 const FEW_FILES: usize = 32;
 
 /// How much work may be skipped. Both modes must give the same findings.
@@ -44,15 +45,14 @@ pub trait Library {
 
     fn file(&self, file: FileId) -> Option<&File>;
 
-    /// The file's leading package clauses, joined by dots. Each of its definitions is in that package, or in
-    /// one that a `package p { … }` or a package object opens inside it.
-    fn package(&self, file: FileId) -> &str;
+    /// If not, the file defines no member of `package`.
+    fn may_define_in(&self, file: FileId, package: &str) -> bool;
 
     /// The files that may have a `def` of this name.
-    fn defining_function(&self, name: &str) -> Vec<FileId>;
+    fn defining_function(&self, name: &str) -> &[FileId];
 
     /// The files that may define a class, trait, object, enum or type alias of this name.
-    fn defining_template(&self, name: &str) -> Vec<FileId>;
+    fn defining_template(&self, name: &str) -> &[FileId];
 
     /// The files that may have a direct subclass, named or anonymous, of a class with this simple name, even
     /// under an alias. A lambda that stands for a trait with one method does not name it, and is not found.
@@ -82,6 +82,8 @@ pub struct Project<F> {
     opened: Vec<OnceLock<Option<Box<OpenFile>>>>,
     /// The files that stand in each relation to each name.
     relations: FxHashMap<(Relation, Key), SmallVec<[FileId; 2]>>,
+    /// It is made when a name is first sought.
+    postings: OnceLock<Postings>,
     /// The other names that each name is given anywhere.
     pub(super) aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
     /// The subclasses and aliases of each class.
@@ -91,8 +93,8 @@ pub struct Project<F> {
 impl<F: Files> Project<F> {
     pub fn new(files: F, mode: Mode) -> Self {
         let opened = files.digests().iter().map(|_| OnceLock::new()).collect();
-        let (relations, aliases, heirs) = Default::default();
-        let mut project = Project { files, mode, opened, relations, aliases, heirs };
+        let (relations, postings, aliases, heirs) = Default::default();
+        let mut project = Project { files, mode, opened, relations, postings, aliases, heirs };
         let parsed: Vec<_> = match mode {
             Mode::Fast => Vec::new(),
             Mode::Reference => {
@@ -131,9 +133,37 @@ impl<F: Files> Project<F> {
         self.opened[file.index()].get_or_init(read).as_deref()
     }
 
+    /// The files that have been read so far.
+    pub fn opened(&self) -> impl Iterator<Item = FileId> {
+        (0..self.opened.len()).filter(|&index| self.opened[index].get().is_some()).map(FileId::new)
+    }
+
+    pub(super) fn digest(&self, file: FileId) -> &Digest {
+        &self.files.digests()[file.index()]
+    }
+
+    fn postings(&self) -> &Postings {
+        self.postings.get_or_init(|| Postings::of(self.files.digests().iter()))
+    }
+
+    /// The files whose digests have the word with this key, in either mode.
+    pub(super) fn having(&self, key: Key) -> Vec<FileId> {
+        if key.is_operator() {
+            (0..self.len()).map(FileId::new).collect()
+        } else {
+            self.postings().files(key)
+        }
+    }
+
+    /// Fewer files seem to have one of `classes` than have `name`.
+    pub(super) fn are_rarer(&self, classes: &FxHashSet<Key>, name: Key) -> bool {
+        let count = |key: Key| if key.is_operator() { self.len() } else { self.postings().at_most(key) };
+        classes.iter().map(|&class| count(class)).sum::<usize>() < count(name)
+    }
+
     /// If not, the code of `file` does not have `name`.
     pub fn may_name(&self, file: FileId, name: &str) -> bool {
-        self.files.digests()[file.index()].may_name(Key::of(name))
+        self.digest(file).may_name(Key::of(name))
     }
 
     /// The files whose digests pass `test`, or in the reference mode all.
@@ -170,16 +200,16 @@ impl<F: Files> Library for Project<F> {
         Some(&self.open(file)?.file)
     }
 
-    fn package(&self, file: FileId) -> &str {
-        &self.files.digests()[file.index()].package
+    fn may_define_in(&self, file: FileId, package: &str) -> bool {
+        self.mode == Mode::Reference || self.digest(file).may_define_in(package)
     }
 
-    fn defining_function(&self, name: &str) -> Vec<FileId> {
-        self.related(Relation::DefinesFunction, name).to_vec()
+    fn defining_function(&self, name: &str) -> &[FileId] {
+        self.related(Relation::DefinesFunction, name)
     }
 
-    fn defining_template(&self, name: &str) -> Vec<FileId> {
-        self.related(Relation::DefinesTemplate, name).to_vec()
+    fn defining_template(&self, name: &str) -> &[FileId] {
+        self.related(Relation::DefinesTemplate, name)
     }
 
     fn extending(&self, name: &str) -> Vec<FileId> {
@@ -192,8 +222,8 @@ impl<F: Files> Library for Project<F> {
     }
 
     fn calling(&self, name: &str) -> Vec<FileId> {
-        let key = Key::of(name);
-        let mut files = self.chosen(|digest| digest.may_name(key));
+        let mut files =
+            if self.mode == Mode::Fast { self.having(Key::of(name)) } else { self.chosen(|_| true) };
         if self.mode == Mode::Reference || files.len() <= FEW_FILES {
             files.retain(|&file| self.open(file).is_none_or(|open| !open.places(name).is_empty()));
         }
@@ -213,16 +243,16 @@ impl<F: Files> Library for Project<F> {
     }
 
     fn naming(&self, name: &str) -> Vec<FileId> {
-        let (key, digests) = (Key::of(name), self.files.digests());
-        let naming = (0..digests.len()).filter(|&index| digests[index].may_name(key));
-        naming.map(FileId::new).filter(|&file| !self.files.is_test(file)).collect()
+        self.having(Key::of(name)).into_iter().filter(|&file| !self.files.is_test(file)).collect()
     }
 
     fn naming_any_heir(&self, files: &[FileId], classes: &[&str]) -> Vec<FileId> {
         let heirs = self.with_heirs(classes, &[]);
-        let names_one =
-            |file: &FileId| heirs.iter().any(|&it| self.files.digests()[file.index()].may_name(it));
-        files.iter().copied().filter(names_one).collect()
+        let mut naming: Vec<_> = heirs.into_iter().flat_map(|heir| self.having(heir)).collect();
+        naming.retain(|file| files.binary_search(file).is_ok());
+        naming.sort_unstable();
+        naming.dedup();
+        naming
     }
 }
 
@@ -273,8 +303,18 @@ mod tests {
     }
 
     #[test]
-    fn a_package_object_is_no_part_of_the_files_package() {
+    fn a_package_object_opens_a_package_inside_the_files_own() {
         let project = project("/* c */ package a.`b`\npackage c;\npackage object d { }");
-        assert_eq!(project.package(FileId::new(0)), "a.b.c");
+        let may_define_in = |package| project.may_define_in(FileId::new(0), package);
+        assert_eq!(["a.b", "a.b.c", "a.b.c.d"].map(may_define_in), [false, true, true]);
+    }
+
+    #[test]
+    fn a_file_with_no_inner_package_defines_members_of_its_own_alone() {
+        let project = project("package a\nclass B");
+        assert_eq!(
+            ["", "a", "a.b"].map(|it| project.may_define_in(FileId::new(0), it)),
+            [false, true, false]
+        );
     }
 }

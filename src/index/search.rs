@@ -26,10 +26,26 @@ impl<'p, F: Files> Search<'p, F> {
         match &self.alone {
             Some((text, digest)) if self.project.mode() == Mode::Reference || test(digest) => vec![text],
             Some(_) => Vec::new(),
-            None => {
-                self.project.chosen(test).par_iter().filter_map(|&file| self.project.open(file)).collect()
-            }
+            None => self.open_all(&self.project.chosen(test)),
         }
+    }
+
+    fn open_all(&self, files: &[FileId]) -> Vec<&'p OpenFile> {
+        files.par_iter().filter_map(|&file| self.project.open(file)).collect()
+    }
+
+    /// The inverted index can answer in place of the digests.
+    fn is_indexed(&self) -> bool {
+        self.alone.is_none() && self.project.mode() == Mode::Fast
+    }
+
+    /// It is a search of the whole project, whose results later searches of one text build on.
+    pub fn is_everywhere(&self) -> bool {
+        self.alone.is_none()
+    }
+
+    pub(super) fn own_words(&self) -> &[Key] {
+        self.alone.as_ref().map_or(&[], |(_, digest)| digest.words())
     }
 
     /// The file that `id` stands for in this search.
@@ -50,7 +66,11 @@ impl<'p, F: Files> Search<'p, F> {
 
     pub fn naming(&self, name: &str) -> Vec<&'p OpenFile> {
         let key = Key::of(name);
-        self.files(|digest| digest.may_name(key))
+        if self.is_indexed() {
+            self.open_all(&self.project.having(key))
+        } else {
+            self.files(|it| it.may_name(key))
+        }
     }
 
     /// The files that may have `name`, and also the name of `class`, of a subclass or of an alias.
@@ -61,7 +81,23 @@ impl<'p, F: Files> Search<'p, F> {
             return Vec::new();
         }
         let classes = self.project.with_heirs(&[class], &own);
-        self.files(|digest| digest.may_name(name) && classes.iter().any(|&class| digest.may_name(class)))
+        let has_class = |digest: &Digest| classes.iter().any(|&class| digest.may_name(class));
+        if !self.is_indexed() {
+            return self.files(|digest| digest.may_name(name) && has_class(digest));
+        }
+        // Either the member or its class may have a name that most files have, so the search starts from the rarer.
+        let mut files = Vec::new();
+        if self.project.are_rarer(&classes, name) {
+            files.extend(classes.iter().flat_map(|&class| self.project.having(class)));
+            files.sort_unstable();
+            files.dedup();
+            files.retain(|&file| self.project.digest(file).may_name(name));
+        } else {
+            files.extend(
+                self.project.having(name).into_iter().filter(|&it| has_class(self.project.digest(it))),
+            );
+        }
+        self.open_all(&files)
     }
 
     /// `name`, and every name that an import, an export or a type alias may give it, at any remove.

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Type};
-use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind, package_path, words};
+use crate::syntax::{File, Import, ItemId, ItemKind, TemplateId, TemplateKind, words};
 
 /// A class, an object or a file, as the place where code stands.
 #[derive(Clone, Copy)]
@@ -60,38 +60,17 @@ impl<'p> Owner<'p> {
     }
 
     /// The packages whose members it sees without an import, by their full names. The last is its own.
-    pub fn packages(self) -> Vec<String> {
-        let mut clauses = Vec::new();
-        for owner in self.enclosing() {
-            let template = &self.file.templates()[owner.template];
-            match owner.kind() {
-                TemplateKind::PackageObject => clauses.push(vec![owner.name().to_owned()]),
-                TemplateKind::Package => {
-                    let texts =
-                        owner.items().iter().map(|&item| self.file.slice(self.file.items()[item].span));
-                    let leading: Vec<_> =
-                        texts.map(package_path).take_while(|path| !path.is_empty()).collect();
-                    clauses.extend(leading.into_iter().rev());
-                    clauses.push(package_path(self.file.slice(template.header)));
-                }
-                _ => {}
-            }
-        }
-        let mut path = Vec::new();
-        let mut packages: Vec<_> = (clauses.into_iter().rev().filter(|clause| !clause.is_empty()))
-            .map(|clause| {
-                path.extend(clause);
-                path.join(".")
-            })
-            .collect();
-        if packages.is_empty() {
-            packages.push(String::new());
-        }
-        packages
+    pub fn packages(self) -> &'p [String] {
+        self.file.packages_of(self.template)
     }
 
-    pub fn package(self) -> String {
-        self.packages().pop().unwrap_or_default()
+    pub fn package(self) -> &'p str {
+        self.packages().last().map_or("", String::as_str)
+    }
+
+    /// Each of its imports, with the offset from which it holds.
+    pub fn imports(self) -> &'p [(usize, Import)] {
+        self.file.imports_of(self.template)
     }
 
     /// The header is parsed only if it has this word.
@@ -190,7 +169,7 @@ impl<'p> Owner<'p> {
         };
         let mut statements = self.items().iter().filter(may_define).flat_map(|&item| file.statements(item));
         statements.find_map(|statement| match &statement.kind {
-            Kind::TypeAlias(defined, ty) if defined == name => Some(ty.as_ref()),
+            Kind::TypeAlias(defined, ty) if defined == name => Some(ty.as_deref()),
             _ => None,
         })
     }

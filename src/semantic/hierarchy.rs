@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::definitions::{Member, Owner};
 use super::resolve::{Meaning, Namespace, Symbols, Term};
 use super::types::TypeKind;
-use crate::index::FileId;
+use crate::index::mentions;
 use crate::model::Family;
 use crate::syntax::tree::{Expr, Kind};
-use crate::syntax::{File, TemplateKind};
+use crate::syntax::{File, TemplateKind, TokenKind, tokens};
 
 /// The search for overrides opens so many files. Past that, it says that it may have missed some.
 const MAX_SUBCLASS_FILES: usize = 32;
@@ -111,7 +111,7 @@ impl<'p> Symbols<'p> {
                 (found.is_open, found.is_cut_short) = (true, true);
                 break;
             }
-            for file in self.open(candidates) {
+            for file in self.open(&candidates) {
                 found.is_open |= has_local_override(file, parent.name(), name);
                 let templates = (0..file.templates().len()).map(|template| Owner { file, template });
                 for subclass in templates.filter(|&other| self.ancestors(other).contains(&parent)) {
@@ -183,14 +183,14 @@ impl<'p> Symbols<'p> {
             qualifier.is_some_and(|before| before.ends_with("this") || before.ends_with(object.name()))
         };
         (self.is_called_elsewhere(object.name()) && self.is_called_elsewhere(name))
-            || crate::index::mentions(text, name).any(|at| is_outside(at) || is_selected(at))
+            || mentions(text, name).any(|at| is_outside(at) || is_selected(at))
     }
 
     /// The methods called `name`, if just one class that passes `test` implements any. It is a guess, for a
     /// receiver whose class is not known.
     pub fn implementations(&self, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
-        let files: Vec<FileId> = self.library.defining_function(name);
-        if files.iter().filter(|&&file| Some(file) != self.own_id).count() > MAX_DEFINING_FILES {
+        let files = self.library.defining_function(name);
+        if files.iter().filter(|&&file| Some(file) != self.own_id).nth(MAX_DEFINING_FILES).is_some() {
             return Vec::new();
         }
         let mut owners: Vec<Owner<'p>> = Vec::new();
@@ -221,10 +221,27 @@ fn has_local_override(file: &File, parent: &str, name: &str) -> bool {
     };
     let may_have_one = |&item: &usize| {
         let text = file.slice(file.items()[item].span);
-        (text.contains("new") || text.contains("extends")) && (text.contains(parent) || text.contains(name))
+        let has = |word| mentions(text, word).next().is_some();
+        let Some(start) = ["new", "extends"].iter().filter_map(|word| mentions(text, word).next()).min()
+        else {
+            return false;
+        };
+        may_define(&text[start..], name) || (text.contains(parent) && (has("extends") || has("with")))
     };
     let mut statements = (0..file.items().len()).filter(may_have_one).flat_map(|item| file.statements(item));
     statements.any(|statement| statement.find(may_override).is_some())
+}
+
+/// `code` may define `name`: it stands after `def`, `val`, `var` or `given`, with no `=` between.
+fn may_define(code: &str, name: &str) -> bool {
+    let mut is_defining = false;
+    code.contains(name)
+        && tokens(code).any(|token| {
+            let word = &code[token.span.range()];
+            is_defining = matches!(word, "def" | "val" | "var" | "given") || (is_defining && word != "=");
+            let has_code = token.kind == TokenKind::Text && word.contains('{');
+            (is_defining && word.trim_matches('`') == name) || (has_code && word.contains(name))
+        })
 }
 
 /// Look-ups for callers that have a name and no position.

@@ -8,16 +8,20 @@ pub struct LibraryPath {
     /// The path as the source gives it, with explicit imports spelt out: `scala.util.Try`, or just `Seq`.
     written: Rc<str>,
     /// The packages that its first name may stand in, since a path can be relative.
-    bases: Rc<[String]>,
+    bases: Rc<[Rc<str>]>,
 }
 
 fn joined(first: &str, second: &str) -> String {
-    if first.is_empty() { second.to_owned() } else { format!("{first}.{second}") }
+    if first.is_empty() { second.to_owned() } else { [first, ".", second].concat() }
 }
 
 impl LibraryPath {
-    pub(super) fn new(name: &str, bases: Vec<String>) -> Self {
-        LibraryPath { written: name.into(), bases: bases.into() }
+    pub(super) fn new(name: &str, bases: Rc<[Rc<str>]>) -> Self {
+        LibraryPath { written: name.into(), bases }
+    }
+
+    pub(super) fn into_written(self) -> Rc<str> {
+        self.written
     }
 
     pub(super) fn then(&self, name: &str) -> Self {
@@ -27,7 +31,7 @@ impl LibraryPath {
     /// Each full name that it may have.
     pub fn candidates(&self) -> impl Iterator<Item = String> {
         std::iter::once("")
-            .chain(self.bases.iter().map(String::as_str))
+            .chain(self.bases.iter().map(|base| &**base))
             .map(|base| joined(base, &self.written))
     }
 

@@ -13,7 +13,7 @@ use super::scopes::{Declared, declarations};
 use crate::index::{FileId, Library};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Type};
-use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, imports, with_stack};
+use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, with_stack};
 
 /// What a name means in an expression.
 #[derive(Clone)]
@@ -72,29 +72,16 @@ pub struct Symbols<'p> {
     pub(super) own: &'p File,
     pub(super) own_id: Option<FileId>,
     pub(super) ancestors: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
-    /// Each import of a template, with the offset from which it holds.
-    imports: Cache<Owner<'p>, Rc<[(usize, Import)]>>,
     declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
     imported_paths: Cache<*const Import, Term<'p>>,
     /// The number in the key says how many of the template's imports hold.
     in_templates: Cache<(Owner<'p>, usize, String, Namespace), Meaning<'p>>,
-    packages: Cache<Owner<'p>, Rc<[String]>>,
 }
 
 impl<'p> Symbols<'p> {
     pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<FileId>) -> Self {
-        let (ancestors, imports, declarations, imported_paths, in_templates, packages) = Default::default();
-        Symbols {
-            library,
-            own,
-            own_id,
-            ancestors,
-            imports,
-            declarations,
-            imported_paths,
-            in_templates,
-            packages,
-        }
+        let (ancestors, declarations, imported_paths, in_templates) = Default::default();
+        Symbols { library, own, own_id, ancestors, declarations, imported_paths, in_templates }
     }
 
     pub fn library(&self) -> &'p dyn Library {
@@ -102,8 +89,8 @@ impl<'p> Symbols<'p> {
     }
 
     /// The files of `candidates`, and the file being checked.
-    pub(super) fn open(&self, candidates: impl IntoIterator<Item = FileId>) -> Vec<&'p File> {
-        let others = candidates.into_iter().filter(|&file| Some(file) != self.own_id);
+    pub(super) fn open(&self, candidates: &[FileId]) -> Vec<&'p File> {
+        let others = candidates.iter().copied().filter(|&file| Some(file) != self.own_id);
         others.filter_map(|file| self.library.file(file)).chain([self.own]).collect()
     }
 
@@ -116,7 +103,7 @@ impl<'p> Symbols<'p> {
     pub fn has_unresolved_import(&self, owner: Owner<'p>, locals: &Locals) -> bool {
         locals.has_import()
             || owner.enclosing().any(|outer| {
-                let imports = self.imports_of(outer);
+                let imports = outer.imports();
                 let mut open =
                     imports.iter().filter(|(_, import)| !crate::model::imports_only_implicits(&import.path));
                 open.any(|(end, import)| {
@@ -155,7 +142,7 @@ impl<'p> Symbols<'p> {
         namespace: Namespace,
     ) -> Meaning<'p> {
         if name == "_root_" {
-            return Meaning::Term(Term::Library(LibraryPath::new("", Vec::new())));
+            return Meaning::Term(Term::Library(LibraryPath::new("", Rc::default())));
         }
         let declarations = self.declarations_at(owner.file, offset);
         let in_scope = declarations.iter().rev().filter(|(scope, _)| scope.contains(Span::at(offset)));
@@ -172,7 +159,7 @@ impl<'p> Symbols<'p> {
                 return found;
             }
         }
-        let imports = self.imports_of(owner).partition_point(|&(from, _)| from <= offset);
+        let imports = owner.imports().partition_point(|&(from, _)| from <= offset);
         let key = (owner, imports, name.to_owned(), namespace);
         let in_header = owner.file.templates()[owner.template].header.contains(Span::at(offset));
         if in_header {
@@ -191,15 +178,6 @@ impl<'p> Symbols<'p> {
         self.declarations.get(statements.as_ptr(), Rc::default(), || declarations(statements).into())
     }
 
-    fn imports_of(&self, owner: Owner<'p>) -> Rc<[(usize, Import)]> {
-        self.imports.get(owner, Rc::default(), || {
-            let items = owner.items().iter().map(|&item| &owner.file.items()[item]);
-            let clauses = items.filter(|item| item.kind == ItemKind::Import);
-            let each = |span: Span| imports(owner.file.slice(span)).into_iter().map(move |it| (span.end, it));
-            clauses.flat_map(|item| each(item.span)).collect()
-        })
-    }
-
     fn lookup_in_templates(
         &self,
         from: Owner<'p>,
@@ -207,8 +185,8 @@ impl<'p> Symbols<'p> {
         name: &str,
         namespace: Namespace,
     ) -> Meaning<'p> {
-        let packages = self.packages_of(from);
-        let mut bases: Vec<_> = packages.iter().filter(|package| !package.is_empty()).cloned().collect();
+        let packages = from.packages();
+        let mut wildcards = Vec::new();
         // Most types are a library's, and to know that spares opening the ancestors of each enclosing class.
         let may_be_member = namespace == Namespace::Terms
             || !self.library.defining_template(name).is_empty()
@@ -229,7 +207,7 @@ impl<'p> Symbols<'p> {
             if let Some(member) = member {
                 return member;
             }
-            let imports = self.imports_of(owner);
+            let imports = owner.imports();
             let earlier = || imports.iter().rev().filter(|&&(from, _)| from <= offset);
             let is_wildcard = |import: &Import| matches!(import.selector, Selector::Wildcard { .. });
             let named = earlier().filter(|(_, import)| !is_wildcard(import));
@@ -240,12 +218,16 @@ impl<'p> Symbols<'p> {
                 if is_wildcard(import)
                     && let Term::Library(path) = self.imported_path(owner, *from, import)
                 {
-                    bases.push(path.written().to_owned());
+                    wildcards.push(path);
                 }
             }
         }
         let in_package = packages.iter().rev().find_map(|package| self.in_package(package, name, namespace));
-        in_package.unwrap_or_else(|| Meaning::Term(Term::Library(LibraryPath::new(name, bases))))
+        in_package.unwrap_or_else(|| {
+            let own = packages.iter().filter(|package| !package.is_empty()).map(|it| Rc::from(it.as_str()));
+            let bases = own.chain(wildcards.into_iter().map(LibraryPath::into_written));
+            Meaning::Term(Term::Library(LibraryPath::new(name, bases.collect())))
+        })
     }
 
     fn type_parameter(&self, owner: Owner<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
@@ -257,17 +239,13 @@ impl<'p> Symbols<'p> {
         Some(Meaning::Synonym(owner, parameter.bound.as_ref()))
     }
 
-    pub(super) fn packages_of(&self, owner: Owner<'p>) -> Rc<[String]> {
-        self.packages.get(owner, Rc::default(), || owner.packages().into())
-    }
-
     /// What `import`, which ends at `end`, takes its names from. It sees only the imports before it.
     fn imported_path(&self, owner: Owner<'p>, end: usize, import: &Import) -> Term<'p> {
         self.imported_paths.get(import, Term::Unknown, || match import.path.split_last() {
             Some((last, before)) => {
                 as_term(self.lookup_path((owner, end - 1), before, last, Namespace::Terms))
             }
-            None => Term::Library(LibraryPath::new("", Vec::new())),
+            None => Term::Library(LibraryPath::new("", Rc::default())),
         })
     }
 
@@ -302,6 +280,7 @@ impl<'p> Symbols<'p> {
     fn defined_in(&self, term: &Term<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
         match term {
             Term::Object(object) => self.member_meaning(*object, name, namespace),
+            Term::Library(path) if !self.may_be_in_package(path.name(), name, namespace) => None,
             Term::Library(path) => {
                 path.candidates().find_map(|package| self.in_package(&package, name, namespace))
             }
@@ -319,25 +298,35 @@ impl<'p> Symbols<'p> {
         })
     }
 
+    /// The files that may define `name` in a package whose last name is `last`, or that package's object.
+    fn package_files(&self, last: &str, name: &str, namespace: Namespace) -> [&'p [FileId]; 3] {
+        let functions =
+            if namespace == Namespace::Terms { self.library.defining_function(name) } else { &[] };
+        [self.library.defining_template(name), self.library.defining_template(last), functions]
+    }
+
+    /// If not, no package whose last name is `last` has `name`. Most names are a library's, and this spares spelling
+    /// out each package that they might be in.
+    fn may_be_in_package(&self, last: &str, name: &str, namespace: Namespace) -> bool {
+        let is_own =
+            |template: &usize| Owner { file: self.own, template: *template }.package().ends_with(last);
+        self.package_files(last, name, namespace).iter().any(|files| !files.is_empty())
+            || self.own.package_templates().iter().any(is_own)
+    }
+
     /// A class, object or top-level function of `package`, or a member of its package object.
     fn in_package(&self, package: &str, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
         let last = package.rsplit('.').next().unwrap_or_default();
-        let mut candidates = self.library.defining_template(name);
-        candidates.extend(self.library.defining_template(last));
-        if namespace == Namespace::Terms {
-            candidates.extend(self.library.defining_function(name));
-        }
-        candidates.retain(|&file| package.starts_with(self.library.package(file)));
+        let files = self.package_files(last, name, namespace).into_iter().flatten().copied();
+        let mut candidates: Vec<_> =
+            files.filter(|&file| self.library.may_define_in(file, package)).collect();
         candidates.sort_unstable();
         candidates.dedup();
         let mut found = Vec::new();
-        for file in self.open(candidates) {
-            for template in 0..file.templates().len() {
-                let owner = Owner { file, template };
-                let is_package = matches!(owner.kind(), TemplateKind::Package | TemplateKind::PackageObject);
-                if is_package && self.packages_of(owner).last().is_some_and(|own| own == package) {
-                    found.extend(self.member_meaning(owner, name, namespace));
-                }
+        for file in self.open(&candidates) {
+            let owners = file.package_templates().iter().map(|&template| Owner { file, template });
+            for owner in owners.filter(|owner| owner.package() == package) {
+                found.extend(self.member_meaning(owner, name, namespace));
             }
         }
         // Two files define it where a project has variants of one source, and the build picks one.

@@ -31,7 +31,7 @@ pub fn declarations<'p>(statements: &'p [Expr]) -> Vec<(Span, Declared<'p>)> {
                         let rest = Span::new(inner.span.end, expr.span.end.max(inner.span.end));
                         found.extend(imports.iter().map(|import| (rest, Declared::Import(import))));
                     }
-                    Kind::TypeAlias(name, ty) => found.push((expr.span, Declared::Type(name, ty.as_ref()))),
+                    Kind::TypeAlias(name, ty) => found.push((expr.span, Declared::Type(name, ty.as_deref()))),
                     Kind::Class(class) if !class.is_object => {
                         found.push((expr.span, Declared::Class(&class.name)))
                     }

@@ -46,8 +46,8 @@ impl<'p> Symbols<'p> {
     /// Spark's own source, where nearly every file leads to every other, only the user's file counts.
     pub fn files_naming(&self, user: Owner<'p>, word: &str) -> Vec<&'p File> {
         let is_test = |file: &File| file.imports().any(trusted::imports_a_test_framework);
-        let is_sparks = crate::model::is_sparks_package(&user.package());
-        let mut files = if is_sparks { vec![user.file] } else { self.open(self.library.calling(word)) };
+        let is_sparks = crate::model::is_sparks_package(user.package());
+        let mut files = if is_sparks { vec![user.file] } else { self.open(&self.library.calling(word)) };
         let sees_tests = is_test(user.file);
         files.retain(|file| file.text().contains(word) && (sees_tests || !is_test(file)));
         files
@@ -86,10 +86,10 @@ impl<'p> Symbols<'p> {
         let text = user.file.text();
         let names: FxHashSet<_> = words(text).map(|word| &text[word.range()]).collect();
         let files: FxHashSet<_> =
-            names.into_iter().flat_map(|name| self.library.defining_template(name)).collect();
+            names.into_iter().flat_map(|name| self.library.defining_template(name)).copied().collect();
         has_one(user.file)
-            || (!crate::model::is_sparks_package(&user.package())
-                && self.open(files).into_iter().any(has_one))
+            || (!crate::model::is_sparks_package(user.package())
+                && self.open(&Vec::from_iter(files)).into_iter().any(has_one))
     }
 
     /// `class`, or one of its subclasses, may be `AutoCloseable`.
@@ -98,7 +98,7 @@ impl<'p> Symbols<'p> {
         !self.members(class, trusted::CLOSE).is_empty()
             || self.outside_parents(class).iter().any(closes)
             || self.own_owner().has_local_definition(trusted::CLOSE)
-            || (!crate::model::is_sparks_package(&class.package())
+            || (!crate::model::is_sparks_package(class.package())
                 && !self.library.extending(class.name()).is_empty()
                 && self.any_method(trusted::CLOSE, |method| self.ancestors(method.owner).contains(&class)))
     }

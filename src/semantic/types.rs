@@ -62,7 +62,7 @@ impl<'p> Symbols<'p> {
     /// In Spark's own source, the table's classes are the project's too. The table then speaks for them.
     pub fn kind_of_class(&self, class: Owner<'p>) -> TypeKind<'p> {
         match model::class(class.name()) {
-            Some(family) if model::is_defined_by_spark(family, &class.package()) => {
+            Some(family) if model::is_defined_by_spark(family, class.package()) => {
                 TypeKind::Known(family, class.name().to_owned())
             }
             _ => TypeKind::Class(class),

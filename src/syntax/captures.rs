@@ -7,6 +7,7 @@ use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Query, QueryCursor, QueryMatch, StreamingIterator};
 
+use super::scan::is_word_byte;
 use super::tree::{Role, Verb};
 
 const SOURCE: &str =
@@ -48,16 +49,16 @@ pub struct Captures<'t> {
 
 impl<'t> Captures<'t> {
     pub fn of(root: Node<'t>, text: &'t str) -> Self {
-        /// With more mentions than this, one pass over the whole tree is quicker than a descent to each.
-        const FEW: usize = 24;
+        let is_word_at = |at: usize| text.as_bytes().get(at).copied().is_some_and(is_word_byte);
+        let is_whole =
+            |found: &Range<usize>| !is_word_at(found.start.wrapping_sub(1)) && !is_word_at(found.end);
         let mentions: Vec<_> = METHODS.find_iter(text).map(|found| found.range()).collect();
-        let everything = 0..text.len();
-        let ranges = if mentions.len() > FEW { std::slice::from_ref(&everything) } else { &mentions };
         let word = |node: Node| text[node.byte_range()].trim_matches('`');
         let (mut captures, mut cursor) = (Captures::default(), QueryCursor::new());
-        for range in ranges {
+        cursor.set_max_start_depth(Some(0));
+        for node in candidates(root, &mentions, is_whole) {
             let words = |node: Node| std::iter::once(word(node).as_bytes());
-            let mut matches = cursor.set_byte_range(range.clone()).matches(&QUERY, root, words);
+            let mut matches = cursor.matches(&QUERY, node, words);
             while let Some(matched) = matches.next() {
                 let receiver = capture(matched, "receiver");
                 if let Some(method) = capture(matched, "acquire") {
@@ -67,7 +68,7 @@ impl<'t> Captures<'t> {
                     captures.calls.insert(method.id(), CapturedCall { role: Role::Release(verb), receiver });
                 } else if let (Some(name), Some(value)) =
                     (capture(matched, "name"), capture(matched, "value"))
-                    && holds_any(value, &mentions)
+                    && first_in(value, &mentions).is_some()
                 {
                     captures.names.insert(value.id(), word(name));
                 }
@@ -86,12 +87,41 @@ impl<'t> Captures<'t> {
     }
 }
 
+/// The nodes at which a pattern may start: the parent of each mention, and whatever around it has a value or a right side.
+///
+/// To try the query at these alone is many times quicker than to let it walk the tree.
+fn candidates<'t>(
+    root: Node<'t>,
+    mentions: &[Range<usize>],
+    is_whole: impl Fn(&Range<usize>) -> bool,
+) -> Vec<Node<'t>> {
+    let (mut found, mut todo) = (Vec::new(), Vec::from_iter((!mentions.is_empty()).then_some(root)));
+    let mut cursor = root.walk();
+    while let Some(node) = todo.pop() {
+        let mut is_candidate = false;
+        cursor.reset(node);
+        let mut has_child = cursor.goto_first_child();
+        while has_child {
+            let child = cursor.node();
+            if let Some(mention) = first_in(child, mentions) {
+                is_candidate |= (child.child_count() == 0 && is_whole(mention))
+                    || matches!(cursor.field_name(), Some("value" | "right"))
+                        && node.kind() != "field_expression";
+                todo.push(child);
+            }
+            has_child = cursor.goto_next_sibling();
+        }
+        found.extend(is_candidate.then_some(node));
+    }
+    found
+}
+
 fn capture<'t>(matched: &QueryMatch<'_, 't>, name: &str) -> Option<Node<'t>> {
     let is_named = |index: u32| QUERY.capture_names()[index as usize] == name;
     matched.captures().iter().find(|capture| is_named(capture.index)).map(|capture| capture.node)
 }
 
-fn holds_any(node: Node, mentions: &[Range<usize>]) -> bool {
+fn first_in<'m>(node: Node, mentions: &'m [Range<usize>]) -> Option<&'m Range<usize>> {
     let next = mentions.partition_point(|mention| mention.start < node.start_byte());
-    mentions.get(next).is_some_and(|mention| mention.end <= node.end_byte())
+    mentions.get(next).filter(|mention| mention.end <= node.end_byte())
 }

@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::imports::{Import, imports, package_path};
 use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
 use super::scan::{self, Code};
 use super::tidy::Indentation;
@@ -38,9 +39,17 @@ pub struct File {
     signatures: Vec<OnceLock<Vec<Expr>>>,
     ambiguities: Vec<OnceLock<Option<Span>>>,
     headers: Vec<OnceLock<Class>>,
+    scopes: Vec<Scope>,
     names: OnceLock<Names>,
     imports: Vec<Span>,
     phrases: Mutex<FxHashMap<&'static str, bool>>,
+}
+
+/// What the clauses of one template bring into scope. Each part is read on first use.
+#[derive(Default)]
+struct Scope {
+    packages: OnceLock<Box<[String]>>,
+    imports: OnceLock<Box<[(usize, Import)]>>,
 }
 
 struct Names {
@@ -48,6 +57,8 @@ struct Names {
     members: FxHashMap<Box<str>, Vec<ItemId>>,
     /// The classes and objects of each name.
     classes: FxHashMap<Box<str>, Vec<TemplateId>>,
+    /// The file itself, its packages and its package objects.
+    packages: Vec<TemplateId>,
 }
 
 impl Names {
@@ -66,7 +77,10 @@ impl Names {
                 classes.entry(key(template.name)).or_default().push(id);
             }
         }
-        Names { members, classes }
+        let is_package = |&id: &TemplateId| {
+            matches!(outline.templates[id].kind, TemplateKind::Package | TemplateKind::PackageObject)
+        };
+        Names { members, classes, packages: (0..outline.templates.len()).filter(is_package).collect() }
     }
 }
 
@@ -128,6 +142,7 @@ impl File {
             shows_scala_3: OnceLock::new(),
             signatures: unfilled(outline.items.len()),
             ambiguities: unfilled(outline.items.len()),
+            scopes: outline.templates.iter().map(|_| Scope::default()).collect(),
             outline,
             parsed,
             headers,
@@ -204,6 +219,11 @@ impl File {
         self.names().classes.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// The templates whose members are a package's.
+    pub fn package_templates(&self) -> &[TemplateId] {
+        &self.names().packages
+    }
+
     /// The item that holds `offset`.
     pub fn item_at(&self, offset: usize) -> Option<ItemId> {
         let after = self.items().partition_point(|item| item.span.start <= offset);
@@ -213,6 +233,40 @@ impl File {
     /// The text of each import and package clause outside functions.
     pub fn imports(&self) -> impl Iterator<Item = &str> {
         self.imports.iter().map(|&span| self.slice(span))
+    }
+
+    /// Each import of `template`, with the offset from which it holds.
+    pub fn imports_of(&self, template: TemplateId) -> &[(usize, Import)] {
+        self.scopes[template].imports.get_or_init(|| {
+            let items = self.templates()[template].items.iter().map(|&item| &self.items()[item]);
+            let each = |span: Span| imports(self.slice(span)).into_iter().map(move |it| (span.end, it));
+            items.filter(|item| item.kind == ItemKind::Import).flat_map(|item| each(item.span)).collect()
+        })
+    }
+
+    /// The packages whose members `template` sees without an import, by their full names. The last is its own.
+    pub fn packages_of(&self, id: TemplateId) -> &[String] {
+        let template = &self.templates()[id];
+        let outer = template.parent.map_or(&[][..], |parent| self.packages_of(parent));
+        let clauses = || match template.kind {
+            TemplateKind::PackageObject => vec![vec![self.template_name(id).to_owned()]],
+            _ => {
+                let paths =
+                    template.items.iter().map(|&item| package_path(self.slice(self.items()[item].span)));
+                let leading = paths.take_while(|path| !path.is_empty());
+                [package_path(self.slice(template.header))].into_iter().chain(leading).collect()
+            }
+        };
+        if matches!(template.kind, TemplateKind::Class | TemplateKind::Object) {
+            return outer;
+        }
+        self.scopes[id].packages.get_or_init(|| {
+            let mut packages: Vec<_> = outer.iter().filter(|it| !it.is_empty()).cloned().collect();
+            for clause in clauses().into_iter().filter(|clause| !clause.is_empty()) {
+                packages.push(Vec::from_iter(packages.last().cloned().into_iter().chain(clause)).join("."));
+            }
+            if packages.is_empty() { [String::new()].into() } else { packages.into() }
+        })
     }
 
     /// Whether the code has `phrase` anywhere. The text is searched once.

@@ -25,7 +25,7 @@ pub enum Kind {
     Text(TextKind, Vec<Expr>),
     /// Syntax that has no tree of its own, with a name for each word in it. It stands as the body of a lambda.
     Unmodelled(Vec<Expr>),
-    Typed(Box<Expr>, Type),
+    Typed(Box<Expr>, Box<Type>),
     Lambda(Box<Function>),
     Def(Box<Function>),
     Let(Box<Let>),
@@ -53,7 +53,7 @@ pub enum Kind {
     Throw(Box<Expr>),
     Import(Vec<Import>),
     /// `type Name = Type`. An abstract type has no right-hand side.
-    TypeAlias(String, Option<Type>),
+    TypeAlias(String, Option<Box<Type>>),
     Broken(Broken),
 }
 
@@ -276,7 +276,7 @@ pub enum Pattern {
     Constant,
     /// A name, and the pattern after its `@`.
     Bind(String, Box<Pattern>),
-    Typed(Box<Pattern>, Type),
+    Typed(Box<Pattern>, Box<Type>),
     Tuple(Vec<Pattern>),
     /// `Some(x)`, `a :: b`, `None`. The name is empty for XML, an interpolated string or named fields.
     Extract(String, Vec<Pattern>),

@@ -173,14 +173,14 @@ impl<'p> Evaluator<'_, 'p> {
         match &value.shape {
             Shape::Instance(instance) => self.symbols.may_be_closeable(instance.class),
             Shape::Library(_) | Shape::Unknown { .. } | Shape::Returning(_) => {
-                !model::is_sparks_package(&self.owner().package())
+                !model::is_sparks_package(self.owner().package())
                     && self.symbols.has_serialisable_closeable(|parent| {
                         !value.is_function() || *parent == TypeKind::Function
                     })
             }
             // A class of the project may extend a collection.
             Shape::Known { family, .. } if types::is_local(*family) => {
-                !model::is_sparks_package(&self.owner().package())
+                !model::is_sparks_package(self.owner().package())
                     && self.symbols.has_serialisable_closeable(|parent| match parent {
                         TypeKind::Known(family, _) => types::is_local(*family),
                         TypeKind::Library(path) => path.written().split('.').any(trusted::has_collections),
@@ -251,7 +251,7 @@ impl<'p> Evaluator<'_, 'p> {
         let owner = members[0].owner;
         let family = match self.symbols.kind_of_class(owner) {
             TypeKind::Known(family, _) => Some(family),
-            _ => model::family_of_sparks_own(owner.name(), &owner.package()),
+            _ => model::family_of_sparks_own(owner.name(), owner.package()),
         };
         match family.and_then(|family| Some((family, model::method(family, name, selection.arity())?))) {
             Some((family, row)) if !receiver.is_holder() => {
@@ -520,7 +520,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// The project may define a method of this name. Spark's own definitions are those of the table.
     pub fn may_be_projects(&self, name: &str) -> bool {
-        self.symbols.defines_method(name) && !model::is_sparks_package(&self.owner().package())
+        self.symbols.defines_method(name) && !model::is_sparks_package(self.owner().package())
     }
 
     /// A call that the proof cannot read. Any holder that it is given is an obstacle, and so is any argument that

@@ -91,7 +91,7 @@ impl<'p> Evaluator<'_, 'p> {
     /// The method's body is worth evaluating. In Spark's own source nearly every body leads to some `stop`, so there
     /// only those that are given a context, stand in this file or have the word are read.
     pub fn is_read_for_a_stop(&self, method: Member<'p>, passed: &Passed<'p>) -> bool {
-        !model::is_sparks_package(&method.owner.package())
+        !model::is_sparks_package(method.owner.package())
             || has_context(passed)
             || std::ptr::eq(method.owner.file, self.owner().file)
             || method.words().any(stops_or_closes)
@@ -115,7 +115,7 @@ impl<'p> Evaluator<'_, 'p> {
     pub fn constructor_may_stop(&self, class: Owner<'p>, passed: &Passed<'p>) -> bool {
         let items = class.items().iter().map(|&item| &class.file.items()[item]);
         let mut code = items.filter(|item| matches!(item.kind, ItemKind::Value | ItemKind::Statement));
-        !model::is_sparks_package(&class.package())
+        !model::is_sparks_package(class.package())
             && code.any(|item| may_reach_word(class.file, class.file.slice(item.span), stop_words(passed)))
     }
 

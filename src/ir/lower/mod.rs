@@ -34,7 +34,7 @@ use self::conditions::Conditions;
 use self::invoke::Application;
 use super::builder::{GraphBuilder, Quiet};
 use super::emitter::{Destination, Emitter};
-use super::resolve::{CallSite, OuterImports, Resolver};
+use super::resolve::{CallSite, Resolver};
 use super::scopes::Scopes;
 use super::variables::Value;
 use super::{Body, Callees, Extent, Graph, LocalEffects, ResolvedCalls, Ty, Unit, Var};
@@ -82,7 +82,6 @@ struct Lowering<'b, 'p> {
     callees: &'b dyn Callees<'p>,
     local_effects: &'b LocalEffects<'p>,
     owner: Owner<'p>,
-    outer_imports: OuterImports,
     scopes: Scopes<'p>,
     out: Emitter<'p>,
     conditions: Conditions,
@@ -109,13 +108,12 @@ impl<'b, 'p> Lowering<'b, 'p> {
         locals: Rc<Locals<'p>>,
         local_effects: &'b LocalEffects<'p>,
     ) -> Self {
-        let (outer_imports, conditions, catalog, partial, nested, called, is_sparks) = Default::default();
+        let (conditions, catalog, partial, nested, called, is_sparks) = Default::default();
         let (scopes, out) = (Scopes::new(locals), Emitter::new());
         Lowering {
             callees,
             local_effects,
             owner,
-            outer_imports,
             scopes,
             out,
             conditions,
@@ -134,8 +132,8 @@ impl<'b, 'p> Lowering<'b, 'p> {
     }
 
     fn resolver(&self) -> Resolver<'_, 'p> {
-        let Lowering { callees, owner, outer_imports, scopes, out, .. } = self;
-        Resolver { callees: *callees, owner: *owner, outer_imports, scopes, variables: &out.variables }
+        let Lowering { callees, owner, scopes, out, .. } = self;
+        Resolver { callees: *callees, owner: *owner, scopes, variables: &out.variables }
     }
 
     fn focus(&self, expr: &Expr) -> Span {

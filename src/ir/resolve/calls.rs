@@ -87,7 +87,7 @@ impl<'p> Resolver<'_, 'p> {
             return is_context.then_some(Target::Acquire);
         }
         let row = model::object_method(class.name(), site.name, site.arity())?;
-        model::is_defined_by_spark(Family::Session, &class.package()).then_some(Target::Row(row))
+        model::is_defined_by_spark(Family::Session, class.package()).then_some(Target::Row(row))
     }
 
     fn library_target(self, path: &LibraryPath, site: CallSite<'p>) -> Target<'p> {

@@ -2,8 +2,6 @@
 //!
 //! [`crate::semantic`] resolves those from objects and packages. These need the value's type.
 
-use std::cell::OnceCell;
-
 use super::{CallSite, Resolver};
 use crate::ir::scopes::{Binding, FunctionId};
 use crate::ir::{Place, Step, Ty, Var};
@@ -11,20 +9,11 @@ use crate::model::guesses::{self, Setting};
 use crate::model::{self, Family};
 use crate::semantic::Owner;
 use crate::syntax::tree::{Expr, Kind};
-use crate::syntax::{Import, ItemKind, Selector, imports};
+use crate::syntax::{Import, Selector};
 
-/// The imports of the classes and the file around a function, read on first use.
-#[derive(Default)]
-pub struct OuterImports(OnceCell<Vec<Import>>);
-
-impl OuterImports {
-    fn of(&self, owner: Owner) -> &[Import] {
-        self.0.get_or_init(|| {
-            let items = owner.enclosing().flat_map(Owner::items).map(|&item| &owner.file.items()[item]);
-            let clauses = items.filter(|item| item.kind == ItemKind::Import);
-            clauses.flat_map(|item| imports(owner.file.slice(item.span))).collect()
-        })
-    }
+/// The imports of the classes and the file around the code of `owner`.
+fn outer_imports(owner: Owner<'_>) -> impl Iterator<Item = &Import> {
+    owner.enclosing().flat_map(Owner::imports).map(|(_, import)| import)
 }
 
 /// The value that a name is imported from.
@@ -72,7 +61,7 @@ impl<'p> Resolver<'_, 'p> {
         if local.is_some() || !may_matter {
             return local;
         }
-        self.outer_imports.of(self.owner).iter().find_map(|import| {
+        outer_imports(self.owner).find_map(|import| {
             let ty = self.along(self.type_of_field(import.path.first()?), &import.path);
             let is_renamed = original(import, site.name) != site.name;
             (families.contains(&ty.family()) && gives(import, &ty) && !is_renamed).then_some(Imported {
@@ -161,8 +150,8 @@ impl<'p> Resolver<'_, 'p> {
             Selector::Name { original, .. } => format!("{}.{original}", import.path.join(".")),
             Selector::Wildcard { .. } => import.path.join("."),
         };
-        let mut paths: Vec<_> = self.outer_imports.of(self.owner).iter().chain(local).map(spelt).collect();
-        paths.push(self.owner.package());
+        let mut paths: Vec<_> = outer_imports(self.owner).chain(local).map(spelt).collect();
+        paths.push(self.owner.package().to_owned());
         paths.extend(self.symbols().ancestor_names(self.owner).into_iter().map(str::to_owned));
         guesses::setting(paths.iter().map(String::as_str))
     }

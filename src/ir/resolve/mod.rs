@@ -14,7 +14,7 @@ mod untyped;
 
 pub use calls::Target;
 pub use captures::Captures;
-pub use imports::{Imported, OuterImports};
+pub use imports::Imported;
 pub use names::{Head, step_to};
 pub use overloads::{Position, Signature, positioned};
 pub use site::CallSite;
@@ -30,7 +30,6 @@ use crate::syntax::tree::Type;
 pub struct Resolver<'r, 'p> {
     pub callees: &'r dyn Callees<'p>,
     pub owner: Owner<'p>,
-    pub outer_imports: &'r OuterImports,
     pub scopes: &'r Scopes<'p>,
     pub variables: &'r Variables<'p>,
 }

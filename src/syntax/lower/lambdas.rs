@@ -56,7 +56,7 @@ impl Lowering<'_> {
         let parsed =
             parser::lowered(&self.written[written.range()], in_file.start, in_file, Indentation::Significant);
         match &parsed.first()?.find(|expr| matches!(expr.kind, Kind::Typed(..)))?.kind {
-            Kind::Typed(_, ty) => Some(ty.clone()),
+            Kind::Typed(_, ty) => Some(Type::clone(ty)),
             _ => None,
         }
     }

@@ -201,7 +201,7 @@ impl<'t> Lowering<'t> {
                 let arguments = parts(node).into_iter().skip(1).map(|ty| self.ty(ty)).collect();
                 Kind::Typed(
                     Box::new(inner),
-                    Type { span, name: Type::FUNCTION.to_owned(), arguments, ..Type::default() },
+                    Box::new(Type { span, name: Type::FUNCTION.to_owned(), arguments, ..Type::default() }),
                 )
             }
             // It may be a lambda `x: T => body` in a place where tidying does not look for one.
@@ -212,7 +212,10 @@ impl<'t> Lowering<'t> {
             "macro_body" | "quote_expression" | "splice_expression" => self.opaque(node, span),
             "ascription_expression" => {
                 let inner = self.operand(node, parts(node).first().copied());
-                Kind::Typed(Box::new(inner), field(node, "type").map(|ty| self.ty(ty)).unwrap_or_default())
+                Kind::Typed(
+                    Box::new(inner),
+                    field(node, "type").map(|ty| Box::new(self.ty(ty))).unwrap_or_default(),
+                )
             }
             "tuple_expression" => Kind::Tuple(parts(node).into_iter().map(|part| self.whole(part)).collect()),
             "block" => self.block(parts(node), BlockStyle::Braces),
@@ -246,7 +249,9 @@ impl<'t> Lowering<'t> {
             "import_declaration" | "export_declaration" => {
                 Kind::Import(imports(&self.written[node.byte_range()]))
             }
-            "type_definition" => Kind::TypeAlias(self.name(node), field(node, "type").map(|ty| self.ty(ty))),
+            "type_definition" => {
+                Kind::TypeAlias(self.name(node), field(node, "type").map(|ty| Box::new(self.ty(ty))))
+            }
             "floating_point_literal" | "character_literal" | "unit" => Kind::Literal(Literal::Other),
             _ => self.opaque(node, span),
         }

@@ -83,7 +83,7 @@ impl Lowering<'_> {
         let ty = || field(node, "type").map(|ty| self.ty(ty)).unwrap_or_default();
         with_stack(|| match node.kind() {
             "wildcard" => Pattern::Anything,
-            "given_pattern" => Pattern::Typed(Box::new(Pattern::Anything), ty()),
+            "given_pattern" => Pattern::Typed(Box::new(Pattern::Anything), Box::new(ty())),
             "repeat_pattern" => *inner(),
             "xml_pattern" | "interpolated_string_expression" | "named_tuple_pattern" => {
                 Pattern::Extract(String::new(), self.embedded_patterns(node))
@@ -99,7 +99,7 @@ impl Lowering<'_> {
                 Pattern::Each(parts(node).into_iter().map(|name| Pattern::named(self.word(name))).collect())
             }
             "capture_pattern" => Pattern::Bind(word("name"), inner()),
-            "typed_pattern" => Pattern::Typed(inner(), ty()),
+            "typed_pattern" => Pattern::Typed(inner(), Box::new(ty())),
             "tuple_pattern" => match parts(node)[..] {
                 [only] => self.pattern(only),
                 _ => Pattern::Tuple(all(parts(node))),
