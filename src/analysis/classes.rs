@@ -165,7 +165,9 @@ impl<'p> Analyzer<'p> {
             let (item, may_make) =
                 (&class.file.items()[item], |it| it == "broadcast" || self.factories.contains(it));
             let text = class.file.slice(item.span);
-            item.kind != ItemKind::Def && words(text).any(|word| may_make(&text[word.range()]))
+            item.kind != ItemKind::Def
+                && item.equals.is_some()
+                && words(text).any(|word| may_make(&text[word.range()]))
         };
         let mut statements =
             class.items().iter().filter(has_word).flat_map(|&item| class.file.statements(item));

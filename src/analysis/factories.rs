@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyzer::Analyzer;
+use super::candidates::{may_lend, may_return_own};
 use super::return_effects::{StoredEffect, return_effects_of};
 use super::signatures::{HandleTypes, may_be_work};
 use crate::index::{ByWord, FileId, Files, Mode, OpenFile, Part, Search};
@@ -215,12 +216,7 @@ impl Factories {
         for (item, member) in
             items.flat_map(|item| functions(&open.file, item).into_iter().map(move |it| (item, it)))
         {
-            let may_give = search.project.mode() == Mode::Reference
-                || member.signature().is_some_and(|signature| match self.resource {
-                    Resource::Broadcast => types.may_give_handle(signature),
-                    Resource::Cache => signature.result.as_ref().is_none_or(may_be_work),
-                });
-            if may_give
+            if (search.project.mode() == Mode::Reference || self.may_give(&analyzer, types, member))
                 && let Some(function) = member.function()
                 && let Some(key) = FunctionKey::of(member)
             {
@@ -242,6 +238,29 @@ impl Factories {
             add(Part::Header(class.template), key, mention, analyzer.effects_of_constructor(class));
         }
         found
+    }
+
+    /// If not, `member` is no factory. The body is parsed only if the signature leaves that open.
+    fn may_give<'p, F: Files>(
+        &self,
+        analyzer: &Analyzer<'p>,
+        types: &HandleTypes<F>,
+        member: Member<'p>,
+    ) -> bool {
+        let Some(signature) = member.signature() else { return false };
+        if self.resource == Resource::Cache {
+            return signature.result.as_ref().is_none_or(may_be_work);
+        }
+        let takers = types.takers(signature);
+        let may_return = || types.may_return_handle(&analyzer.symbols, member.owner, signature);
+        (may_return() && member.function().is_some_and(|function| may_return_own(function, self)))
+            || (!takers.is_empty() && member.function().is_some_and(|function| may_lend(function, &takers)))
+    }
+
+    /// Some factory is the `apply` of a class, so a call of it may have any name.
+    pub(super) fn has_applicable(&self) -> bool {
+        let is_applied = |it: &Factories| matches!(it.mentions.last(), Some(Mention::Class(_)));
+        is_applied(self) || self.known.as_deref().is_some_and(is_applied)
     }
 
     /// Some factory may be called by this name.

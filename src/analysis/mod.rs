@@ -9,6 +9,7 @@ mod caches;
 mod callees;
 mod callers;
 mod calls;
+mod candidates;
 mod classes;
 mod descent;
 mod exits;

@@ -117,7 +117,7 @@ fn runs_its_block(call: &Call) -> bool {
 }
 
 /// The expressions that yield the elements of the collection that `call` makes.
-fn elements(call: &Call) -> Option<Vec<&Expr>> {
+pub(super) fn elements(call: &Call) -> Option<Vec<&Expr>> {
     let object = call.receiver.as_ref().and_then(Expr::last_name);
     let is_collection = |name: &str| matches!(model::class(name), Some(Family::Collection | Family::Option));
     let maps = model::method(Family::Collection, &call.name, call.arity())

@@ -1,10 +1,11 @@
 //! Tells from a signature alone that a function can give its caller no broadcast, which saves parsing its body.
 //!
-//! It errs towards yes: a type counts as free of a handle only if the table shows what it is.
+//! It errs towards yes: a type counts as free of a handle only if the table or the project shows what it is.
 
 use crate::index::{Files, Library, Search};
 use crate::model::{self, Family};
-use crate::syntax::tree::{Function, Type};
+use crate::semantic::{Owner, Symbols, TypeKind};
+use crate::syntax::tree::{Function, Parameter, Type};
 use crate::syntax::with_stack;
 
 pub(super) struct HandleTypes<'s, 'p, F> {
@@ -18,16 +19,34 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
         HandleTypes { search, names: search.spellings("Broadcast") }
     }
 
-    /// The function may return a handle, or pass one to a function that it is given.
-    pub fn may_give_handle(&self, signature: &Function) -> bool {
-        let parameters = signature.parameters.iter().map(|parameter| parameter.declared.as_ref());
-        signature.result.as_ref().is_none_or(|result| self.may_have_handle(result))
-            || parameters.flatten().any(|declared| self.may_take_handle(declared))
+    /// The function may return a handle, or an object that owns one.
+    pub fn may_return_handle<'a>(
+        &self,
+        symbols: &Symbols<'a>,
+        owner: Owner<'a>,
+        signature: &'a Function,
+    ) -> bool {
+        signature.result.as_ref().is_none_or(|result| {
+            let is_object = model::class(&result.name).is_none()
+                && !matches!(&*result.name, Type::TUPLE | Type::FUNCTION);
+            is_object || self.may_have_handle(Some((symbols, owner)), result)
+        })
     }
 
-    fn may_have_handle(&self, ty: &Type) -> bool {
+    /// The parameters of the function to which it may pass a handle.
+    pub fn takers<'a>(&self, signature: &'a Function) -> Vec<&'a str> {
+        let may_take = |it: &&Parameter| it.declared.as_ref().is_some_and(|ty| self.may_take_handle(ty));
+        signature.parameters.iter().filter(may_take).map(Parameter::name).collect()
+    }
+
+    /// A value of this type may be a handle, or a container with one. An object in a container is not its receiver's
+    /// to clean up, so a class of the project counts for none, where `scope` lets its name be resolved.
+    fn may_have_handle<'a>(&self, scope: Option<(&Symbols<'a>, Owner<'a>)>, ty: &'a Type) -> bool {
         let in_arguments =
-            || with_stack(|| ty.arguments.iter().any(|argument| self.may_have_handle(argument)));
+            || with_stack(|| ty.arguments.iter().any(|argument| self.may_have_handle(scope, argument)));
+        let is_class = |(symbols, owner): (&Symbols<'a>, _)| {
+            matches!(symbols.resolve_type(owner, ty).kind, TypeKind::Class(_))
+        };
         match (ty.name.as_str(), model::class(&ty.name)) {
             _ if self.names.contains(&ty.name) => true,
             (Type::TUPLE | Type::FUNCTION, _) => in_arguments(),
@@ -35,15 +54,14 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
                 in_arguments()
             }
             (_, Some(family)) => family == Family::Broadcast,
-            // An object of one of the project's classes may own a broadcast.
-            (_, None) => true,
+            (_, None) => !scope.is_some_and(is_class) || in_arguments(),
         }
     }
 
     /// A lambda may stand for a trait, whose one method then names the handle's type in the trait's own file.
     fn may_take_handle(&self, ty: &Type) -> bool {
         match model::class(&ty.name) {
-            _ if ty.name == Type::FUNCTION => self.may_have_handle(ty),
+            _ if ty.name == Type::FUNCTION => self.may_have_handle(None, ty),
             _ if ty.name == Type::TUPLE => false,
             Some(_) => false,
             _ => {
@@ -51,7 +69,7 @@ impl<'s, 'p, F: Files> HandleTypes<'s, 'p, F> {
                 let names_handle =
                     |&file| self.names.iter().any(|name| self.search.project.may_name(file, name));
                 files.is_empty()
-                    || ty.arguments.iter().any(|it| self.may_have_handle(it))
+                    || ty.arguments.iter().any(|it| self.may_have_handle(None, it))
                     || files.iter().any(names_handle)
             }
         }

@@ -72,11 +72,16 @@ impl OpenFile {
 
     /// The offsets at which its code may have `name`, in order.
     pub fn places(&self, name: &str) -> Vec<usize> {
+        self.last_places(name, usize::MAX)
+    }
+
+    /// The last `count` of those.
+    pub fn last_places(&self, name: &str, count: usize) -> Vec<usize> {
         let text = self.file.text();
-        let Some(word) = first_word(name) else {
-            return memmem::find_iter(text.as_bytes(), name).collect();
+        let mut places: Vec<_> = match first_word(name) {
+            Some(word) => self.places.get_or_init(|| Places::of(text)).of_word(word).take(count).collect(),
+            None => memmem::rfind_iter(text.as_bytes(), name).take(count).collect(),
         };
-        let mut places: Vec<_> = self.places.get_or_init(|| Places::of(text)).of_word(word).collect();
         places.reverse();
         places
     }

@@ -125,14 +125,26 @@ impl<'p> Owner<'p> {
         statements.filter(|statement| !matches!(statement.kind, Kind::Def(_))).collect()
     }
 
+    /// The text of the same.
+    pub fn initializer_texts(self) -> impl Iterator<Item = &'p str> {
+        let items = self.items().iter().map(|&item| &self.file.items()[item]);
+        let code = items.filter(|item| matches!(item.kind, ItemKind::Value | ItemKind::Statement));
+        code.map(|item| self.file.slice(item.span))
+    }
+
     pub fn is_implicit_class(self) -> bool {
         self.header_has("implicit") && self.header().modifiers.implicit
     }
 
     /// The methods, values and constructor parameters that it defines under `name`, without what it inherits.
     pub fn own_members(self, name: &str) -> Vec<Member<'p>> {
-        let items = self.file.items_defining(name).iter();
-        let mut members = Vec::new();
+        let (named, mut members) = (self.file.items_defining(name), Vec::new());
+        // Both lists are in the order of the text, and a file may have thousands of members of one name.
+        let (Some(first), Some(last)) = (self.items().first(), self.items().last()) else {
+            return Vec::from_iter(self.own_parameter(name));
+        };
+        let items =
+            named[named.partition_point(|item| item < first)..].iter().take_while(|&item| item <= last);
         for &item in items.filter(|&&item| self.file.items()[item].owner == self.template) {
             let signatures = self.file.signatures(item);
             let found = signatures.iter().filter_map(|statement| match &statement.kind {
@@ -144,13 +156,16 @@ impl<'p> Owner<'p> {
             });
             members.extend(found.map(|definition| Member { owner: self, definition }));
         }
-        if members.is_empty() && self.kind() == TemplateKind::Class && self.header_has(name) {
-            let parameter = self.header().parameters.iter().find(|parameter| parameter.name() == name);
-            members.extend(
-                parameter.map(|found| Member { owner: self, definition: Definition::Parameter(found) }),
-            );
+        if members.is_empty() {
+            members.extend(self.own_parameter(name));
         }
         members
+    }
+
+    fn own_parameter(self, name: &str) -> Option<Member<'p>> {
+        let header = (self.kind() == TemplateKind::Class && self.header_has(name)).then(|| self.header())?;
+        let parameter = header.parameters.iter().find(|parameter| parameter.name() == name)?;
+        Some(Member { owner: self, definition: Definition::Parameter(parameter) })
     }
 
     /// The classes and objects called `name` that stand directly in it.

@@ -103,7 +103,7 @@ impl<'p> Symbols<'p> {
             return found;
         }
         let inherited = self.ancestors(class);
-        let (mut classes, mut next, mut opened) = (vec![class], 0, 0);
+        let (mut classes, mut next, mut opened, mut searched) = (vec![class], 0, 0, Vec::new());
         while let Some(&parent) = classes.get(next) {
             let candidates = self.library.extending(parent.name());
             (next, opened) = (next + 1, opened + candidates.len());
@@ -112,7 +112,7 @@ impl<'p> Symbols<'p> {
                 break;
             }
             for file in self.open(&candidates) {
-                found.is_open |= has_local_override(file, parent.name(), name);
+                searched.push((file, parent.name()));
                 let templates = (0..file.templates().len()).map(|template| Owner { file, template });
                 for subclass in templates.filter(|&other| self.ancestors(other).contains(&parent)) {
                     if !classes.contains(&subclass) {
@@ -121,6 +121,8 @@ impl<'p> Symbols<'p> {
                 }
             }
         }
+        found.is_open =
+            found.is_open || searched.iter().any(|(file, parent)| has_local_override(file, parent, name));
         let mut added = Vec::new();
         for &ancestor in
             classes.iter().flat_map(|&subclass| self.ancestors(subclass).to_vec()).collect::<Vec<_>>().iter()

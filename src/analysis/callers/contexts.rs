@@ -83,10 +83,10 @@ impl<'p> Analyzer<'p> {
             // A function releases what it made on the side that made it, and that is reported where it is made.
             let mut around = std::iter::successors(Some(release), |inner| code.parent(inner));
             let is_nested = around.any(|it| it.may_repeat() && code.parent(it).is_some());
-            let chain = (is_nested || !graph.borrowed.is_empty()).then(|| self.task_running(span))??;
-            let call = code.resolved(self, release)?;
-            (matches!(call.called, Called::Release) && call.receiver.family() == Family::Broadcast)
-                .then_some((release, chain))
+            let call = (is_nested || !graph.borrowed.is_empty()).then(|| code.resolved(self, release))??;
+            let is_sparks =
+                matches!(call.called, Called::Release) && call.receiver.family() == Family::Broadcast;
+            Some((release, is_sparks.then(|| self.task_running(span))??))
         };
         releases.into_iter().filter_map(in_task).collect()
     }

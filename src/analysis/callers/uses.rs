@@ -19,6 +19,8 @@ use crate::syntax::{ItemKind, TemplateKind};
 /// A name is sought in every file that has it, if they are no more than this. Otherwise it is sought in as many of
 /// those that also name its class, and there may be callers that are not found.
 const MAX_FILES: usize = 32;
+/// So many places of a name are looked at in one file. Past that, there may be callers that are not found.
+const MAX_PLACES: usize = 512;
 /// A method with more overrides than this is a framework's. A loop over it says nothing of any one of them.
 const MAX_OVERRIDES: usize = 8;
 
@@ -189,7 +191,9 @@ impl<'p> Analyzer<'p> {
         let mut found = Vec::new();
         for open in files {
             let mut seen: Vec<Rc<Code>> = Vec::new();
-            for at in open.places(name) {
+            let places = open.last_places(name, MAX_PLACES + 1);
+            *is_open |= places.len() > MAX_PLACES;
+            for at in places {
                 let item = open.file.item_at(at).map(|item| &open.file.items()[item]);
                 let is_definition = item.is_some_and(|it| it.names.iter().any(|name| name.start == at));
                 if is_definition || item.is_some_and(|it| it.kind == ItemKind::Import) {

@@ -186,9 +186,16 @@ impl<'p> Lowering<'_, 'p> {
             }
             _ => ty,
         };
-        let has_values = passed.iter().any(|argument| argument.value.var.is_some());
+        let with_values = passed.iter().enumerate().filter(|(_, argument)| argument.value.var.is_some());
+        let fields: Vec<_> = with_values
+            .filter_map(|(index, it)| {
+                Some(parameter_for(class?, it.position.name, index, passed.len())?.name())
+            })
+            .collect();
         let used = match class {
-            Some(class) if has_values => inspect::used_by_initializer(self.callees.symbols(), class),
+            Some(class) if !fields.is_empty() => {
+                inspect::used_by_initializer(self.callees.symbols(), class, fields)
+            }
             _ => Vec::new(),
         };
         let mut unseen = Vec::new();

@@ -1,0 +1,96 @@
+//! Tells from a function's tree that it gives its caller no broadcast, which saves lowering it and all that it calls.
+//!
+//! Most functions that make a broadcast use it up themselves. Each test errs towards yes.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::factories::Factories;
+use super::ownership::elements;
+use crate::model::control::APPLY;
+use crate::model::{self, trusted};
+use crate::semantic::{Declaration, LocalId, Locals};
+use crate::syntax::tree::{Expr, Function, Kind};
+use crate::syntax::with_stack;
+
+/// The function may pass something to one of the parameters called `takers`.
+pub(super) fn may_lend(function: &Function, takers: &[&str]) -> bool {
+    let is_taker = |expr: &Expr| expr.as_name().is_some_and(|name| takers.contains(&name));
+    let lends = |expr: &Expr| match &expr.kind {
+        Kind::Call(call) => {
+            call.arity() > 0 && call.receiver.as_ref().map_or(takers.contains(&call.name.as_str()), is_taker)
+        }
+        Kind::Let(binding) => binding.value.as_ref().is_some_and(is_taker),
+        _ => false,
+    };
+    !takers.is_empty() && function.body.iter().any(|body| body.find(lends).is_some())
+}
+
+/// Some part of the function's result may pass [`super::ownership::Ownership::is_own_result`].
+pub(super) fn may_return_own(function: &Function, factories: &Factories) -> bool {
+    let Some(body) = &function.body else { return false };
+    let search = Search { factories, locals: Locals::of_members(&[body]), variables: RefCell::default() };
+    search.may_be_own(body)
+}
+
+struct Search<'f, 'p> {
+    factories: &'f Factories,
+    locals: Rc<Locals<'p>>,
+    variables: RefCell<FxHashMap<LocalId, bool>>,
+}
+
+impl<'p> Search<'_, 'p> {
+    /// It is a local function, class or object.
+    fn is_definition(&self, id: LocalId) -> bool {
+        matches!(self.locals.get(id).declaration, Declaration::Statement(it) if !matches!(it.kind, Kind::Let(_)))
+    }
+
+    fn variable(&self, id: LocalId) -> bool {
+        if let Some(&known) = self.variables.borrow().get(&id) {
+            return known;
+        }
+        self.variables.borrow_mut().insert(id, true);
+        let may_be_own = match self.locals.get(id).declaration {
+            Declaration::Statement(Expr { kind: Kind::Let(binding), .. }) => {
+                binding.value.as_ref().is_none_or(|value| self.may_be_own(value))
+            }
+            _ => self.is_definition(id),
+        };
+        self.variables.borrow_mut().insert(id, may_be_own);
+        may_be_own
+    }
+
+    fn may_be_own(&self, expr: &'p Expr) -> bool {
+        let expr = expr.peeled();
+        let may_be_own = |part: &'p Expr| with_stack(|| self.may_be_own(part));
+        match &expr.kind {
+            _ if self.factories.may_make(expr) => true,
+            Kind::Throw(_) | Kind::Return(_) => true,
+            Kind::Name(name) => match self.locals.named_by(expr) {
+                Some(local) => self.variable(local),
+                None => model::class(name).is_some(),
+            },
+            Kind::Block(block) => block.statements.last().is_none_or(may_be_own),
+            Kind::If { then, otherwise: Some(otherwise), .. } => may_be_own(then) && may_be_own(otherwise),
+            Kind::Match { cases, .. } => cases.iter().all(|case| may_be_own(&case.body)),
+            Kind::Try(attempt) => may_be_own(&attempt.body),
+            Kind::Tuple(parts) => parts.iter().any(may_be_own),
+            Kind::New(class) => class.arguments.iter().any(|argument| may_be_own(&argument.value)),
+            Kind::Call(call) => {
+                // These may call a factory without its name.
+                let is_local =
+                    |it: &'p Expr| self.locals.named_by(it).is_some_and(|id| self.is_definition(id));
+                self.locals.resolve(expr, &call.name).is_some()
+                    || call.receiver.as_ref().is_some_and(is_local)
+                    || call.name == APPLY
+                    || self.factories.has_applicable()
+                    || call.arguments().any(|argument| may_be_own(&argument.value))
+                    || (trusted::forces(&call.name) && call.receiver.as_ref().is_some_and(may_be_own))
+                    || elements(call).is_some_and(|made| made.into_iter().all(may_be_own))
+            }
+            _ => false,
+        }
+    }
+}
