@@ -217,6 +217,45 @@ fn no_fix_outlasts_a_change_to_a_helper() {
     assert_eq!(client.actions(&caller, 5, Value::Null), Vec::<Value>::new());
 }
 
+/// A project with so many files that the server leaves most of them until typing pauses.
+fn large_project(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::with(files);
+    (0..1001).for_each(|index| scratch.write(&format!("other/Other{index}.scala"), "object Other"));
+    scratch
+}
+
+#[test]
+fn a_save_sees_a_helper_that_changed_on_disk() {
+    let files = [("Caller.scala", CALLER), ("Cleanup.scala", HELPER)];
+    for scratch in [Scratch::with(&files), large_project(&files)] {
+        let (mut client, caller) = (Client::start(&scratch), uri(&scratch, "Caller.scala"));
+        assert_eq!(rules(&client.open(&caller, CALLER)), NONE);
+        scratch.write("Cleanup.scala", HELPER.replace("b.destroy()", "println(b.id)"));
+        client.notify("textDocument/didSave", json!({"textDocument": {"uri": caller}}));
+        assert_eq!(rules(&client.diagnostics(&caller)), ["leak"]);
+    }
+}
+
+#[test]
+fn a_large_project_sees_a_new_helper_after_a_pause_and_before_any_fix() {
+    let saved = |file: &str| json!({"textDocument": {"uri": file}});
+    let scratch = large_project(&[("Caller.scala", CALLER), ("Cleanup.scala", "object Empty")]);
+    let (mut client, caller) = (Client::start(&scratch), uri(&scratch, "Caller.scala"));
+    assert_eq!(rules(&client.open(&caller, CALLER)), ["leak"]);
+    scratch.write("New.scala", HELPER);
+    client.notify("textDocument/didSave", saved(&caller));
+    while !client.diagnostics(&caller).is_empty() {}
+
+    // A second definition makes the call ambiguous, so the fix that the first allowed is gone.
+    scratch.write("New.scala", HELPER.replace("b.destroy()", "()"));
+    client.notify("textDocument/didSave", saved(&caller));
+    titled(&client.actions(&caller, 5, Value::Null), "Fix: ");
+    scratch.write("Cleanup.scala", HELPER);
+    client.notify("textDocument/didSave", saved(&caller));
+    let actions = client.actions(&caller, 5, Value::Null);
+    assert!(actions.iter().all(|action| !text(&action["title"]).starts_with("Fix")), "{actions:?}");
+}
+
 #[test]
 fn a_file_is_named_as_the_client_spelled_it() {
     let scratch = Scratch::with(&[]);

@@ -69,6 +69,10 @@ impl<F: Files> Checker<F> {
         self.project.files()
     }
 
+    pub fn files_read(&self) -> impl Iterator<Item = FileId> {
+        self.project.opened()
+    }
+
     /// If not, the file has no broadcasts and no findings.
     pub fn may_matter(&self, file: FileId) -> bool {
         self.project.mode() == Mode::Reference

@@ -46,10 +46,8 @@ impl Unfit {
     }
 }
 
-/// Reads a path that is known to be a regular file into `buffer`, which is reused and only grows.
-pub fn read_into<'b>(path: &Path, buffer: &'b mut Vec<u8>) -> io::Result<Result<&'b [u8], Unfit>> {
-    let mut file = File::open(path)?;
-    let size = file.metadata()?.len();
+/// Reads a regular file of `size` bytes into `buffer`, which is reused and only grows.
+pub fn read_into(mut file: File, size: u64, buffer: &mut Vec<u8>) -> io::Result<Result<&[u8], Unfit>> {
     if size > MAX_BYTES {
         return Ok(Err(Unfit::TooLarge));
     }
@@ -68,7 +66,9 @@ pub fn read(path: &Path) -> Result<Result<Vec<u8>, Unfit>, Problem> {
         return Err(Problem::new(path, "cannot be read: it is not a regular file"));
     }
     let mut buffer = Vec::new();
-    let outcome = read_into(path, &mut buffer).map_err(unreadable)?.map(drop);
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    let outcome = read_into(file, size, &mut buffer).map_err(unreadable)?.map(drop);
     Ok(outcome.map(|()| buffer))
 }
 

@@ -6,6 +6,7 @@ mod content;
 mod entries;
 mod git;
 mod globs;
+mod helpers;
 mod levels;
 mod past;
 mod paths;
@@ -24,6 +25,7 @@ pub use baseline::record as record_baseline;
 pub use config::{FILE_NAME as CONFIG_FILE, FailOn};
 pub use content::{Lossless, MAX_BYTES, Unfit, decode, read, read_text};
 pub use globs::Globs;
+pub use helpers::{Helpers, Update};
 pub use levels::level_named;
 pub use paths::{Root, WorkingFolder, locate, relative, slashed};
 pub use problem::{Problem, rule_named};
@@ -32,7 +34,7 @@ pub use settings::{Options, Settings, Sifted, Silenced};
 pub use stale::StaleEntries;
 pub use suppress::comment_for;
 pub use tree::Tree;
-pub use walk::{helpers_of, is_scala};
+pub use walk::is_scala;
 pub use write::replace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -60,6 +62,12 @@ impl Project {
         let checker =
             Arc::new(Checker::new(tree, settings.calls.clone(), settings.mode).with_caches(settings.caches));
         Self { settings, checker, pasts: Arc::default() }
+    }
+
+    /// The same files and parses under other settings, unless those would change what was found in the helpers.
+    pub fn with_settings(&self, settings: &Arc<Settings>) -> Option<Project> {
+        let is_alike = (&self.settings.calls, self.settings.caches) == (&settings.calls, settings.caches);
+        is_alike.then(|| Project { settings: Arc::clone(settings), ..self.clone() })
     }
 
     /// The findings that the project wants reported for `source`, the text of the file at `path`.
@@ -110,6 +118,11 @@ impl Project {
     /// The absolute path of each file that may have a helper.
     pub fn files(&self) -> &[PathBuf] {
         self.checker.files().paths()
+    }
+
+    /// Those of them that have been read for a check, and not just for their digests.
+    pub fn files_read(&self) -> impl Iterator<Item = &Path> {
+        self.checker.files_read().map(|file| self.files()[file.index()].as_path())
     }
 
     fn old_findings(&self, path: &Path) -> Vec<Vec<Entry>> {

@@ -78,13 +78,11 @@ impl<'r> Pool<'r> {
             let mut walk = walk(top, purpose);
             Walked { projects: vec![project(std::mem::take(&mut walk.tree))], walk: Arc::new(walk) }
         });
-        let alike = projects
-            .iter()
-            .position(|it| (&it.settings.calls, it.settings.caches) == (&settings.calls, settings.caches))
-            .unwrap_or_else(|| {
-                projects.push(project(projects[0].checker.files().clone()));
-                projects.len() - 1
-            });
-        (Arc::clone(walk), Project { settings: Arc::clone(settings), ..projects[alike].clone() })
+        let alike = projects.iter().find_map(|it| it.with_settings(settings)).unwrap_or_else(|| {
+            let new = project(projects[0].checker.files().clone());
+            projects.push(new.clone());
+            new
+        });
+        (Arc::clone(walk), alike)
     }
 }

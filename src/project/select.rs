@@ -162,7 +162,7 @@ impl Selector<'_> {
             .filter(|it| it.kind == Kind::Folder)
             .map(|it| it.path.clone())
             .collect();
-        let purpose = Purpose { folders: &folders, progress: self.request.progress };
+        let purpose = Purpose { folders: &folders, keeps_stamps: false, progress: self.request.progress };
         let (loose, named): (Vec<_>, Vec<_>) = named.into_iter().partition(|it| it.kind == Kind::LooseStdin);
         for named in loose {
             self.add(&Arc::new(Project::new(Arc::clone(&settings), Tree::default())), named, &named.path);

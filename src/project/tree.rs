@@ -57,6 +57,14 @@ impl Tree {
         tree
     }
 
+    /// Makes the digest of the file at `path` anew.
+    pub(super) fn reread(&mut self, path: &Path) {
+        if let Some(file) = self.number(path) {
+            self.digests[file.index()] =
+                content::read_text(path).map(|text| Digest::of(&text)).unwrap_or_default();
+        }
+    }
+
     /// Lets `source` stand in for the file at `path`, if that is one of the tree's.
     pub fn overlay(&mut self, path: &Path, source: &Arc<Source>) {
         if let Some(file) = self.number(path) {

@@ -1,5 +1,6 @@
 //! One parallel pass over a folder that reads each Scala file once and keeps only its digest.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
@@ -7,6 +8,7 @@ use std::thread;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
+use super::helpers::Stamp;
 use super::paths::{GIT, Root, is_hidden, repository};
 use super::{Problem, Tree, config, content, suppress};
 use crate::check::{self, Digest};
@@ -16,6 +18,8 @@ use crate::check::{self, Digest};
 pub struct Purpose<'p> {
     /// The folders whose files are to be checked. With none, the walk only serves to find helpers.
     pub folders: &'p [PathBuf],
+    /// The caller will want to know later which files have changed.
+    pub keeps_stamps: bool,
     /// Counts the files as they are read.
     pub progress: &'p AtomicUsize,
 }
@@ -33,6 +37,8 @@ pub struct Walk {
     /// Those of the purpose's folders that the walk entered; the others are ignored or hidden.
     entered: Vec<PathBuf>,
     pub(super) problems: Vec<Problem>,
+    /// Of each Scala file and link, if the purpose asks for them.
+    pub(super) stamps: Vec<(PathBuf, Stamp)>,
 }
 
 impl Walk {
@@ -47,16 +53,30 @@ impl Walk {
     }
 }
 
-/// The files among which those of `root` find their helpers.
-pub fn helpers_of(root: &Root) -> Tree {
-    let purpose = Purpose { folders: &[], progress: &AtomicUsize::new(0) };
-    let whole = walk(&root.top, purpose);
-    if whole.covers(root) { whole.tree } else { walk(&root.folder, purpose).tree }
+/// The Scala files and links that a walk of `top` would find now. None of them is read.
+pub(super) fn stamps(top: &Path) -> Vec<(PathBuf, Stamp)> {
+    let (sender, found) = mpsc::channel();
+    walker(top, Arc::default()).build_parallel().run(|| {
+        let sender = sender.clone();
+        Box::new(move |entry| {
+            if let Some(entry) = entry.ok().filter(is_scala_file) {
+                let stamp = Stamp::at(entry.path());
+                sender.send((entry.into_path(), stamp)).expect("the receiver outlives the walk");
+            }
+            WalkState::Continue
+        })
+    });
+    found.try_iter().collect()
+}
+
+fn is_scala_file(entry: &DirEntry) -> bool {
+    is_scala(entry.path()) && entry.file_type().is_some_and(|kind| kind.is_file() || !entry.path().is_dir())
 }
 
 enum Seen {
     File { path: PathBuf, digest: Digest, notable: bool },
     Link { path: PathBuf, target: PathBuf },
+    Stamp(PathBuf, Stamp),
     Marker(PathBuf),
     Entered(PathBuf),
     Problem(Problem),
@@ -96,6 +116,7 @@ pub fn walk(top: &Path, purpose: Purpose) -> Walk {
         match seen {
             Seen::File { path, digest, notable } => files.push((path, digest, notable)),
             Seen::Link { path, target } => walk.links.push((path, target)),
+            Seen::Stamp(path, stamp) => walk.stamps.push((path, stamp)),
             Seen::Marker(path) => walk.markers.push(path),
             Seen::Entered(path) => walk.entered.push(path),
             Seen::Problem(problem) => walk.problems.push(problem),
@@ -144,7 +165,7 @@ impl Visitor<'_> {
 
     fn visit(&mut self, entry: DirEntry) {
         let Some(kind) = entry.file_type() else { return };
-        let is_config = entry.file_name() == config::FILE_NAME;
+        let (is_config, is_source) = (entry.file_name() == config::FILE_NAME, is_scala_file(&entry));
         let path = entry.into_path();
         if kind.is_dir() {
             if self.purpose.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str()) {
@@ -152,23 +173,28 @@ impl Visitor<'_> {
             }
         } else if is_config {
             self.report(Seen::Marker(path));
-        } else if is_scala(&path) && (kind.is_file() || !path.is_dir()) {
+        } else if is_source {
             if kind.is_symlink()
                 && let Ok(target) = dunce::canonicalize(&path)
             {
                 self.report(Seen::Link { path: path.clone(), target });
             }
-            let readable = kind.is_file() || path.is_file();
-            let (digest, notable) =
-                readable.then(|| self.digest(&path)).flatten().unwrap_or_else(|| (Digest::default(), true));
+            let file = (kind.is_file() || path.is_file()).then(|| File::open(&path).ok()).flatten();
+            let opened = file.and_then(|file| Some((file.metadata().ok()?, file)));
+            if self.purpose.keeps_stamps {
+                let stamp = opened.as_ref().map_or_else(|| Stamp::at(&path), |(it, _)| Stamp::of(it));
+                self.report(Seen::Stamp(path.clone(), stamp));
+            }
+            let digest = opened.and_then(|(metadata, file)| self.digest(&path, file, metadata.len()));
+            let (digest, notable) = digest.unwrap_or_else(|| (Digest::default(), true));
             self.purpose.progress.fetch_add(1, Relaxed);
             self.report(Seen::File { path, digest, notable });
         }
     }
 
     /// `None` if the file gives no text. Checking it will say why, if it is one to be checked.
-    fn digest(&mut self, path: &Path) -> Option<(Digest, bool)> {
-        let bytes = content::read_into(path, &mut self.buffer).ok()?.ok()?;
+    fn digest(&mut self, path: &Path, file: File, size: u64) -> Option<(Digest, bool)> {
+        let bytes = content::read_into(file, size, &mut self.buffer).ok()?.ok()?;
         let text = content::decode(bytes).ok()?;
         let location = path.as_os_str().as_encoded_bytes();
         let may_be_checked =

@@ -54,6 +54,20 @@ pub fn belongs_to_metals(uri: &lsp::Uri) -> bool {
 }
 
 impl Document {
+    /// It is empty for a buffer that is not a file.
+    pub fn path(&self) -> &Path {
+        self.place.as_ref().map_or(Path::new(""), |place| &place.path)
+    }
+
+    pub fn root(&self) -> Option<&Root> {
+        self.place.as_ref().map(|place| &place.root)
+    }
+
+    /// It is among the helpers of the files of `root`.
+    pub fn is_seen_from(&self, root: Option<&Root>) -> bool {
+        root.map_or(self.place.is_none(), |root| self.path().starts_with(&root.top))
+    }
+
     pub fn published(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         let related = diagnostic.labels.iter().filter_map(|label| {
             let (uri, text) = match label.file {

@@ -3,6 +3,7 @@
 mod actions;
 mod document;
 mod hover;
+mod loaded;
 mod transport;
 mod workspace;
 
@@ -137,7 +138,8 @@ impl Server {
             "workspace/didChangeWatchedFiles" => {
                 parse(params).map(|params| workspace.change_on_disk(&params))
             }
-            "textDocument/didSave" | "workspace/didChangeConfiguration" => {
+            "textDocument/didSave" => parse(params).map(|params| workspace.save(params)),
+            "workspace/didChangeConfiguration" => {
                 workspace.reload();
                 Ok(())
             }

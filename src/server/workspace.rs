@@ -1,19 +1,20 @@
 //! The open files and their projects, and which of them need checking again.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Document, Place, Text, belongs_to_metals, uri_of};
+use super::loaded::{Doubt, Loaded};
 use super::transport::notify;
 use super::{actions, hover};
 use crate::check::Detail;
 use crate::finding::{Diagnostic, Findings, Rule, Safety, Severity};
-use crate::project::{self, Options, Problem, Project, Root, Settings, Tree};
+use crate::project::{self, Problem, Project, Root};
 use crate::report::Unit;
 use crate::source::Span;
 
@@ -22,29 +23,13 @@ pub struct Workspace {
     takes_versions: bool,
     documents: FxHashMap<lsp::Uri, Document>,
     /// Read from disk on first need. Buffers that are not files share the one without a root.
-    projects: BTreeMap<Option<Root>, Result<Loaded, Problem>>,
+    projects: BTreeMap<Option<Root>, Loaded>,
     /// Their own text or their settings changed: published at once.
     edited: FxHashSet<lsp::Uri>,
     /// A file that they may call changed: published when typing pauses.
     affected: FxHashSet<lsp::Uri>,
     /// The faulty settings that the user has been told of.
     announced: BTreeMap<Option<Root>, Problem>,
-}
-
-struct Loaded {
-    on_disk: Tree,
-    /// Has the open files' texts as they were when it was made, and the parses of helpers.
-    project: Arc<Project>,
-    /// The open files that changed since. A file's own text is passed to each check, so only others matter.
-    changed: FxHashSet<lsp::Uri>,
-}
-
-fn root_of(document: &Document) -> Option<Root> {
-    document.place.as_ref().map(|place| place.root.clone())
-}
-
-fn path_of(document: &Document) -> &Path {
-    document.place.as_ref().map_or(Path::new(""), |place| &place.path)
 }
 
 impl Workspace {
@@ -76,10 +61,8 @@ impl Workspace {
             broadcasts: Vec::new(),
             others: BTreeMap::new(),
         };
-        // Not every client reports changes on disk, so opening a file is a time to look.
-        self.projects.remove(&root_of(&document));
         self.documents.insert(uri.clone(), document);
-        self.touch(&uri);
+        self.touch(&uri, Loaded::note_opening_or_closing);
     }
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
@@ -89,44 +72,63 @@ impl Workspace {
         for change in params.content_changes {
             document.text = document.text.changed(change);
         }
-        self.touch(&uri);
+        self.touch(&uri, |loaded, document| loaded.note_change(document.path()));
+    }
+
+    pub fn save(&mut self, params: lsp::DidSaveTextDocumentParams) {
+        let uri = params.text_document.uri;
+        if !self.documents.contains_key(&uri) {
+            return self.reload();
+        }
+        self.doubt(Doubt::Near);
+        self.affected.extend(self.documents.keys().cloned());
+        self.edited.insert(uri);
     }
 
     pub fn close(&mut self, params: lsp::DidCloseTextDocumentParams) {
         let uri = params.text_document.uri;
-        self.touch(&uri);
-        // Read anew when next needed, and freed if this was its last open file.
-        if let Some(document) = self.documents.remove(&uri) {
-            self.projects.remove(&root_of(&document));
-        }
+        self.touch(&uri, Loaded::note_opening_or_closing);
+        self.documents.remove(&uri);
+        self.forget_unused_projects();
     }
 
     pub fn change_on_disk(&mut self, params: &lsp::DidChangeWatchedFilesParams) {
-        if !params.changes.iter().all(|change| belongs_to_metals(&change.uri)) {
+        let mut changes = params.changes.iter().filter(|change| !belongs_to_metals(&change.uri)).peekable();
+        if changes.peek().is_none() {
+            return;
+        }
+        // A client that watches files reports each save as a change too.
+        if changes.all(|change| self.documents.contains_key(&change.uri)) {
+            self.doubt(Doubt::Near);
+            self.affected.extend(self.documents.keys().cloned());
+        } else {
             self.reload();
         }
     }
 
-    /// Forgets all that was read from disk: roots, settings, baselines and helpers.
+    /// Looks again at all that was read from disk: roots, settings, baselines and helpers.
     pub fn reload(&mut self) {
-        self.projects.clear();
-        for (uri, document) in &mut self.documents {
-            document.place = Place::of(uri);
-            self.edited.insert(uri.clone());
-        }
+        self.doubt(Doubt::Reported);
+        self.edited.extend(self.documents.keys().cloned());
     }
 
-    fn touch(&mut self, uri: &lsp::Uri) {
+    fn doubt(&mut self, doubt: Doubt) {
+        self.documents.iter_mut().for_each(|(uri, document)| document.place = Place::of(uri));
+        self.forget_unused_projects();
+        self.projects.values_mut().for_each(|loaded| loaded.raise(doubt));
+    }
+
+    fn forget_unused_projects(&mut self) {
+        self.projects.retain(|root, _| self.documents.values().any(|it| it.root() == root.as_ref()));
+    }
+
+    /// Shows a document to each project that it is a helper in, and marks what must be checked again.
+    fn touch(&mut self, uri: &lsp::Uri, note: impl Fn(&mut Loaded, &Document)) {
         let Some(document) = self.documents.get(uri) else { return };
-        let sees_it = |root: &Option<Root>| match (root, &document.place) {
-            (Some(root), Some(place)) => place.path.starts_with(&root.top),
-            (root, place) => root.is_none() && place.is_none(),
-        };
-        for (_, loaded) in self.projects.iter_mut().filter(|(root, _)| sees_it(root)) {
-            loaded.iter_mut().for_each(|loaded| loaded.changed.extend([uri.clone()]));
-        }
+        let projects = self.projects.iter_mut().filter(|(root, _)| document.is_seen_from(root.as_ref()));
+        projects.for_each(|(_, loaded)| note(loaded, document));
         let neighbours =
-            self.documents.values().filter(|other| other.uri != *uri && sees_it(&root_of(other)));
+            self.documents.values().filter(|other| other.uri != *uri && document.is_seen_from(other.root()));
         self.affected.extend(neighbours.map(|other| other.uri.clone()));
         self.edited.insert(uri.clone());
     }
@@ -136,7 +138,23 @@ impl Workspace {
     }
 
     pub fn publish_affected(&mut self) -> io::Result<()> {
-        std::mem::take(&mut self.affected).into_iter().try_for_each(|uri| self.publish(uri))
+        self.settle();
+        while let Some(uri) = self.affected.iter().next().cloned() {
+            self.publish(uri)?;
+            self.settle();
+        }
+        Ok(())
+    }
+
+    /// Looks at the files that were left for later. A change among them affects each open file of their project.
+    fn settle(&mut self) {
+        let open: Vec<_> = self.documents.values().collect();
+        for (root, loaded) in &mut self.projects {
+            if loaded.settle(&open) {
+                let own = open.iter().filter(|document| document.root() == root.as_ref());
+                self.affected.extend(own.map(|document| document.uri.clone()));
+            }
+        }
     }
 
     /// Checks a file and sends its diagnostics; for a closed one, none.
@@ -151,7 +169,7 @@ impl Workspace {
 
     fn refresh(&mut self, uri: &lsp::Uri) -> io::Result<()> {
         self.affected.remove(uri);
-        let Some(root) = self.documents.get(uri).map(root_of) else { return Ok(()) };
+        let Some(root) = self.documents.get(uri).map(|it| it.root().cloned()) else { return Ok(()) };
         let project = self.project_for(uri);
         match &project {
             Ok(_) => drop(self.announced.remove(&root)),
@@ -176,7 +194,7 @@ impl Workspace {
                 }
             });
         let others = findings.others.into_iter().filter_map(|(file, (path, source))| {
-            let open = self.documents.values().find(|other| path_of(other) == path);
+            let open = self.documents.values().find(|other| other.path() == path);
             let uri = open.map(|other| other.uri.clone()).or_else(|| uri_of(&path))?;
             Some((file, (uri, Text::new(source.text(), self.unit))))
         });
@@ -190,28 +208,12 @@ impl Workspace {
 
     /// The project of an open file, up to date with every other open file.
     fn project_for(&mut self, uri: &lsp::Uri) -> Result<Arc<Project>, Problem> {
-        let root = root_of(&self.documents[uri]);
-        let with_unsaved = |settings: Arc<Settings>, on_disk: &Tree| {
-            let mut tree = on_disk.clone();
-            for document in self.documents.values() {
-                tree.overlay(path_of(document), &document.text.source);
-            }
-            Arc::new(Project::new(settings, tree))
+        let (document, open) = (&self.documents[uri], Vec::from_iter(self.documents.values()));
+        let loaded = match self.projects.entry(document.root().cloned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(Loaded::new(document.root(), &open)?),
         };
-        let loaded = self.projects.entry(root).or_insert_with_key(|root| {
-            let (settings, on_disk) = load(root.as_ref())?;
-            Ok(Loaded {
-                project: with_unsaved(Arc::new(settings), &on_disk),
-                on_disk,
-                changed: FxHashSet::default(),
-            })
-        });
-        let loaded = loaded.as_mut().map_err(|problem| problem.clone())?;
-        if loaded.changed.iter().any(|changed| changed != uri) {
-            loaded.project = with_unsaved(Arc::clone(&loaded.project.settings), &loaded.on_disk);
-            loaded.changed.clear();
-        }
-        Ok(Arc::clone(&loaded.project))
+        loaded.project_for(document.path(), &open)
     }
 
     pub fn code_actions(&mut self, request: &actions::Request) -> io::Result<Vec<lsp::CodeAction>> {
@@ -220,10 +222,16 @@ impl Workspace {
         if self.affected.contains(uri) {
             self.publish(uri.clone())?;
         }
+        if self.documents.get(uri).is_some_and(|it| it.diagnostics.iter().any(|found| found.fix.is_some())) {
+            self.settle();
+            if self.affected.contains(uri) {
+                self.publish(uri.clone())?;
+            }
+        }
         let Some((project, document)) = self.opened(uri) else { return Ok(Vec::new()) };
         Ok(actions::offered(document, request, || {
             document.diagnostics.iter().find(|diagnostic| diagnostic.fix.is_some())?;
-            let fixed = project.fix(path_of(document), &document.text.source, Safety::Safe, Severity::Note);
+            let fixed = project.fix(document.path(), &document.text.source, Safety::Safe, Severity::Note);
             Some(fixed.ok()??.text)
         }))
     }
@@ -242,13 +250,8 @@ impl Workspace {
     }
 }
 
-fn load(root: Option<&Root>) -> Result<(Settings, Tree), Problem> {
-    let Some(root) = root else { return Ok((Settings::default(), Tree::default())) };
-    Ok((Settings::load(root, &Options::default())?, project::helpers_of(root)))
-}
-
 fn check(project: &Project, document: &Document, detail: Detail) -> Result<Findings, Problem> {
-    let (path, source) = (path_of(document), &document.text.source);
+    let (path, source) = (document.path(), &document.text.source);
     if project.settings.excludes(path) {
         Ok(Findings::default())
     } else if let Err(unfit) = project::decode(source.text().as_bytes()) {
