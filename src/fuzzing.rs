@@ -3,27 +3,90 @@
 use crate::check::{Calls, Checker, Detail, Digest, FileId, Files, Mode};
 use crate::driver_log::Ledger;
 use crate::finding::{Diagnostic, Safety};
-use crate::source::Source;
+use crate::index::{Library, Project};
+use crate::semantic::{Owner, Symbols, Term};
+use crate::source::{Source, Span};
+use crate::syntax::tree::Kind;
+use crate::syntax::{self, File};
 
-/// A project of one file.
-struct Alone<'t> {
-    text: &'t str,
-    digests: [Digest; 1],
+/// A project whose files are in memory.
+struct Texts<'t> {
+    texts: Vec<&'t str>,
+    digests: Vec<Digest>,
 }
 
-impl Files for Alone<'_> {
+impl<'t> Texts<'t> {
+    fn of(texts: Vec<&'t str>) -> Self {
+        Texts { digests: texts.iter().map(|text| Digest::of(text)).collect(), texts }
+    }
+}
+
+impl Files for Texts<'_> {
     fn digests(&self) -> &[Digest] {
         &self.digests
     }
 
-    fn text(&self, _: FileId) -> Option<String> {
-        Some(self.text.to_owned())
+    fn text(&self, file: FileId) -> Option<String> {
+        Some(self.texts[file.index()].to_owned())
+    }
+}
+
+/// Scans and outlines `text` without a parse, and panics if an offset moves or a span is no part of it.
+pub fn scan(text: &str) {
+    Digest::of(text);
+    let file = File::new(text.to_owned());
+    assert!(file.is_made_from(text));
+    let items = file.items().iter().map(|item| item.span);
+    assert!(items.clone().is_sorted_by(|a, b| a.end <= b.start), "items overlap");
+    let headers =
+        file.templates().iter().flat_map(|template| [template.name, template.header, template.span]);
+    let tokens = syntax::tokens(file.text()).map(|token| token.span).chain(syntax::words(file.text()));
+    for span in items.chain(headers).chain(tokens) {
+        assert!(file.text().get(span.range()).is_some(), "{span:?} is no part of the code");
+    }
+    assert!(file.comments().iter().all(|span| text.get(span.range()).is_some()));
+    file.ambiguous_statement(Span::new(0, text.len()));
+    file.shows_scala_3();
+    (0..file.templates().len()).for_each(|id| _ = (file.imports_of(id), file.packages_of(id)));
+}
+
+/// Cuts `text` into two files, and resolves every name and type of each. It panics if a class is not the first of its own
+/// ancestors, or a name resolves to no members.
+pub fn resolve(text: &str) {
+    let (first, second) = text.split_at(text.rfind("\nobject").or(text.rfind("\npackage")).unwrap_or(0));
+    let project = Project::new(Texts::of(vec![first, second]), Mode::Fast);
+    for id in [0, 1].map(FileId::new) {
+        let file = project.file(id).expect("it is in memory");
+        let symbols = Symbols::new(&project, file, Some(id));
+        for owner in (0..file.templates().len()).map(|template| Owner { file, template }) {
+            assert_eq!(symbols.ancestors(owner).first(), Some(&owner));
+            for method in owner.methods() {
+                symbols.overrides(owner, method, method.signature().map_or("", |it| &it.name));
+                method.declared_type().map(|ty| symbols.resolve_type(owner, ty));
+            }
+            for statement in owner.items().iter().flat_map(|&item| file.statements(item)) {
+                statement.walk(&mut |expr| {
+                    match &expr.kind {
+                        Kind::New(class) => {
+                            class.parents.iter().for_each(|ty| _ = symbols.resolve_type(owner, ty))
+                        }
+                        Kind::Name(name) => {
+                            let term = symbols.resolve_term(owner, expr.span.start, name);
+                            assert!(!matches!(&term, Term::Members(_, members) if members.is_empty()));
+                            symbols.select(&term, name);
+                        }
+                        _ => {}
+                    }
+                    true
+                });
+            }
+        }
     }
 }
 
 /// Checks and fixes `text`, and panics if a finding could not be shown or a second fix is not empty.
 pub fn check_and_fix(text: &str) {
-    let checker = Checker::new(Alone { text, digests: [Digest::of(text)] }, Calls::default(), Mode::Fast);
+    let checker = Checker::new(Texts::of(vec![text]), Calls::default(), Mode::Fast);
     let source = Source::new(text);
     let findings = checker.check(&source, Some(FileId::new(0)), Detail::List);
     for found in &findings.diagnostics {

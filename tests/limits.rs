@@ -233,6 +233,19 @@ fn a_line_of_factories_through_three_hundred_files() {
 }
 
 #[test]
+fn a_line_of_two_thousand_factories_of_one_name() {
+    let link = |at| {
+        format!("object Link{at} {{ def get(sc: SparkContext): Broadcast[Int] = Link{}.get(sc) }}", at + 1)
+    };
+    let last = "object Link2000 { def get(sc: SparkContext): Broadcast[Int] = sc.broadcast(3) }";
+    let members = format!("{}\n  {last}", numbered(2_000, link));
+    assert_eq!(
+        rules(&file("b.destroy()\n    val made = Link0.get(sc)\n    println(made.value)", &members)),
+        ["leak"]
+    );
+}
+
+#[test]
 fn a_function_past_a_limit_is_reported_though_it_makes_no_broadcast() {
     let line = numbered(220, |at| format!("def pass{at}(h: Broadcast[Int]): Unit = pass{}(h)", at + 1));
     let members = format!(

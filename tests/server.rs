@@ -220,7 +220,7 @@ fn no_fix_outlasts_a_change_to_a_helper() {
 /// A project with so many files that the server leaves most of them until typing pauses.
 fn large_project(files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::with(files);
-    (0..1001).for_each(|index| scratch.write(&format!("other/Other{index}.scala"), "object Other"));
+    (0..1001).for_each(|index| scratch.write(format!("other/Other{index}.scala"), "object Other"));
     scratch
 }
 

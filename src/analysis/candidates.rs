@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::factories::Factories;
-use super::ownership::elements;
+use super::ownership::{elements, runs_its_block};
 use crate::model::control::APPLY;
 use crate::model::{self, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
@@ -28,15 +28,17 @@ pub(super) fn may_lend(function: &Function, takers: &[&str]) -> bool {
     !takers.is_empty() && function.body.iter().any(|body| body.find(lends).is_some())
 }
 
-/// Some part of the function's result may pass [`super::ownership::Ownership::is_own_result`].
-pub(super) fn may_return_own(function: &Function, factories: &Factories) -> bool {
+/// Some part of the function's result may pass [`super::ownership::Ownership::is_own_result`]. A field of the result
+/// counts only if that `may_be_object`.
+pub(super) fn may_return_own(function: &Function, factories: &Factories, may_be_object: bool) -> bool {
     let Some(body) = &function.body else { return false };
-    let search = Search { factories, locals: Locals::of_members(&[body]), variables: RefCell::default() };
-    search.may_be_own(body)
+    let (locals, variables) = (Locals::of_members(&[body]), RefCell::default());
+    Search { factories, may_be_object, locals, variables }.may_be_own(body)
 }
 
 struct Search<'f, 'p> {
     factories: &'f Factories,
+    may_be_object: bool,
     locals: Rc<Locals<'p>>,
     variables: RefCell<FxHashMap<LocalId, bool>>,
 }
@@ -45,6 +47,20 @@ impl<'p> Search<'_, 'p> {
     /// It is a local function, class or object.
     fn is_definition(&self, id: LocalId) -> bool {
         matches!(self.locals.get(id).declaration, Declaration::Statement(it) if !matches!(it.kind, Kind::Let(_)))
+    }
+
+    /// A call of the local `id` may be that of a factory, though it does not have a factory's name.
+    fn may_be_factory(&self, id: LocalId) -> bool {
+        let names_local = |expr: &'p Expr| {
+            expr.last_name()
+                .or(expr.as_call().map(|it| &*it.name))
+                .is_some_and(|name| self.locals.resolve(expr, name).is_some())
+        };
+        match self.locals.get(id).initial_value().map(Expr::peeled) {
+            Some(value) if value.as_lambda().is_some() || names_local(value) => true,
+            Some(value) => self.factories.may_make(value),
+            None => self.is_definition(id),
+        }
     }
 
     fn variable(&self, id: LocalId) -> bool {
@@ -77,16 +93,18 @@ impl<'p> Search<'_, 'p> {
             Kind::Match { cases, .. } => cases.iter().all(|case| may_be_own(&case.body)),
             Kind::Try(attempt) => may_be_own(&attempt.body),
             Kind::Tuple(parts) => parts.iter().any(may_be_own),
-            Kind::New(class) => class.arguments.iter().any(|argument| may_be_own(&argument.value)),
+            Kind::New(class) => self.may_be_object && class.arguments.iter().any(|it| may_be_own(&it.value)),
             Kind::Call(call) => {
-                // These may call a factory without its name.
-                let is_local =
-                    |it: &'p Expr| self.locals.named_by(it).is_some_and(|id| self.is_definition(id));
-                self.locals.resolve(expr, &call.name).is_some()
-                    || call.receiver.as_ref().is_some_and(is_local)
-                    || call.name == APPLY
-                    || self.factories.has_applicable()
-                    || call.arguments().any(|argument| may_be_own(&argument.value))
+                let applied = call.receiver.as_ref().filter(|_| call.name == APPLY);
+                let object = call.receiver.as_ref().and_then(|it| self.locals.named_by(it));
+                let takes_part = self.may_be_object || runs_its_block(call);
+                self.factories.has_applicable()
+                    || self.locals.resolve(expr, &call.name).is_some_and(|id| self.may_be_factory(id))
+                    || object.is_some_and(|id| {
+                        self.is_definition(id) || (applied.is_some() && self.may_be_factory(id))
+                    })
+                    || applied.is_some_and(may_be_own)
+                    || (takes_part && call.arguments().any(|argument| may_be_own(&argument.value)))
                     || (trusted::forces(&call.name) && call.receiver.as_ref().is_some_and(may_be_own))
                     || elements(call).is_some_and(|made| made.into_iter().all(may_be_own))
             }

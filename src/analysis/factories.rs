@@ -18,7 +18,8 @@ use super::signatures::{HandleTypes, may_be_work};
 use crate::index::{ByWord, FileId, Files, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
 use crate::model::caches::{ACQUIRES, Resource};
-use crate::semantic::{Definition, Member, Owner};
+use crate::model::trusted;
+use crate::semantic::{Definition, Member, Owner, TypeKind};
 use crate::syntax::tree::{Expr, Kind, Role};
 use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind};
 
@@ -253,7 +254,14 @@ impl Factories {
         }
         let takers = types.takers(signature);
         let may_return = || types.may_return_handle(&analyzer.symbols, member.owner, signature);
-        (may_return() && member.function().is_some_and(|function| may_return_own(function, self)))
+        let may_be_object = || {
+            let declared =
+                signature.result.as_ref().map(|ty| analyzer.symbols.resolve_type(member.owner, ty).kind);
+            matches!(declared, None | Some(TypeKind::Class(_) | TypeKind::Unknown))
+                || signature.result.as_ref().is_some_and(|ty| trusted::is_a_top_type(&ty.name))
+        };
+        (may_return()
+            && member.function().is_some_and(|function| may_return_own(function, self, may_be_object())))
             || (!takers.is_empty() && member.function().is_some_and(|function| may_lend(function, &takers)))
     }
 

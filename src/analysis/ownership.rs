@@ -112,7 +112,7 @@ impl<'p> Ownership<'p> {
     }
 }
 
-fn runs_its_block(call: &Call) -> bool {
+pub(super) fn runs_its_block(call: &Call) -> bool {
     model::method(Family::Predef, &call.name, call.arity()).is_some_and(|row| row.effect == Effect::Run)
 }
 

@@ -13,7 +13,7 @@ use crate::finding::{CallEnd, Diagnostic, Findings};
 use crate::index::{OpenFile, Part, broadcast_calls, broadcast_calls_after};
 use crate::ir::{Graph, Unit};
 use crate::rules::not_analysed;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use crate::syntax::tree::{Broken, Kind};
 use crate::syntax::{ItemKind, words};
 
@@ -38,10 +38,10 @@ impl Call {
 }
 
 impl<'p> Account<'p> {
-    pub fn new(open: &'p OpenFile) -> Self {
+    pub fn new(open: &'p OpenFile, source: &Source) -> Self {
         let mut names = broadcast_calls(open.file.text(), open.possible_calls());
         if let Some(opening) = open.file.unclosed() {
-            names.extend(broadcast_calls_after(open.source(), opening.start));
+            names.extend(broadcast_calls_after(source.text(), opening.start));
         }
         let call = |name: Span| (name.start, Call::new(name));
         Account { open, calls: names.into_iter().map(call).collect() }

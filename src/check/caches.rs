@@ -40,7 +40,7 @@ pub fn add_findings<'p>(
         let unit = match root.body {
             Ok(body) => analyzer.unit(root.owner, body),
             Err(unparsed) => {
-                gaps.extend(unparsed_cache(open, &unparsed));
+                gaps.extend(unparsed_cache(source, open, &unparsed));
                 continue;
             }
         };
@@ -67,8 +67,8 @@ pub fn add_findings<'p>(
     }
 }
 
-fn unparsed_cache(open: &OpenFile, unparsed: &Unparsed) -> Option<Diagnostic> {
+fn unparsed_cache(source: &Source, open: &OpenFile, unparsed: &Unparsed) -> Option<Diagnostic> {
     let is_inside = |call: &Span| unparsed.code.iter().any(|code| code.contains(*call));
     let call = possible_calls(open).into_iter().filter(is_inside).min()?;
-    Some(super::account::Account::new(open).report_unparsed(unparsed, call))
+    Some(super::account::Account::new(open, source).report_unparsed(unparsed, call))
 }

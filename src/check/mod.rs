@@ -91,8 +91,9 @@ impl<F: Files> Checker<F> {
             let (open, is_edited) = (prepared.open, !std::ptr::eq(prepared.survey, &self.survey));
             let mut findings = findings(source, prepared, detail);
             if let Some(known) = &self.caches {
-                let own = is_edited
-                    .then(|| Factories::find(&Search::within(&self.project, open), &self.calls, known));
+                let own = is_edited.then(|| {
+                    Factories::find(&Search::within(&self.project, open, source.text()), &self.calls, known)
+                });
                 let factories = own.as_ref().unwrap_or(known);
                 let analyzer = Analyzer::new(&self.project, open, &self.calls, factories);
                 caches::add_findings(
@@ -107,9 +108,15 @@ impl<F: Files> Checker<F> {
         })
     }
 
-    /// The text that the checks have read for another file of the project.
-    pub fn text_of(&self, file: FileId) -> Option<&str> {
-        self.project.open(file).map(OpenFile::source)
+    /// The text that the checks have read for another file of the project. If that has changed since, it lacks its comments.
+    pub fn text_of(&self, file: FileId) -> Option<String> {
+        let read = &self.project.open(file)?.file;
+        Some(
+            self.files()
+                .text(file)
+                .filter(|text| read.is_made_from(text))
+                .unwrap_or_else(|| read.text().to_owned()),
+        )
     }
 
     /// A text that is the project's own shares its parses and its survey. Any other gets new ones.
@@ -117,10 +124,14 @@ impl<F: Files> Checker<F> {
         let mode = self.project.mode();
         let (edited, resurveyed);
         let (open, survey) = match id.and_then(|id| self.project.open(id)) {
-            Some(open) if open.source() == source.text() => (open, &self.survey),
+            Some(open) if open.file.is_made_from(source.text()) => (open, &self.survey),
             _ => {
                 edited = OpenFile::new(id, source.text().to_owned(), mode);
-                resurveyed = Survey::of(&Search::within(&self.project, &edited), &self.calls, &self.survey);
+                resurveyed = Survey::of(
+                    &Search::within(&self.project, &edited, source.text()),
+                    &self.calls,
+                    &self.survey,
+                );
                 (&edited, &resurveyed)
             }
         };
@@ -132,7 +143,7 @@ impl<F: Files> Checker<F> {
 
 fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
     let Prepared { open, survey, analyzer, roots } = prepared;
-    let (mut findings, mut account) = (Findings::default(), Account::new(open));
+    let (mut findings, mut account) = (Findings::default(), Account::new(open, source));
     let searches = Searches::default();
     for root in roots {
         let unit = match root.body {

@@ -96,6 +96,7 @@ impl Digest {
             digest.has_inner_package |= word == b"package" && span.start >= clauses_end;
             digest.read_clause(word, text, span.end);
         });
+        digest.relations.shrink_to_fit();
         digest.words = words.as_slice().into();
         (digest, is_closed)
     }

@@ -23,26 +23,27 @@ pub enum Part {
 #[derive(Default)]
 struct Places {
     last: FxHashMap<Key, u32>,
-    /// An offset, and the index of the place before it.
-    links: Vec<(u32, Option<u32>)>,
+    /// An offset, and the index of the place before it. A word's first place has an index past the end.
+    links: Vec<(u32, u32)>,
 }
 
 impl Places {
     fn of(text: &str) -> Places {
         let mut places = Places::default();
-        places.last.reserve(text.len() / 64);
+        places.last.reserve(text.len() / 128);
         each_word(text, &mut |word| {
             let key = Key::of_word(&text.as_bytes()[word.range()]);
             let before = places.last.insert(key, places.links.len() as u32);
-            places.links.push((word.start as u32, before));
+            places.links.push((word.start as u32, before.unwrap_or(u32::MAX)));
         });
+        places.links.shrink_to_fit();
         places
     }
 
     fn of_word(&self, word: &str) -> impl Iterator<Item = usize> {
-        let link = |index: u32| self.links[index as usize];
-        let last = self.last.get(&Key::of(word)).copied().map(link);
-        std::iter::successors(last, move |&(_, before)| before.map(link)).map(|(offset, _)| offset as usize)
+        let link = |index: u32| self.links.get(index as usize).copied();
+        let last = self.last.get(&Key::of(word)).copied().and_then(link);
+        std::iter::successors(last, move |&(_, before)| link(before)).map(|(offset, _)| offset as usize)
     }
 }
 
@@ -50,7 +51,6 @@ pub struct OpenFile {
     /// The file of the project that it is, or that it stands in for.
     pub id: Option<FileId>,
     pub file: File,
-    source: String,
     places: OnceLock<Places>,
 }
 
@@ -60,14 +60,9 @@ impl OpenFile {
             Mode::Fast => Parsing::ByItem,
             Mode::Reference => Parsing::Whole,
         };
-        let mut file = File::with_parsing(source.clone(), parsing);
+        let mut file = File::with_parsing(source, parsing);
         file.id = id;
-        OpenFile { id, file, source, places: OnceLock::new() }
-    }
-
-    /// Its text with the comments.
-    pub fn source(&self) -> &str {
-        &self.source
+        OpenFile { id, file, places: OnceLock::new() }
     }
 
     /// The offsets at which its code may have `name`, in order.

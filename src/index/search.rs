@@ -18,8 +18,8 @@ impl<'p, F: Files> Search<'p, F> {
         Search { project, alone: None }
     }
 
-    pub fn within(project: &'p Project<F>, text: &'p OpenFile) -> Self {
-        Search { project, alone: Some((text, Digest::of(text.source()))) }
+    pub fn within(project: &'p Project<F>, text: &'p OpenFile, source: &str) -> Self {
+        Search { project, alone: Some((text, Digest::of(source))) }
     }
 
     fn files(&self, test: impl Fn(&Digest) -> bool) -> Vec<&'p OpenFile> {

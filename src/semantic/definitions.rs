@@ -179,10 +179,10 @@ impl<'p> Owner<'p> {
         let file = self.file;
         let may_define = |&&item: &&ItemId| {
             let item = &file.items()[item];
-            let text = file.slice(item.span);
-            item.kind == ItemKind::Import && !text.starts_with("import") && text.contains(name)
+            item.owner == self.template && file.slice(item.span).contains(name)
         };
-        let mut statements = self.items().iter().filter(may_define).flat_map(|&item| file.statements(item));
+        let mut statements =
+            file.items_defining_types().iter().filter(may_define).flat_map(|&item| file.statements(item));
         statements.find_map(|statement| match &statement.kind {
             Kind::TypeAlias(defined, ty) if defined == name => Some(ty.as_deref()),
             _ => None,

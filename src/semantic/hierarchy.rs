@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use memchr::memmem;
+
 use super::definitions::{Member, Owner};
 use super::resolve::{Meaning, Namespace, Symbols, Term};
 use super::types::TypeKind;
 use crate::index::mentions;
 use crate::model::Family;
 use crate::syntax::tree::{Expr, Kind};
-use crate::syntax::{File, TemplateKind, TokenKind, tokens};
+use crate::syntax::{File, TemplateKind};
 
 /// The search for overrides opens so many files. Past that, it says that it may have missed some.
 const MAX_SUBCLASS_FILES: usize = 32;
@@ -223,6 +225,9 @@ fn has_local_override(file: &File, parent: &str, name: &str) -> bool {
     };
     let may_have_one = |&item: &usize| {
         let text = file.slice(file.items()[item].span);
+        if !text.contains(parent) && !text.contains(name) {
+            return false;
+        }
         let has = |word| mentions(text, word).next().is_some();
         let Some(start) = ["new", "extends"].iter().filter_map(|word| mentions(text, word).next()).min()
         else {
@@ -234,16 +239,14 @@ fn has_local_override(file: &File, parent: &str, name: &str) -> bool {
     statements.any(|statement| statement.find(may_override).is_some())
 }
 
-/// `code` may define `name`: it stands after `def`, `val`, `var` or `given`, with no `=` between.
+/// `code` may define `name`: it stands after `def`, or after `val`, `var` or `given` with no `=` between.
 fn may_define(code: &str, name: &str) -> bool {
-    let mut is_defining = false;
-    code.contains(name)
-        && tokens(code).any(|token| {
-            let word = &code[token.span.range()];
-            is_defining = matches!(word, "def" | "val" | "var" | "given") || (is_defining && word != "=");
-            let has_code = token.kind == TokenKind::Text && word.contains('{');
-            (is_defining && word.trim_matches('`') == name) || (has_code && word.contains(name))
-        })
+    memmem::find_iter(code.as_bytes(), name).any(|at| {
+        let before = code[..at].trim_end_matches('`').trim_end();
+        let since_value = &before[before.rfind('=').unwrap_or(0)..];
+        before.ends_with("def")
+            || ["val", "var", "given"].iter().any(|word| mentions(since_value, word).next().is_some())
+    })
 }
 
 /// Look-ups for callers that have a name and no position.

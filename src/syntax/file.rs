@@ -3,6 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::imports::{Import, imports, package_path};
 use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
@@ -54,18 +55,21 @@ struct Scope {
 
 struct Names {
     /// The items that may define each name.
-    members: FxHashMap<Box<str>, Vec<ItemId>>,
+    members: FxHashMap<Box<str>, SmallVec<[ItemId; 2]>>,
     /// The classes and objects of each name.
-    classes: FxHashMap<Box<str>, Vec<TemplateId>>,
+    classes: FxHashMap<Box<str>, SmallVec<[TemplateId; 2]>>,
     /// The file itself, its packages and its package objects.
     packages: Vec<TemplateId>,
+    /// The items that may define a type.
+    types: Vec<ItemId>,
 }
 
 impl Names {
     fn of(text: &str, outline: &Outline) -> Names {
         let key = |span: Span| Box::from(text[span.range()].trim_matches('`'));
         let (mut members, mut classes) =
-            (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+            (FxHashMap::<_, SmallVec<_>>::default(), FxHashMap::<_, SmallVec<_>>::default());
+        members.reserve(outline.items.len());
         for (id, item) in outline.items.iter().enumerate() {
             for &name in &item.names {
                 let items = members.entry(key(name)).or_default();
@@ -80,7 +84,14 @@ impl Names {
         let is_package = |&id: &TemplateId| {
             matches!(outline.templates[id].kind, TemplateKind::Package | TemplateKind::PackageObject)
         };
-        Names { members, classes, packages: (0..outline.templates.len()).filter(is_package).collect() }
+        let has_type = |&id: &ItemId| {
+            let Item { kind, span, .. } = outline.items[id];
+            kind == ItemKind::Import
+                && !text[span.range()].starts_with("import")
+                && text[span.range()].contains("type")
+        };
+        let packages = (0..outline.templates.len()).filter(is_package).collect();
+        Names { members, classes, packages, types: (0..outline.items.len()).filter(has_type).collect() }
     }
 }
 
@@ -152,6 +163,15 @@ impl File {
         }
     }
 
+    /// `source` would give this same file. The source itself is not kept, which halves the memory of a helper.
+    pub fn is_made_from(&self, source: &str) -> bool {
+        source.len() == self.text.len() && {
+            let Code { text, realigned, comments, magic_cells, unclosed } = Code::of(source.to_owned());
+            (&text, &realigned, &comments, &magic_cells, unclosed)
+                == (&self.text, &self.realigned, &self.comments, &self.magic_cells, self.unclosed)
+        }
+    }
+
     /// How it was parsed in fact.
     #[cfg(test)]
     pub fn parsing(&self) -> Parsing {
@@ -212,11 +232,15 @@ impl File {
     }
 
     pub fn items_defining(&self, name: &str) -> &[ItemId] {
-        self.names().members.get(name).map_or(&[], Vec::as_slice)
+        self.names().members.get(name).map_or(&[], SmallVec::as_slice)
     }
 
     pub fn templates_named(&self, name: &str) -> &[TemplateId] {
-        self.names().classes.get(name).map_or(&[], Vec::as_slice)
+        self.names().classes.get(name).map_or(&[], SmallVec::as_slice)
+    }
+
+    pub fn items_defining_types(&self) -> &[ItemId] {
+        &self.names().types
     }
 
     /// The templates whose members are a package's.
@@ -320,6 +344,11 @@ impl File {
         parser::statements(self.laid_out(), span, self.indentation(span))
     }
 
+    /// The same for a signature or a header, which has no statements whose layout could matter.
+    fn parse_head(&self, span: Span) -> Vec<Expr> {
+        parser::statements(self.laid_out(), span, indentation(&self.outline))
+    }
+
     pub fn statements(&self, item: ItemId) -> &[Expr] {
         let Item { span, owner, .. } = self.items()[item];
         self.parsed[item].get_or_init(|| {
@@ -338,7 +367,7 @@ impl File {
         match item.equals {
             _ if self.parsing == Parsing::Whole => self.statements(id),
             Some(equals) if item.kind == ItemKind::Def && item.names.len() == 1 => {
-                self.signatures[id].get_or_init(|| self.parse(Span::new(item.span.start, equals)))
+                self.signatures[id].get_or_init(|| self.parse_head(Span::new(item.span.start, equals)))
             }
             _ => self.statements(id),
         }
@@ -348,7 +377,7 @@ impl File {
     pub fn header(&self, id: TemplateId) -> &Class {
         self.headers[id].get_or_init(|| {
             let template = &self.templates()[id];
-            let parsed = (template.kind != TemplateKind::Package).then(|| self.parse(template.header));
+            let parsed = (template.kind != TemplateKind::Package).then(|| self.parse_head(template.header));
             match parsed.and_then(|mut statements| statements.pop()) {
                 Some(Expr { kind: Kind::Class(class), .. }) => *class,
                 _ => Class::default(),

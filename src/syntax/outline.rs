@@ -2,6 +2,8 @@
 //!
 //! Every token belongs to an item, a header or a self type, or opens or closes a template's body.
 
+use smallvec::SmallVec;
+
 use crate::source::Span;
 
 /// Classes nested deeper than this stay inside an item.
@@ -46,7 +48,7 @@ pub struct Item {
     pub span: Span,
     pub owner: usize,
     /// The names of the methods and values that it may define.
-    pub names: Vec<Span>,
+    pub names: SmallVec<[Span; 1]>,
     /// The first `=` outside its brackets: in a `def`, the end of the signature.
     pub equals: Option<usize>,
     /// The first `:` outside its brackets: in a `def`, the start of the result type.

@@ -71,6 +71,7 @@ impl<'t> Cutter<'t> {
             Cutter { text, at: 0, indent: 0, guide, balanced: true, outline: Outline::default() };
         let file = cutter.add_template(TemplateKind::Package, Span::default(), Span::default(), None);
         cutter.body(file, Until::End, 0);
+        cutter.outline.items.shrink_to_fit();
         (cutter.outline, cutter.balanced)
     }
 
@@ -265,8 +266,14 @@ impl<'t> Cutter<'t> {
 
 impl<'t> Open<'t> {
     fn at(span: Span, owner: usize, indent: usize) -> Self {
-        let item =
-            Item { kind: ItemKind::Statement, span, owner, names: Vec::new(), equals: None, colon: None };
+        let item = Item {
+            kind: ItemKind::Statement,
+            span,
+            owner,
+            names: Default::default(),
+            equals: None,
+            colon: None,
+        };
         Open {
             item,
             indent,

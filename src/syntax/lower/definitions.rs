@@ -17,20 +17,29 @@ impl Lowering<'_> {
     }
 
     pub(super) fn modifiers(&self, node: Node) -> Modifiers {
-        let access = part(node, "modifiers").and_then(|modifiers| part(modifiers, "access_modifier"));
-        let access: String =
-            access.map(|access| self.word(access).split_whitespace().collect()).unwrap_or_default();
-        Modifiers {
-            private: matches!(access.as_str(), "private" | "private[this]"),
-            restricted: !access.is_empty(),
-            is_final: self.has_modifier(node, "final"),
-            overrides: self.has_modifier(node, "override"),
-            implicit: self.has_modifier(node, "implicit"),
-            case: part(node, "case").is_some(),
-            volatile: parts(node)
-                .into_iter()
-                .any(|it| it.kind() == "annotation" && self.word(it) == "@volatile"),
+        let (mut found, mut cursor, mut list_end) = (Modifiers::default(), node.walk(), 0);
+        let mut children: Vec<_> = node.children(&mut cursor).collect();
+        while let Some(child) = children.pop() {
+            match child.kind() {
+                "modifiers" => {
+                    list_end = child.end_byte();
+                    children.extend(child.children(&mut cursor));
+                }
+                // That of a class's constructor stands outside the list.
+                "access_modifier" if child.start_byte() < list_end => {
+                    let access: String = self.word(child).split_whitespace().collect();
+                    (found.private, found.restricted) =
+                        (matches!(&*access, "private" | "private[this]"), true);
+                }
+                "final" => found.is_final = true,
+                "override" => found.overrides = true,
+                "implicit" if child.start_byte() < list_end => found.implicit = true,
+                "case" => found.case = true,
+                "annotation" => found.volatile |= self.word(child) == "@volatile",
+                _ => {}
+            }
         }
+        found
     }
 
     pub(super) fn type_parameters(&self, node: Node) -> Vec<TypeParameter> {

@@ -46,7 +46,8 @@ fn fields<'n>(node: Node<'n>, name: &str) -> Vec<Node<'n>> {
 }
 
 fn field<'n>(node: Node<'n>, name: &str) -> Option<Node<'n>> {
-    node.child_by_field_name(name).filter(Node::is_named).or_else(|| fields(node, name).into_iter().next())
+    let first = node.child_by_field_name(name)?;
+    if first.is_named() { Some(first) } else { fields(node, name).into_iter().next() }
 }
 
 fn part<'n>(node: Node<'n>, kind: &str) -> Option<Node<'n>> {

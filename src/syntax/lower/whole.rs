@@ -106,6 +106,13 @@ impl Lowering<'_> {
         }
         names.sort();
         let place = |sign| Some(self.span(part(*definitions.first()?, sign)?).start);
-        Item { kind, span: self.span(node), owner, names, equals: place("="), colon: place(":") }
+        Item {
+            kind,
+            span: self.span(node),
+            owner,
+            names: names.into(),
+            equals: place("="),
+            colon: place(":"),
+        }
     }
 }

@@ -1,0 +1,5 @@
+//! Scans and outlines any text. `fuzz/run` starts it.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| broadcast_lint::fuzzing::scan(&String::from_utf8_lossy(bytes)));
