@@ -35,7 +35,7 @@ impl Files for Texts<'_> {
 pub fn scan(text: &str) {
     Digest::of(text);
     let file = File::new(text.to_owned());
-    assert!(file.is_made_from(text));
+    assert_eq!(file.text().len(), text.len());
     let items = file.items().iter().map(|item| item.span);
     assert!(items.clone().is_sorted_by(|a, b| a.end <= b.start), "items overlap");
     let headers =

@@ -246,14 +246,58 @@ fn a_large_project_sees_a_new_helper_after_a_pause_and_before_any_fix() {
     client.notify("textDocument/didSave", saved(&caller));
     while !client.diagnostics(&caller).is_empty() {}
 
-    // A second definition makes the call ambiguous, so the fix that the first allowed is gone.
     scratch.write("New.scala", HELPER.replace("b.destroy()", "()"));
     client.notify("textDocument/didSave", saved(&caller));
     titled(&client.actions(&caller, 5, Value::Null), "Fix: ");
+    // A second definition makes the call ambiguous, so the fix that the first allowed is gone.
     scratch.write("Cleanup.scala", HELPER);
     client.notify("textDocument/didSave", saved(&caller));
     let actions = client.actions(&caller, 5, Value::Null);
     assert!(actions.iter().all(|action| !text(&action["title"]).starts_with("Fix")), "{actions:?}");
+    titled(&actions, "Suppress");
+}
+
+#[test]
+fn a_file_that_changed_on_disk_before_it_was_opened_is_surveyed_anew() {
+    let factory = "object Tables { def make(sc: org.apache.spark.SparkContext) = sc.broadcast(Set(1, 2)) }";
+    let scratch = Scratch::with(&[("Tables.scala", factory), ("Job.scala", "object Job")]);
+    let (mut client, job) =
+        (Client::start(&scratch), LEAK.replace("sc.broadcast(Set(1, 2))", "Tables.make(sc)"));
+    client.open(&uri(&scratch, "Tables.scala"), factory);
+    scratch.write("Job.scala", &job);
+    assert_eq!(rules(&client.open(&uri(&scratch, "Job.scala"), &job)), ["leak"]);
+}
+
+#[test]
+fn a_save_shows_what_other_files_make_of_the_saved_one() {
+    let relay = "object Relay { def make(sc: org.apache.spark.SparkContext) = Tables.fresh(sc) }";
+    let with = |value| {
+        let job = LEAK.replace("sc.broadcast(Set(1, 2))", "Relay.make(sc)");
+        format!("{job}object Tables {{ def fresh(sc: org.apache.spark.SparkContext) = {value} }}\n")
+    };
+    let (fresh, shared) = (with("sc.broadcast(Set(1))"), with("Library.shared"));
+    let files = [("Relay.scala", relay), ("Job.scala", &fresh)];
+    for scratch in [Scratch::with(&files), large_project(&files)] {
+        let (mut client, job) = (Client::start(&scratch), uri(&scratch, "Job.scala"));
+        assert_eq!(rules(&client.open(&job, &fresh)), ["leak"]);
+        client.change(&job, json!({"text": shared}));
+        client.notify("textDocument/didSave", json!({"textDocument": {"uri": job}}));
+        while !client.diagnostics(&job).is_empty() {}
+    }
+}
+
+#[test]
+fn a_reported_change_is_read_though_the_size_and_the_time_are_the_same() {
+    let scratch = Scratch::with(&[("Caller.scala", CALLER), ("Cleanup.scala", HELPER)]);
+    let (mut client, caller) = (Client::start(&scratch), uri(&scratch, "Caller.scala"));
+    assert_eq!(rules(&client.open(&caller, CALLER)), NONE);
+    let helper = std::fs::File::options().write(true).open(scratch.path("Cleanup.scala")).unwrap();
+    let time = helper.metadata().unwrap().modified().unwrap();
+    scratch.write("Cleanup.scala", HELPER.replace("b.destroy()", "print(b.id)"));
+    helper.set_modified(time).unwrap();
+    let changes = json!([{"uri": uri(&scratch, "Cleanup.scala"), "type": 2}]);
+    client.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
+    assert_eq!(rules(&client.diagnostics(&caller)), ["leak"]);
 }
 
 #[test]

@@ -8,24 +8,20 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::factories::Factories;
-use super::ownership::{elements, runs_its_block};
+use super::ownership::{elements, pair, runs_its_block};
 use crate::model::control::APPLY;
 use crate::model::{self, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
 use crate::syntax::tree::{Expr, Function, Kind};
 use crate::syntax::with_stack;
 
-/// The function may pass something to one of the parameters called `takers`.
+/// The function names one of the parameters called `takers`, and so may pass something to it.
 pub(super) fn may_lend(function: &Function, takers: &[&str]) -> bool {
-    let is_taker = |expr: &Expr| expr.as_name().is_some_and(|name| takers.contains(&name));
-    let lends = |expr: &Expr| match &expr.kind {
-        Kind::Call(call) => {
-            call.arity() > 0 && call.receiver.as_ref().map_or(takers.contains(&call.name.as_str()), is_taker)
-        }
-        Kind::Let(binding) => binding.value.as_ref().is_some_and(is_taker),
-        _ => false,
+    let names_one = |expr: &Expr| {
+        let called = expr.as_call().filter(|call| call.receiver.is_none()).map(|call| call.name.as_str());
+        expr.as_name().or(called).is_some_and(|name| takers.contains(&name))
     };
-    !takers.is_empty() && function.body.iter().any(|body| body.find(lends).is_some())
+    function.body.iter().any(|body| body.find(names_one).is_some())
 }
 
 /// Some part of the function's result may pass [`super::ownership::Ownership::is_own_result`]. A field of the result
@@ -104,6 +100,7 @@ impl<'p> Search<'_, 'p> {
                         self.is_definition(id) || (applied.is_some() && self.may_be_factory(id))
                     })
                     || applied.is_some_and(may_be_own)
+                    || pair(call).is_some_and(|parts| parts.into_iter().any(may_be_own))
                     || (takes_part && call.arguments().any(|argument| may_be_own(&argument.value)))
                     || (trusted::forces(&call.name) && call.receiver.as_ref().is_some_and(may_be_own))
                     || elements(call).is_some_and(|made| made.into_iter().all(may_be_own))

@@ -5,7 +5,7 @@
 //! analysed when it has the name of a new factory, and again when a factory that it was seen to call gains an effect. A
 //! chain of factories therefore takes one step a link, even if all have one name, and has no limit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use super::analyzer::Analyzer;
 use super::candidates::{may_lend, may_return_own};
 use super::return_effects::{StoredEffect, return_effects_of};
 use super::signatures::{HandleTypes, may_be_work};
+use super::worklist::{Chosen, Worklist, choose};
 use crate::index::{ByWord, FileId, Files, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
 use crate::model::caches::{ACQUIRES, Resource};
@@ -77,15 +78,6 @@ impl Mention {
     }
 }
 
-/// The parts of some files that are to be looked at.
-pub(super) type Chosen<'p> = BTreeMap<Option<FileId>, (&'p OpenFile, BTreeSet<Part>)>;
-
-pub(super) fn choose<'p>(chosen: &mut Chosen<'p>, open: &'p OpenFile, parts: BTreeSet<Part>) {
-    if !parts.is_empty() {
-        chosen.entry(open.id).or_insert_with(|| (open, BTreeSet::new())).1.extend(parts);
-    }
-}
-
 /// What the analysis of one part found.
 struct Analysis {
     part: Part,
@@ -130,10 +122,14 @@ impl Factories {
         for (open, places) in acquires(search, known.resource) {
             choose(&mut chosen, open, open.parts_at(places));
         }
+        let mut worklist = Worklist::default();
         let mut askers = FxHashMap::<FunctionKey, Vec<(&OpenFile, Part)>>::default();
         loop {
             if search.project.mode() == Mode::Reference {
                 search.all().into_iter().for_each(|open| choose(&mut chosen, open, open.parts()));
+            } else {
+                worklist.add(chosen);
+                chosen = worklist.take();
             }
             let analyse = |(open, parts)| (open, factories.analyse(search, calls, &types, open, &parts));
             let found: Vec<_> =
@@ -148,7 +144,7 @@ impl Factories {
                     }
                 }
             }
-            if changed.is_empty() {
+            if changed.is_empty() && worklist.is_empty() {
                 return Arc::new(factories);
             }
             chosen = factories.add_mentions(search, mentions);

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyzer::Analyzer;
-use super::factories::{Chosen, Factories, choose};
+use super::factories::Factories;
+use super::worklist::{Chosen, choose};
 use crate::index::{ByWord, FileId, Files, OpenFile, Part, Search};
 use crate::ir::{Callees, Calls};
 use crate::model::Family;

@@ -28,6 +28,7 @@ mod signatures;
 mod solver;
 mod transfer;
 mod verdict;
+mod worklist;
 
 pub use analyzer::{Analyzer, MAX_CALL_DEPTH};
 pub use caches::is_site;

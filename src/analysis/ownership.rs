@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Graph, Step};
 use crate::model::{self, Effect, Family, trusted};
@@ -17,8 +17,8 @@ use crate::syntax::tree::{Call, Expr, Kind, Pattern};
 const MAX_DEPTH: usize = 64;
 
 pub struct Ownership<'p> {
-    /// Where each site's call ends.
-    sites: FxHashSet<usize>,
+    /// Each site, by the end of its call.
+    sites: FxHashMap<usize, Span>,
     locals: Rc<Locals<'p>>,
     /// The value of each assignment, by the assignment's span.
     assigned: FxHashMap<Span, &'p Expr>,
@@ -27,7 +27,7 @@ pub struct Ownership<'p> {
 
 impl<'p> Ownership<'p> {
     pub fn of(graph: &Graph<'p>) -> Self {
-        let sites = graph.sites.iter().map(|site| site.span.end).collect();
+        let sites = graph.sites.iter().map(|site| (site.span.end, site.span)).collect();
         let (mut assigned, mut returned) = (FxHashMap::default(), graph.body.clone());
         for body in &graph.body {
             body.walk(&mut |expr| {
@@ -45,6 +45,14 @@ impl<'p> Ownership<'p> {
     /// The part `path` of the result is always one of the function's own broadcasts.
     pub fn is_own_result(&self, path: &[Step]) -> bool {
         self.returned.iter().all(|value| self.is_own(value, path, 0))
+    }
+
+    /// An infix call ends where its operand does, so `kept getOrElse sc.broadcast(x)` must be told from the site in it.
+    fn is_site(&self, expr: &Expr) -> bool {
+        let Some(&site) = self.sites.get(&expr.span.end) else { return false };
+        let mut is_operand = false;
+        expr.each_child(&mut |part| is_operand |= part.span.contains(site));
+        !is_operand
     }
 
     fn is_own_variable(&self, id: LocalId, path: &[Step], depth: usize) -> bool {
@@ -75,11 +83,7 @@ impl<'p> Ownership<'p> {
         let is_written = !matches!(&expr.kind, Kind::Call(call) if call.name_span.len() == 0);
         match (&expr.kind, path.split_first()) {
             _ if depth > MAX_DEPTH => false,
-            (Kind::Call(_) | Kind::Name(_) | Kind::New(_), _)
-                if is_written && self.sites.contains(&expr.span.end) =>
-            {
-                true
-            }
+            (Kind::Call(_) | Kind::Name(_) | Kind::New(_), _) if is_written && self.is_site(expr) => true,
             (Kind::Throw(_) | Kind::Return(_), _) => true,
             (Kind::Name(name), first) => match self.locals.named_by(expr) {
                 Some(local) => self.is_own_variable(local, path, depth),
@@ -94,6 +98,9 @@ impl<'p> Ownership<'p> {
             (Kind::Tuple(parts), Some((Step::Index(index), rest))) => {
                 parts.get(*index).is_some_and(|part| self.is_own(part, rest, depth + 1))
             }
+            (Kind::Call(call), Some((Step::Index(index), rest))) if pair(call).is_some() => pair(call)
+                .and_then(|parts| parts.get(*index).copied())
+                .is_some_and(|part| self.is_own(part, rest, depth + 1)),
             (Kind::Call(call), _) if runs_its_block(call) => call.first_argument().is_some_and(is_own),
             // The dataflow has shown that the call is a constructor which puts one of them into that field.
             (Kind::Call(call), Some((Step::Field(_), rest))) => {
@@ -110,6 +117,12 @@ impl<'p> Ownership<'p> {
             _ => false,
         }
     }
+}
+
+/// The two parts of `key -> value`.
+pub(super) fn pair(call: &Call) -> Option<[&Expr; 2]> {
+    let key = call.receiver.as_ref().filter(|_| matches!(call.name.as_str(), "->" | "→"))?;
+    Some([key, call.first_argument()?])
 }
 
 pub(super) fn runs_its_block(call: &Call) -> bool {

@@ -12,7 +12,7 @@ use super::code::{each_word, first_word};
 use crate::syntax::{MAGIC, without_comments};
 
 /// The hash of a name's first word. All operators share one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key(u32);
 
 impl Key {
@@ -54,9 +54,9 @@ const RECENT_WORDS: usize = 2048;
 #[derive(Clone, Debug, Default)]
 pub struct Digest {
     /// Its leading package clauses, joined by dots.
-    package: Box<str>,
+    pub(super) package: Box<str>,
     /// It may open a further package, by `package p { … }` or a package object.
-    has_inner_package: bool,
+    pub(super) has_inner_package: bool,
     pub(super) relations: Vec<(Relation, Key)>,
     /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
     pub(super) aliases: Vec<(Box<str>, Box<str>)>,
@@ -158,10 +158,5 @@ impl Digest {
 
     pub(super) fn words(&self) -> &[Key] {
         &self.words
-    }
-
-    /// If not, none of the file's definitions is a member of `package`.
-    pub(super) fn may_define_in(&self, package: &str) -> bool {
-        if self.has_inner_package { package.starts_with(&*self.package) } else { package == &*self.package }
     }
 }

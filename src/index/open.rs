@@ -74,7 +74,13 @@ impl OpenFile {
     pub fn last_places(&self, name: &str, count: usize) -> Vec<usize> {
         let text = self.file.text();
         let mut places: Vec<_> = match first_word(name) {
-            Some(word) => self.places.get_or_init(|| Places::of(text)).of_word(word).take(count).collect(),
+            Some(word) => self
+                .places
+                .get_or_init(|| Places::of(text))
+                .of_word(word)
+                .filter(|&at| text[at..].starts_with(word))
+                .take(count)
+                .collect(),
             None => memmem::rfind_iter(text.as_bytes(), name).take(count).collect(),
         };
         places.reverse();

@@ -4,13 +4,13 @@ use super::digest::{Digest, Key};
 use crate::source::FileId;
 
 /// A bucket has about so many entries, apart from those of a common word.
-const BUCKET_SIZE: usize = 32;
+const BUCKET_SIZE: usize = 16;
 
-/// Every pair of a word and a file, sorted into buckets by the word's key. A bucket keeps the order of the files.
+/// Each file is in the bucket of each of its words. A bucket keeps the order of the files.
 pub(super) struct Postings {
     /// Where each bucket starts in `entries`, and where the last one ends.
     starts: Vec<usize>,
-    entries: Vec<(Key, FileId)>,
+    entries: Vec<FileId>,
 }
 
 impl Postings {
@@ -20,31 +20,20 @@ impl Postings {
         let mut starts = vec![0; buckets + 1];
         digests.clone().flat_map(Digest::words).for_each(|key| starts[key.bucket(buckets) + 1] += 1);
         (1..=buckets).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-        let (mut free, mut entries) = (starts.clone(), vec![(Key::default(), FileId::new(0)); count]);
+        let (mut free, mut entries) = (starts.clone(), vec![FileId::new(0); count]);
         for (index, digest) in digests.enumerate() {
             for &key in digest.words() {
                 let next = &mut free[key.bucket(buckets)];
-                entries[*next] = (key, FileId::new(index));
+                entries[*next] = FileId::new(index);
                 *next += 1;
             }
         }
         Postings { starts, entries }
     }
 
-    fn bucket(&self, key: Key) -> &[(Key, FileId)] {
+    /// The files that have the word, among a few others. They are in order, and some are there more than once.
+    pub fn bucket(&self, key: Key) -> &[FileId] {
         let bucket = key.bucket(self.starts.len() - 1);
         &self.entries[self.starts[bucket]..self.starts[bucket + 1]]
-    }
-
-    /// No more files than this have the word.
-    pub fn at_most(&self, key: Key) -> usize {
-        self.bucket(key).len()
-    }
-
-    /// The files that have the word, in order.
-    pub fn files(&self, key: Key) -> Vec<FileId> {
-        let mut files: Vec<_> = self.bucket(key).iter().filter(|it| it.0 == key).map(|it| it.1).collect();
-        files.dedup();
-        files
     }
 }

@@ -45,8 +45,8 @@ pub trait Library {
 
     fn file(&self, file: FileId) -> Option<&File>;
 
-    /// If not, the file defines no member of `package`.
-    fn may_define_in(&self, file: FileId, package: &str) -> bool;
+    /// Those of `files` that may define a member of `package`.
+    fn in_package(&self, files: &[FileId], package: &str) -> Vec<FileId>;
 
     /// The files that may have a `def` of this name.
     fn defining_function(&self, name: &str) -> &[FileId];
@@ -82,6 +82,9 @@ pub struct Project<F> {
     opened: Vec<OnceLock<Option<Box<OpenFile>>>>,
     /// The files that stand in each relation to each name.
     relations: FxHashMap<(Relation, Key), SmallVec<[FileId; 2]>>,
+    /// The files of each package, but for those that may open a further one.
+    packages: FxHashMap<Box<str>, Vec<FileId>>,
+    opening_packages: FxHashMap<Box<str>, Vec<FileId>>,
     /// It is made when a name is first sought.
     postings: OnceLock<Postings>,
     /// The other names that each name is given anywhere.
@@ -93,8 +96,9 @@ pub struct Project<F> {
 impl<F: Files> Project<F> {
     pub fn new(files: F, mode: Mode) -> Self {
         let opened = files.digests().iter().map(|_| OnceLock::new()).collect();
-        let (relations, postings, aliases, heirs) = Default::default();
-        let mut project = Project { files, mode, opened, relations, postings, aliases, heirs };
+        let (relations, packages, opening_packages, postings, aliases, heirs) = Default::default();
+        let mut project =
+            Project { files, mode, opened, relations, packages, opening_packages, postings, aliases, heirs };
         let parsed: Vec<_> = match mode {
             Mode::Fast => Vec::new(),
             Mode::Reference => {
@@ -112,6 +116,9 @@ impl<F: Files> Project<F> {
                     files.push(file);
                 }
             }
+            let packages =
+                if digest.has_inner_package { &mut project.opening_packages } else { &mut project.packages };
+            packages.entry(digest.package.clone()).or_default().push(file);
             digest.heirs().for_each(|(class, heir)| project.heirs.entry(class).or_default().push(heir));
             for (original, alias) in &digest.aliases {
                 project.aliases.entry(original.clone()).or_default().push(alias.clone());
@@ -149,15 +156,17 @@ impl<F: Files> Project<F> {
     /// The files whose digests have the word with this key, in either mode.
     pub(super) fn having(&self, key: Key) -> Vec<FileId> {
         if key.is_operator() {
-            (0..self.len()).map(FileId::new).collect()
-        } else {
-            self.postings().files(key)
+            return (0..self.len()).map(FileId::new).collect();
         }
+        let mut files = self.postings().bucket(key).to_vec();
+        files.dedup();
+        files.retain(|&file| self.digest(file).may_name(key));
+        files
     }
 
     /// Fewer files seem to have one of `classes` than have `name`.
     pub(super) fn are_rarer(&self, classes: &FxHashSet<Key>, name: Key) -> bool {
-        let count = |key: Key| if key.is_operator() { self.len() } else { self.postings().at_most(key) };
+        let count = |key: Key| if key.is_operator() { self.len() } else { self.postings().bucket(key).len() };
         classes.iter().map(|&class| count(class)).sum::<usize>() < count(name)
     }
 
@@ -200,8 +209,21 @@ impl<F: Files> Library for Project<F> {
         Some(&self.open(file)?.file)
     }
 
-    fn may_define_in(&self, file: FileId, package: &str) -> bool {
-        self.mode == Mode::Reference || self.digest(file).may_define_in(package)
+    fn in_package(&self, files: &[FileId], package: &str) -> Vec<FileId> {
+        if self.mode == Mode::Reference || files.is_empty() {
+            return files.to_vec();
+        }
+        let outer = package.match_indices('.').map(|(at, _)| &package[..at]).chain(["", package]);
+        let lists = outer.filter_map(|it| self.opening_packages.get(it)).chain(self.packages.get(package));
+        let mut found = Vec::new();
+        for list in lists {
+            let (short, long) =
+                if list.len() < files.len() { (&list[..], files) } else { (files, &list[..]) };
+            found.extend(short.iter().filter(|file| long.binary_search(file).is_ok()));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     fn defining_function(&self, name: &str) -> &[FileId] {
@@ -305,7 +327,7 @@ mod tests {
     #[test]
     fn a_package_object_opens_a_package_inside_the_files_own() {
         let project = project("/* c */ package a.`b`\npackage c;\npackage object d { }");
-        let may_define_in = |package| project.may_define_in(FileId::new(0), package);
+        let may_define_in = |package| !project.in_package(&[FileId::new(0)], package).is_empty();
         assert_eq!(["a.b", "a.b.c", "a.b.c.d"].map(may_define_in), [false, true, true]);
     }
 
@@ -313,7 +335,7 @@ mod tests {
     fn a_file_with_no_inner_package_defines_members_of_its_own_alone() {
         let project = project("package a\nclass B");
         assert_eq!(
-            ["", "a", "a.b"].map(|it| project.may_define_in(FileId::new(0), it)),
+            ["", "a", "a.b"].map(|it| !project.in_package(&[FileId::new(0)], it).is_empty()),
             [false, true, false]
         );
     }

@@ -54,8 +54,13 @@ impl Helpers {
         self.stamps.len()
     }
 
-    pub fn has(&self, path: &Path) -> bool {
+    fn has(&self, path: &Path) -> bool {
         self.stamps.contains_key(path)
+    }
+
+    /// The next update reads the file at `path` again, whatever its stamp.
+    pub fn distrust(&mut self, path: &Path) {
+        self.stamps.get_mut(path).into_iter().for_each(|stamp| *stamp = Stamp(u64::MAX, None));
     }
 
     /// Lists every folder again, and reads the files whose stamps have changed.

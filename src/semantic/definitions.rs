@@ -125,13 +125,6 @@ impl<'p> Owner<'p> {
         statements.filter(|statement| !matches!(statement.kind, Kind::Def(_))).collect()
     }
 
-    /// The text of the same.
-    pub fn initializer_texts(self) -> impl Iterator<Item = &'p str> {
-        let items = self.items().iter().map(|&item| &self.file.items()[item]);
-        let code = items.filter(|item| matches!(item.kind, ItemKind::Value | ItemKind::Statement));
-        code.map(|item| self.file.slice(item.span))
-    }
-
     pub fn is_implicit_class(self) -> bool {
         self.header_has("implicit") && self.header().modifiers.implicit
     }

@@ -2,15 +2,13 @@
 
 use std::rc::Rc;
 
-use memchr::memmem;
-
 use super::definitions::{Member, Owner};
 use super::resolve::{Meaning, Namespace, Symbols, Term};
 use super::types::TypeKind;
 use crate::index::mentions;
 use crate::model::Family;
 use crate::syntax::tree::{Expr, Kind};
-use crate::syntax::{File, TemplateKind};
+use crate::syntax::{File, TemplateKind, is_word_byte};
 
 /// The search for overrides opens so many files. Past that, it says that it may have missed some.
 const MAX_SUBCLASS_FILES: usize = 32;
@@ -241,12 +239,19 @@ fn has_local_override(file: &File, parent: &str, name: &str) -> bool {
 
 /// `code` may define `name`: it stands after `def`, or after `val`, `var` or `given` with no `=` between.
 fn may_define(code: &str, name: &str) -> bool {
-    memmem::find_iter(code.as_bytes(), name).any(|at| {
-        let before = code[..at].trim_end_matches('`').trim_end();
-        let since_value = &before[before.rfind('=').unwrap_or(0)..];
-        before.ends_with("def")
-            || ["val", "var", "given"].iter().any(|word| mentions(since_value, word).next().is_some())
-    })
+    let (mut from, mut is_defining) = (0, false);
+    let mut follows_keyword = |at: usize| {
+        let between = &code[std::mem::replace(&mut from, at)..at];
+        let since_value = between.rsplit_once('=').map(|(_, rest)| rest);
+        let has = |word| mentions(since_value.unwrap_or(between), word).next().is_some();
+        is_defining = (is_defining && since_value.is_none()) || ["val", "var", "given"].into_iter().any(has);
+        is_defining || between.trim_end_matches('`').trim_end().ends_with("def")
+    };
+    if name.bytes().all(is_word_byte) {
+        mentions(code, name).any(&mut follows_keyword)
+    } else {
+        code.contains(name)
+    }
 }
 
 /// Look-ups for callers that have a name and no position.

@@ -25,5 +25,5 @@ pub use hierarchy::Overrides;
 pub use locals::{Declaration, LocalId, Locals};
 pub use paths::LibraryPath;
 pub use resolve::{Symbols, Term};
-pub use searches::{may_reach_word, words_reached};
+pub use searches::may_reach_word;
 pub use types::TypeKind;

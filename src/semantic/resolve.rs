@@ -317,9 +317,9 @@ impl<'p> Symbols<'p> {
     /// A class, object or top-level function of `package`, or a member of its package object.
     fn in_package(&self, package: &str, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
         let last = package.rsplit('.').next().unwrap_or_default();
-        let files = self.package_files(last, name, namespace).into_iter().flatten().copied();
+        let files = self.package_files(last, name, namespace).into_iter();
         let mut candidates: Vec<_> =
-            files.filter(|&file| self.library.may_define_in(file, package)).collect();
+            files.flat_map(|files| self.library.in_package(files, package)).collect();
         candidates.sort_unstable();
         candidates.dedup();
         let mut found = Vec::new();

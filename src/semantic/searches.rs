@@ -125,19 +125,15 @@ fn is_by_name(parameter: &Parameter) -> bool {
 
 /// `code`, or a definition in `file` that it names, at any depth, has a word that passes `test`.
 pub fn may_reach_word<'p>(file: &'p File, code: &'p str, test: impl Fn(&str) -> bool) -> bool {
-    words_reached(file, vec![code]).into_iter().any(test)
-}
-
-/// The words of `code`, and of each definition in `file` that it names, at any depth.
-pub fn words_reached<'p>(file: &'p File, mut code: Vec<&'p str>) -> FxHashSet<&'p str> {
-    let (mut reached, mut seen) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(text) = code.pop() {
-        for word in
-            words(text).map(|word| text[word.range()].trim_matches('`')).filter(|word| reached.insert(*word))
-        {
+    let (mut seen, mut todo) = (FxHashSet::default(), vec![code]);
+    while let Some(text) = todo.pop() {
+        for word in words(text).map(|word| text[word.range()].trim_matches('`')) {
+            if test(word) {
+                return true;
+            }
             let named = file.items_defining(word).iter().filter(|&&item| seen.insert(item));
-            code.extend(named.map(|&item| file.slice(file.items()[item].span)));
+            todo.extend(named.map(|&item| file.slice(file.items()[item].span)));
         }
     }
-    reached
+    false
 }

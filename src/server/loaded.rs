@@ -67,8 +67,12 @@ impl Loaded {
         if !project::read_text(document.path()).is_ok_and(|text| text == document.text.source.text()) {
             self.note_change(document.path());
         }
-        let is_new = self.on_disk.as_ref().is_some_and(|(_, helpers)| !helpers.has(document.path()));
-        self.raise(if is_new { Doubt::Reported } else { Doubt::Near });
+        self.raise(Doubt::Near);
+    }
+
+    /// The client says that the file at `path` has changed on disk.
+    pub fn note_report(&mut self, path: &Path) {
+        self.on_disk.iter_mut().for_each(|(_, helpers)| helpers.distrust(path));
     }
 
     /// The project in which to check the file at `path`, up to date with every other open file.
@@ -78,6 +82,10 @@ impl Loaded {
             let is_small = self.on_disk.as_ref().is_none_or(|(_, helpers)| helpers.count() <= FEW_FILES);
             self.doubt = if is_small || self.doubt == Doubt::Reported { Doubt::None } else { Doubt::Distant };
             self.look(open);
+            // A file's own check can rest on what other files make of it, which only a new survey shows.
+            if self.doubt == Doubt::None && !self.changed.is_empty() {
+                self.rebuild(open);
+            }
         }
         if self.changed.iter().any(|changed| changed != path) {
             self.rebuild(open);
@@ -85,14 +93,13 @@ impl Loaded {
         Ok(Arc::clone(&self.project))
     }
 
-    /// Looks at the files that were left for later, and says whether any had changed.
+    /// Does what was left for later, and says whether any file had changed.
     pub fn settle(&mut self, open: &[&Document]) -> bool {
         if self.doubt != Doubt::Distant {
             return false;
         }
         self.doubt = Doubt::None;
-        let has_news = self.look(open);
-        // The next file to be opened then need not wait for this.
+        let has_news = self.look(open) || !self.changed.is_empty();
         if !self.changed.is_empty() {
             self.rebuild(open);
         }
@@ -119,7 +126,15 @@ impl Loaded {
         };
         match update {
             Update::Modified(paths) if paths.is_empty() => return false,
-            Update::Modified(paths) => self.changed.extend(paths),
+            Update::Modified(paths) => {
+                // The project would read such a file's new text, and take it for the one that it has surveyed.
+                let read: FxHashSet<_> = self.project.files_read().collect();
+                let has_unread = paths.iter().any(|path| !read.contains(path.as_path()));
+                self.changed.extend(paths);
+                if has_unread {
+                    self.rebuild(open);
+                }
+            }
             Update::Reshaped => {
                 *helpers = Helpers::of(root);
                 self.rebuild(open);

@@ -62,6 +62,7 @@ impl Workspace {
             others: BTreeMap::new(),
         };
         self.documents.insert(uri.clone(), document);
+        self.forget_unused_projects();
         self.touch(&uri, Loaded::note_opening_or_closing);
     }
 
@@ -93,16 +94,17 @@ impl Workspace {
     }
 
     pub fn change_on_disk(&mut self, params: &lsp::DidChangeWatchedFilesParams) {
-        let mut changes = params.changes.iter().filter(|change| !belongs_to_metals(&change.uri)).peekable();
-        if changes.peek().is_none() {
-            return;
+        let changes: Vec<_> =
+            params.changes.iter().map(|it| &it.uri).filter(|it| !belongs_to_metals(it)).collect();
+        for place in changes.iter().filter_map(|uri| Place::of(uri)) {
+            self.projects.values_mut().for_each(|loaded| loaded.note_report(&place.path));
         }
         // A client that watches files reports each save as a change too.
-        if changes.all(|change| self.documents.contains_key(&change.uri)) {
+        if !changes.iter().all(|uri| self.documents.contains_key(uri)) {
+            self.reload();
+        } else if !changes.is_empty() {
             self.doubt(Doubt::Near);
             self.affected.extend(self.documents.keys().cloned());
-        } else {
-            self.reload();
         }
     }
 
@@ -118,8 +120,10 @@ impl Workspace {
         self.projects.values_mut().for_each(|loaded| loaded.raise(doubt));
     }
 
+    /// While no file is open, the last projects are kept, since the next file is likely to be in one of them.
     fn forget_unused_projects(&mut self) {
-        self.projects.retain(|root, _| self.documents.values().any(|it| it.root() == root.as_ref()));
+        let is_used = |root: &Option<Root>| self.documents.values().any(|it| it.root() == root.as_ref());
+        self.projects.retain(|root, _| self.documents.is_empty() || is_used(root));
     }
 
     /// Shows a document to each project that it is a helper in, and marks what must be checked again.

@@ -156,8 +156,9 @@ pub fn has_scala_3_syntax(text: &str) -> bool {
     (0..code.len()).any(|at| {
         follows_bare_if = (follows_bare_if && !starts_line(at)) || (word(at) == "if" && word(at + 1) != "(");
         match [word(at), word(at + 1), word(at + 2), word(at + 3)] {
-            _ if word(at.wrapping_sub(1)) == "'" => false,
-            ["match" | "catch", "case", ..] | ["?=>", ..] => true,
+            // A symbol, an annotation or a selection has its name here.
+            [_, next, ..] if matches!(word(at.wrapping_sub(1)), "'" | "@" | ".") && next != ":" => false,
+            ["match" | "catch", "case", ..] => true,
             ["inline", "def", ..] | ["opaque", "type", ..] => !starts_line(at + 1),
             ["=" | ":" | "else" | "try" | "finally" | "yield", "val" | "var" | "def", ..] => true,
             ["for" | "while", next, ..] => !matches!(next, "(" | "{"),
@@ -246,6 +247,8 @@ mod tests {
             "val n = m.size :\n  Int",
             "if (c) do n -= 1 while (n > 0)",
             "val then = 1",
+            "@inline def twice(n: Int) = n * 2",
+            "@scala.inline def ?=>(n: Int) = n",
             "val s = '=\nval t = 1",
             "enum map { f }",
             "f(using = 1)",

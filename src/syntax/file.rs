@@ -38,7 +38,7 @@ pub struct File {
     outline: Outline,
     parsed: Vec<OnceLock<Vec<Expr>>>,
     signatures: Vec<OnceLock<Vec<Expr>>>,
-    ambiguities: Vec<OnceLock<Option<Span>>>,
+    ambiguities: OnceLock<Vec<OnceLock<Option<Span>>>>,
     headers: Vec<OnceLock<Class>>,
     scopes: Vec<Scope>,
     names: OnceLock<Names>,
@@ -152,7 +152,7 @@ impl File {
             realigned,
             shows_scala_3: OnceLock::new(),
             signatures: unfilled(outline.items.len()),
-            ambiguities: unfilled(outline.items.len()),
+            ambiguities: OnceLock::new(),
             scopes: outline.templates.iter().map(|_| Scope::default()).collect(),
             outline,
             parsed,
@@ -325,7 +325,8 @@ impl File {
                 let next = self.items().get(id + 1).filter(|next| next.owner == item.owner);
                 let next = next.and_then(|next| scan::token(self.text.as_bytes(), next.span.start));
                 let span = next.map_or(item.span, |next| item.span.cover(next.span));
-                *self.ambiguities[id].get_or_init(|| ambiguity::ambiguous_statement(self.laid_out(), span))
+                *self.ambiguities.get_or_init(|| unfilled(self.items().len()))[id]
+                    .get_or_init(|| ambiguity::ambiguous_statement(self.laid_out(), span))
             });
         found.filter(|_| !self.shows_scala_3())
     }

@@ -8,7 +8,7 @@ use super::Link;
 use super::climb::{Climb, Start, Top};
 use super::code::Code;
 use crate::analysis::Analyzer;
-use crate::index::{OpenFile, Part};
+use crate::index::{OpenFile, Part, mentions};
 use crate::ir::{self, Called, Signature, Ty};
 use crate::model::control::APPLY;
 use crate::model::{details, repetition};
@@ -19,7 +19,8 @@ use crate::syntax::{ItemKind, TemplateKind};
 /// A name is sought in every file that has it, if they are no more than this. Otherwise it is sought in as many of
 /// those that also name its class, and there may be callers that are not found.
 const MAX_FILES: usize = 32;
-/// So many places of a name are looked at in one file. Past that, there may be callers that are not found.
+/// So many places of a name are looked at in one file, and besides those the members that also name its class. There may
+/// then be callers that are not found.
 const MAX_PLACES: usize = 512;
 /// A method with more overrides than this is a framework's. A loop over it says nothing of any one of them.
 const MAX_OVERRIDES: usize = 8;
@@ -108,6 +109,21 @@ impl<'p> Use<'p> {
     }
 }
 
+/// The places of `name` in the members of `open` that name `class`.
+fn places_near(open: &OpenFile, class: Owner, name: &str) -> Vec<usize> {
+    let mut items: Vec<_> = open
+        .last_places(class.name(), MAX_PLACES)
+        .into_iter()
+        .filter_map(|at| open.file.item_at(at))
+        .collect();
+    items.dedup();
+    let spans = items.into_iter().map(|item| open.file.items()[item].span);
+    spans
+        .flat_map(|span| mentions(open.file.slice(span), name).map(move |at| span.start + at))
+        .take(MAX_PLACES)
+        .collect()
+}
+
 impl<'p> Analyzer<'p> {
     /// Climbs from a use of `routine`. A call on `this` goes on with the class that the routine runs on.
     pub(super) fn climb_from(&self, used: &Use<'p>, routine: &Routine<'p>) -> (Rc<Climb<'p>>, Top<'p>) {
@@ -185,14 +201,19 @@ impl<'p> Analyzer<'p> {
     fn mentions_in(
         &self,
         files: &[&'p OpenFile],
-        name: &str,
+        (class, name): (Owner<'p>, &str),
         is_open: &mut bool,
     ) -> Vec<(Rc<Code<'p>>, &'p Expr)> {
         let mut found = Vec::new();
         for open in files {
             let mut seen: Vec<Rc<Code>> = Vec::new();
-            let places = open.last_places(name, MAX_PLACES + 1);
-            *is_open |= places.len() > MAX_PLACES;
+            let mut places = open.last_places(name, MAX_PLACES + 1);
+            if places.len() > MAX_PLACES {
+                *is_open = true;
+                places.extend(places_near(open, class, name));
+                places.sort_unstable();
+                places.dedup();
+            }
             for at in places {
                 let item = open.file.item_at(at).map(|item| &open.file.items()[item]);
                 let is_definition = item.is_some_and(|it| it.names.iter().any(|name| name.start == at));
@@ -238,9 +259,9 @@ impl<'p> Analyzer<'p> {
         for spelling in names {
             let (files, is_open) = self.files_using(method, &spelling, &classes);
             uses.is_open |= is_open;
-            let mut mentions = self.mentions_in(&files, &spelling, &mut uses.is_open);
+            let mut mentions = self.mentions_in(&files, (class, &spelling), &mut uses.is_open);
             if name == APPLY {
-                mentions.extend(self.mentions_in(&files, APPLY, &mut uses.is_open));
+                mentions.extend(self.mentions_in(&files, (class, APPLY), &mut uses.is_open));
             }
             for (code, expr) in mentions {
                 self.add_if_called(code, expr, &declarations, class, uses);
@@ -304,7 +325,7 @@ impl<'p> Analyzer<'p> {
         for name in self.symbols.library().spellings(class.name()) {
             let (files, is_open) = self.candidate_files(&name, &[class.name()], false);
             uses.is_open |= is_open;
-            for (code, expr) in self.mentions_in(&files, &name, &mut uses.is_open) {
+            for (code, expr) in self.mentions_in(&files, (class, &name), &mut uses.is_open) {
                 if matches!(code.resolved(self, expr).map(|it| &it.called), Some(&Called::Constructor(made)) if made == class)
                 {
                     uses.found.push(Use { code, expr, start: Start::Runs, is_virtual: false });
@@ -338,7 +359,7 @@ impl<'p> Analyzer<'p> {
         let Some(&field) = self.symbols.members(class, name).first() else { return found };
         let (files, is_open) = self.files_using(field, name, &[field.owner.name()]);
         found.is_taken = is_open;
-        for (code, expr) in self.mentions_in(&files, name, &mut found.is_taken) {
+        for (code, expr) in self.mentions_in(&files, (class, name), &mut found.is_taken) {
             let receiver = expr.as_call().and_then(|call| call.receiver.as_ref());
             let is_inherited = || {
                 code.locals.named_by(expr).is_none() && self.symbols.ancestors(code.owner).contains(&class)

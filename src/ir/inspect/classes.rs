@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model;
-use crate::semantic::{Member, Owner, Symbols, words_reached};
+use crate::semantic::{Member, Owner, Symbols};
 use crate::syntax::tree::Expr;
 
 /// `names`, and all that the methods among them name in turn. `members` says what a name is in the class.
@@ -38,22 +37,12 @@ pub fn used_by_initializer<'p>(
     class: Owner<'p>,
     mut names: Vec<&'p str>,
 ) -> Vec<&'p str> {
-    let ancestors = symbols.ancestors(class);
-    let arguments = || class.header().arguments.iter().map(|argument| &argument.value);
-    // The words only spare parsing the class, where they show that a name is out of reach.
-    let texts = arguments().map(|it| class.file.slice(it.span));
-    let words = words_reached(
-        class.file,
-        texts.chain(ancestors.iter().flat_map(|it| it.initializer_texts())).collect(),
-    );
-    names.retain(|name| words.contains(name) || model::is_operator(name));
-    if !names.is_empty() {
-        let code = arguments().chain(ancestors.iter().flat_map(|ancestor| ancestor.initializers()));
-        let direct: Vec<_> = code.flat_map(Expr::free_names).map(|(name, _)| name).collect();
-        if !names.iter().all(|name| direct.contains(name)) {
-            let reached = members_reached(class, direct, |name| symbols.members(class, name));
-            names.retain(|name| reached.contains(name));
-        }
+    let mut code: Vec<&Expr> = class.header().arguments.iter().map(|argument| &argument.value).collect();
+    code.extend(symbols.ancestors(class).iter().flat_map(|ancestor| ancestor.initializers()));
+    let direct: Vec<_> = code.into_iter().flat_map(Expr::free_names).map(|(name, _)| name).collect();
+    if !names.iter().all(|name| direct.contains(name)) {
+        let reached = members_reached(class, direct, |name| symbols.members(class, name));
+        names.retain(|name| reached.contains(name));
     }
     names
 }

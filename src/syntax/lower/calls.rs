@@ -104,6 +104,8 @@ impl Lowering<'_> {
             class.arguments.extend(arguments);
             return Kind::New(class);
         }
+        // Most calls have one list, and a vector would make room for four.
+        call.lists.reserve_exact(1);
         call.lists.push(arguments);
         call.binding = self.captures.take_name(node);
         Kind::Call(call)
@@ -157,7 +159,7 @@ impl Lowering<'_> {
             _ => (left, vec![positional(self.operand(node, right))]),
         };
         let mut call = self.named_call(Some(receiver), operator);
-        call.lists.push(arguments);
+        call.lists = vec![arguments];
         call.binding = self.captures.take_name(node);
         Kind::Call(call)
     }

@@ -212,6 +212,7 @@ impl Lowering<'_> {
                 });
             }
         }
+        parameters.shrink_to_fit();
         parameters
     }
 

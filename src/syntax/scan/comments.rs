@@ -40,6 +40,7 @@ impl Code {
             blank(&mut bytes[line.range()]);
             bytes[line.start] = b'"';
         }
+        search.comments.shrink_to_fit();
         let text = String::from_utf8(bytes).expect("only whole characters were blanked");
         let realigned = (!prefixes.is_empty()).then(|| Prefix::realign(&prefixes, &text));
         Code { text, realigned, comments: search.comments, magic_cells, unclosed: search.unclosed }
