@@ -90,7 +90,7 @@ def edit_seconds(linter: str, tree: Path, file: Path, edits: int) -> list[float]
 
 
 def open_and_save_seconds(linter: str, tree: Path, files: list[Path]) -> tuple[float, list[float], list[float]]:
-    """Opens, edits and saves each of `files`. Returns the time of the first open, of each later one, and of each save."""
+    """Opens, edits and saves each of `files`. Returns the times of the first open, the later ones, and the saves."""
     opens, saves = [], []
     with started(linter, tree) as client:
         for file in files:
