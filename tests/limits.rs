@@ -246,6 +246,16 @@ fn a_line_of_two_thousand_factories_of_one_name() {
 }
 
 #[test]
+fn a_caller_is_found_among_six_hundred_namesakes() {
+    let members = format!(
+        "def get(sc: SparkContext) = {{\n    val b = sc.broadcast(3)\n    sc.parallelize(1 to 9).map(_ + b.value)\n  }}
+  def again(sc: SparkContext): Unit = while (true) get(sc).count()\n  {}",
+        numbered(600, |at| format!("def other{at}(value: Option[Int]) = value.get"))
+    );
+    assert_eq!(rules(&file("b.destroy()", &members)), ["repeated-escape"]);
+}
+
+#[test]
 fn a_function_past_a_limit_is_reported_though_it_makes_no_broadcast() {
     let line = numbered(220, |at| format!("def pass{at}(h: Broadcast[Int]): Unit = pass{}(h)", at + 1));
     let members = format!(

@@ -19,7 +19,7 @@ use crate::syntax::{ItemKind, TemplateKind};
 /// A name is sought in every file that has it, if they are no more than this. Otherwise it is sought in as many of
 /// those that also name its class, and there may be callers that are not found.
 const MAX_FILES: usize = 32;
-/// So many places of a name are looked at in one file, and besides those the members that also name its class. There may
+/// So many places of a name are looked at in one file, and as many more in or near its class. There may
 /// then be callers that are not found.
 const MAX_PLACES: usize = 512;
 /// A method with more overrides than this is a framework's. A loop over it says nothing of any one of them.
@@ -109,7 +109,7 @@ impl<'p> Use<'p> {
     }
 }
 
-/// The places of `name` in the members of `open` that name `class`.
+/// The places of `name` in the members of `open` that name `class`, and in that class itself.
 fn places_near(open: &OpenFile, class: Owner, name: &str) -> Vec<usize> {
     let mut items: Vec<_> = open
         .last_places(class.name(), MAX_PLACES)
@@ -117,7 +117,8 @@ fn places_near(open: &OpenFile, class: Owner, name: &str) -> Vec<usize> {
         .filter_map(|at| open.file.item_at(at))
         .collect();
     items.dedup();
-    let spans = items.into_iter().map(|item| open.file.items()[item].span);
+    let own = std::ptr::eq(&open.file, class.file).then(|| open.file.templates()[class.template].span);
+    let spans = items.into_iter().map(|item| open.file.items()[item].span).chain(own);
     spans
         .flat_map(|span| mentions(open.file.slice(span), name).map(move |at| span.start + at))
         .take(MAX_PLACES)
