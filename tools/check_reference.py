@@ -5,6 +5,7 @@
 
 Each tree is checked as it is, and as N copies whose Scala 2 files are re-indented at random. The findings and the
 list of broadcasts must be the same in both modes, and a copy must have its findings on the lines of the original.
+It may lack an `unpersist-only`, which needs a proof that layout with two readings does not allow.
 The calls are counted by a scanner that shares nothing with the linter's.
 """
 
@@ -180,7 +181,9 @@ def check(linter: Path, tree: Path, title: str, original: list[str] | None) -> t
     figures, faults = account(linter, tree, fast)
     faults += differences(("fast", "reference"), [*map(in_full, fast)], [*map(in_full, reference)])
     if original is not None:
-        faults += differences(("in the original", "in the copy"), original, [*map(brief, fast)])
+        found = [*map(brief, fast)]
+        expected = [result for result in original if result in found or not result.endswith(" unpersist-only")]
+        faults += differences(("in the original", "in the copy"), expected, found)
     figures.update(results=len(fast), faults=len(faults))
     print(f"{title}: {summary(figures)}")
     for fault in faults:
