@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Graph, Step};
-use crate::model::{self, Effect, Family, trusted};
+use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
 use crate::source::Span;
 use crate::syntax::tree::{Call, Expr, Kind, Pattern};
@@ -121,7 +121,7 @@ impl<'p> Ownership<'p> {
 
 /// The two parts of `key -> value`.
 pub(super) fn pair(call: &Call) -> Option<[&Expr; 2]> {
-    let key = call.receiver.as_ref().filter(|_| matches!(call.name.as_str(), "->" | "→"))?;
+    let key = call.receiver.as_ref().filter(|_| Idiom::of(&call.name) == Idiom::Pair)?;
     Some([key, call.first_argument()?])
 }
 

@@ -14,14 +14,14 @@ pub(super) struct Postings {
 }
 
 impl Postings {
-    pub fn of<'d>(digests: impl Iterator<Item = &'d Digest> + Clone) -> Postings {
-        let count: usize = digests.clone().map(|digest| digest.words().len()).sum();
+    pub fn of(digests: &[Digest]) -> Postings {
+        let count: usize = digests.iter().map(|digest| digest.words().len()).sum();
         let buckets = count / BUCKET_SIZE + 1;
         let mut starts = vec![0; buckets + 1];
-        digests.clone().flat_map(Digest::words).for_each(|key| starts[key.bucket(buckets) + 1] += 1);
+        digests.iter().flat_map(Digest::words).for_each(|key| starts[key.bucket(buckets) + 1] += 1);
         (1..=buckets).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
         let (mut free, mut entries) = (starts.clone(), vec![FileId::new(0); count]);
-        for (index, digest) in digests.enumerate() {
+        for (index, digest) in digests.iter().enumerate() {
             for &key in digest.words() {
                 let next = &mut free[key.bucket(buckets)];
                 entries[*next] = FileId::new(index);

@@ -150,7 +150,7 @@ impl<F: Files> Project<F> {
     }
 
     fn postings(&self) -> &Postings {
-        self.postings.get_or_init(|| Postings::of(self.files.digests().iter()))
+        self.postings.get_or_init(|| Postings::of(self.files.digests()))
     }
 
     /// The files whose digests have the word with this key, in either mode.
