@@ -46,6 +46,12 @@ pub fn name(text: &str, after: usize) -> Option<&str> {
     code(text, after).next().map(|(_, name, _)| name)
 }
 
+/// The name after `package object`.
+pub fn package_object(text: &str, after: usize) -> Option<&str> {
+    let (_, word, end) = code(text, after).next()?;
+    if word == "object" { name(text, end) } else { None }
+}
+
 /// The name before `after` is no qualifier, and is not being given a value, as far as the next token shows.
 pub fn may_be_method(text: &str, after: usize) -> bool {
     let after = after + usize::from(text[after..].starts_with('`'));

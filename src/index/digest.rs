@@ -9,6 +9,7 @@ use rustc_hash::FxHasher;
 
 use super::clauses;
 use super::code::{each_word, first_word};
+use crate::source::Span;
 use crate::syntax::{MAGIC, without_comments};
 
 /// The hash of a name's first word. All operators share one.
@@ -44,8 +45,40 @@ impl Key {
 pub(super) enum Relation {
     DefinesFunction,
     DefinesTemplate,
+    /// The function or the template may stand right in a package.
+    DefinesInPackage,
+    /// It has a package object of this name.
+    DefinesPackageObject,
     Extends,
 }
+
+/// For each first letter, a bit for the length of each word that may open a clause. Few other words get past this test,
+/// and it is much quicker than a `match` on the word.
+const CLAUSE_WORDS: [u16; 256] = {
+    let words = [
+        "broadcast",
+        "class",
+        "def",
+        "enum",
+        "export",
+        "extends",
+        "extension",
+        "given",
+        "import",
+        "new",
+        "object",
+        "package",
+        "trait",
+        "type",
+        "with",
+    ];
+    let (mut lengths, mut index) = ([0; 256], 0);
+    while index < words.len() {
+        lengths[words[index].as_bytes()[0] as usize] |= 1 << words[index].len();
+        index += 1;
+    }
+    lengths
+};
 
 /// While a digest is made, so many of its words are remembered, so that few are listed twice.
 const RECENT_WORDS: usize = 2048;
@@ -62,7 +95,6 @@ pub struct Digest {
     pub(super) aliases: Vec<(Box<str>, Box<str>)>,
     /// Each parent that it names, with the class, trait or object that was last opened before it.
     subclasses: Vec<(Key, Key)>,
-    last_template: Option<Key>,
     /// The words of its code, in no order. A few are there more than once.
     words: Box<[Key]>,
     /// Some `broadcast` in it may be a method, or may lie behind a comment or string that is never closed.
@@ -85,68 +117,41 @@ impl Digest {
     /// The digest, and whether every comment and literal was surely closed.
     fn of_code(text: &str) -> (Digest, bool) {
         let (package, clauses_end) = clauses::package(text);
-        let mut digest = Digest { package: package.into(), ..Digest::default() };
-        let (mut words, mut recent) = (Vec::with_capacity(text.len() / 32), [Key::OPERATOR; RECENT_WORDS]);
-        let is_closed = each_word(text, &mut |span| {
+        let digest = Digest { package: package.into(), ..Digest::default() };
+        let mut reader = Reader { text, clauses_end, digest, ..Reader::default() };
+        let (mut words, mut recent) = (Vec::with_capacity(text.len() / 16), [Key::OPERATOR; RECENT_WORDS]);
+        let scan = each_word(text, &mut |span| {
             let word = &text.as_bytes()[span.range()];
             let key = Key::of_word(word);
-            if std::mem::replace(&mut recent[key.bucket(RECENT_WORDS)], key) != key {
-                words.push(key);
+            // Whether a word is new cannot be foreseen, so it is added and taken away without a branch.
+            let is_known = std::mem::replace(&mut recent[key.bucket(RECENT_WORDS)], key) == key;
+            words.push(key);
+            words.truncate(words.len() - usize::from(is_known));
+            if (CLAUSE_WORDS[usize::from(word[0])] >> word.len().min(15)) & 1 == 1 {
+                reader.read_clause(word, span);
             }
-            digest.has_inner_package |= word == b"package" && span.start >= clauses_end;
-            digest.read_clause(word, text, span.end);
         });
+        let Reader { mut digest, definitions, has_extension, .. } = reader;
+        // The methods of an `extension` belong to what is around it, though they may stand in braces.
+        let all_count = digest.has_inner_package || has_extension;
+        let outermost = definitions.into_iter().filter(|&(at, _)| all_count || !scan.is_in_braces(at));
+        digest.relations.extend(outermost.map(|(_, name)| (Relation::DefinesInPackage, name)));
         digest.relations.shrink_to_fit();
         digest.words = words.as_slice().into();
-        (digest, is_closed)
-    }
-
-    /// Records the clause that starts at `after`, if `word` opens one.
-    fn read_clause(&mut self, word: &[u8], text: &str, after: usize) {
-        let name = || clauses::name(text, after);
-        match word {
-            b"broadcast" => self.calls_broadcast |= clauses::may_be_method(text, after),
-            b"def" => self.relate(Relation::DefinesFunction, name()),
-            b"class" | b"trait" | b"object" => {
-                self.last_template = name().map(Key::of);
-                self.relations.extend(self.last_template.map(|key| (Relation::DefinesTemplate, key)));
-            }
-            b"enum" => {
-                self.relate(Relation::DefinesTemplate, name());
-                self.relate(Relation::Extends, name());
-            }
-            b"type" => {
-                self.relate(Relation::DefinesTemplate, name());
-                self.alias(clauses::type_alias(text, after));
-            }
-            b"import" | b"export" => self.alias(clauses::renames(text, after)),
-            b"extends" | b"with" => {
-                for parent in clauses::parents(text, after).into_iter().map(Key::of) {
-                    self.relations.push((Relation::Extends, parent));
-                    self.subclasses.extend(self.last_template.map(|child| (parent, child)));
-                }
-            }
-            b"new" => self.relate(Relation::Extends, clauses::anonymous_parent(text, after)),
-            b"given" => self.relate(Relation::Extends, clauses::given_types(text, after)),
-            _ => {}
-        }
-    }
-
-    fn relate<'t>(&mut self, relation: Relation, names: impl IntoIterator<Item = &'t str>) {
-        self.relations.extend(names.into_iter().map(|name| (relation, Key::of(name))));
-    }
-
-    fn alias(&mut self, pairs: Vec<(&str, &str)>) {
-        let owned = |(original, alias): (&str, &str)| {
-            (original.trim_matches('`').into(), alias.trim_matches('`').into())
-        };
-        self.aliases.extend(pairs.into_iter().map(owned));
+        (digest, !scan.is_unclosed)
     }
 
     /// Each name, with another through which its members can be reached: a subclass's, or an alias.
     pub(super) fn heirs(&self) -> impl Iterator<Item = (Key, Key)> {
         let aliases = self.aliases.iter().map(|(original, alias)| (Key::of(original), Key::of(alias)));
         self.subclasses.iter().copied().chain(aliases)
+    }
+
+    /// If not, the file defines no member of `package`.
+    pub(super) fn may_define_in(&self, package: &str) -> bool {
+        let is_inner =
+            |rest: &str| self.has_inner_package && (self.package.is_empty() || rest.starts_with('.'));
+        package.strip_prefix(&*self.package).is_some_and(|rest| rest.is_empty() || is_inner(rest))
     }
 
     /// If not, the file's code does not have the name with this key.
@@ -158,5 +163,74 @@ impl Digest {
 
     pub(super) fn words(&self) -> &[Key] {
         &self.words
+    }
+}
+
+/// Reads the clauses of one text into its digest.
+#[derive(Default)]
+struct Reader<'t> {
+    text: &'t str,
+    /// The end of the leading package clauses.
+    clauses_end: usize,
+    digest: Digest,
+    /// The offset and the name of each function and template.
+    definitions: Vec<(usize, Key)>,
+    last_template: Option<Key>,
+    has_extension: bool,
+}
+
+impl Reader<'_> {
+    /// Records the clause that `word` opens, if any. Each word that does so must be in [`CLAUSE_WORDS`].
+    #[inline(never)]
+    fn read_clause(&mut self, word: &[u8], span: Span) {
+        let (text, after) = (self.text, span.end);
+        match word {
+            b"broadcast" => self.digest.calls_broadcast |= clauses::may_be_method(text, after),
+            b"package" => {
+                self.digest.has_inner_package |= span.start >= self.clauses_end;
+                self.relate(Relation::DefinesPackageObject, clauses::package_object(text, after));
+            }
+            b"extension" => self.has_extension = true,
+            b"def" => _ = self.define(Relation::DefinesFunction, after),
+            b"class" | b"trait" | b"object" => {
+                self.last_template = self.define(Relation::DefinesTemplate, after)
+            }
+            b"enum" => {
+                self.define(Relation::DefinesTemplate, after);
+                self.relate(Relation::Extends, clauses::name(text, after));
+            }
+            b"type" => {
+                self.define(Relation::DefinesTemplate, after);
+                self.alias(clauses::type_alias(text, after));
+            }
+            b"import" | b"export" => self.alias(clauses::renames(text, after)),
+            b"extends" | b"with" => {
+                for parent in clauses::parents(text, after).into_iter().map(Key::of) {
+                    self.digest.relations.push((Relation::Extends, parent));
+                    self.digest.subclasses.extend(self.last_template.map(|child| (parent, child)));
+                }
+            }
+            b"new" => self.relate(Relation::Extends, clauses::anonymous_parent(text, after)),
+            b"given" => self.relate(Relation::Extends, clauses::given_types(text, after)),
+            _ => {}
+        }
+    }
+
+    fn define(&mut self, relation: Relation, after: usize) -> Option<Key> {
+        let name = Key::of(clauses::name(self.text, after)?);
+        self.digest.relations.push((relation, name));
+        self.definitions.push((after, name));
+        Some(name)
+    }
+
+    fn relate<'t>(&mut self, relation: Relation, names: impl IntoIterator<Item = &'t str>) {
+        self.digest.relations.extend(names.into_iter().map(|name| (relation, Key::of(name))));
+    }
+
+    fn alias(&mut self, pairs: Vec<(&str, &str)>) {
+        let owned = |(original, alias): (&str, &str)| {
+            (original.trim_matches('`').into(), alias.trim_matches('`').into())
+        };
+        self.digest.aliases.extend(pairs.into_iter().map(owned));
     }
 }

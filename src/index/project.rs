@@ -48,6 +48,12 @@ pub trait Library {
     /// Those of `files` that may define a member of `package`.
     fn in_package(&self, files: &[FileId], package: &str) -> Vec<FileId>;
 
+    /// The files that may define a function or a template of this name right in some package.
+    fn defining_in_package(&self, name: &str) -> &[FileId];
+
+    /// The files that may have a package object of this name.
+    fn defining_package_object(&self, name: &str) -> &[FileId];
+
     /// The files that may have a `def` of this name.
     fn defining_function(&self, name: &str) -> &[FileId];
 
@@ -212,6 +218,8 @@ impl<F: Files> Library for Project<F> {
     fn in_package(&self, files: &[FileId], package: &str) -> Vec<FileId> {
         if self.mode == Mode::Reference || files.is_empty() {
             return files.to_vec();
+        } else if files.len() <= FEW_FILES {
+            return files.iter().copied().filter(|&file| self.digest(file).may_define_in(package)).collect();
         }
         let outer = package.match_indices('.').map(|(at, _)| &package[..at]).chain(["", package]);
         let lists = outer.filter_map(|it| self.opening_packages.get(it)).chain(self.packages.get(package));
@@ -224,6 +232,14 @@ impl<F: Files> Library for Project<F> {
         found.sort_unstable();
         found.dedup();
         found
+    }
+
+    fn defining_in_package(&self, name: &str) -> &[FileId] {
+        self.related(Relation::DefinesInPackage, name)
+    }
+
+    fn defining_package_object(&self, name: &str) -> &[FileId] {
+        self.related(Relation::DefinesPackageObject, name)
     }
 
     fn defining_function(&self, name: &str) -> &[FileId] {

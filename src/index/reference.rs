@@ -9,9 +9,17 @@ pub(super) fn relations(file: &File) -> Vec<(Relation, Key)> {
     let parents = |class: &Class| -> Vec<_> {
         class.parents.iter().map(|parent| (Relation::Extends, Key::of(&parent.name))).collect()
     };
+    let is_package = |id: usize| file.package_templates().contains(&id);
     for (id, template) in file.templates().iter().enumerate() {
+        let name = Key::of(file.template_name(id));
+        if template.kind == TemplateKind::PackageObject {
+            relations.push((Relation::DefinesPackageObject, name));
+        }
         if template.kind != TemplateKind::Package {
-            relations.push((Relation::DefinesTemplate, Key::of(file.template_name(id))));
+            relations.push((Relation::DefinesTemplate, name));
+            relations.extend(
+                template.parent.is_some_and(is_package).then_some((Relation::DefinesInPackage, name)),
+            );
             relations.extend(parents(file.header(id)));
         }
     }
@@ -20,6 +28,16 @@ pub(super) fn relations(file: &File) -> Vec<(Relation, Key)> {
         if item.kind == ItemKind::Def {
             let names = item.names.iter().map(|&name| Key::of(file.slice(name)));
             relations.extend(names.map(|name| (Relation::DefinesFunction, name)));
+        }
+        if is_package(item.owner) {
+            let aliases = file.statements(id).iter().filter_map(|statement| match &statement.kind {
+                Kind::TypeAlias(name, _) => Some(name.as_str()),
+                _ => None,
+            });
+            let functions =
+                item.names.iter().filter(|_| item.kind == ItemKind::Def).map(|&name| file.slice(name));
+            relations
+                .extend(functions.chain(aliases).map(|name| (Relation::DefinesInPackage, Key::of(name))));
         }
         for statement in file.statements(id) {
             statement.walk(&mut |expr| {

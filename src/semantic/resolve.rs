@@ -280,7 +280,7 @@ impl<'p> Symbols<'p> {
     fn defined_in(&self, term: &Term<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
         match term {
             Term::Object(object) => self.member_meaning(*object, name, namespace),
-            Term::Library(path) if !self.may_be_in_package(path.name(), name, namespace) => None,
+            Term::Library(path) if !self.may_be_in_package(path.name(), name) => None,
             Term::Library(path) => {
                 path.candidates().find_map(|package| self.in_package(&package, name, namespace))
             }
@@ -299,25 +299,23 @@ impl<'p> Symbols<'p> {
     }
 
     /// The files that may define `name` in a package whose last name is `last`, or that package's object.
-    fn package_files(&self, last: &str, name: &str, namespace: Namespace) -> [&'p [FileId]; 3] {
-        let functions =
-            if namespace == Namespace::Terms { self.library.defining_function(name) } else { &[] };
-        [self.library.defining_template(name), self.library.defining_template(last), functions]
+    fn package_files(&self, last: &str, name: &str) -> [&'p [FileId]; 2] {
+        [self.library.defining_in_package(name), self.library.defining_package_object(last)]
     }
 
     /// If not, no package whose last name is `last` has `name`. Most names are a library's, and this spares spelling
     /// out each package that they might be in.
-    fn may_be_in_package(&self, last: &str, name: &str, namespace: Namespace) -> bool {
+    fn may_be_in_package(&self, last: &str, name: &str) -> bool {
         let is_own =
             |template: &usize| Owner { file: self.own, template: *template }.package().ends_with(last);
-        self.package_files(last, name, namespace).iter().any(|files| !files.is_empty())
+        self.package_files(last, name).iter().any(|files| !files.is_empty())
             || self.own.package_templates().iter().any(is_own)
     }
 
     /// A class, object or top-level function of `package`, or a member of its package object.
     fn in_package(&self, package: &str, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
         let last = package.rsplit('.').next().unwrap_or_default();
-        let files = self.package_files(last, name, namespace).into_iter();
+        let files = self.package_files(last, name).into_iter();
         let mut candidates: Vec<_> =
             files.flat_map(|files| self.library.in_package(files, package)).collect();
         candidates.sort_unstable();
