@@ -17,10 +17,11 @@ use super::memo::{DepthMemo, Memo};
 use super::outcome::{Limit, Outcome};
 use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
-use crate::index::{Library, OpenFile};
-use crate::ir::{self, Body, Callee, Calls, Extent, Graph, Invoke, LocalEffects, Path, Unit};
+use crate::index::{Library, Mode, OpenFile};
+use crate::ir::{self, Body, Callee, Calls, Extent, Graph, Invoke, LocalEffects, Path, Precision, Unit};
+use crate::model::caches::Resource;
 use crate::semantic::{Member, Overrides, Owner, Symbols};
-use crate::syntax::tree::Function;
+use crate::syntax::tree::{Expr, Function};
 
 /// A broadcast is followed through so many calls, one inside the other.
 pub const MAX_CALL_DEPTH: usize = 200;
@@ -39,7 +40,7 @@ pub struct Analyzer<'p> {
     /// The functions whose return effects have been looked up.
     pub(super) asked: RefCell<FxHashSet<FunctionKey>>,
     /// By the address of a function or a `val`.
-    pub(super) lowered: DepthMemo<*const (), Lowered<'p>>,
+    pub(super) lowered: DepthMemo<(*const (), Precision), Lowered<'p>>,
     pub(super) throwing: RefCell<FxHashMap<(*const Graph<'p>, Style), bool>>,
     units: Memo<*const Function, Option<Rc<Unit<'p>>>>,
     summaries: Memo<(*const Graph<'p>, State, Vec<Alias<'p>>), Summary<'p>>,
@@ -80,9 +81,29 @@ impl<'p> Analyzer<'p> {
     }
 
     /// The graphs of something that counts as a function, with all the steps that a first question has.
+    ///
+    /// If none of them has a broadcast to follow, they may show no more than [`Precision::Types`].
     pub fn unit(&self, owner: Owner<'p>, body: Body<'p>) -> Rc<Unit<'p>> {
         self.renew_steps();
-        self.settle(owner, &body, self.lower(owner, &body, &LocalEffects::default()))
+        let lower = |precision| self.lower(owner, &body, &LocalEffects::default(), precision);
+        let may_make = |code: &&Expr| code.find(|expr| self.factories.may_make(expr)).is_some();
+        if self.factories.resource() == Resource::Broadcast && !body.code().iter().any(may_make) {
+            let sketch = lower(self.at_least(Precision::Types));
+            if sketch
+                .nested
+                .iter()
+                .chain([&sketch.graph])
+                .all(|it| it.sites.is_empty() && it.borrowed.is_empty())
+            {
+                return sketch;
+            }
+        }
+        self.settle(owner, &body, lower(Precision::Flow))
+    }
+
+    /// The precision that serves a question which needs `needed`. The reference mode leaves nothing out.
+    pub(super) fn at_least(&self, needed: Precision) -> Precision {
+        if self.symbols.library().mode() == Mode::Reference { Precision::Flow } else { needed }
     }
 
     /// Starts a question that does not share the steps of the last.
@@ -91,8 +112,20 @@ impl<'p> Analyzer<'p> {
     }
 
     /// The graphs of `body` and of every closure in it, with all its calls recorded.
-    pub(super) fn lower_everything(&self, owner: Owner<'p>, body: &Body<'p>) -> Rc<Unit<'p>> {
-        self.keep(ir::build(self, owner, body, &LocalEffects::default(), Extent::Everything))
+    pub(super) fn lower_everything(
+        &self,
+        owner: Owner<'p>,
+        body: &Body<'p>,
+        needed: Precision,
+    ) -> Rc<Unit<'p>> {
+        self.keep(ir::build(
+            self,
+            owner,
+            body,
+            &LocalEffects::default(),
+            Extent::Everything,
+            self.at_least(needed),
+        ))
     }
 
     pub(super) fn lower(
@@ -100,8 +133,9 @@ impl<'p> Analyzer<'p> {
         owner: Owner<'p>,
         body: &Body<'p>,
         effects: &LocalEffects<'p>,
+        precision: Precision,
     ) -> Rc<Unit<'p>> {
-        self.keep(ir::build(self, owner, body, effects, Extent::Broadcasts))
+        self.keep(ir::build(self, owner, body, effects, Extent::Broadcasts, precision))
     }
 
     fn keep(&self, unit: Unit<'p>) -> Rc<Unit<'p>> {
@@ -121,7 +155,7 @@ impl<'p> Analyzer<'p> {
                 && !effects.entry(function).or_insert(return_effects_of(self, graph)).is_empty()
         };
         while unit.called.iter().any(|graph| is_new_factory(graph, &mut effects)) {
-            unit = self.lower(owner, body, &effects);
+            unit = self.lower(owner, body, &effects, Precision::Flow);
         }
         unit
     }
@@ -131,8 +165,13 @@ impl<'p> Analyzer<'p> {
             Callee::Local(ref graph) => Some(Rc::clone(graph)),
             Callee::Member(member) => {
                 let function = member.function()?;
-                let build =
-                    || Some(self.settle(member.owner, &Body::Function(function), self.lowered(member)?));
+                let build = || {
+                    Some(self.settle(
+                        member.owner,
+                        &Body::Function(function),
+                        self.lowered(member, Precision::Flow)?,
+                    ))
+                };
                 Some(Rc::clone(&self.units.get(function, build)??.graph))
             }
             Callee::Unknown => None,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::analyzer::Analyzer;
 use super::factories::FunctionKey;
-use crate::ir::{self, Body, Callees, Calls, LocalEffects, Op, ReturnEffect, Ty, Unit};
+use crate::ir::{self, Body, Callees, Calls, LocalEffects, Op, Precision, ReturnEffect, Ty, Unit};
 use crate::model::caches::{Resource, SWEEP_WORDS, Sweep};
 use crate::model::control::{NOTHING, UNIT};
 use crate::model::{Family, details};
@@ -38,11 +38,17 @@ fn has_word(method: Member, wanted: &[&str]) -> bool {
 }
 
 impl<'p> Analyzer<'p> {
-    pub(super) fn lowered(&self, method: Member<'p>) -> Option<Rc<Unit<'p>>> {
-        let function = method.function()?;
-        let lower =
-            || Lowered::Method(self.lower(method.owner, &Body::Function(function), &LocalEffects::default()));
-        match self.lowered.get(std::ptr::from_ref(function).cast(), lower)? {
+    pub(super) fn lowered(&self, method: Member<'p>, needed: Precision) -> Option<Rc<Unit<'p>>> {
+        let (function, precision) = (method.function()?, self.at_least(needed));
+        let lower = || {
+            Lowered::Method(self.lower(
+                method.owner,
+                &Body::Function(function),
+                &LocalEffects::default(),
+                precision,
+            ))
+        };
+        match self.lowered.get((std::ptr::from_ref(function).cast(), precision), lower)? {
             Lowered::Method(unit) => Some(unit),
             Lowered::Value(_) => None,
         }
@@ -113,11 +119,13 @@ impl<'p> Callees<'p> for Analyzer<'p> {
             return Ty::written(&self.symbols, member.owner, declared);
         }
         let inferred = match member.definition {
-            Definition::Def(..) => self.lowered(member).map(|unit| unit.graph.result.clone()),
+            Definition::Def(..) => {
+                self.lowered(member, Precision::Types).map(|unit| unit.graph.result.clone())
+            }
             Definition::Let(binding) => {
                 binding.pattern.name().and(binding.value.as_ref()).and_then(|value| {
                     let lower = || Lowered::Value(ir::type_of(self, member.owner, value));
-                    match self.lowered.get(std::ptr::from_ref(binding).cast(), lower)? {
+                    match self.lowered.get((std::ptr::from_ref(binding).cast(), Precision::Types), lower)? {
                         Lowered::Value(ty) => Some(ty),
                         Lowered::Method(_) => None,
                     }
@@ -129,11 +137,12 @@ impl<'p> Callees<'p> for Analyzer<'p> {
     }
 
     fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
-        self.may_stop(method, caller) && self.lowered(method).is_some_and(|unit| unit.graph.stops_context())
+        self.may_stop(method, caller)
+            && self.lowered(method, Precision::Stops).is_some_and(|unit| unit.graph.stops_context())
     }
 
     fn sweeps(&self, method: Member<'p>) -> Vec<Sweep> {
-        let unit = has_word(method, &SWEEP_WORDS).then(|| self.lowered(method)).flatten();
+        let unit = has_word(method, &SWEEP_WORDS).then(|| self.lowered(method, Precision::Stops)).flatten();
         let nodes = unit.iter().flat_map(|unit| &unit.graph.nodes);
         nodes.filter_map(|node| if let Op::Sweep(sweep) = node.op { Some(sweep) } else { None }).collect()
     }

@@ -50,7 +50,7 @@ impl<F: Files> Checker<F> {
         let (before, mut withdrawn) = (Tally::of(found), Vec::new());
         for _ in 0..MIN_CHECKS.max(TEXT_BUDGET / source.text().len()) {
             let (text, applied) = fix::apply(source.text(), found, &pending);
-            let after = Tally::of(&self.check(&Source::new(text), id, Detail::Fixes).diagnostics);
+            let after = Tally::of(&self.check(&Source::new(text), id, Detail::Verdicts).diagnostics);
             let failures = before.failures(&after, applied.iter().map(|&index| key(&found[index])));
             let failed = applied.iter().filter(|&&index| failures.contains(&key(&found[index])));
             withdrawn.extend(failed.map(|&index| (index, Withdrawal::Failed)));

@@ -40,6 +40,8 @@ pub trait Files: Sync {
 
 /// A project, whatever keeps its files. A list of files is sorted, and may have too many but never too few.
 pub trait Library {
+    fn mode(&self) -> Mode;
+
     /// How many files there are.
     fn len(&self) -> usize;
 
@@ -207,6 +209,10 @@ impl<F: Files> Project<F> {
 }
 
 impl<F: Files> Library for Project<F> {
+    fn mode(&self) -> Mode {
+        self.mode
+    }
+
     fn len(&self) -> usize {
         self.opened.len()
     }

@@ -52,4 +52,4 @@ pub use print::print;
 pub use resolve::{Position, Signature, positioned};
 pub use resolved::{Called, Extent, ResolvedCall, ResolvedCalls};
 pub use types::Ty;
-pub use unit::{Body, Callees, Calls, LocalEffects, ReturnEffect, Unit, program_of};
+pub use unit::{Body, Callees, Calls, LocalEffects, Precision, ReturnEffect, Unit, program_of};

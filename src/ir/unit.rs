@@ -66,6 +66,18 @@ pub trait Callees<'p> {
     fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool;
 }
 
+/// How much a graph tells of the code that it calls. Each step takes more of that code to be parsed and lowered.
+///
+/// The types, the sites, the borrowed broadcasts and the resolved calls are the same in all three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Precision {
+    Types,
+    /// It also shows which calls stop the context.
+    Stops,
+    /// It also shows where values go. Only such a graph may be solved.
+    Flow,
+}
+
 /// What counts as a function.
 #[derive(Clone)]
 pub enum Body<'p> {

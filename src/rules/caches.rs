@@ -157,7 +157,7 @@ impl<'s, 'p> Cache<'s, 'p> {
     fn left_behind(&self) -> Option<Diagnostic> {
         let ReportContext { analyzer, analysed, subject, owner, detail, .. } = self.context;
         let (found, advice) = match subject.verdict {
-            _ if detail == Detail::Fixes => return None,
+            _ if detail <= Detail::Fixes => return None,
             Verdict::LazyEscape => (
                 analyzer.repeated_escape(owner, &analysed.graph, subject)?.chain,
                 "work that is built from it leaves the function. Cache where that work is run, or return the Dataset too, and release it there",

@@ -148,6 +148,9 @@ impl<'s, 'p> ReportContext<'s, 'p> {
 
     /// Gives a leak its fix, and the help that goes with it.
     pub fn mend(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        if self.detail == Detail::Verdicts {
+            return diagnostic;
+        }
         let (mended, refusal) = match self.planner.release(self.subject) {
             Some(Ok(mended)) => (Some(mended), None),
             other => (None, other.and_then(Result::err)),

@@ -33,7 +33,9 @@ use crate::source::{Source, Span};
 /// How much a check finds out. Each step takes more searches for callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// The findings that a fix can mend or cause, without their chains.
+    /// The findings that a fix can mend or cause, without their chains. A leak gets neither its fix nor its help.
+    Verdicts,
+    /// The same findings, with their fixes.
     Fixes,
     Findings,
     /// Also how often each broadcast is made, whether or not it has a finding.
@@ -131,7 +133,7 @@ fn of_uses(context: &ReportContext) -> Vec<Diagnostic> {
 /// Adds the findings that are read from the tree of a whole member, closures and all. `function` is its outermost,
 /// and `findings` have the rest of the member's.
 pub fn apply_to_member(function: &Function, has_streams: bool, findings: &mut Findings) {
-    if function.detail == Detail::Fixes {
+    if function.detail <= Detail::Fixes {
         return;
     }
     findings.diagnostics.extend(broadcast_in_task::released(function));

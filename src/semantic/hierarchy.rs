@@ -16,7 +16,7 @@ const MAX_SUBCLASS_FILES: usize = 32;
 const MAX_DEFINING_FILES: usize = 2;
 
 /// The bodies that may run in place of a method's own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overrides<'p> {
     pub members: Vec<Member<'p>>,
     /// There may be others: in an anonymous or local class, or past the limit of the search.
@@ -97,12 +97,16 @@ impl<'p> Symbols<'p> {
 
     /// What may run when `member`, called `name`, is selected on a `class` or on one of the project's subclasses.
     pub fn overrides(&self, class: Owner<'p>, member: Member<'p>, name: &str) -> Overrides<'p> {
-        let mut found = Overrides::default();
         let is_sealed = member.modifiers().private || member.modifiers().is_final;
         if is_sealed || class.kind() != TemplateKind::Class || class.header().modifiers.is_final {
-            return found;
+            return Overrides::default();
         }
-        let inherited = self.ancestors(class);
+        self.overrides
+            .get((class, name.to_owned()), Overrides::default(), || self.find_overrides(class, name))
+    }
+
+    fn find_overrides(&self, class: Owner<'p>, name: &str) -> Overrides<'p> {
+        let (mut found, inherited) = (Overrides::default(), self.ancestors(class));
         let (mut classes, mut next, mut opened, mut searched) = (vec![class], 0, 0, Vec::new());
         while let Some(&parent) = classes.get(next) {
             let candidates = self.library.extending(parent.name());

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::definitions::{Member, Owner};
+use super::hierarchy::Overrides;
 use super::locals::Locals;
 use super::paths::LibraryPath;
 use super::scopes::{Declared, declarations};
@@ -72,6 +73,7 @@ pub struct Symbols<'p> {
     pub(super) own: &'p File,
     pub(super) own_id: Option<FileId>,
     pub(super) ancestors: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
+    pub(super) overrides: Cache<(Owner<'p>, String), Overrides<'p>>,
     declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
     imported_paths: Cache<*const Import, Term<'p>>,
     /// The number in the key says how many of the template's imports hold.
@@ -80,8 +82,8 @@ pub struct Symbols<'p> {
 
 impl<'p> Symbols<'p> {
     pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<FileId>) -> Self {
-        let (ancestors, declarations, imported_paths, in_templates) = Default::default();
-        Symbols { library, own, own_id, ancestors, declarations, imported_paths, in_templates }
+        let (ancestors, overrides, declarations, imported_paths, in_templates) = Default::default();
+        Symbols { library, own, own_id, ancestors, overrides, declarations, imported_paths, in_templates }
     }
 
     pub fn library(&self) -> &'p dyn Library {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Location;
 use crate::analysis::Analyzer;
-use crate::ir::{self, Body, Graph, ResolvedCall, Site, Unit};
+use crate::ir::{self, Body, Graph, Precision, ResolvedCall, Site, Unit};
 use crate::model::details;
 use crate::semantic::{LocalId, Locals, Owner};
 use crate::source::Span;
@@ -28,7 +28,9 @@ pub struct Code<'p> {
     mentions: FxHashMap<&'p str, Vec<&'p Expr>>,
     /// The same, by their ends.
     ends: FxHashMap<usize, Vec<&'p Expr>>,
-    unit: OnceCell<Rc<Unit<'p>>>,
+    /// It is lowered for the sake of its types, and again if a value must be followed through it.
+    typed: OnceCell<Rc<Unit<'p>>>,
+    solvable: OnceCell<Rc<Unit<'p>>>,
 }
 
 fn returns(branch: &Expr) -> bool {
@@ -40,10 +42,21 @@ fn returns(branch: &Expr) -> bool {
 
 impl<'p> Code<'p> {
     fn new(owner: Owner<'p>, body: Body<'p>, statements: &[&'p Expr]) -> Self {
-        let (early_returns, assignments, parents, mentions, ends, unit) = Default::default();
+        let (early_returns, assignments, parents, mentions, ends, typed, solvable) = Default::default();
         let (locals, name) = (body.locals(), body.name(owner));
-        let mut code =
-            Code { owner, body, name, locals, early_returns, assignments, parents, mentions, ends, unit };
+        let mut code = Code {
+            owner,
+            body,
+            name,
+            locals,
+            early_returns,
+            assignments,
+            parents,
+            mentions,
+            ends,
+            typed,
+            solvable,
+        };
         for statement in statements {
             statement.walk(&mut |expr| {
                 code.index(expr);
@@ -104,18 +117,17 @@ impl<'p> Code<'p> {
         Location { owner: self.owner, span: expr.focus(self.owner.file.text()) }
     }
 
-    fn unit(&self, analyzer: &Analyzer<'p>) -> &Unit<'p> {
-        self.unit.get_or_init(|| analyzer.lower_everything(self.owner, &self.body))
-    }
-
     /// What `call` resolves to. There is no answer for a local value, or for code that lowering does not reach.
     pub fn resolved(&self, analyzer: &Analyzer<'p>, call: &Expr) -> Option<&ResolvedCall<'p>> {
-        self.unit(analyzer).resolved.get(&std::ptr::from_ref(call))
+        let unit =
+            self.typed.get_or_init(|| analyzer.lower_everything(self.owner, &self.body, Precision::Types));
+        unit.resolved.get(&std::ptr::from_ref(call))
     }
 
     /// The graph that has the result of `call`, and the site from which that result can be followed.
     pub fn result_of(&self, analyzer: &Analyzer<'p>, call: &Expr) -> Option<(&Graph<'p>, &Site<'p>)> {
-        let unit = self.unit(analyzer);
+        let unit =
+            self.solvable.get_or_init(|| analyzer.lower_everything(self.owner, &self.body, Precision::Flow));
         let mut graphs = unit.nested.iter().chain([&unit.graph]);
         graphs.find_map(|graph| Some((&**graph, graph.results.get(&std::ptr::from_ref(call))?)))
     }

@@ -7,7 +7,7 @@ use super::functions::Runs;
 use crate::ir::inspect::{self, Side, Source};
 use crate::ir::resolve::Captures;
 use crate::ir::variables::Value;
-use crate::ir::{Input, Op, Place, Step, Ty, Var, Via};
+use crate::ir::{Input, Op, Place, Precision, Step, Ty, Var, Via};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
 use crate::syntax::tree::Expr;
@@ -97,6 +97,9 @@ impl<'p> Lowering<'_, 'p> {
     /// The effects of `code` that someone may run on the driver: what it assigns, stores or starts perhaps holds
     /// what it captured.
     pub(super) fn may_run(&mut self, code: &'p Expr) {
+        if self.precision < Precision::Flow {
+            return;
+        }
         let trace = inspect::trace(self.resolver(), code, Side::Driver);
         for (var, sources) in trace.stored {
             if !self.out.variables[var].ty.is_plain_data() {

@@ -7,7 +7,9 @@ use super::calls::Receiver;
 use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Cached, Callee, Input, Invoke, Op, Plan, ReturnEffect, Step, Throws, Ty, Var, Via, inspect};
+use crate::ir::{
+    Cached, Callee, Input, Invoke, Op, Plan, Precision, ReturnEffect, Step, Throws, Ty, Var, Via, inspect,
+};
 use crate::model::{Family, guesses};
 use crate::syntax::tree::{Passing, Role};
 
@@ -87,6 +89,7 @@ impl<'p> Lowering<'_, 'p> {
             _ => inputs.extend(application.receiver.value.via(Via::Capture)),
         }
         if !values.is_empty()
+            && self.precision == Precision::Flow
             && application.callee.function().and_then(|it| it.body.as_ref()).is_some_and(inspect::has_release)
         {
             let handles: Vec<_> =
@@ -115,7 +118,9 @@ impl<'p> Lowering<'_, 'p> {
             self.out.unsettle(&graph.captured, site.expr.span);
         }
         // A failure inside the helper that clears the caches is not its caller's fault.
-        if let (Callee::Member(member), true) = (&callee, self.follows_caches()) {
+        if let (Callee::Member(member), true, Precision::Flow) =
+            (&callee, self.follows_caches(), self.precision)
+        {
             self.callees
                 .sweeps(*member)
                 .into_iter()
@@ -126,6 +131,7 @@ impl<'p> Lowering<'_, 'p> {
         self.out.expose(&surplus, span);
         let owner = application.receiver.value.var;
         if let Some(owner) = owner
+            && self.precision == Precision::Flow
             && guesses::is_setter(site.name, site.arity())
             && callee.function().is_none()
         {
@@ -153,7 +159,7 @@ impl<'p> Lowering<'_, 'p> {
         if !matches!(callee, Callee::Unknown) {
             self.record_result(site.expr, to);
         }
-        if self.stops(&callee) {
+        if self.precision >= Precision::Stops && self.stops(&callee) {
             self.out.emit(Op::Stop, span);
         }
         if self.never_returns(&callee) {
@@ -170,7 +176,8 @@ impl<'p> Lowering<'_, 'p> {
 
     /// The result may be the receiver or a part of it, so that what is stored in it is in the receiver too.
     fn may_return_part(&self, application: &Application<'p>, site: CallSite<'p>) -> bool {
-        matches!(application.result.family(), Family::Unknown | Family::Collection | Family::Option)
+        self.precision == Precision::Flow
+            && matches!(application.result.family(), Family::Unknown | Family::Collection | Family::Option)
             && match application.callee.function() {
                 Some(function) => !inspect::returns_new_object(function),
                 None => guesses::returns_part(site.name, application.passed.len()),
@@ -240,7 +247,7 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    pub(super) fn stops(&self, callee: &Callee<'p>) -> bool {
+    fn stops(&self, callee: &Callee<'p>) -> bool {
         match callee {
             Callee::Member(member) => self.callees.stops(*member, self.owner),
             Callee::Local(graph) => graph.stops_context(),

@@ -37,7 +37,7 @@ use super::emitter::{Destination, Emitter};
 use super::resolve::{CallSite, Resolver};
 use super::scopes::Scopes;
 use super::variables::Value;
-use super::{Body, Callees, Extent, Graph, LocalEffects, ResolvedCalls, Ty, Unit, Var};
+use super::{Body, Callees, Extent, Graph, LocalEffects, Precision, ResolvedCalls, Ty, Unit, Var};
 use crate::model::Family;
 use crate::semantic::{Locals, Owner};
 use crate::source::Span;
@@ -51,9 +51,10 @@ pub fn build<'p>(
     body: &Body<'p>,
     effects: &LocalEffects<'p>,
     extent: Extent,
+    precision: Precision,
 ) -> Unit<'p> {
     let (locals, name) = (body.locals(), body.name(owner));
-    let mut lowering = Lowering { extent, ..Lowering::new(callees, owner, locals, effects) };
+    let mut lowering = Lowering { extent, precision, ..Lowering::new(callees, owner, locals, effects) };
     if lowering.follows_caches() {
         lowering.cache_notes = CacheNotes::of(body);
     }
@@ -97,6 +98,7 @@ struct Lowering<'b, 'p> {
     /// What each open `Using.Manager` has been given, by the variable that has the manager.
     managed: FxHashMap<Var, Vec<Value<'p>>>,
     extent: Extent,
+    precision: Precision,
     resolved: ResolvedCalls<'p>,
     has_streams: bool,
 }
@@ -126,6 +128,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
             unfollowed: Vec::new(),
             managed: FxHashMap::default(),
             extent: Extent::Broadcasts,
+            precision: Precision::Types,
             resolved: ResolvedCalls::default(),
             has_streams: false,
         }

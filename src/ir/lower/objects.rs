@@ -8,7 +8,9 @@ use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::scopes::Binding;
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{AliasKind, Called, Extent, Input, Op, Place, ReturnEffect, Step, Ty, Via, inspect};
+use crate::ir::{
+    AliasKind, Called, Extent, Input, Op, Place, Precision, ReturnEffect, Step, Ty, Via, inspect,
+};
 use crate::model::Family;
 use crate::semantic::{Member, Owner};
 use crate::source::Span;
@@ -193,7 +195,7 @@ impl<'p> Lowering<'_, 'p> {
             })
             .collect();
         let used = match class {
-            Some(class) if !fields.is_empty() => {
+            Some(class) if !fields.is_empty() && self.precision == Precision::Flow => {
                 inspect::used_by_initializer(self.callees.symbols(), class, fields)
             }
             _ => Vec::new(),
