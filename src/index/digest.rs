@@ -88,7 +88,7 @@ const RECENT_WORDS: usize = 2048;
 pub struct Digest {
     /// Its leading package clauses, joined by dots.
     pub(super) package: Box<str>,
-    /// It may open a further package, by `package p { … }` or a package object.
+    /// It may open a further package, by `package p { … }`.
     pub(super) has_inner_package: bool,
     pub(super) relations: Vec<(Relation, Key)>,
     /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
@@ -147,13 +147,6 @@ impl Digest {
         self.subclasses.iter().copied().chain(aliases)
     }
 
-    /// If not, the file defines no member of `package`.
-    pub(super) fn may_define_in(&self, package: &str) -> bool {
-        let is_inner =
-            |rest: &str| self.has_inner_package && (self.package.is_empty() || rest.starts_with('.'));
-        package.strip_prefix(&*self.package).is_some_and(|rest| rest.is_empty() || is_inner(rest))
-    }
-
     /// If not, the file's code does not have the name with this key.
     pub(super) fn may_name(&self, key: Key) -> bool {
         let has_it = |words: &[Key]| words.iter().fold(false, |found, &word| found | (word == key));
@@ -187,8 +180,9 @@ impl Reader<'_> {
         match word {
             b"broadcast" => self.digest.calls_broadcast |= clauses::may_be_method(text, after),
             b"package" => {
-                self.digest.has_inner_package |= span.start >= self.clauses_end;
-                self.relate(Relation::DefinesPackageObject, clauses::package_object(text, after));
+                let object = clauses::package_object(text, after);
+                self.digest.has_inner_package |= object.is_none() && span.start >= self.clauses_end;
+                self.relate(Relation::DefinesPackageObject, object);
             }
             b"extension" => self.has_extension = true,
             b"def" => _ = self.define(Relation::DefinesFunction, after),

@@ -11,6 +11,7 @@ mod code;
 mod digest;
 mod mentions;
 mod open;
+mod packages;
 mod postings;
 mod project;
 mod reference;
@@ -21,6 +22,7 @@ pub use calls::{broadcast_calls, broadcast_calls_after};
 pub use digest::Digest;
 pub use mentions::mentions;
 pub use open::{OpenFile, Part};
+pub use packages::PackageFiles;
 pub use project::{Files, Library, Mode, Project};
 pub use search::Search;
 

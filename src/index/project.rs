@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
+use super::packages::{PackageFiles, Packages, split_last};
 use super::postings::Postings;
 use super::{OpenFile, Search, reference};
 use crate::source::FileId;
@@ -14,6 +15,8 @@ use crate::syntax::File;
 
 /// Up to so many files that a digest says may have a name are read to make sure, since two words can share a key.
 const FEW_FILES: usize = 32;
+
+pub type FileList = SmallVec<[FileId; 4]>;
 
 /// How much work may be skipped. Both modes must give the same findings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,14 +50,11 @@ pub trait Library {
 
     fn file(&self, file: FileId) -> Option<&File>;
 
-    /// Those of `files` that may define a member of `package`.
-    fn in_package(&self, files: &[FileId], package: &str) -> Vec<FileId>;
+    /// `name` is its full name.
+    fn package(&self, name: &str) -> PackageFiles<'_>;
 
-    /// The files that may define a function or a template of this name right in some package.
-    fn defining_in_package(&self, name: &str) -> &[FileId];
-
-    /// The files that may have a package object of this name.
-    fn defining_package_object(&self, name: &str) -> &[FileId];
+    /// If not, no package whose last name is `last` has a function or a template called `name`, or a package object.
+    fn may_have_member(&self, last: &str, name: &str) -> bool;
 
     /// The files that may have a `def` of this name.
     fn defining_function(&self, name: &str) -> &[FileId];
@@ -89,10 +89,8 @@ pub struct Project<F> {
     mode: Mode,
     opened: Vec<OnceLock<Option<Box<OpenFile>>>>,
     /// The files that stand in each relation to each name.
-    relations: FxHashMap<(Relation, Key), SmallVec<[FileId; 2]>>,
-    /// The files of each package, but for those that may open a further one.
-    packages: FxHashMap<Box<str>, Vec<FileId>>,
-    opening_packages: FxHashMap<Box<str>, Vec<FileId>>,
+    relations: FxHashMap<(Relation, Key), FileList>,
+    packages: Packages,
     /// It is made when a name is first sought.
     postings: OnceLock<Postings>,
     /// The other names that each name is given anywhere.
@@ -104,9 +102,9 @@ pub struct Project<F> {
 impl<F: Files> Project<F> {
     pub fn new(files: F, mode: Mode) -> Self {
         let opened = files.digests().iter().map(|_| OnceLock::new()).collect();
-        let (relations, packages, opening_packages, postings, aliases, heirs) = Default::default();
-        let mut project =
-            Project { files, mode, opened, relations, packages, opening_packages, postings, aliases, heirs };
+        let packages = Packages::of(files.digests());
+        let (relations, postings, aliases, heirs) = Default::default();
+        let mut project = Project { files, mode, opened, relations, packages, postings, aliases, heirs };
         let parsed: Vec<_> = match mode {
             Mode::Fast => Vec::new(),
             Mode::Reference => {
@@ -124,9 +122,6 @@ impl<F: Files> Project<F> {
                     files.push(file);
                 }
             }
-            let packages =
-                if digest.has_inner_package { &mut project.opening_packages } else { &mut project.packages };
-            packages.entry(digest.package.clone()).or_default().push(file);
             digest.heirs().for_each(|(class, heir)| project.heirs.entry(class).or_default().push(heir));
             for (original, alias) in &digest.aliases {
                 project.aliases.entry(original.clone()).or_default().push(alias.clone());
@@ -221,31 +216,19 @@ impl<F: Files> Library for Project<F> {
         Some(&self.open(file)?.file)
     }
 
-    fn in_package(&self, files: &[FileId], package: &str) -> Vec<FileId> {
-        if self.mode == Mode::Reference || files.is_empty() {
-            return files.to_vec();
-        } else if files.len() <= FEW_FILES {
-            return files.iter().copied().filter(|&file| self.digest(file).may_define_in(package)).collect();
+    fn package(&self, name: &str) -> PackageFiles<'_> {
+        match self.mode {
+            Mode::Fast => self.packages.get(name),
+            Mode::Reference => PackageFiles {
+                objects: self.related(Relation::DefinesPackageObject, split_last(name).1).into(),
+                members: [&self.relations].into_iter().collect(),
+            },
         }
-        let outer = package.match_indices('.').map(|(at, _)| &package[..at]).chain(["", package]);
-        let lists = outer.filter_map(|it| self.opening_packages.get(it)).chain(self.packages.get(package));
-        let mut found = Vec::new();
-        for list in lists {
-            let (short, long) =
-                if list.len() < files.len() { (&list[..], files) } else { (files, &list[..]) };
-            found.extend(short.iter().filter(|file| long.binary_search(file).is_ok()));
-        }
-        found.sort_unstable();
-        found.dedup();
-        found
     }
 
-    fn defining_in_package(&self, name: &str) -> &[FileId] {
-        self.related(Relation::DefinesInPackage, name)
-    }
-
-    fn defining_package_object(&self, name: &str) -> &[FileId] {
-        self.related(Relation::DefinesPackageObject, name)
+    fn may_have_member(&self, last: &str, name: &str) -> bool {
+        !self.related(Relation::DefinesInPackage, name).is_empty()
+            || !self.related(Relation::DefinesPackageObject, last).is_empty()
     }
 
     fn defining_function(&self, name: &str) -> &[FileId] {
@@ -349,16 +332,23 @@ mod tests {
     #[test]
     fn a_package_object_opens_a_package_inside_the_files_own() {
         let project = project("/* c */ package a.`b`\npackage c;\npackage object d { }");
-        let may_define_in = |package| !project.in_package(&[FileId::new(0)], package).is_empty();
-        assert_eq!(["a.b", "a.b.c", "a.b.c.d"].map(may_define_in), [false, true, true]);
+        let may_define_in = |package| !project.package(package).defining("f").is_empty();
+        assert_eq!(["a.b.d", "a.b.c", "a.b.c.d", "a.b.c.e"].map(may_define_in), [false, false, true, false]);
     }
 
     #[test]
-    fn a_file_with_no_inner_package_defines_members_of_its_own_alone() {
-        let project = project("package a\nclass B");
-        assert_eq!(
-            ["", "a", "a.b"].map(|it| !project.in_package(&[FileId::new(0)], it).is_empty()),
-            [false, true, false]
-        );
+    fn a_file_defines_members_of_its_own_package_and_of_any_that_it_opens() {
+        let packages = ["", "a", "a.b", "ab"];
+        for (text, expected) in [
+            ("package a\nclass B", [false, true, false, false]),
+            ("package a\nobject C { class B }", [false; 4]),
+            ("package a\nobject C { class B", [false, true, false, false]),
+            ("package a\nextension (n: Int) { def B = 1 }", [false, true, false, false]),
+            ("package a\npackage b { class B }", [false, true, true, false]),
+            ("package a { class B }", [true; 4]),
+        ] {
+            let project = project(text);
+            assert_eq!(packages.map(|it| !project.package(it).defining("B").is_empty()), expected, "{text}");
+        }
     }
 }

@@ -40,11 +40,15 @@ impl LibraryPath {
     }
 
     pub fn name(&self) -> &str {
-        self.written.rsplit('.').next().unwrap_or_default()
+        &self.written[self.last_dot().map_or(0, |dot| dot + 1)..]
     }
 
     /// What stands before its last name. It is empty for a name that no import spells out.
     pub fn qualifier(&self) -> &str {
-        self.written.rsplit_once('.').map_or("", |(qualifier, _)| qualifier)
+        &self.written[..self.last_dot().unwrap_or(0)]
+    }
+
+    fn last_dot(&self) -> Option<usize> {
+        self.written.bytes().rposition(|byte| byte == b'.')
     }
 }

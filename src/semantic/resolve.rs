@@ -5,13 +5,14 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::definitions::{Member, Owner};
 use super::hierarchy::Overrides;
 use super::locals::Locals;
 use super::paths::LibraryPath;
 use super::scopes::{Declared, declarations};
-use crate::index::{FileId, Library};
+use crate::index::{FileId, Library, PackageFiles};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Type};
 use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, with_stack};
@@ -67,6 +68,14 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
     }
 }
 
+/// A package that the project may put something into.
+struct Package<'p> {
+    name: Box<str>,
+    files: PackageFiles<'p>,
+    /// The file being checked is in it.
+    is_own: bool,
+}
+
 /// The project as seen from the file being checked, whose text replaces the stored one.
 pub struct Symbols<'p> {
     pub(super) library: &'p dyn Library,
@@ -77,13 +86,28 @@ pub struct Symbols<'p> {
     declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
     imported_paths: Cache<*const Import, Term<'p>>,
     /// The number in the key says how many of the template's imports hold.
-    in_templates: Cache<(Owner<'p>, usize, String, Namespace), Meaning<'p>>,
+    in_templates: Cache<(Owner<'p>, usize, SmallVec<[u8; 24]>, Namespace), Meaning<'p>>,
+    /// The packages of the project that each wildcard import may mean.
+    imported_packages: Cache<*const Import, Rc<[Rc<Package<'p>>]>>,
+    packages: RefCell<FxHashMap<Box<str>, Option<Rc<Package<'p>>>>>,
 }
 
 impl<'p> Symbols<'p> {
     pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<FileId>) -> Self {
-        let (ancestors, overrides, declarations, imported_paths, in_templates) = Default::default();
-        Symbols { library, own, own_id, ancestors, overrides, declarations, imported_paths, in_templates }
+        let (ancestors, overrides, declarations, imported_paths, in_templates, imported_packages, packages) =
+            Default::default();
+        Symbols {
+            library,
+            own,
+            own_id,
+            ancestors,
+            overrides,
+            declarations,
+            imported_paths,
+            in_templates,
+            imported_packages,
+            packages,
+        }
     }
 
     pub fn library(&self) -> &'p dyn Library {
@@ -162,7 +186,7 @@ impl<'p> Symbols<'p> {
             }
         }
         let imports = owner.imports().partition_point(|&(from, _)| from <= offset);
-        let key = (owner, imports, name.to_owned(), namespace);
+        let key = (owner, imports, SmallVec::from_slice(name.as_bytes()), namespace);
         let in_header = owner.file.templates()[owner.template].header.contains(Span::at(offset));
         if in_header {
             return self.lookup_in_templates(owner, offset, name, namespace);
@@ -202,7 +226,6 @@ impl<'p> Symbols<'p> {
             let in_header = owner.file.templates()[owner.template].header.contains(Span::at(offset));
             let member = match owner.kind() {
                 _ if in_header && namespace == Namespace::Types => None,
-                TemplateKind::Package => own_meaning(owner, name, namespace),
                 _ if may_be_member && !in_header => self.member_meaning(owner, name, namespace),
                 _ => own_meaning(owner, name, namespace),
             };
@@ -224,7 +247,8 @@ impl<'p> Symbols<'p> {
                 }
             }
         }
-        let in_package = packages.iter().rev().find_map(|package| self.in_package(package, name, namespace));
+        let in_package =
+            packages.iter().rev().find_map(|it| self.in_package(&*self.package(it)?, name, namespace));
         in_package.unwrap_or_else(|| {
             let own = packages.iter().filter(|package| !package.is_empty()).map(|it| Rc::from(it.as_str()));
             let bases = own.chain(wildcards.into_iter().map(LibraryPath::into_written));
@@ -265,7 +289,14 @@ impl<'p> Symbols<'p> {
                 Some(self.select_in(&self.imported_path(owner, end, import), original, namespace))
             }
             Selector::Wildcard { except } if !except.iter().any(|hidden| hidden == name) => {
-                self.defined_in(&self.imported_path(owner, end, import), name, namespace)
+                match self.imported_path(owner, end, import) {
+                    Term::Library(path) => {
+                        let find = || path.candidates().filter_map(|it| self.package(&it)).collect();
+                        let packages = self.imported_packages.get(import, Rc::default(), find);
+                        packages.iter().find_map(|package| self.in_package(package, name, namespace))
+                    }
+                    term => self.defined_in(&term, name, namespace),
+                }
             }
             _ => None,
         }
@@ -283,14 +314,17 @@ impl<'p> Symbols<'p> {
         match term {
             Term::Object(object) => self.member_meaning(*object, name, namespace),
             Term::Library(path) if !self.may_be_in_package(path.name(), name) => None,
-            Term::Library(path) => {
-                path.candidates().find_map(|package| self.in_package(&package, name, namespace))
-            }
+            Term::Library(path) => path
+                .candidates()
+                .find_map(|package| self.in_package(&*self.package(&package)?, name, namespace)),
             _ => None,
         }
     }
 
     fn member_meaning(&self, owner: Owner<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+        if owner.kind() == TemplateKind::Package {
+            return own_meaning(owner, name, namespace);
+        }
         let members = if namespace == Namespace::Terms { self.members(owner, name) } else { Vec::new() };
         if !members.is_empty() {
             return Some(Meaning::Term(Term::Members(owner, members)));
@@ -300,38 +334,46 @@ impl<'p> Symbols<'p> {
         })
     }
 
-    /// The files that may define `name` in a package whose last name is `last`, or that package's object.
-    fn package_files(&self, last: &str, name: &str) -> [&'p [FileId]; 2] {
-        [self.library.defining_in_package(name), self.library.defining_package_object(last)]
-    }
-
     /// If not, no package whose last name is `last` has `name`. Most names are a library's, and this spares spelling
     /// out each package that they might be in.
     fn may_be_in_package(&self, last: &str, name: &str) -> bool {
         let is_own =
             |template: &usize| Owner { file: self.own, template: *template }.package().ends_with(last);
-        self.package_files(last, name).iter().any(|files| !files.is_empty())
-            || self.own.package_templates().iter().any(is_own)
+        self.library.may_have_member(last, name) || self.own.package_templates().iter().any(is_own)
+    }
+
+    /// The package with this full name, if the project may put anything into it.
+    fn package(&self, name: &str) -> Option<Rc<Package<'p>>> {
+        if let Some(known) = self.packages.borrow().get(name) {
+            return known.clone();
+        }
+        let (files, is_own) = (self.library.package(name), templates_of(self.own, name).next().is_some());
+        let package =
+            (is_own || !files.is_empty()).then(|| Rc::new(Package { name: name.into(), files, is_own }));
+        self.packages.borrow_mut().insert(name.into(), package.clone());
+        package
     }
 
     /// A class, object or top-level function of `package`, or a member of its package object.
-    fn in_package(&self, package: &str, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
-        let last = package.rsplit('.').next().unwrap_or_default();
-        let files = self.package_files(last, name).into_iter();
-        let mut candidates: Vec<_> =
-            files.flat_map(|files| self.library.in_package(files, package)).collect();
-        candidates.sort_unstable();
-        candidates.dedup();
+    fn in_package(&self, package: &Package<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+        let others = package.files.defining(name).into_iter().filter(|&file| Some(file) != self.own_id);
+        let files =
+            others.filter_map(|file| self.library.file(file)).chain(package.is_own.then_some(self.own));
         let mut found = Vec::new();
-        for file in self.open(&candidates) {
-            let owners = file.package_templates().iter().map(|&template| Owner { file, template });
-            for owner in owners.filter(|owner| owner.package() == package) {
-                found.extend(self.member_meaning(owner, name, namespace));
-            }
+        for file in files {
+            found.extend(
+                templates_of(file, &package.name).filter_map(|it| self.member_meaning(it, name, namespace)),
+            );
         }
         // Two files define it where a project has variants of one source, and the build picks one.
         if found.len() > 1 { Some(UNKNOWN) } else { found.pop() }
     }
+}
+
+/// The templates of `file` whose members are those of `package`.
+fn templates_of<'p>(file: &'p File, package: &str) -> impl Iterator<Item = Owner<'p>> {
+    let owners = file.package_templates().iter().map(move |&template| Owner { file, template });
+    owners.filter(move |owner| owner.package() == package)
 }
 
 fn as_term(meaning: Meaning) -> Term {

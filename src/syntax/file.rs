@@ -10,7 +10,7 @@ use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
 use super::scan::{self, Code};
 use super::tidy::Indentation;
 use super::tree::{Class, Expr, Kind};
-use super::{ambiguity, cutter, parser};
+use super::{ambiguity, cutter, heads, parser};
 use crate::source::{FileId, Span};
 
 pub type TemplateId = usize;
@@ -365,12 +365,18 @@ impl File {
     /// The same statements, though a lone `def` may lack its body, which saves parsing it.
     pub fn signatures(&self, id: ItemId) -> &[Expr] {
         let item = &self.items()[id];
-        match item.equals {
-            _ if self.parsing == Parsing::Whole => self.statements(id),
-            Some(equals) if item.kind == ItemKind::Def && item.names.len() == 1 => {
-                self.signatures[id].get_or_init(|| self.parse_head(Span::new(item.span.start, equals)))
-            }
-            _ => self.statements(id),
+        if self.parsing == Parsing::Whole || item.kind != ItemKind::Def || item.names.len() != 1 {
+            return self.statements(id);
+        }
+        let head = item.span.up_to(item.equals.unwrap_or(item.span.end));
+        let read = || match heads::signature(self.laid_out(), head) {
+            Some(signature) => vec![signature],
+            None if item.equals.is_some() => self.parse_head(head),
+            None => Vec::new(),
+        };
+        match &self.signatures[id].get_or_init(read)[..] {
+            [] => self.statements(id),
+            signatures => signatures,
         }
     }
 
@@ -378,6 +384,9 @@ impl File {
     pub fn header(&self, id: TemplateId) -> &Class {
         self.headers[id].get_or_init(|| {
             let template = &self.templates()[id];
+            if let Some(class) = heads::header(self.laid_out(), template.header) {
+                return class;
+            }
             let parsed = (template.kind != TemplateKind::Package).then(|| self.parse_head(template.header));
             match parsed.and_then(|mut statements| statements.pop()) {
                 Some(Expr { kind: Kind::Class(class), .. }) => *class,

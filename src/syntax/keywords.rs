@@ -37,3 +37,19 @@ pub fn needs_more(word: &str) -> bool {
         || matches!(word, "if" | "while" | "for" | "try" | "new" | "throw" | "return")
         || matches!(word, "def" | "val" | "var")
 }
+
+/// A name of ASCII letters, digits and underscores that is no keyword in either dialect, not even a soft one.
+pub fn is_plain_name(word: &str) -> bool {
+    let is_other_keyword =
+        matches!(
+            word,
+            "_" | "this" | "super" | "null" | "true" | "false" | "macro" | "enum" | "export" | "given"
+        ) || matches!(word, "using" | "extension" | "erased" | "tracked" | "into" | "as" | "end");
+    word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !(is_other_keyword
+            || needs_more(word)
+            || is_definer(word)
+            || is_modifier(word)
+            || is_soft_modifier(word))
+}

@@ -10,6 +10,7 @@ mod cutter;
 mod dialect;
 mod extents;
 mod file;
+mod heads;
 mod imports;
 mod keywords;
 mod lower;

@@ -1,0 +1,293 @@
+//! Reads a plain signature or class header from its tokens, which is many times quicker than a parse.
+//!
+//! Most of what is read of other files is such heads. This knows only their commonest forms, and gives the tree that the
+//! parser would. At anything else it gives up, and the parser is asked. The reference mode never uses it.
+
+use super::keywords::{is_arrow, is_plain_name};
+use super::scan::{self, TokenKind};
+use super::tree::{
+    Argument, Class, Expr, Function, Kind, Literal, Modifiers, Parameter, Passing, Pattern, Type,
+    TypeParameter,
+};
+use crate::source::Span;
+
+/// A type that is nested deeper than this is left to the parser.
+const MAX_TYPE_DEPTH: usize = 16;
+
+/// The `def` without a body that is all of `span`.
+pub fn signature(text: &str, span: Span) -> Option<Expr> {
+    let mut reader = Reader::over(text, span);
+    let modifiers = reader.modifiers()?;
+    reader.take("def")?;
+    let name = if reader.next == "this" { reader.advance() } else { reader.name()? }.to_owned();
+    let type_parameters = reader.type_parameters()?;
+    let has_brackets = reader.next == "(";
+    let parameters = reader.parameters()?;
+    let result = if reader.skip(":") { Some(reader.ty()?) } else { None };
+    let (span, entry_point) = (reader.since(span.start), name == "main");
+    let function = Function {
+        name,
+        span,
+        parameters,
+        type_parameters,
+        modifiers,
+        result,
+        has_brackets,
+        entry_point,
+        ..Function::default()
+    };
+    reader.next.is_empty().then(|| Expr { span, kind: Kind::Def(Box::new(function)) })
+}
+
+/// The class, trait or object without a body that is all of `span`.
+pub fn header(text: &str, span: Span) -> Option<Class> {
+    let mut reader = Reader::over(text, span);
+    let modifiers = reader.modifiers()?;
+    let mut class =
+        Class { modifiers: Modifiers { case: reader.skip("case"), ..modifiers }, ..Class::default() };
+    class.is_object = reader.skip("object");
+    if !class.is_object && !reader.skip("class") {
+        reader.take("trait")?;
+    }
+    class.name = reader.name()?.to_owned();
+    class.type_parameters = reader.type_parameters()?;
+    // These are the constructor's.
+    reader.modifiers()?;
+    class.parameters = reader.parameters()?;
+    if reader.skip("extends") {
+        class.parents.push(reader.named_type()?);
+        while reader.next == "(" && !reader.starts_line() {
+            class.arguments.extend(reader.list(")", Reader::argument)?);
+        }
+        while reader.skip("with") {
+            class.parents.push(reader.named_type()?);
+        }
+    }
+    reader.next.is_empty().then_some(class)
+}
+
+struct Reader<'t> {
+    text: &'t str,
+    /// The next token, which is empty at the end, and its start.
+    next: &'t str,
+    start: usize,
+    /// The end of the token before it.
+    end: usize,
+    type_depth: usize,
+}
+
+impl<'t> Reader<'t> {
+    fn over(text: &'t str, span: Span) -> Self {
+        let mut reader = Reader { text: &text[..span.end], next: "", start: 0, end: 0, type_depth: 0 };
+        reader.go_to(span.start);
+        reader
+    }
+
+    fn go_to(&mut self, end: usize) {
+        let next = scan::token(self.text.as_bytes(), end).map_or(Span::at(end), |token| token.span);
+        (self.next, self.start, self.end) = (&self.text[next.range()], next.start, end);
+    }
+
+    fn advance(&mut self) -> &'t str {
+        let word = self.next;
+        self.go_to(self.start + word.len());
+        word
+    }
+
+    fn skip(&mut self, word: &str) -> bool {
+        self.take(word).is_some()
+    }
+
+    fn take(&mut self, word: &str) -> Option<()> {
+        (self.next == word).then(|| _ = self.advance())
+    }
+
+    fn since(&self, start: usize) -> Span {
+        Span::new(start, self.end)
+    }
+
+    fn starts_line(&self) -> bool {
+        self.text[self.end..self.start].contains('\n')
+    }
+
+    fn name(&mut self) -> Option<&'t str> {
+        is_plain_name(self.next).then(|| self.advance())
+    }
+
+    /// The parts between the bracket that is next and `closer`, with commas between them.
+    fn list<T>(&mut self, closer: &str, mut part: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        self.advance();
+        let mut parts = Vec::new();
+        while !self.skip(closer) {
+            if !parts.is_empty() {
+                self.take(",")?;
+            }
+            parts.push(part(self)?);
+        }
+        parts.shrink_to_fit();
+        Some(parts)
+    }
+
+    /// The annotations and the modifiers before a definition or a parameter.
+    fn modifiers(&mut self) -> Option<Modifiers> {
+        let mut found = Modifiers::default();
+        while self.skip("@") {
+            let name = self.name().filter(|&name| name != "main")?;
+            found.volatile |= name == "volatile";
+            if self.next == "(" && self.start == self.end {
+                self.list(")", Reader::atom)?;
+            }
+        }
+        loop {
+            match self.next {
+                "private" | "protected" => {
+                    (found.private, found.restricted) = (self.advance() == "private", true);
+                    if self.skip("[") {
+                        let scope = if self.next == "this" { self.advance() } else { self.name()? };
+                        found.private &= scope == "this";
+                        self.take("]")?;
+                    }
+                    continue;
+                }
+                "final" => found.is_final = true,
+                "override" => found.overrides = true,
+                "implicit" => found.implicit = true,
+                "abstract" | "sealed" => {}
+                _ => return Some(found),
+            }
+            self.advance();
+        }
+    }
+
+    fn type_parameters(&mut self) -> Option<Vec<TypeParameter>> {
+        let parameter = |this: &mut Self| {
+            _ = this.skip("+") || this.skip("-");
+            let name = this.name()?.to_owned();
+            if this.skip(">:") {
+                this.named_type()?;
+            }
+            let bound = if this.skip("<:") { Some(this.named_type()?) } else { None };
+            while this.skip(":") {
+                this.named_type()?;
+            }
+            Some(TypeParameter { name, bound })
+        };
+        if self.next == "[" {
+            self.list("]", parameter).filter(|it| !it.is_empty())
+        } else {
+            Some(Vec::new())
+        }
+    }
+
+    fn parameters(&mut self) -> Option<Vec<Parameter>> {
+        let (mut parameters, mut list) = (Vec::new(), 0);
+        while self.next == "(" {
+            // An `implicit` before the first parameter is that of all in the list.
+            let mut is_implicit = None;
+            parameters.extend(self.list(")", |this| {
+                let implicit = *is_implicit.get_or_insert_with(|| this.skip("implicit"));
+                let mut parameter = this.parameter(list)?;
+                parameter.optional |= implicit;
+                parameter.modifiers.implicit |= implicit;
+                Some(parameter)
+            })?);
+            list += 1;
+        }
+        parameters.shrink_to_fit();
+        Some(parameters)
+    }
+
+    fn parameter(&mut self, list: usize) -> Option<Parameter> {
+        let modifiers = self.modifiers()?;
+        let mutable = !self.skip("val") && self.skip("var");
+        let pattern = Pattern::named(self.name()?);
+        self.take(":")?;
+        let (is_by_name, start) = (self.skip("=>"), self.start);
+        let mut declared = self.ty()?;
+        let passing = if is_by_name {
+            Passing::ByName
+        } else if self.skip("*") {
+            declared = self.type_of(start, "Seq", vec![declared]);
+            Passing::Repeated
+        } else {
+            Passing::Value
+        };
+        let default = if self.skip("=") { Some(self.atom()?) } else { None };
+        let (declared, optional) = (Some(declared), default.is_some());
+        Some(Parameter {
+            declared,
+            list,
+            passing,
+            optional,
+            default,
+            modifiers,
+            mutable,
+            ..Parameter::plain(pattern)
+        })
+    }
+
+    fn argument(&mut self) -> Option<Argument> {
+        Some(Argument { name: None, value: self.atom()?, spread: false })
+    }
+
+    /// A name, or a literal with no code in it.
+    fn atom(&mut self) -> Option<Expr> {
+        let token = scan::token(self.text.as_bytes(), self.start)?;
+        let kind = match self.advance() {
+            "null" => Kind::Literal(Literal::Null),
+            word @ ("true" | "false") => Kind::Literal(Literal::Bool(word == "true")),
+            word if is_plain_name(word) => Kind::Name(word.to_owned()),
+            word if token.kind == TokenKind::Text && word.ends_with('"') && !word.contains('\\') => {
+                Kind::Literal(Literal::Text)
+            }
+            word if token.kind == TokenKind::Word => Kind::Literal(Literal::Integer(word.parse().ok()?)),
+            _ => return None,
+        };
+        Some(Expr { span: token.span, kind })
+    }
+
+    fn type_of(&self, start: usize, name: &str, arguments: Vec<Type>) -> Type {
+        Type { span: self.since(start), qualifier: Vec::new(), name: name.to_owned(), arguments }
+    }
+
+    fn ty(&mut self) -> Option<Type> {
+        self.type_depth += 1;
+        let start = (self.type_depth <= MAX_TYPE_DEPTH).then_some(self.start)?;
+        let is_list = self.next == "(";
+        let mut parts = if is_list { self.list(")", Reader::ty)? } else { vec![self.named_type()?] };
+        let ty = if is_arrow(self.next) {
+            self.advance();
+            parts.push(self.ty()?);
+            self.type_of(start, Type::FUNCTION, parts)
+        } else if parts.len() > 1 {
+            self.type_of(start, Type::TUPLE, parts)
+        } else {
+            parts.pop()?
+        };
+        self.type_depth -= 1;
+        Some(ty)
+    }
+
+    /// `a.b.C` with any arguments, or `this.type`.
+    fn named_type(&mut self) -> Option<Type> {
+        let (start, mut qualifier) = (self.start, Vec::new());
+        if self.skip("this") {
+            self.take(".")?;
+            return self.take("type").map(|()| self.type_of(start, "", Vec::new()));
+        }
+        let mut last = (start, self.name()?);
+        while self.skip(".") {
+            qualifier.push(last.1.to_owned());
+            last = (self.start, self.name()?);
+        }
+        if self.next != "[" {
+            return Some(Type { qualifier, ..self.type_of(last.0, last.1, Vec::new()) });
+        }
+        let argument = |this: &mut Self| {
+            let start = this.start;
+            if this.skip("_") { Some(this.type_of(start, "", Vec::new())) } else { this.ty() }
+        };
+        let arguments = self.list("]", argument).filter(|it| !it.is_empty())?;
+        Some(Type { qualifier, ..self.type_of(start, last.1, arguments) })
+    }
+}
