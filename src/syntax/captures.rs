@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
-use tree_sitter::{Node, Query, QueryCursor, QueryMatch, StreamingIterator};
+use tree_sitter::{Query, QueryCursor, QueryMatch, StreamingIterator};
 
+use super::nodes::Node;
 use super::scan::is_word_byte;
 use super::tree::{Role, Verb};
 
@@ -53,14 +54,15 @@ impl<'t> Captures<'t> {
         let is_whole =
             |found: &Range<usize>| !is_word_at(found.start.wrapping_sub(1)) && !is_word_at(found.end);
         let mentions: Vec<_> = METHODS.find_iter(text).map(|found| found.range()).collect();
-        let word = |node: Node| text[node.byte_range()].trim_matches('`');
+        let word = |node: tree_sitter::Node| text[node.byte_range()].trim_matches('`');
         let (mut captures, mut cursor) = (Captures::default(), QueryCursor::new());
         cursor.set_max_start_depth(Some(0));
         for node in candidates(root, &mentions, is_whole) {
-            let words = |node: Node| std::iter::once(word(node).as_bytes());
-            let mut matches = cursor.matches(&QUERY, node, words);
+            let words = |node: tree_sitter::Node| std::iter::once(word(node).as_bytes());
+            let mut matches = cursor.matches(&QUERY, node.original(), words);
             while let Some(matched) = matches.next() {
                 let receiver = capture(matched, "receiver");
+                let receiver = node.children().find(|child| Some(child.original()) == receiver);
                 if let Some(method) = capture(matched, "acquire") {
                     captures.calls.insert(method.id(), CapturedCall { role: Role::Broadcast, receiver });
                 } else if let Some(method) = capture(matched, "release") {
@@ -68,7 +70,7 @@ impl<'t> Captures<'t> {
                     captures.calls.insert(method.id(), CapturedCall { role: Role::Release(verb), receiver });
                 } else if let (Some(name), Some(value)) =
                     (capture(matched, "name"), capture(matched, "value"))
-                    && first_in(value, &mentions).is_some()
+                    && first_in(value.byte_range(), &mentions).is_some()
                 {
                     captures.names.insert(value.id(), word(name));
                 }
@@ -78,16 +80,16 @@ impl<'t> Captures<'t> {
     }
 
     pub fn call(&self, method: Node) -> Option<CapturedCall<'t>> {
-        self.calls.get(&method.id()).copied()
+        self.calls.get(&method.original().id()).copied()
     }
 
     /// The name that `value` is bound to. It is given out once.
     pub fn take_name(&mut self, value: Node) -> Option<String> {
-        self.names.remove(&value.id()).map(str::to_owned)
+        self.names.remove(&value.original().id()).map(str::to_owned)
     }
 }
 
-/// The nodes at which a pattern may start: the parent of each mention, and whatever around it has a value or a right side.
+/// The nodes at which a pattern may start: the parent of each mention, and whatever binds a call around it.
 ///
 /// To try the query at these alone is many times quicker than to let it walk the tree.
 fn candidates<'t>(
@@ -96,32 +98,29 @@ fn candidates<'t>(
     is_whole: impl Fn(&Range<usize>) -> bool,
 ) -> Vec<Node<'t>> {
     let (mut found, mut todo) = (Vec::new(), Vec::from_iter((!mentions.is_empty()).then_some(root)));
-    let mut cursor = root.walk();
     while let Some(node) = todo.pop() {
         let mut is_candidate = false;
-        cursor.reset(node);
-        let mut has_child = cursor.goto_first_child();
-        while has_child {
-            let child = cursor.node();
-            if let Some(mention) = first_in(child, mentions) {
-                is_candidate |= (child.child_count() == 0 && is_whole(mention))
-                    || matches!(cursor.field_name(), Some("value" | "right"))
-                        && node.kind() != "field_expression";
+        for child in node.children() {
+            if let Some(mention) = first_in(child.byte_range(), mentions) {
+                let is_call = matches!(child.kind(), "call_expression" | "infix_expression");
+                let is_bound = matches!(child.field(), "value" | "right")
+                    && !matches!(node.kind(), "field_expression" | "infix_expression");
+                is_candidate |=
+                    (child.children().next().is_none() && is_whole(mention)) || (is_call && is_bound);
                 todo.push(child);
             }
-            has_child = cursor.goto_next_sibling();
         }
         found.extend(is_candidate.then_some(node));
     }
     found
 }
 
-fn capture<'t>(matched: &QueryMatch<'_, 't>, name: &str) -> Option<Node<'t>> {
+fn capture<'t>(matched: &QueryMatch<'_, 't>, name: &str) -> Option<tree_sitter::Node<'t>> {
     let is_named = |index: u32| QUERY.capture_names()[index as usize] == name;
     matched.captures().iter().find(|capture| is_named(capture.index)).map(|capture| capture.node)
 }
 
-fn first_in<'m>(node: Node, mentions: &'m [Range<usize>]) -> Option<&'m Range<usize>> {
-    let next = mentions.partition_point(|mention| mention.start < node.start_byte());
-    mentions.get(next).filter(|mention| mention.end <= node.end_byte())
+fn first_in(node: Range<usize>, mentions: &[Range<usize>]) -> Option<&Range<usize>> {
+    let next = mentions.partition_point(|mention| mention.start < node.start);
+    mentions.get(next).filter(|mention| mention.end <= node.end)
 }

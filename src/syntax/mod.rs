@@ -14,6 +14,7 @@ mod heads;
 mod imports;
 mod keywords;
 mod lower;
+mod nodes;
 mod outline;
 mod parser;
 mod scan;

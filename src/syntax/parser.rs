@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
-use super::lower::{Lowering, WholeFile};
+use super::lower::{Lowering, WholeFile, trimmed};
+use super::nodes::Nodes;
 use super::tidy::{Indentation, Tidied, tidy};
 use super::tree::{Broken, Expr, Kind};
 use crate::source::Span;
@@ -44,8 +45,8 @@ pub fn enum_members(text: &str, span: Span, indentation: Indentation) -> Vec<Exp
 /// The templates and items of all of `text`, unless some of it cannot be parsed.
 pub fn whole_file(text: &str, indentation: Indentation) -> Option<WholeFile> {
     let (tidied, tree) = tidied_tree(text, indentation);
-    let root = tree.as_ref()?.root_node();
-    (!root.has_error() && !is_too_deep(root)).then(|| Lowering::new(text, &tidied, 0, root).whole_file(root))
+    let nodes = Nodes::of(tree.as_ref().filter(|tree| !tree.root_node().has_error())?);
+    (!is_too_deep(&nodes)).then(|| Lowering::new(text, &tidied, 0, nodes.root()).whole_file(nodes.root()))
 }
 
 /// The parser must see how far the first line is indented.
@@ -58,11 +59,24 @@ fn with_indentation(text: &str, start: usize) -> usize {
 pub fn lowered(code: &str, offset: usize, span: Span, indentation: Indentation) -> Vec<Expr> {
     let broken = |why| vec![Expr { span, kind: Kind::Broken(why) }];
     let (tidied, tree) = tidied_tree(code, indentation);
-    match tree.as_ref().map(Tree::root_node) {
-        None => broken(Broken::Syntax(Span::at(span.start))),
-        Some(root) if is_too_deep(root) => broken(Broken::TooDeep),
-        Some(root) => Lowering::new(code, &tidied, offset, root).top_level(root),
+    let Some(tree) = tree else { return broken(Broken::Syntax(Span::at(span.start))) };
+    if tree.root_node().has_error() {
+        let span_of = |node: Node| trimmed(&tidied.text, offset, node.byte_range());
+        let kind = Kind::Broken(Broken::Syntax(span_of(first_error(tree.root_node()))));
+        return vec![Expr { span: span_of(tree.root_node()), kind }];
     }
+    let nodes = Nodes::of(&tree);
+    if is_too_deep(&nodes) {
+        return broken(Broken::TooDeep);
+    }
+    Lowering::new(code, &tidied, offset, nodes.root()).top_level(nodes.root())
+}
+
+fn first_error(mut node: Node) -> Node {
+    while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
+        node = child;
+    }
+    node
 }
 
 fn tidied_tree(code: &str, indentation: Indentation) -> (Tidied, Option<Tree>) {
@@ -96,15 +110,6 @@ fn parse(text: &str) -> Option<Tree> {
     })
 }
 
-fn is_too_deep(root: Node) -> bool {
-    let mut todo = vec![(root, MAX_DEPTH * NODES_PER_LEVEL)];
-    while let Some((node, room)) = todo.pop() {
-        if room == 0 {
-            return true;
-        }
-        if node.descendant_count() > room {
-            todo.extend(node.children(&mut node.walk()).map(|child| (child, room - 1)));
-        }
-    }
-    false
+fn is_too_deep(nodes: &Nodes) -> bool {
+    nodes.depth > MAX_DEPTH * NODES_PER_LEVEL
 }

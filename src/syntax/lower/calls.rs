@@ -1,9 +1,7 @@
 //! Lowers the many spellings of a call, and what is sugar for one: `for` and updates.
 
-use tree_sitter::Node;
-
 use super::patterns::given_modifiers;
-use super::{Lowering, field, fields, lambda, part, parts};
+use super::{Lowering, Node, field, fields, lambda, part, parts};
 use crate::source::Span;
 use crate::syntax::tree::{Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Parameter, Role};
 
@@ -54,7 +52,7 @@ impl Lowering<'_> {
             "infix_expression" => self.infix(node),
             "prefix_expression" => {
                 let operand = self.operand(node, last);
-                let operator = node.child(0).unwrap_or(node);
+                let operator = node.children().next().unwrap_or(node);
                 Kind::Call(plain_call(
                     Some(operand),
                     &format!("unary_{}", self.word(operator)),

@@ -1,8 +1,6 @@
 //! Lowers classes, objects, enums and `new`.
 
-use tree_sitter::Node;
-
-use super::{Lowering, field, fields, part, parts};
+use super::{Lowering, Node, field, fields, part, parts};
 use crate::syntax::tree::{Class, Expr, Kind};
 
 impl Lowering<'_> {

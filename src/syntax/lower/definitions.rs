@@ -1,8 +1,6 @@
 //! Lowers values and functions.
 
-use tree_sitter::Node;
-
-use super::{Lowering, field, fields, part, parts};
+use super::{Lowering, Node, field, fields, part, parts};
 use crate::syntax::tree::{
     Binder, Expr, Function, Kind, Let, Literal, Modifiers, Parameter, Passing, Pattern, Type, TypeParameter,
 };
@@ -17,28 +15,23 @@ impl Lowering<'_> {
     }
 
     pub(super) fn modifiers(&self, node: Node) -> Modifiers {
-        let (mut found, mut cursor, mut list_end) = (Modifiers::default(), node.walk(), 0);
-        let mut children: Vec<_> = node.children(&mut cursor).collect();
-        while let Some(child) = children.pop() {
-            match child.kind() {
-                "modifiers" => {
-                    list_end = child.end_byte();
-                    children.extend(child.children(&mut cursor));
-                }
-                // That of a class's constructor stands outside the list.
-                "access_modifier" if child.start_byte() < list_end => {
-                    let access: String = self.word(child).split_whitespace().collect();
+        let mut found = Modifiers::default();
+        // The access of a class's constructor stands outside this list.
+        for modifier in part(node, "modifiers").into_iter().flat_map(Node::children) {
+            match modifier.kind() {
+                "access_modifier" => {
+                    let access: String = self.word(modifier).split_whitespace().collect();
                     (found.private, found.restricted) =
                         (matches!(&*access, "private" | "private[this]"), true);
                 }
                 "final" => found.is_final = true,
                 "override" => found.overrides = true,
-                "implicit" if child.start_byte() < list_end => found.implicit = true,
-                "case" => found.case = true,
-                "annotation" => found.volatile |= self.word(child) == "@volatile",
+                "implicit" => found.implicit = true,
                 _ => {}
             }
         }
+        found.case = part(node, "case").is_some();
+        found.volatile = node.children().any(|it| it.kind() == "annotation" && self.word(it) == "@volatile");
         found
     }
 

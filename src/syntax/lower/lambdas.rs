@@ -1,8 +1,6 @@
 //! Lowers lambdas, and gives those that stand as statements the rest of their block.
 
-use tree_sitter::Node;
-
-use super::{Lowering, part, parts};
+use super::{Lowering, Node, part, parts};
 use crate::source::Span;
 use crate::syntax::parser;
 use crate::syntax::tidy::Indentation;
@@ -17,8 +15,7 @@ impl Lowering<'_> {
     /// `x => …`, and Scala 3's `xs.map: x =>`.
     pub(super) fn lambda(&mut self, node: Node, span: Span) -> Kind {
         // In `[T] => (x: T) => x` the parameters end at the second arrow.
-        let arrow =
-            node.children(&mut node.walk()).filter(|child| matches!(child.kind(), "=>" | "?=>")).last();
+        let arrow = node.children().filter(|child| matches!(child.kind(), "=>" | "?=>")).last();
         let body_start = arrow.map_or(0, |arrow| arrow.end_byte());
         let (head, body): (Vec<_>, Vec<_>) =
             parts(node).into_iter().partition(|part| part.start_byte() < body_start);

@@ -7,14 +7,11 @@ mod lambdas;
 mod patterns;
 mod whole;
 
-use tree_sitter::Node;
-
 use super::captures::Captures;
 use super::imports::imports;
+use super::nodes::Node;
 use super::tidy::Tidied;
-use super::tree::{
-    Block, BlockStyle, Broken, Case, Expr, Kind, Literal, Parameter, Pattern, TextKind, Try, Type,
-};
+use super::tree::{Block, BlockStyle, Case, Expr, Kind, Literal, Parameter, Pattern, TextKind, Try, Type};
 use super::with_stack;
 use crate::source::Span;
 use lambdas::{absorb_into_lambda, lambda};
@@ -36,22 +33,24 @@ pub struct Lowering<'t> {
 fn parts(node: Node) -> Vec<Node> {
     let is_code =
         |child: &Node| !matches!(child.kind(), "end_marker" | "self_type" | "comment" | "block_comment");
-    node.named_children(&mut node.walk()).filter(is_code).collect()
+    node.children().filter(Node::is_named).filter(is_code).collect()
 }
 
 /// The named children of `node` in the field `name`.
 fn fields<'n>(node: Node<'n>, name: &str) -> Vec<Node<'n>> {
-    let is_code = |child: &Node| child.is_named() && !child.is_extra();
-    node.children_by_field_name(name, &mut node.walk()).filter(is_code).collect()
+    in_field(node, name).collect()
 }
 
 fn field<'n>(node: Node<'n>, name: &str) -> Option<Node<'n>> {
-    let first = node.child_by_field_name(name)?;
-    if first.is_named() { Some(first) } else { fields(node, name).into_iter().next() }
+    in_field(node, name).next()
+}
+
+fn in_field<'n>(node: Node<'n>, name: &str) -> impl Iterator<Item = Node<'n>> {
+    node.children().filter(move |child| child.is_named() && child.field() == name)
 }
 
 fn part<'n>(node: Node<'n>, kind: &str) -> Option<Node<'n>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+    node.children().find(|child| child.kind() == kind)
 }
 
 fn is_in_brackets(node: Node) -> bool {
@@ -60,11 +59,11 @@ fn is_in_brackets(node: Node) -> bool {
     })
 }
 
-fn first_error(mut node: Node) -> Node {
-    while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
-        node = child;
-    }
-    node
+/// The span of `range` in `text`, which stands at `offset` in its file, without the blanks at its ends.
+pub fn trimmed(text: &str, offset: usize, range: std::ops::Range<usize>) -> Span {
+    let text = text[range.clone()].trim_end();
+    let end = offset + range.start + text.len();
+    Span::new(end - text.trim_start().len(), end)
 }
 
 impl<'t> Lowering<'t> {
@@ -81,10 +80,6 @@ impl<'t> Lowering<'t> {
     }
 
     pub fn top_level(&mut self, root: Node) -> Vec<Expr> {
-        if root.has_error() {
-            let error = self.span(first_error(root));
-            return vec![Expr { span: self.span(root), kind: Kind::Broken(Broken::Syntax(error)) }];
-        }
         self.statements(parts(root))
     }
 
@@ -94,9 +89,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn trimmed(&self, range: std::ops::Range<usize>) -> Span {
-        let text = self.text[range.clone()].trim_end();
-        let end = self.offset + range.start + text.len();
-        Span::new(end - text.trim_start().len(), end)
+        trimmed(self.text, self.offset, range)
     }
 
     fn word(&self, node: Node) -> &'t str {

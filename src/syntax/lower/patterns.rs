@@ -1,9 +1,7 @@
 //! Lowers patterns and types.
 
-use tree_sitter::Node;
-
 use super::calls::plain_call;
-use super::{Lowering, field, fields, part, parts};
+use super::{Lowering, Node, field, fields, part, parts};
 use crate::source::Span;
 use crate::syntax::scan::tokens_from;
 use crate::syntax::tree::{Expr, Kind, Modifiers, Pattern, Type};

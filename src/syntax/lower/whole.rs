@@ -1,8 +1,6 @@
 //! Takes a file's templates and items from one parse of all of it, so that they can be compared with the outline's.
 
-use tree_sitter::Node;
-
-use super::{Lowering, field, fields, part, parts};
+use super::{Lowering, Node, field, fields, part, parts};
 use crate::source::Span;
 use crate::syntax::outline::{Item, ItemKind, MAX_NESTING, Outline, Template, TemplateKind};
 use crate::syntax::tree::{Class, Expr};
