@@ -246,6 +246,22 @@ fn a_line_of_two_thousand_factories_of_one_name() {
 }
 
 #[test]
+fn a_factory_that_passes_its_handle_through_hundreds_of_names() {
+    for step in ["val h{next} = h{at}", "var h{next} = h{at}", "val h{next} = if (n > {at}) h{at} else h{at}"]
+    {
+        let line = numbered(300, |at| {
+            step.replace("{next}", &(at + 1).to_string()).replace("{at}", &at.to_string())
+        });
+        let members = format!(
+            "def make(sc: SparkContext, n: Int) = {{\n    val h0 = sc.broadcast(3)\n    {line}\n    h300\n  }}"
+        );
+        let found =
+            rules(&file("b.destroy()\n    val made = make(sc, n)\n    println(made.value)", &members));
+        assert_eq!(found, ["leak"], "{step}");
+    }
+}
+
+#[test]
 fn a_caller_is_found_among_six_hundred_namesakes() {
     let members = format!(
         "def get(sc: SparkContext) = {{\n    val b = sc.broadcast(3)\n    sc.parallelize(1 to 9).map(_ + b.value)\n  }}

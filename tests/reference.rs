@@ -220,3 +220,34 @@ fn a_helper_is_found_with_a_line_break_or_a_comment_after_its_keywords() {
     let helper = HELPER.replace("object ", "object /* of */ ").replace("def ", "def\n    ");
     assert_eq!(Scratch::with(&[("Caller.scala", CALLER), ("Cleanup.scala", &helper)]).found(&[]), NONE);
 }
+
+#[test]
+fn a_factory_that_is_an_apply_is_found_under_each_name_of_its_instance() {
+    let maker = "class Maker { def apply(sc: org.apache.spark.SparkContext) = sc.broadcast(1) }";
+    let holder = "class Holder(val passed: Maker) { val made = new Maker; val all = List(new Maker) }
+object Tables extends Maker
+class Heir extends Maker";
+    let again = "object Again { val holder = new Holder(null); val twice = holder.made }";
+    for (parameter, value) in [
+        ("Holder", "it.made(sc)"),
+        ("Holder", "it.made.apply(sc)"),
+        ("Holder", "it.passed(sc)"),
+        ("Holder", "it.all.head.apply(sc)"),
+        ("Holder", "{ val local = it.made; local(sc) }"),
+        ("Heir", "it(sc)"),
+        ("Int", "Tables(sc)"),
+        ("Int", "Again.twice(sc)"),
+    ] {
+        let user = format!(
+            "object User {{ def run(sc: org.apache.spark.SparkContext, it: {parameter}): Unit = {{
+  val b = {value}
+  println(b.value)
+}} }}"
+        );
+        let files =
+            [("Maker.scala", maker), ("Holder.scala", holder), ("Again.scala", again), ("User.scala", &user)];
+        let scratch = Scratch::with(&files);
+        assert_eq!(scratch.found(&[]), ["User.scala:2 leak"], "{value}");
+        assert_eq!(results(&scratch, &[]), results(&scratch, &["--reference"]), "{value}");
+    }
+}

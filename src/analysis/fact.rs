@@ -6,7 +6,7 @@ use crate::ir::{AliasKind, FrameId, Jump, NodeId, Path, Pin, Step, Var, Via};
 use crate::source::Span;
 
 /// Parts of parts deeper than this are not told apart.
-const MAX_PATH: usize = 3;
+pub(super) const MAX_PATH: usize = 3;
 /// So many exits are labelled.
 pub const MAX_EXITS: usize = 5;
 

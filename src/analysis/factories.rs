@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyzer::Analyzer;
 use super::candidates::{may_lend, may_return_own};
+use super::mention::{Mention, names_for_apply};
 use super::return_effects::{StoredEffect, return_effects_of};
 use super::signatures::{HandleTypes, may_be_work};
 use super::worklist::{Chosen, Worklist, choose};
@@ -41,47 +42,10 @@ impl FunctionKey {
     }
 }
 
-/// How the code that calls a factory shows it.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Mention {
-    /// The call has this name: the function's own, or for `Table.apply` the object's.
-    Call(String),
-    /// The call is `value(…)`, and all that can be looked for is the value's class, somewhere in the file.
-    Class(String),
-}
-
-impl Mention {
-    fn of(member: Member) -> Mention {
-        let owner = member.owner;
-        match member.signature().map_or("", |signature| &signature.name) {
-            "apply" if owner.kind() == TemplateKind::Class => Mention::Class(owner.name().to_owned()),
-            "apply" => Mention::Call(owner.name().to_owned()),
-            name => Mention::Call(name.to_owned()),
-        }
-    }
-
-    fn name(&self) -> &str {
-        let (Mention::Call(name) | Mention::Class(name)) = self;
-        name
-    }
-
-    /// The parts of each file that have this mention, spelt as `name`.
-    fn users<'p, F: Files>(&self, search: &Search<'p, F>, name: &str) -> Vec<(&'p OpenFile, BTreeSet<Part>)> {
-        let is_broadcast = name == "broadcast";
-        let files = if is_broadcast { search.calling_broadcast() } else { search.naming(name) };
-        let parts = |open: &OpenFile| match (self, open.places(name)) {
-            _ if is_broadcast => open.parts_at(open.possible_calls()),
-            (Mention::Class(_), places) if !places.is_empty() => open.parts(),
-            (_, places) => open.parts_at(places),
-        };
-        files.into_par_iter().map(|open| (open, parts(open))).collect()
-    }
-}
-
 /// What the analysis of one part found.
 struct Analysis {
     part: Part,
-    /// The factory that it defines, with its effects. They are empty if it is none.
+    /// The function that it defines or gives a further name, and the effects found. It is a factory if it has any.
     key: FunctionKey,
     mention: Mention,
     effects: Vec<StoredEffect>,
@@ -140,11 +104,13 @@ impl Factories {
                     asked.into_iter().for_each(|callee| askers.entry(callee).or_default().push((open, part)));
                     if factories.add_effects(key, effects) {
                         changed.push(key);
+                    }
+                    if factories.stored_effects(key).is_some() && !factories.mentions.contains(&mention) {
                         mentions.push(mention);
                     }
                 }
             }
-            if changed.is_empty() && worklist.is_empty() {
+            if changed.is_empty() && mentions.is_empty() && worklist.is_empty() {
                 return Arc::new(factories);
             }
             chosen = factories.add_mentions(search, mentions);
@@ -234,6 +200,14 @@ impl Factories {
             let (key, mention) = (FunctionKey::of_constructor(class), Mention::Call(class.name().to_owned()));
             add(Part::Header(class.template), key, mention, analyzer.effects_of_constructor(class));
         }
+        for &part in parts.iter().filter(|_| self.has_applicable()) {
+            for (apply, mention) in names_for_apply(&analyzer, &open.file, part) {
+                if let Some(key) = FunctionKey::of(apply) {
+                    analyzer.asked.borrow_mut().insert(key);
+                    add(part, key, mention, Vec::new());
+                }
+            }
+        }
         found
     }
 
@@ -282,9 +256,12 @@ impl Factories {
         }
     }
 
+    fn stored_effects(&self, key: FunctionKey) -> Option<&Vec<StoredEffect>> {
+        self.effects.get(&key).or_else(|| self.known.as_ref()?.effects.get(&key))
+    }
+
     pub(super) fn effects_at(&self, key: FunctionKey) -> Vec<ReturnEffect<'_>> {
-        let stored = self.effects.get(&key).or_else(|| self.known.as_ref()?.effects.get(&key));
-        stored.into_iter().flatten().map(StoredEffect::effect).collect()
+        self.stored_effects(key).into_iter().flatten().map(StoredEffect::effect).collect()
     }
 
     /// The files that may call a factory.

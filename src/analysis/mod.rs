@@ -19,6 +19,7 @@ mod failures;
 mod fields;
 mod holders;
 mod memo;
+mod mention;
 mod outcome;
 mod overrides;
 mod ownership;

@@ -3,18 +3,18 @@
 //! The dataflow says where a broadcast may go. To call a function a factory, one must also know that it returns no
 //! other: `cached.getOrElse(sc.broadcast(x))` may be someone else's, and the caller must not be told to release that.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::fact::MAX_PATH;
 use crate::ir::{Graph, Step};
 use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
 use crate::source::Span;
 use crate::syntax::tree::{Call, Expr, Kind, Pattern};
-
-/// A value is followed through so many expressions and variables. Past that it counts as someone else's.
-const MAX_DEPTH: usize = 64;
+use crate::syntax::with_stack;
 
 pub struct Ownership<'p> {
     /// Each site, by the end of its call.
@@ -23,6 +23,8 @@ pub struct Ownership<'p> {
     /// The value of each assignment, by the assignment's span.
     assigned: FxHashMap<Span, &'p Expr>,
     returned: Vec<&'p Expr>,
+    /// The answer for each part of a variable. It is no while it is sought, since a `var` can lead back to itself.
+    variables: RefCell<FxHashMap<(LocalId, Vec<Step<'p>>), bool>>,
 }
 
 impl<'p> Ownership<'p> {
@@ -39,12 +41,18 @@ impl<'p> Ownership<'p> {
                 true
             });
         }
-        Ownership { sites, locals: Locals::of_members(&graph.body), assigned, returned }
+        Ownership {
+            sites,
+            locals: Locals::of_members(&graph.body),
+            assigned,
+            returned,
+            variables: RefCell::default(),
+        }
     }
 
     /// The part `path` of the result is always one of the function's own broadcasts.
-    pub fn is_own_result(&self, path: &[Step]) -> bool {
-        self.returned.iter().all(|value| self.is_own(value, path, 0))
+    pub fn is_own_result(&self, path: &[Step<'p>]) -> bool {
+        self.returned.iter().all(|value| self.is_own(value, path))
     }
 
     /// An infix call ends where its operand does, so `kept getOrElse sc.broadcast(x)` must be told from the site in it.
@@ -55,7 +63,18 @@ impl<'p> Ownership<'p> {
         !is_operand
     }
 
-    fn is_own_variable(&self, id: LocalId, path: &[Step], depth: usize) -> bool {
+    fn is_own_variable(&self, id: LocalId, path: &[Step<'p>]) -> bool {
+        let key = (id, path.to_vec());
+        if let Some(&known) = self.variables.borrow().get(&key) {
+            return known;
+        }
+        self.variables.borrow_mut().insert(key.clone(), false);
+        let is_own = path.len() <= MAX_PATH && self.has_only_own_values(id, path);
+        self.variables.borrow_mut().insert(key, is_own);
+        is_own
+    }
+
+    fn has_only_own_values(&self, id: LocalId, path: &[Step<'p>]) -> bool {
         let local = self.locals.get(id);
         let Declaration::Statement(Expr { kind: Kind::Let(binding), .. }) = local.declaration else {
             return false;
@@ -69,24 +88,24 @@ impl<'p> Ownership<'p> {
             _ => return false,
         };
         let assigned = local.assignments.iter().filter_map(|span| self.assigned.get(span).copied());
-        // A name in the value of a `var` could lead back to it, so it is followed a few steps only.
-        let depth = depth + if local.assignments.is_empty() { 1 } else { MAX_DEPTH / 3 };
         let mut values =
             binding.value.iter().chain(assigned).filter(|value| self.locals.named_by(value) != Some(id));
-        values.all(|value| self.is_own(value, &path, depth))
+        values.all(|value| self.is_own(value, &path))
     }
 
-    fn is_own(&self, expr: &'p Expr, path: &[Step], depth: usize) -> bool {
-        let expr = expr.peeled();
-        let is_own = |part: &'p Expr| self.is_own(part, path, depth + 1);
+    fn is_own(&self, expr: &'p Expr, path: &[Step<'p>]) -> bool {
+        with_stack(|| self.is_own_peeled(expr.peeled(), path))
+    }
+
+    fn is_own_peeled(&self, expr: &'p Expr, path: &[Step<'p>]) -> bool {
+        let is_own = |part: &'p Expr| self.is_own(part, path);
         // A `for` ends where its body does, and is lowered to a call with no name in the source.
         let is_written = !matches!(&expr.kind, Kind::Call(call) if call.name_span.len() == 0);
         match (&expr.kind, path.split_first()) {
-            _ if depth > MAX_DEPTH => false,
             (Kind::Call(_) | Kind::Name(_) | Kind::New(_), _) if is_written && self.is_site(expr) => true,
             (Kind::Throw(_) | Kind::Return(_), _) => true,
             (Kind::Name(name), first) => match self.locals.named_by(expr) {
-                Some(local) => self.is_own_variable(local, path, depth),
+                Some(local) => self.is_own_variable(local, path),
                 None => matches!(first, Some((Step::Element, _))) && model::class(name).is_some(),
             },
             (Kind::Block(block), _) => block.statements.last().is_none_or(is_own),
@@ -96,24 +115,25 @@ impl<'p> Ownership<'p> {
                 is_own(&attempt.body) && attempt.cases.iter().all(|case| is_own(&case.body))
             }
             (Kind::Tuple(parts), Some((Step::Index(index), rest))) => {
-                parts.get(*index).is_some_and(|part| self.is_own(part, rest, depth + 1))
+                parts.get(*index).is_some_and(|part| self.is_own(part, rest))
             }
             (Kind::Call(call), Some((Step::Index(index), rest))) if pair(call).is_some() => pair(call)
                 .and_then(|parts| parts.get(*index).copied())
-                .is_some_and(|part| self.is_own(part, rest, depth + 1)),
+                .is_some_and(|part| self.is_own(part, rest)),
             (Kind::Call(call), _) if runs_its_block(call) => call.first_argument().is_some_and(is_own),
             // The dataflow has shown that the call is a constructor which puts one of them into that field.
             (Kind::Call(call), Some((Step::Field(_), rest))) => {
-                call.arguments().any(|argument| self.is_own(&argument.value, rest, depth + 1))
+                call.arguments().any(|argument| self.is_own(&argument.value, rest))
             }
             (Kind::New(class), Some((Step::Field(_), rest))) => {
-                class.arguments.iter().any(|argument| self.is_own(&argument.value, rest, depth + 1))
+                class.arguments.iter().any(|argument| self.is_own(&argument.value, rest))
             }
             (Kind::Call(call), Some((Step::Element, _))) if trusted::forces(&call.name) => {
                 call.receiver.as_ref().is_some_and(is_own)
             }
-            (Kind::Call(call), Some((Step::Element, rest))) => elements(call)
-                .is_some_and(|made| made.into_iter().all(|element| self.is_own(element, rest, depth + 1))),
+            (Kind::Call(call), Some((Step::Element, rest))) => {
+                elements(call).is_some_and(|made| made.into_iter().all(|element| self.is_own(element, rest)))
+            }
             _ => false,
         }
     }

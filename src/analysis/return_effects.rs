@@ -38,7 +38,7 @@ pub(super) fn return_effects_of<'p>(analyzer: &Analyzer<'p>, graph: &Graph<'p>) 
                 None
             }
             _ => returns.iter().filter(|exit| exit.is_live()).find_map(|exit| {
-                let is_own = |alias: &&Alias| {
+                let is_own = |alias: &&Alias<'p>| {
                     alias.kind == AliasKind::Handle
                         && match site.cached {
                             Some(_) => !alias.path.iter().any(|step| matches!(step, Step::Field(_))),
