@@ -1,7 +1,8 @@
 //! Reads a plain signature or class header from its tokens, which is many times quicker than a parse.
 //!
 //! Most of what is read of other files is such heads. This knows only their commonest forms, and gives the tree that the
-//! parser would. At anything else it gives up, and the parser is asked. The reference mode never uses it.
+//! parser would. At anything else it gives up, and the parser is asked. A file that is parsed whole, as in the
+//! reference mode, does without it.
 
 use super::keywords::{is_arrow, is_plain_name};
 use super::scan::{self, TokenKind};
@@ -289,5 +290,74 @@ impl<'t> Reader<'t> {
         };
         let arguments = self.list("]", argument).filter(|it| !it.is_empty())?;
         Some(Type { qualifier, ..self.type_of(start, last.1, arguments) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::parser;
+    use super::super::tidy::Indentation;
+    use super::*;
+
+    const MODIFIERS: &[&str] = &[
+        "",
+        "private[this] final ",
+        "private[spark] override ",
+        "@Since(\"1.0\")\nprotected implicit ",
+        "@deprecated(s\"$why\") ",
+    ];
+    const TYPE_PARAMETERS: &[&str] = &["", "[A, +B >: C <: d.E[A]: ClassTag]", "[F[_]]"];
+    const PARAMETERS: &[&str] = &[
+        "",
+        "()",
+        "(a: Int = 3, b: => Map[_, (A, B)])(implicit c: C, d: D)",
+        "(f: (A, B) => () => C, `type`: (A), rest: String*)",
+        "(\n  a: String = \"x\",\n  b: Option[A] = None, c: Long = 1L, d: A = null)",
+        "(a: Int,\n)",
+        "(using c: C)",
+        "(a: A with B, b: A#B, c: Seq[_ <: A])",
+    ];
+
+    fn each_head(keyword: &str, ends: &[&str]) -> Vec<String> {
+        let parts = [MODIFIERS, &[keyword], TYPE_PARAMETERS, PARAMETERS, ends];
+        parts.iter().fold(vec![String::new()], |heads, choices| {
+            heads
+                .iter()
+                .flat_map(|head| choices.iter().map(move |choice| format!("{head}{choice}")))
+                .collect()
+        })
+    }
+
+    /// Each head that `read` does not give up on has the parser's tree. Some are of either sort.
+    fn assert_as_parsed(heads: &[String], read: impl Fn(&str, Span) -> Option<Kind>) {
+        let mut count = 0;
+        for head in heads {
+            let span = Span::new(0, head.len());
+            let Some(kind) = read(head, span) else { continue };
+            let parsed = parser::statements(head, span, Indentation::Unknown);
+            assert_eq!(format!("{:?}", [Expr { span, kind }]), format!("{parsed:?}"), "{head}");
+            count += 1;
+        }
+        assert!(count > heads.len() / 8 && count < heads.len(), "{count} of {}", heads.len());
+    }
+
+    #[test]
+    fn a_signature_has_the_parsers_tree() {
+        let heads =
+            each_head("def f", &["", ": this.type", ": a.Broadcast[Array[A]]", ": A => B", ": A | B"]);
+        assert_as_parsed(&heads, |text, span| Some(signature(text, span)?.kind));
+    }
+
+    #[test]
+    fn a_header_has_the_parsers_tree() {
+        let mut heads =
+            each_head("case class C", &["", " extends a.P[A](1, b)\n  with Q", " extends P(f(1))"]);
+        let others = [
+            "sealed trait T[A] extends U with V",
+            "case object O extends P(\"o\")",
+            "abstract class C private[a] (@volatile private var a: A, override val b: B)",
+        ];
+        heads.extend(others.map(str::to_owned));
+        assert_as_parsed(&heads, |text, span| Some(Kind::Class(Box::new(header(text, span)?))));
     }
 }
