@@ -17,7 +17,7 @@ use super::mention::{Mention, names_for_apply};
 use super::return_effects::{StoredEffect, return_effects_of};
 use super::signatures::{HandleTypes, may_be_work};
 use super::worklist::{Chosen, Worklist, choose};
-use crate::index::{ByWord, FileId, Files, Mode, OpenFile, Part, Search};
+use crate::index::{ByWord, FileId, Files, Library, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
 use crate::model::caches::{ACQUIRES, Resource};
 use crate::model::trusted;

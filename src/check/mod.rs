@@ -20,7 +20,7 @@ use crate::analysis::{Analyzer, Factories};
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::{Planner, Prover, Searches};
 pub use crate::index::{Digest, FileId, Files, Mode};
-use crate::index::{OpenFile, Project, Search};
+use crate::index::{Library, OpenFile, Project, Search};
 use crate::ir::Callees;
 pub use crate::ir::Calls;
 use crate::model::caches::{ACQUIRES, Resource};

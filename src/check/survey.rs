@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::analysis::{Factories, Holders};
-use crate::index::{FileId, Files, Mode, OpenFile, Part, Search};
+use crate::index::{FileId, Files, Library, Mode, OpenFile, Part, Search};
 use crate::ir::Calls;
 
 /// A finding needs a broadcast, which a function makes, gets from a factory, or holds from the start.

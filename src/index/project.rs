@@ -134,10 +134,6 @@ impl<F: Files> Project<F> {
         &self.files
     }
 
-    pub fn mode(&self) -> Mode {
-        self.mode
-    }
-
     pub fn open(&self, file: FileId) -> Option<&OpenFile> {
         let read = || Some(Box::new(OpenFile::new(Some(file), self.files.text(file)?, self.mode)));
         self.opened[file.index()].get_or_init(read).as_deref()

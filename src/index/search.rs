@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::digest::{Digest, Key};
-use super::{FileId, Files, Mode, OpenFile, Project};
+use super::{FileId, Files, Library, Mode, OpenFile, Project};
 
 /// The files in which a fixed point looks for the users of a name: all of a project's, or one text alone.
 pub struct Search<'p, F> {

@@ -14,6 +14,7 @@
 mod definitions;
 mod hierarchy;
 mod locals;
+mod packages;
 mod paths;
 mod resolve;
 mod scopes;

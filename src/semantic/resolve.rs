@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 use super::definitions::{Member, Owner};
 use super::hierarchy::Overrides;
 use super::locals::Locals;
+use super::packages::Package;
 use super::paths::LibraryPath;
 use super::scopes::{Declared, declarations};
-use crate::index::{FileId, Library, PackageFiles};
+use crate::index::{FileId, Library};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Type};
 use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, with_stack};
@@ -68,13 +69,8 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
     }
 }
 
-/// A package that the project may put something into.
-struct Package<'p> {
-    name: Box<str>,
-    files: PackageFiles<'p>,
-    /// The file being checked is in it.
-    is_own: bool,
-}
+/// A template, how many of its imports hold, and a name.
+type NameInTemplate<'p> = (Owner<'p>, usize, SmallVec<[u8; 24]>, Namespace);
 
 /// The project as seen from the file being checked, whose text replaces the stored one.
 pub struct Symbols<'p> {
@@ -85,11 +81,10 @@ pub struct Symbols<'p> {
     pub(super) overrides: Cache<(Owner<'p>, String), Overrides<'p>>,
     declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
     imported_paths: Cache<*const Import, Term<'p>>,
-    /// The number in the key says how many of the template's imports hold.
-    in_templates: Cache<(Owner<'p>, usize, SmallVec<[u8; 24]>, Namespace), Meaning<'p>>,
+    in_templates: Cache<NameInTemplate<'p>, Meaning<'p>>,
     /// The packages of the project that each wildcard import may mean.
     imported_packages: Cache<*const Import, Rc<[Rc<Package<'p>>]>>,
-    packages: RefCell<FxHashMap<Box<str>, Option<Rc<Package<'p>>>>>,
+    pub(super) packages: RefCell<FxHashMap<Box<str>, Option<Rc<Package<'p>>>>>,
 }
 
 impl<'p> Symbols<'p> {
@@ -321,7 +316,12 @@ impl<'p> Symbols<'p> {
         }
     }
 
-    fn member_meaning(&self, owner: Owner<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
+    pub(super) fn member_meaning(
+        &self,
+        owner: Owner<'p>,
+        name: &str,
+        namespace: Namespace,
+    ) -> Option<Meaning<'p>> {
         if owner.kind() == TemplateKind::Package {
             return own_meaning(owner, name, namespace);
         }
@@ -333,47 +333,6 @@ impl<'p> Symbols<'p> {
             self.ancestors(owner).iter().find_map(|&ancestor| own_meaning(ancestor, name, namespace))
         })
     }
-
-    /// If not, no package whose last name is `last` has `name`. Most names are a library's, and this spares spelling
-    /// out each package that they might be in.
-    fn may_be_in_package(&self, last: &str, name: &str) -> bool {
-        let is_own =
-            |template: &usize| Owner { file: self.own, template: *template }.package().ends_with(last);
-        self.library.may_have_member(last, name) || self.own.package_templates().iter().any(is_own)
-    }
-
-    /// The package with this full name, if the project may put anything into it.
-    fn package(&self, name: &str) -> Option<Rc<Package<'p>>> {
-        if let Some(known) = self.packages.borrow().get(name) {
-            return known.clone();
-        }
-        let (files, is_own) = (self.library.package(name), templates_of(self.own, name).next().is_some());
-        let package =
-            (is_own || !files.is_empty()).then(|| Rc::new(Package { name: name.into(), files, is_own }));
-        self.packages.borrow_mut().insert(name.into(), package.clone());
-        package
-    }
-
-    /// A class, object or top-level function of `package`, or a member of its package object.
-    fn in_package(&self, package: &Package<'p>, name: &str, namespace: Namespace) -> Option<Meaning<'p>> {
-        let others = package.files.defining(name).into_iter().filter(|&file| Some(file) != self.own_id);
-        let files =
-            others.filter_map(|file| self.library.file(file)).chain(package.is_own.then_some(self.own));
-        let mut found = Vec::new();
-        for file in files {
-            found.extend(
-                templates_of(file, &package.name).filter_map(|it| self.member_meaning(it, name, namespace)),
-            );
-        }
-        // Two files define it where a project has variants of one source, and the build picks one.
-        if found.len() > 1 { Some(UNKNOWN) } else { found.pop() }
-    }
-}
-
-/// The templates of `file` whose members are those of `package`.
-fn templates_of<'p>(file: &'p File, package: &str) -> impl Iterator<Item = Owner<'p>> {
-    let owners = file.package_templates().iter().map(move |&template| Owner { file, template });
-    owners.filter(move |owner| owner.package() == package)
 }
 
 fn as_term(meaning: Meaning) -> Term {
