@@ -90,9 +90,11 @@ def large_server(linter: str, runs: int) -> None:
         tree = Path(scratch).resolve()
         write({**repository(50_000), "broadcast-lint.toml": ""}, tree)
         opened = [tree / f"part{i}/Job{i * 100}.scala" for i in range(runs + 1)]
-        first, opens, saves = open_and_save_seconds(linter, tree, opened)
+        steps = open_and_save_seconds(linter, tree, opened)
     print(f"\n{'Server, 50,000 files':<34}{'ms':>10}{'x first':>10}")
-    for name, median in ("first scan", first), ("open", statistics.median(opens)), ("save", statistics.median(saves)):
+    first = steps["first scan"][0]
+    for name, times in steps.items():
+        median = statistics.median(times)
         print(f"  {name:<32}{median * 1e3:>10.1f}{median / first:>10.3f}")
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, Any
 
 TIMEOUT_SECONDS = 120
-# It is longer than the pause after which the server checks the other open files.
-PAUSE_SECONDS = 0.5
+# It is just longer than the pause after which the server does the work that it has put off.
+PAUSE_SECONDS = 0.31
 
 
 def send(pipe: IO[bytes], **message: Any) -> None:
@@ -55,12 +55,22 @@ class Client:
         await_diagnostics(self.answers, file.as_uri(), version)
         return time.perf_counter() - began
 
-    def settle(self) -> None:
-        """Waits until the server has sent all that it has to say, so that none of it passes for the next answer."""
-        time.sleep(PAUSE_SECONDS)
+    def ping_after(self, pause: float) -> float:
+        time.sleep(pause)
+        began = time.perf_counter()
         send(self.requests, id=2, method="$/ping")
         while receive(self.answers).get("id") != 2:
             pass
+        return time.perf_counter() - began
+
+    def settle(self) -> float:
+        """Returns how long the work that the server has put off makes a request wait.
+
+        Then it waits until the server has sent all that it has to say, so that none of it passes for the next answer.
+        """
+        waited = self.ping_after(PAUSE_SECONDS)
+        self.ping_after(2 * PAUSE_SECONDS)
+        return waited
 
 
 @contextmanager
@@ -89,9 +99,9 @@ def edit_seconds(linter: str, tree: Path, file: Path, edits: int) -> list[float]
         return [client.timed("didChange", file, version, "\n" * version + text) for version in range(1, edits + 1)]
 
 
-def open_and_save_seconds(linter: str, tree: Path, files: list[Path]) -> tuple[float, list[float], list[float]]:
-    """Opens, edits and saves each of `files`. Returns the times of the first open, the later ones, and the saves."""
-    opens, saves = [], []
+def open_and_save_seconds(linter: str, tree: Path, files: list[Path]) -> dict[str, list[float]]:
+    """Opens, edits and saves each of `files`, and returns the times of each step, by its name."""
+    opens, saves, waits = [], [], []
     with started(linter, tree) as client:
         for file in files:
             text = file.read_text("utf-8")
@@ -100,5 +110,5 @@ def open_and_save_seconds(linter: str, tree: Path, files: list[Path]) -> tuple[f
             client.settle()
             file.write_text("\n" + text, "utf-8")
             saves.append(client.timed("didSave", file, 1, "\n" + text))
-            client.settle()
-    return opens[0], opens[1:], saves
+            waits.append(client.settle())
+    return {"first scan": opens[:1], "open": opens[1:], "save": saves, "busy in the pause after a save": waits}
