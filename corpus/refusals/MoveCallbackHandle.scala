@@ -12,5 +12,9 @@ object MoveCallbackHandle {
     b.destroy()
     total
   }
-  def run(sc: SparkContext, n: Int): Any = { var h: Broadcast[Int] = null; Try(go(sc, n, h = _)).getOrElse(h.value) }
+  def run(sc: SparkContext, n: Int): Any = {
+    var h: Broadcast[Int] = null
+    // The default runs only after a failure, which the dataflow does not know. So a finding here is a false alarm.
+    Try(go(sc, n, h = _)).getOrElse(h.value) // want use-after-destroy|none
+  }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::fact::MAX_PATH;
-use crate::ir::{Graph, Step};
+use crate::ir::{AliasKind, Graph, Step};
 use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
 use crate::source::Span;
@@ -17,24 +17,32 @@ use crate::syntax::tree::{Call, Expr, Kind, Pattern};
 use crate::syntax::with_stack;
 
 pub struct Ownership<'p> {
-    /// Each site, by the end of its call.
-    sites: FxHashMap<usize, Span>,
+    /// Each site, by the end of its call and the part of the result that has its handle.
+    sites: FxHashMap<(usize, Vec<Step<'p>>), Span>,
     locals: Rc<Locals<'p>>,
     /// The value of each assignment, by the assignment's span.
     assigned: FxHashMap<Span, &'p Expr>,
     returned: Vec<&'p Expr>,
-    /// The answer for each part of a variable. It is no while it is sought, since a `var` can lead back to itself.
+    /// Whether each part of a variable is the function's own. A `var` that leads back to itself counts as someone else's.
     variables: RefCell<FxHashMap<(LocalId, Vec<Step<'p>>), bool>>,
 }
 
 impl<'p> Ownership<'p> {
     pub fn of(graph: &Graph<'p>) -> Self {
-        let sites = graph.sites.iter().map(|site| (site.span.end, site.span)).collect();
+        let mut sites = FxHashMap::default();
+        for site in &graph.sites {
+            let handles = site.aliases.iter().filter(|(_, kind)| *kind == AliasKind::Handle);
+            sites.extend(handles.map(|(path, _)| ((site.span.end, path.to_vec()), site.span)));
+        }
         let (mut assigned, mut returned) = (FxHashMap::default(), graph.body.clone());
         for body in &graph.body {
             body.walk(&mut |expr| {
                 match &expr.kind {
                     Kind::Assign { value, .. } => _ = assigned.insert(expr.span, &**value),
+                    Kind::Call(call) => {
+                        let named = call.arguments().filter(|it| it.name.is_some());
+                        assigned.extend(named.map(|it| (it.value.span, &it.value)));
+                    }
                     Kind::Return(Some(value)) => returned.push(value),
                     _ => {}
                 }
@@ -56,8 +64,8 @@ impl<'p> Ownership<'p> {
     }
 
     /// An infix call ends where its operand does, so `kept getOrElse sc.broadcast(x)` must be told from the site in it.
-    fn is_site(&self, expr: &Expr) -> bool {
-        let Some(&site) = self.sites.get(&expr.span.end) else { return false };
+    fn is_site(&self, expr: &Expr, path: &[Step<'p>]) -> bool {
+        let Some(&site) = self.sites.get(&(expr.span.end, path.to_vec())) else { return false };
         let mut is_operand = false;
         expr.each_child(&mut |part| is_operand |= part.span.contains(site));
         !is_operand
@@ -69,6 +77,7 @@ impl<'p> Ownership<'p> {
             return known;
         }
         self.variables.borrow_mut().insert(key.clone(), false);
+        // The dataflow follows no handle into a deeper part, and tuple patterns in a ring would lengthen the path for ever.
         let is_own = path.len() <= MAX_PATH && self.has_only_own_values(id, path);
         self.variables.borrow_mut().insert(key, is_own);
         is_own
@@ -102,7 +111,9 @@ impl<'p> Ownership<'p> {
         // A `for` ends where its body does, and is lowered to a call with no name in the source.
         let is_written = !matches!(&expr.kind, Kind::Call(call) if call.name_span.len() == 0);
         match (&expr.kind, path.split_first()) {
-            (Kind::Call(_) | Kind::Name(_) | Kind::New(_), _) if is_written && self.is_site(expr) => true,
+            (Kind::Call(_) | Kind::Name(_) | Kind::New(_), _) if is_written && self.is_site(expr, path) => {
+                true
+            }
             (Kind::Throw(_) | Kind::Return(_), _) => true,
             (Kind::Name(name), first) => match self.locals.named_by(expr) {
                 Some(local) => self.is_own_variable(local, path),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
+use crate::syntax::tree::{Argument, Binder, Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
 use crate::syntax::with_stack;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,7 +27,7 @@ pub struct Local<'p> {
     pub scope: Span,
     /// Each mention of it.
     pub uses: Vec<Span>,
-    /// Each `name = …`, in the order of the source.
+    /// Each `name = …`, in the order of the source. For one that may be a named argument, it is the value's span.
     pub assignments: Vec<Span>,
 }
 
@@ -35,6 +35,10 @@ impl<'p> Local<'p> {
     /// Its statement, or for a parameter or a pattern, all of its scope.
     pub fn declared_at(&self) -> Span {
         if let Declaration::Statement(statement) = self.declaration { statement.span } else { self.scope }
+    }
+
+    fn is_var(&self) -> bool {
+        matches!(self.declaration, Declaration::Statement(it) if it.binder() == Some(Binder::Var))
     }
 
     /// The `val` or `var` that declares it alone.
@@ -138,10 +142,9 @@ impl<'p> Locals<'p> {
         self.has_import
     }
 
-    /// Some `var` in the code has this name.
-    pub fn has_var(&self, name: &str) -> bool {
-        let is_var = |local: &Local| matches!(local.declaration, Declaration::Statement(it) if it.binder() == Some(Binder::Var));
-        self.locals.iter().any(|local| local.name == name && is_var(local))
+    /// The `var` that has the name of `argument`. In Scala 2.12, `f(x = value)` assigns it if `f` has no such parameter.
+    pub fn perhaps_assigned_by(&self, argument: &'p Argument) -> Option<LocalId> {
+        self.uses.get(&key(argument, argument.name.as_deref()?)).copied()
     }
 
     pub fn captures(&self, expr: &Expr) -> Captures {
@@ -208,6 +211,18 @@ impl<'p> Resolver<'p> {
             self.found.locals[local.0 as usize].uses.push(user.span);
         }
         self.found.mentions.push((local, user.span));
+    }
+
+    fn named_argument(&mut self, argument: &'p Argument) {
+        let Some(name) = argument.name.as_deref().filter(|&name| argument.value.as_name() != Some(name))
+        else {
+            return;
+        };
+        let local = self.in_scope.get(name).and_then(|shadowed| shadowed.last()).copied();
+        if let Some(local) = local.filter(|&it| self.found.get(it).is_var()) {
+            self.found.uses.insert(key(argument, name), local);
+            self.found.locals[local.0 as usize].assignments.push(argument.value.span);
+        }
     }
 
     fn parameters(&mut self, parameters: &'p [Parameter], scope: Span) {
@@ -316,6 +331,9 @@ impl<'p> Resolver<'p> {
                     _ => {}
                 }
                 expr.each_child(&mut |child| self.visit(child));
+                if let Kind::Call(call) = kind {
+                    call.arguments().for_each(|argument| self.named_argument(argument));
+                }
                 if let Kind::Assign { target, .. } = kind
                     && let Some(local) = self.found.named_by(target)
                 {

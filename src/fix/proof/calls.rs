@@ -49,20 +49,27 @@ impl<'p> Evaluator<'_, 'p> {
         lists.iter().flatten().map(|argument| self.argument(argument)).collect()
     }
 
-    /// The argument of a library's method. In Scala 2.12, `f(x = value)` assigns `x` if `f` has no such parameter.
+    /// The argument of a library's method. In Scala 2.12, `f(x = value)` assigns the field `x` if `f` has no such parameter.
     fn argument(&mut self, argument: &'p Argument) -> Value<'p> {
         let wanted = if self.side == Side::Driver { Wanted::Expected } else { Wanted::Value };
         let (value, span) = (self.evaluate(&argument.value, wanted), argument.value.span);
         if let Some(name) = argument.name.as_deref()
             && value.is_holder()
+            && !matches!(self.symbols.resolve_term(self.owner(), span.start, name), Term::Library(_))
         {
-            let is_member =
-                !matches!(self.symbols.resolve_term(self.owner(), span.start, name), Term::Library(_));
-            if is_member || self.current().locals.has_var(name) {
-                self.give_away(&value, span, &Reason::Stored);
-            }
+            self.give_away(&value, span, &Reason::Stored);
         }
         value
+    }
+
+    /// An argument of `call` that has the name of a local `var` may assign it, and the dataflow does not follow that.
+    fn assign_in_brackets(&mut self, call: &'p Call) {
+        for argument in call.arguments() {
+            let Some(local) = self.current().locals.perhaps_assigned_by(argument) else { continue };
+            let (cell, value) = (self.store.local(self.frame, local), self.value(&argument.value));
+            self.store.add(cell, &value);
+            self.give_away(&self.store.get(cell), argument.value.span, &Reason::Stored);
+        }
     }
 
     /// The call at `span` has `value` in hand for as long as it runs.
@@ -86,6 +93,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     pub fn call(&mut self, call: &'p Call, expr: &'p Expr, wanted: Wanted) -> Value<'p> {
+        self.assign_in_brackets(call);
         let selection = Selection { name: &call.name, lists: &call.lists, expr };
         let value = match &call.receiver {
             _ if call.role == Role::Broadcast && self.is_made_here(call, expr) => self.create(call, expr),

@@ -123,6 +123,11 @@ impl Content {
             {
                 found.push(Content::of(value, member));
             }
+            // In Scala 2.12, `f(name = value)` assigns it if `f` has no such parameter.
+            let arguments = expr.as_call().into_iter().flat_map(Call::arguments);
+            let named =
+                arguments.filter(|it| it.name.as_deref() == Some(name) && it.value.last_name() != Some(name));
+            found.extend(named.map(|_| Content::Unknown));
             true
         });
         found

@@ -9,6 +9,13 @@ fn positional(value: Expr) -> Argument {
     Argument { name: None, value, spread: false }
 }
 
+/// It is `_`, perhaps with a type or in brackets.
+fn is_placeholder(node: Node) -> bool {
+    let is_wrapper = |it: &Node| matches!(it.kind(), "ascription_expression" | "parenthesized_expression");
+    std::iter::successors(Some(node), |it| parts(*it).first().copied().filter(|_| is_wrapper(it)))
+        .any(|it| it.kind() == "wildcard")
+}
+
 pub fn plain_call(receiver: Option<Expr>, name: &str, name_span: Span) -> Box<Call> {
     let name = name.to_owned();
     Box::new(Call {
@@ -121,7 +128,8 @@ impl Lowering<'_> {
     fn argument(&mut self, node: Node) -> Argument {
         let target = field(node, "left").filter(|left| left.kind() == "identifier");
         match (node.kind(), target) {
-            ("assignment_expression", Some(name)) => {
+            // `preset.foreach(b = _)` passes a function that assigns `b`.
+            ("assignment_expression", Some(name)) if !field(node, "right").is_some_and(is_placeholder) => {
                 // The name is the callee's parameter, which says nothing of the value.
                 if let Some(value) = field(node, "right") {
                     self.captures.take_name(value);
