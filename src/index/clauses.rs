@@ -46,6 +46,16 @@ pub fn name(text: &str, after: usize) -> Option<&str> {
     code(text, after).next().map(|(_, name, _)| name)
 }
 
+/// The names that a `val`, a `var` or a `given` defines, which may stand in a pattern.
+pub fn value_names(text: &str, after: usize) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let head = code(text, after).take_while(move |&(kind, word, end)| {
+        depth += i32::from(kind == TokenKind::Open) - i32::from(kind == TokenKind::Close);
+        end < after + MAX_GROUP && (depth > 0 || !matches!(word, ":" | "="))
+    });
+    head.filter(|(kind, ..)| matches!(kind, TokenKind::Word | TokenKind::Operator)).map(|(_, name, _)| name)
+}
+
 /// The name after `package object`.
 pub fn package_object(text: &str, after: usize) -> Option<&str> {
     let (_, word, end) = code(text, after).next()?;

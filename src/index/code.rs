@@ -96,23 +96,23 @@ pub struct Scan {
     pub is_unclosed: bool,
     /// The offsets of the braces that no others are around.
     outer_braces: Vec<usize>,
-    depth: usize,
+    open_braces: usize,
     has_stray_brace: bool,
 }
 
 impl Scan {
     /// Braces are around `offset`. Where they do not all match, the answer is no.
     pub fn is_in_braces(&self, offset: usize) -> bool {
-        self.depth == 0
+        self.open_braces == 0
             && !self.has_stray_brace
             && self.outer_braces.partition_point(|&brace| brace < offset) % 2 == 1
     }
 
     fn note_brace(&mut self, at: usize, opens: bool) {
-        let outside = self.depth;
+        let outside = self.open_braces;
         self.has_stray_brace |= outside == 0 && !opens;
-        self.depth = (outside + 2 * usize::from(opens)).saturating_sub(1);
-        if outside == 0 || self.depth == 0 {
+        self.open_braces = if opens { outside + 1 } else { outside.saturating_sub(1) };
+        if outside == 0 || self.open_braces == 0 {
             self.outer_braces.push(at);
         }
     }

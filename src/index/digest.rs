@@ -45,7 +45,8 @@ impl Key {
 pub(super) enum Relation {
     DefinesFunction,
     DefinesTemplate,
-    /// The function or the template may stand right in a package.
+    /// The function or the template may stand right in a package, or the value in one that has a name. The values of
+    /// a script are its own.
     DefinesInPackage,
     /// It has a package object of this name.
     DefinesPackageObject,
@@ -70,6 +71,8 @@ const CLAUSE_WORDS: [u16; 256] = {
         "package",
         "trait",
         "type",
+        "val",
+        "var",
         "with",
     ];
     let (mut lengths, mut index) = ([0; 256], 0);
@@ -131,11 +134,15 @@ impl Digest {
                 reader.read_clause(word, span);
             }
         });
-        let Reader { mut digest, definitions, has_extension, .. } = reader;
+        let Reader { mut digest, definitions, mut values, has_extension, .. } = reader;
         // The methods of an `extension` belong to what is around it, though they may stand in braces.
         let all_count = digest.has_inner_package || has_extension;
         let outermost = definitions.into_iter().filter(|&(at, _)| all_count || !scan.is_in_braces(at));
         digest.relations.extend(outermost.map(|(_, name)| (Relation::DefinesInPackage, name)));
+        let has_package = digest.has_inner_package || !digest.package.is_empty();
+        values.retain(|&at| has_package && (digest.has_inner_package || !scan.is_in_braces(at)));
+        let names = values.into_iter().flat_map(|at| clauses::value_names(text, at));
+        digest.relations.extend(names.map(|name| (Relation::DefinesInPackage, Key::of(name))));
         digest.relations.shrink_to_fit();
         digest.words = words.as_slice().into();
         (digest, !scan.is_unclosed)
@@ -168,6 +175,8 @@ struct Reader<'t> {
     digest: Digest,
     /// The offset and the name of each function and template.
     definitions: Vec<(usize, Key)>,
+    /// The offset after each `val`, `var` and `given`.
+    values: Vec<usize>,
     last_template: Option<Key>,
     has_extension: bool,
 }
@@ -205,7 +214,11 @@ impl Reader<'_> {
                 }
             }
             b"new" => self.relate(Relation::Extends, clauses::anonymous_parent(text, after)),
-            b"given" => self.relate(Relation::Extends, clauses::given_types(text, after)),
+            b"given" => {
+                self.values.push(after);
+                self.relate(Relation::Extends, clauses::given_types(text, after));
+            }
+            b"val" | b"var" => self.values.push(after),
             _ => {}
         }
     }

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
-use super::project::FileList;
 use crate::source::FileId;
+
+pub(super) type FileList = SmallVec<[FileId; 4]>;
 
 /// The files with each [`Relation::DefinesInPackage`] and [`Relation::DefinesPackageObject`].
 type Members = FxHashMap<(Relation, Key), FileList>;
@@ -72,7 +73,7 @@ impl PackageFiles<'_> {
         self.objects.is_empty() && self.members.is_empty()
     }
 
-    /// The files that may define a function or a template called `name` right in it, or its package object.
+    /// The files that may define a function, a value or a template called `name` right in it, or its package object.
     pub fn defining(&self, name: &str) -> FileList {
         let (mut files, relation) = (self.objects.clone(), (Relation::DefinesInPackage, Key::of(name)));
         for found in self.members.iter().filter_map(|members| members.get(&relation)) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
-use super::packages::{PackageFiles, Packages, split_last};
+use super::packages::{FileList, PackageFiles, Packages, split_last};
 use super::postings::Postings;
 use super::{OpenFile, Search, reference};
 use crate::source::FileId;
@@ -15,8 +15,6 @@ use crate::syntax::File;
 
 /// Up to so many files that a digest says may have a name are read to make sure, since two words can share a key.
 const FEW_FILES: usize = 32;
-
-pub type FileList = SmallVec<[FileId; 4]>;
 
 /// How much work may be skipped. Both modes must give the same findings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +51,7 @@ pub trait Library {
     /// `name` is its full name.
     fn package(&self, name: &str) -> PackageFiles<'_>;
 
-    /// If not, no package whose last name is `last` has a function or a template called `name`, or a package object.
+    /// If not, no package whose last name is `last` has a member called `name`, or a package object.
     fn may_have_member(&self, last: &str, name: &str) -> bool;
 
     /// The files that may have a `def` of this name.
@@ -342,6 +340,10 @@ mod tests {
             ("package a\nextension (n: Int) { def B = 1 }", [false, true, false, false]),
             ("package a\npackage b { class B }", [false, true, true, false]),
             ("package a { class B }", [true; 4]),
+            ("package a\nval (c: C, Some(B)) = d", [false, true, false, false]),
+            ("package a\ngiven B: C = d", [false, true, false, false]),
+            ("package a\nval c: B = B\nobject D { var B = 1 }", [false; 4]),
+            ("val B = 1", [false; 4]),
         ] {
             let project = project(text);
             assert_eq!(packages.map(|it| !project.package(it).defining("B").is_empty()), expected, "{text}");

@@ -34,10 +34,9 @@ pub(super) fn relations(file: &File) -> Vec<(Relation, Key)> {
                 Kind::TypeAlias(name, _) => Some(name.as_str()),
                 _ => None,
             });
-            let functions =
-                item.names.iter().filter(|_| item.kind == ItemKind::Def).map(|&name| file.slice(name));
-            relations
-                .extend(functions.chain(aliases).map(|name| (Relation::DefinesInPackage, Key::of(name))));
+            let counts = item.kind == ItemKind::Def || file.packages_of(item.owner) != [""];
+            let members = item.names.iter().filter(|_| counts).map(|&name| file.slice(name));
+            relations.extend(members.chain(aliases).map(|name| (Relation::DefinesInPackage, Key::of(name))));
         }
         for statement in file.statements(id) {
             statement.walk(&mut |expr| {

@@ -1,4 +1,4 @@
-//! Finds the classes, objects and functions that the project puts into a package.
+//! Finds the classes, objects, functions and values that the project puts into a package.
 
 use std::rc::Rc;
 
@@ -36,7 +36,7 @@ impl<'p> Symbols<'p> {
         package
     }
 
-    /// A class, object or top-level function of `package`, or a member of its package object.
+    /// A class, object, function or value of `package`, or a member of its package object.
     pub(super) fn in_package(
         &self,
         package: &Package<'p>,
