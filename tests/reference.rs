@@ -226,7 +226,10 @@ fn a_factory_that_is_an_apply_is_found_under_each_name_of_its_instance() {
     let maker = "class Maker { def apply(sc: org.apache.spark.SparkContext) = sc.broadcast(1) }";
     let holder = "class Holder(val passed: Maker) { val made = new Maker; val all = List(new Maker) }
 object Tables extends Maker
-class Heir extends Maker";
+class Heir extends Maker
+case class Kit(tool: Maker)
+object Shelf { val kit = Kit(new Maker); val byName: Map[String, Maker] = Map(); val later: () => Maker = null }
+object Makers { def apply(): Maker = new Maker }";
     let again = "object Again { val holder = new Holder(null); val twice = holder.made }";
     for (parameter, value) in [
         ("Holder", "it.made(sc)"),
@@ -236,6 +239,10 @@ class Heir extends Maker";
         ("Holder", "{ val local = it.made; local(sc) }"),
         ("Heir", "it(sc)"),
         ("Int", "Tables(sc)"),
+        ("Int", "Shelf.byName(\"a\").apply(sc)"),
+        ("Int", "Shelf.later().apply(sc)"),
+        ("Int", "Shelf.kit match { case Kit(it) => it(sc) }"),
+        ("Int", "{ val local = Makers(); local(sc) }"),
         ("Int", "Again.twice(sc)"),
     ] {
         let user = format!(
@@ -250,4 +257,16 @@ class Heir extends Maker";
         assert_eq!(scratch.found(&[]), ["User.scala:2 leak"], "{value}");
         assert_eq!(results(&scratch, &[]), results(&scratch, &["--reference"]), "{value}");
     }
+}
+
+#[test]
+fn an_objects_apply_is_found_through_a_field_and_in_a_stored_lambda() {
+    let maker = "object Maker { def apply(sc: org.apache.spark.SparkContext) = sc.broadcast(1) }";
+    let user = "object User { def job(sc: org.apache.spark.SparkContext) = () => {
+  val b = Holder.made(sc)
+  println(b.value)
+} }";
+    let holder = "object Holder { val made = Maker }";
+    let scratch = Scratch::with(&[("Maker.scala", maker), ("Holder.scala", holder), ("User.scala", user)]);
+    assert_eq!(scratch.found(&[]), ["User.scala:2 leak"]);
 }

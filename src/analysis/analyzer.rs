@@ -40,7 +40,7 @@ pub struct Analyzer<'p> {
     /// The functions whose return effects have been looked up.
     pub(super) asked: RefCell<FxHashSet<FunctionKey>>,
     /// By the address of a function or a `val`.
-    pub(super) lowered: DepthMemo<(*const (), Precision), Lowered<'p>>,
+    pub(super) lowered: DepthMemo<*const (), Precision, Lowered<'p>>,
     pub(super) throwing: RefCell<FxHashMap<(*const Graph<'p>, Style), bool>>,
     units: Memo<*const Function, Option<Rc<Unit<'p>>>>,
     summaries: Memo<(*const Graph<'p>, State, Vec<Alias<'p>>), Summary<'p>>,

@@ -48,7 +48,7 @@ impl<'p> Analyzer<'p> {
                 precision,
             ))
         };
-        match self.lowered.get((std::ptr::from_ref(function).cast(), precision), lower)? {
+        match self.lowered.get(std::ptr::from_ref(function).cast(), precision, lower)? {
             Lowered::Method(unit) => Some(unit),
             Lowered::Value(_) => None,
         }
@@ -105,7 +105,8 @@ impl<'p> Callees<'p> for Analyzer<'p> {
             let overrides = self.overrides(method.owner, method);
             let of_each: Vec<_> =
                 overrides.members.iter().map(|&other| self.effects_at(FunctionKey::of(other))).collect();
-            effects.retain(|effect| of_each.iter().all(|others| others.contains(effect)));
+            let has_anonymous = overrides.is_open && !overrides.is_cut_short;
+            effects.retain(|effect| !has_anonymous && of_each.iter().all(|others| others.contains(effect)));
         }
         effects
     }
@@ -125,7 +126,7 @@ impl<'p> Callees<'p> for Analyzer<'p> {
             Definition::Let(binding) => {
                 binding.pattern.name().and(binding.value.as_ref()).and_then(|value| {
                     let lower = || Lowered::Value(ir::type_of(self, member.owner, value));
-                    match self.lowered.get((std::ptr::from_ref(binding).cast(), Precision::Types), lower)? {
+                    match self.lowered.get(std::ptr::from_ref(binding).cast(), Precision::Types, lower)? {
                         Lowered::Value(ty) => Some(ty),
                         Lowered::Method(_) => None,
                     }

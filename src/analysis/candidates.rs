@@ -94,7 +94,7 @@ impl<'p> Search<'_, 'p> {
                 let applied = call.receiver.as_ref().filter(|_| call.name == APPLY);
                 let object = call.receiver.as_ref().and_then(|it| self.locals.named_by(it));
                 let takes_part = self.may_be_object || runs_its_block(call);
-                self.factories.has_applicable()
+                self.factories.has_apply()
                     || self.locals.resolve(expr, &call.name).is_some_and(|id| self.may_be_factory(id))
                     || object.is_some_and(|id| {
                         self.is_definition(id) || (applied.is_some() && self.may_be_factory(id))

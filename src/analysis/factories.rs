@@ -20,6 +20,7 @@ use super::worklist::{Chosen, Worklist, choose};
 use crate::index::{ByWord, FileId, Files, Library, Mode, OpenFile, Part, Search};
 use crate::ir::{Body, Calls, ReturnEffect};
 use crate::model::caches::{ACQUIRES, Resource};
+use crate::model::control::APPLY;
 use crate::model::trusted;
 use crate::semantic::{Definition, Member, Owner, TypeKind};
 use crate::syntax::tree::{Expr, Kind, Role};
@@ -45,9 +46,11 @@ impl FunctionKey {
 /// What the analysis of one part found.
 struct Analysis {
     part: Part,
-    /// The function that it defines or gives a further name, and the effects found. It is a factory if it has any.
+    /// A function that can be called through the part, and how such a call shows.
     key: FunctionKey,
     mention: Mention,
+    is_apply: bool,
+    /// The function's effects, if the part defines it.
     effects: Vec<StoredEffect>,
     /// The functions whose effects it rests on.
     asked: FxHashSet<FunctionKey>,
@@ -64,6 +67,10 @@ pub struct Factories {
     mentions_by_word: ByWord<Mention>,
     /// Every name by which one may be called, but for `broadcast` itself.
     names: FxHashSet<String>,
+    /// One of them is an `apply`.
+    has_apply: bool,
+    /// The files that name a class whose `apply` is one. Any of their parts may call it.
+    whole_files: FxHashSet<Option<FileId>>,
     /// The parts of each file that may call one.
     callers: FxHashMap<Option<FileId>, BTreeSet<Part>>,
 }
@@ -79,8 +86,9 @@ impl Factories {
 
     /// The factories of the files of `search`, together with those that are already `known`.
     pub fn find<F: Files>(search: &Search<F>, calls: &Calls, known: &Arc<Factories>) -> Arc<Factories> {
+        let (resource, has_apply) = (known.resource, known.has_apply);
         let mut factories =
-            Factories { resource: known.resource, known: Some(Arc::clone(known)), ..Factories::default() };
+            Factories { resource, has_apply, known: Some(Arc::clone(known)), ..Factories::default() };
         let types = HandleTypes::new(search);
         let mut chosen = factories.add_mentions(search, known.mentions_by_word.used_in(search));
         for (open, places) in acquires(search, known.resource) {
@@ -100,7 +108,8 @@ impl Factories {
                 Vec::from_iter(chosen.into_values()).into_par_iter().with_max_len(1).map(analyse).collect();
             let (mut changed, mut mentions) = (Vec::new(), Vec::new());
             for (open, analyses) in found {
-                for Analysis { part, key, mention, effects, asked } in analyses {
+                for Analysis { part, key, mention, is_apply, effects, asked } in analyses {
+                    factories.has_apply |= is_apply && !effects.is_empty();
                     asked.into_iter().for_each(|callee| askers.entry(callee).or_default().push((open, part)));
                     if factories.add_effects(key, effects) {
                         changed.push(key);
@@ -143,16 +152,21 @@ impl Factories {
         let spell =
             |mention| search.spellings(Mention::name(mention)).into_iter().map(move |name| (mention, name));
         let spelt: Vec<_> = mentions.iter().flat_map(spell).collect();
-        let users: Vec<_> =
-            spelt.par_iter().flat_map(|(mention, name)| mention.users(search, name)).collect();
+        let users = spelt.par_iter().map(|(mention, name)| (mention, Mention::places(search, name)));
         let mut chosen = Chosen::new();
-        for (open, parts) in users {
-            self.callers.entry(open.id).or_default().extend(&parts);
-            choose(&mut chosen, open, parts);
+        for (mention, files) in users.collect::<Vec<_>>() {
+            for (open, places) in files {
+                let is_whole = matches!(mention, Mention::Class(_))
+                    && !places.is_empty()
+                    && self.whole_files.insert(open.id);
+                let parts = if is_whole { open.parts() } else { open.parts_at(places) };
+                self.callers.entry(open.id).or_default().extend(&parts);
+                choose(&mut chosen, open, parts);
+            }
         }
         for (mention, name) in spelt {
             self.mentions_by_word.insert(&name, mention.clone());
-            if name != "broadcast" && matches!(mention, Mention::Call(_)) {
+            if name != "broadcast" && matches!(mention, Mention::Name(_)) {
                 self.names.insert(name);
             }
         }
@@ -170,9 +184,9 @@ impl Factories {
     ) -> Vec<Analysis> {
         let analyzer = Analyzer::new(search.project, open, calls, self);
         let mut found = Vec::new();
-        let mut add = |part, key, mention, effects: Vec<ReturnEffect>| {
+        let mut add = |part, key, mention, is_apply, effects: Vec<ReturnEffect>| {
             let effects = effects.iter().map(StoredEffect::of).collect();
-            found.push(Analysis { part, key, mention, effects, asked: analyzer.asked.take() });
+            found.push(Analysis { part, key, mention, is_apply, effects, asked: analyzer.asked.take() });
         };
         let items =
             parts.iter().filter_map(|&part| if let Part::Item(item) = part { Some(item) } else { None });
@@ -184,7 +198,8 @@ impl Factories {
                 && let Some(key) = FunctionKey::of(member)
             {
                 let unit = analyzer.unit(member.owner, Body::Function(function));
-                add(Part::Item(item), key, Mention::of(member), return_effects_of(&analyzer, &unit.graph));
+                let effects = return_effects_of(&analyzer, &unit.graph);
+                add(Part::Item(item), key, Mention::of(member), function.name == APPLY, effects);
             }
         }
         // A cache in a field is its class's business.
@@ -197,14 +212,14 @@ impl Factories {
                 .asked
                 .borrow_mut()
                 .extend(parents[1..].iter().map(|&it| FunctionKey::of_constructor(it)));
-            let (key, mention) = (FunctionKey::of_constructor(class), Mention::Call(class.name().to_owned()));
-            add(Part::Header(class.template), key, mention, analyzer.effects_of_constructor(class));
+            let (key, mention) = (FunctionKey::of_constructor(class), Mention::Name(class.name().to_owned()));
+            add(Part::Header(class.template), key, mention, false, analyzer.effects_of_constructor(class));
         }
-        for &part in parts.iter().filter(|_| self.has_applicable()) {
+        for &part in parts.iter().filter(|_| self.has_apply) {
             for (apply, mention) in names_for_apply(&analyzer, &open.file, part) {
                 if let Some(key) = FunctionKey::of(apply) {
                     analyzer.asked.borrow_mut().insert(key);
-                    add(part, key, mention, Vec::new());
+                    add(part, key, mention, true, Vec::new());
                 }
             }
         }
@@ -235,10 +250,9 @@ impl Factories {
             || (!takers.is_empty() && member.function().is_some_and(|function| may_lend(function, &takers)))
     }
 
-    /// Some factory is the `apply` of a class, so a call of it may have any name.
-    pub(super) fn has_applicable(&self) -> bool {
-        let is_applied = |it: &Factories| matches!(it.mentions.last(), Some(Mention::Class(_)));
-        is_applied(self) || self.known.as_deref().is_some_and(is_applied)
+    /// Some factory is an `apply`, so a call of it may have any name.
+    pub(super) fn has_apply(&self) -> bool {
+        self.has_apply
     }
 
     /// Some factory may be called by this name.

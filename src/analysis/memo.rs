@@ -32,39 +32,57 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
     }
 }
 
-/// A memo whose questions nest only so deep. A question past that depth, or inside itself, gets `None`.
+/// A memo whose questions nest only so deep. A question is about a subject `S`, in some detail `D`. One that is past
+/// that depth, or inside another about the same subject, gets `None`.
 ///
-/// An answer that rests on such a `None` is cut short. It serves only those who ask at the same depth, so a
-/// question that starts nearer to its answer never gets less than it would have found alone.
-pub struct DepthMemo<K, V> {
+/// An answer that rests on such a `None` is cut short, and serves only those who ask at the same depth. A whole answer
+/// serves only those who have the depth left to find it. So what was asked earlier does not move the limit.
+pub struct DepthMemo<S, D, V> {
     limit: usize,
-    /// A whole answer has no depth.
-    answers: RefCell<FxHashMap<(K, Option<usize>), V>>,
-    open: RefCell<FxHashSet<K>>,
-    /// How many questions have got `None`, or an answer that was cut short.
-    cuts: Cell<usize>,
+    /// Each with the depth that it took.
+    whole: RefCell<FxHashMap<(S, D), (V, usize)>>,
+    /// By the depth at which they were asked.
+    cut_short: RefCell<FxHashMap<(S, D, usize), V>>,
+    open: RefCell<FxHashSet<S>>,
+    /// The greatest depth that the innermost open question has needed, or `usize::MAX` if it is cut short.
+    needed: Cell<usize>,
 }
 
-impl<K: Hash + Eq + Copy, V: Clone> DepthMemo<K, V> {
+impl<S: Hash + Eq + Copy, D: Hash + Eq + Copy, V: Clone> DepthMemo<S, D, V> {
     pub fn new(limit: usize) -> Self {
-        DepthMemo { limit, answers: RefCell::default(), open: RefCell::default(), cuts: Cell::new(0) }
+        let (whole, cut_short, open, needed) = Default::default();
+        DepthMemo { limit, whole, cut_short, open, needed }
     }
 
-    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> Option<V> {
-        let (depth, cuts) = (self.open.borrow().len(), self.cuts.get());
-        let known = |depth| self.answers.borrow().get(&(key, depth)).cloned();
-        if let Some(whole) = known(None) {
-            return Some(whole);
+    pub fn get(&self, subject: S, detail: D, compute: impl FnOnce() -> V) -> Option<V> {
+        let before = self.needed.get();
+        let (answer, needed) = self.answer(subject, detail, compute);
+        self.needed.set(before.max(needed));
+        answer
+    }
+
+    /// The answer, and the depth that it needs.
+    fn answer(&self, subject: S, detail: D, compute: impl FnOnce() -> V) -> (Option<V>, usize) {
+        let depth = self.open.borrow().len();
+        if depth >= self.limit || self.open.borrow().contains(&subject) {
+            return (None, usize::MAX);
+        } else if let Some((value, taken)) = self.whole.borrow().get(&(subject, detail))
+            && depth + taken <= self.limit
+        {
+            return (Some(value.clone()), depth + taken);
+        } else if let Some(value) = self.cut_short.borrow().get(&(subject, detail, depth)) {
+            return (Some(value.clone()), usize::MAX);
         }
-        let partial = known(Some(depth));
-        if partial.is_some() || depth >= self.limit || !self.open.borrow_mut().insert(key) {
-            self.cuts.set(cuts + 1);
-            return partial;
+        self.open.borrow_mut().insert(subject);
+        self.needed.set(depth + 1);
+        let (value, needed) = (with_stack(compute), self.needed.get());
+        self.open.borrow_mut().remove(&subject);
+        if needed == usize::MAX {
+            self.cut_short.borrow_mut().insert((subject, detail, depth), value.clone());
+        } else {
+            self.whole.borrow_mut().insert((subject, detail), (value.clone(), needed - depth));
         }
-        let value = with_stack(compute);
-        self.open.borrow_mut().remove(&key);
-        self.answers.borrow_mut().insert((key, (self.cuts.get() > cuts).then_some(depth)), value.clone());
-        Some(value)
+        (Some(value), needed)
     }
 }
 
@@ -73,8 +91,8 @@ mod tests {
     use super::*;
 
     /// Whether the chain from `link` down to 0 is seen to its end.
-    fn reaches_end(memo: &DepthMemo<u32, bool>, link: u32) -> bool {
-        memo.get(link, || link == 0 || reaches_end(memo, link - 1)).unwrap_or(false)
+    fn reaches_end(memo: &DepthMemo<u32, (), bool>, link: u32) -> bool {
+        memo.get(link, (), || link == 0 || reaches_end(memo, link - 1)).unwrap_or(false)
     }
 
     #[test]
@@ -82,5 +100,18 @@ mod tests {
         let memo = DepthMemo::new(3);
         assert!(!reaches_end(&memo, 4));
         assert!(reaches_end(&memo, 2));
+    }
+
+    #[test]
+    fn an_earlier_answer_does_not_move_the_limit() {
+        let memo = DepthMemo::new(3);
+        assert_eq!([0, 1, 2, 3].map(|link| reaches_end(&memo, link)), [true, true, true, false]);
+    }
+
+    #[test]
+    fn a_subject_is_open_in_every_detail() {
+        let memo = DepthMemo::new(3);
+        assert_eq!(memo.get('f', "little", || true), Some(true));
+        assert_eq!(memo.get('f', "much", || memo.get('f', "little", || true).is_some()), Some(false));
     }
 }

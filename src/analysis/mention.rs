@@ -1,22 +1,18 @@
 //! How the code that calls a factory shows it: by the factory's name or, for an `apply`, by that of a class or a value.
 
-use std::collections::BTreeSet;
-
 use rayon::prelude::*;
 
 use super::analyzer::Analyzer;
 use crate::index::{Files, OpenFile, Part, Search};
-use crate::ir::{Callees, Ty};
+use crate::ir::Callees;
 use crate::model::control::APPLY;
 use crate::semantic::{Member, Owner};
 use crate::syntax::{File, TemplateKind};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mention {
-    /// The call has this name: the function's own, or for `Table.apply` the object's.
-    Call(String),
-    /// The call is `value(…)`, and the value comes from a member of this name.
-    Value(String),
+    /// The code has this name: the function's own, or for an `apply` that of an object or of a member that leads to it.
+    Name(String),
     /// The call is `value(…)`, and the value's class has this name, somewhere in the file.
     Class(String),
 }
@@ -25,39 +21,31 @@ impl Mention {
     pub fn of(member: Member) -> Mention {
         match member.signature().map_or("", |signature| &signature.name) {
             APPLY => Mention::of_applied(member.owner),
-            name => Mention::Call(name.to_owned()),
+            name => Mention::Name(name.to_owned()),
         }
     }
 
     fn of_applied(owner: Owner) -> Mention {
         let name = owner.name().to_owned();
-        if owner.kind() == TemplateKind::Class { Mention::Class(name) } else { Mention::Call(name) }
+        if owner.kind() == TemplateKind::Class { Mention::Class(name) } else { Mention::Name(name) }
     }
 
     pub fn name(&self) -> &str {
-        let (Mention::Call(name) | Mention::Value(name) | Mention::Class(name)) = self;
+        let (Mention::Name(name) | Mention::Class(name)) = self;
         name
     }
 
-    /// The parts of each file that have this mention, spelt as `name`.
-    pub fn users<'p, F: Files>(
-        &self,
-        search: &Search<'p, F>,
-        name: &str,
-    ) -> Vec<(&'p OpenFile, BTreeSet<Part>)> {
+    /// The files that may have a mention that is spelt as `name`, each with its places there.
+    pub fn places<'p, F: Files>(search: &Search<'p, F>, name: &str) -> Vec<(&'p OpenFile, Vec<usize>)> {
         let is_broadcast = name == "broadcast";
         let files = if is_broadcast { search.calling_broadcast() } else { search.naming(name) };
-        let parts = |open: &OpenFile| match (self, open.places(name)) {
-            _ if is_broadcast => open.parts_at(open.possible_calls()),
-            (Mention::Class(_), places) if !places.is_empty() => open.parts(),
-            (_, places) => open.parts_at(places),
-        };
-        files.into_par_iter().map(|open| (open, parts(open))).collect()
+        let places = |open: &OpenFile| if is_broadcast { open.possible_calls() } else { open.places(name) };
+        files.into_par_iter().map(|open| (open, places(open))).collect()
     }
 }
 
 /// Each `apply` that `part` gives a further name, with that name. A subclass does so, and so does a field or a method
-/// whose type has the `apply`.
+/// whose type has the `apply` in any of its parts.
 pub(super) fn names_for_apply<'p>(
     analyzer: &Analyzer<'p>,
     file: &'p File,
@@ -76,11 +64,13 @@ pub(super) fn names_for_apply<'p>(
     };
     for name in names {
         for member in (Owner { file, template }).own_members(name) {
-            let ty = analyzer.type_of(member);
-            for ty in [ty.element().clone(), ty] {
-                if let Ty::Class(class) = ty {
-                    classes.push((class, Mention::Value(name.to_owned())));
-                }
+            let (owner, is_field) = (member.owner, member.signature().is_none());
+            let own = if name == APPLY { Mention::of_applied(owner) } else { Mention::Name(name.to_owned()) };
+            // A pattern takes the field of a case class by the class's name.
+            let pattern =
+                (is_field && owner.header().modifiers.case).then(|| Mention::Name(owner.name().to_owned()));
+            for class in analyzer.type_of(member).classes() {
+                classes.extend([own.clone()].into_iter().chain(pattern.clone()).map(|it| (class, it)));
             }
         }
     }

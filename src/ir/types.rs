@@ -125,6 +125,20 @@ impl<'p> Ty<'p> {
         }
     }
 
+    /// The classes of the project in all its parts.
+    pub fn classes(&self) -> Vec<Owner<'p>> {
+        match self {
+            Ty::Of(_, Some(inner))
+            | Ty::Function(inner)
+            | Ty::Map(inner)
+            | Ty::Attempt(inner)
+            | Ty::Filtered(inner) => inner.classes(),
+            Ty::Tuple(parts) => parts.iter().flat_map(Ty::classes).collect(),
+            &Ty::Class(class) => vec![class],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn family(&self) -> Family {
         match self {
             Ty::Of(family, _) => *family,

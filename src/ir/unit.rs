@@ -71,8 +71,9 @@ pub trait Callees<'p> {
 /// The types, the sites, the borrowed broadcasts and the resolved calls are the same in all three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Precision {
+    /// It shows only those.
     Types,
-    /// It also shows which calls stop the context.
+    /// It also shows which calls stop the context, or release caches without naming them.
     Stops,
     /// It also shows where values go. Only such a graph may be solved.
     Flow,

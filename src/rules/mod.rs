@@ -30,10 +30,11 @@ use crate::ir::SiteKind;
 use crate::semantic::Owner;
 use crate::source::{Source, Span};
 
-/// How much a check finds out. Each step takes more searches for callers.
+/// How much a check finds out. Each step takes more proofs, or more searches for callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// The findings that a fix can mend or cause, without their chains. A leak gets neither its fix nor its help.
+    /// The findings that a fix can mend or cause, without their chains. The leaks among them, which cost most to
+    /// prove, get neither their fix nor their help.
     Verdicts,
     /// The same findings, with their fixes.
     Fixes,

@@ -7,16 +7,15 @@ use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Query, QueryCursor, QueryMatch, StreamingIterator};
 
-use super::nodes::Node;
+use super::nodes::{LANGUAGE, Node};
 use super::scan::is_word_byte;
 use super::tree::{Role, Verb};
 
 const SOURCE: &str =
     concat!(include_str!("../../queries/calls.scm"), include_str!("../../queries/bindings.scm"));
 
-static QUERY: LazyLock<Query> = LazyLock::new(|| {
-    Query::new(&tree_sitter_scala::LANGUAGE.into(), SOURCE).expect("the queries fit the grammar")
-});
+static QUERY: LazyLock<Query> =
+    LazyLock::new(|| Query::new(&LANGUAGE, SOURCE).expect("the queries fit the grammar"));
 
 /// Finds the method names that the queries quote.
 static METHODS: LazyLock<AhoCorasick> = LazyLock::new(|| {

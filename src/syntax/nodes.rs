@@ -13,7 +13,7 @@ struct Names {
     fields: Vec<&'static str>,
 }
 
-static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_scala::LANGUAGE.into());
+pub static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_scala::LANGUAGE.into());
 
 static NAMES: LazyLock<Names> = LazyLock::new(|| {
     let kinds = (0..LANGUAGE.node_kind_count() as u16).map(|id| LANGUAGE.node_kind_for_id(id));

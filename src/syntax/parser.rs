@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
 use super::lower::{Lowering, WholeFile, trimmed};
-use super::nodes::Nodes;
+use super::nodes::{LANGUAGE, Nodes};
 use super::tidy::{Indentation, Tidied, tidy};
 use super::tree::{Broken, Expr, Kind};
 use crate::source::Span;
@@ -19,7 +19,7 @@ const NODES_PER_LEVEL: usize = 4;
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
         let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_scala::LANGUAGE.into()).expect("the grammar fits the library");
+        parser.set_language(&LANGUAGE).expect("the grammar fits the library");
         parser
     });
 }

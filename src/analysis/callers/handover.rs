@@ -54,7 +54,7 @@ pub struct Handover<'p> {
 }
 
 /// How each function that was asked about runs its parameter.
-pub struct Handovers<'p>(DepthMemo<*const Parameter, Handover<'p>>);
+pub struct Handovers<'p>(DepthMemo<*const Parameter, (), Handover<'p>>);
 
 impl Default for Handovers<'_> {
     fn default() -> Self {
@@ -194,7 +194,7 @@ impl<'p> Analyzer<'p> {
             .callers
             .parameters
             .0
-            .get(parameter, || self.runs_local(&callee, local, &mut Vec::new()))
+            .get(parameter, (), || self.runs_local(&callee, local, &mut Vec::new()))
             .unwrap_or(Handover::UNSURE);
         if let Ty::Class(class) = resolved.receiver {
             handover.is_unsure |= !self.overrides(class, method).is_empty();

@@ -118,8 +118,9 @@ impl<'p> Lowering<'_, 'p> {
             self.out.unsettle(&graph.captured, site.expr.span);
         }
         // A failure inside the helper that clears the caches is not its caller's fault.
-        if let (Callee::Member(member), true, Precision::Flow) =
-            (&callee, self.follows_caches(), self.precision)
+        if let Callee::Member(member) = &callee
+            && self.follows_caches()
+            && self.precision >= Precision::Stops
         {
             self.callees
                 .sweeps(*member)
