@@ -10,6 +10,12 @@ object AssignedAsArgument {
     sc.parallelize(1 to 3).map(_ + table.value).sum()
   }
 
+  def inConstructor(sc: SparkContext, shared: Broadcast[Int]): Double = {
+    var table = sc.broadcast(1) // want leak|none
+    println(new Tuple1(table = shared))
+    sc.parallelize(1 to 3).map(_ + table.value).sum()
+  }
+
   def make(sc: SparkContext, shared: Broadcast[Int], n: Int): Broadcast[Int] = {
     var table = sc.broadcast(1)
     if (n > 0) Try(table = shared)

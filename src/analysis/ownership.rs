@@ -13,7 +13,7 @@ use crate::ir::{AliasKind, Graph, Step};
 use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Kind, Pattern};
+use crate::syntax::tree::{Argument, Call, Expr, Kind, Pattern};
 use crate::syntax::with_stack;
 
 pub struct Ownership<'p> {
@@ -39,10 +39,8 @@ impl<'p> Ownership<'p> {
             body.walk(&mut |expr| {
                 match &expr.kind {
                     Kind::Assign { value, .. } => _ = assigned.insert(expr.span, &**value),
-                    Kind::Call(call) => {
-                        let named = call.arguments().filter(|it| it.name.is_some());
-                        assigned.extend(named.map(|it| (it.value.span, &it.value)));
-                    }
+                    Kind::Call(call) => assigned.extend(call.arguments().filter_map(named_value)),
+                    Kind::New(class) => assigned.extend(class.arguments.iter().filter_map(named_value)),
                     Kind::Return(Some(value)) => returned.push(value),
                     _ => {}
                 }
@@ -148,6 +146,11 @@ impl<'p> Ownership<'p> {
             _ => false,
         }
     }
+}
+
+/// The value of a named argument, which may be an assignment, with its span.
+fn named_value(argument: &Argument) -> Option<(Span, &Expr)> {
+    argument.name.is_some().then_some((argument.value.span, &argument.value))
 }
 
 /// The two parts of `key -> value`.

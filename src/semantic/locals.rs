@@ -312,6 +312,7 @@ impl<'p> Resolver<'p> {
                 self.scoped(|this| {
                     this.parameters(&class.parameters, expr.span);
                     class.arguments.iter().for_each(|argument| this.visit(&argument.value));
+                    class.arguments.iter().for_each(|argument| this.named_argument(argument));
                     this.block(&class.body.iter().collect::<Vec<_>>(), expr.span);
                 });
             }

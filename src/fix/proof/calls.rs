@@ -62,9 +62,9 @@ impl<'p> Evaluator<'_, 'p> {
         value
     }
 
-    /// An argument of `call` that has the name of a local `var` may assign it, and the dataflow does not follow that.
-    fn assign_in_brackets(&mut self, call: &'p Call) {
-        for argument in call.arguments() {
+    /// An argument that has the name of a local `var` may assign it, and the dataflow does not follow that.
+    pub fn assign_in_brackets(&mut self, arguments: impl IntoIterator<Item = &'p Argument>) {
+        for argument in arguments {
             let Some(local) = self.current().locals.perhaps_assigned_by(argument) else { continue };
             let (cell, value) = (self.store.local(self.frame, local), self.value(&argument.value));
             self.store.add(cell, &value);
@@ -93,7 +93,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     pub fn call(&mut self, call: &'p Call, expr: &'p Expr, wanted: Wanted) -> Value<'p> {
-        self.assign_in_brackets(call);
+        self.assign_in_brackets(call.arguments());
         let selection = Selection { name: &call.name, lists: &call.lists, expr };
         let value = match &call.receiver {
             _ if call.role == Role::Broadcast && self.is_made_here(call, expr) => self.create(call, expr),

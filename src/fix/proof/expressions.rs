@@ -45,7 +45,10 @@ impl<'p> Evaluator<'_, 'p> {
             // A method that is selected on it is one that the proof cannot read.
             Kind::Super => Value::widen([&self.store.this(self.frame)]),
             Kind::Call(call) => self.call(call, expr, wanted),
-            Kind::New(class) => self.instantiate(class, expr),
+            Kind::New(class) => {
+                self.assign_in_brackets(&class.arguments);
+                self.instantiate(class, expr)
+            }
             Kind::Tuple(parts) => Value::tuple(
                 parts
                     .iter()
