@@ -70,3 +70,14 @@ fn a_release_in_one_arm_and_a_throw_in_another() {
 ",
     );
 }
+
+#[test]
+fn a_stray_backquote_in_a_name_beside_an_accent() {
+    assert_settles(
+        "class Größe {
+  var w`x: Broadcast[Int] = _
+  def run(sc: SparkContext): Unit = println(sc.broadcast(1).value)
+}
+",
+    );
+}

@@ -81,6 +81,8 @@ impl OpenFile {
                 .filter(|&at| text[at..].starts_with(word))
                 .take(count)
                 .collect(),
+            // A stray backquote is a name with no text, which would be found inside every character.
+            None if name.is_empty() => Vec::new(),
             None => memmem::rfind_iter(text.as_bytes(), name).take(count).collect(),
         };
         places.reverse();
