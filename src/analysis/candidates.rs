@@ -2,12 +2,10 @@
 //!
 //! Most functions that make a broadcast use it up themselves. Each test errs towards yes.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::factories::Factories;
+use super::memo::Memo;
 use super::ownership::{elements, pair, runs_its_block};
 use crate::model::control::APPLY;
 use crate::model::{self, trusted};
@@ -28,7 +26,7 @@ pub(super) fn may_lend(function: &Function, takers: &[&str]) -> bool {
 /// counts only if that `may_be_object`.
 pub(super) fn may_return_own(function: &Function, factories: &Factories, may_be_object: bool) -> bool {
     let Some(body) = &function.body else { return false };
-    let (locals, variables) = (Locals::of_members(&[body]), RefCell::default());
+    let (locals, variables) = (Locals::of_members(&[body]), Memo::default());
     Search { factories, may_be_object, locals, variables }.may_be_own(body)
 }
 
@@ -36,7 +34,7 @@ struct Search<'f, 'p> {
     factories: &'f Factories,
     may_be_object: bool,
     locals: Rc<Locals<'p>>,
-    variables: RefCell<FxHashMap<LocalId, bool>>,
+    variables: Memo<LocalId, bool>,
 }
 
 impl<'p> Search<'_, 'p> {
@@ -60,18 +58,13 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn variable(&self, id: LocalId) -> bool {
-        if let Some(&known) = self.variables.borrow().get(&id) {
-            return known;
-        }
-        self.variables.borrow_mut().insert(id, true);
-        let may_be_own = match self.locals.get(id).declaration {
+        let may_be_own = || match self.locals.get(id).declaration {
             Declaration::Statement(Expr { kind: Kind::Let(binding), .. }) => {
                 binding.value.as_ref().is_none_or(|value| self.may_be_own(value))
             }
             _ => self.is_definition(id),
         };
-        self.variables.borrow_mut().insert(id, may_be_own);
-        may_be_own
+        self.variables.get(id, may_be_own).unwrap_or(true)
     }
 
     fn may_be_own(&self, expr: &'p Expr) -> bool {

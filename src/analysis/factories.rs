@@ -291,13 +291,9 @@ impl Factories {
 
 /// The places of each file at which a `resource` may be made.
 fn acquires<'p, F: Files>(search: &Search<'p, F>, resource: Resource) -> Vec<(&'p OpenFile, Vec<usize>)> {
-    let naming =
-        |name: &'static str| search.naming(name).into_par_iter().map(move |open| (open, open.places(name)));
     match resource {
-        Resource::Broadcast => {
-            search.calling_broadcast().par_iter().map(|&open| (open, open.possible_calls())).collect()
-        }
-        Resource::Cache => ACQUIRES.par_iter().flat_map(|name| naming(name)).collect(),
+        Resource::Broadcast => Mention::places(search, "broadcast"),
+        Resource::Cache => ACQUIRES.par_iter().flat_map(|name| Mention::places(search, name)).collect(),
     }
 }
 

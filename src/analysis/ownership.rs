@@ -3,13 +3,13 @@
 //! The dataflow says where a broadcast may go. To call a function a factory, one must also know that it returns no
 //! other: `cached.getOrElse(sc.broadcast(x))` may be someone else's, and the caller must not be told to release that.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::fact::MAX_PATH;
-use crate::ir::{AliasKind, Graph, Step};
+use super::memo::Memo;
+use crate::ir::{AliasKind, Graph, Path, Step};
 use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Locals};
 use crate::source::Span;
@@ -18,13 +18,13 @@ use crate::syntax::with_stack;
 
 pub struct Ownership<'p> {
     /// Each site, by the end of its call and the part of the result that has its handle.
-    sites: FxHashMap<(usize, Vec<Step<'p>>), Span>,
+    sites: FxHashMap<(usize, Path<'p>), Span>,
     locals: Rc<Locals<'p>>,
     /// The value of each assignment, by the assignment's span.
     assigned: FxHashMap<Span, &'p Expr>,
     returned: Vec<&'p Expr>,
     /// Whether each part of a variable is the function's own. A `var` that leads back to itself counts as someone else's.
-    variables: RefCell<FxHashMap<(LocalId, Vec<Step<'p>>), bool>>,
+    variables: Memo<(LocalId, Path<'p>), bool>,
 }
 
 impl<'p> Ownership<'p> {
@@ -32,7 +32,7 @@ impl<'p> Ownership<'p> {
         let mut sites = FxHashMap::default();
         for site in &graph.sites {
             let handles = site.aliases.iter().filter(|(_, kind)| *kind == AliasKind::Handle);
-            sites.extend(handles.map(|(path, _)| ((site.span.end, path.to_vec()), site.span)));
+            sites.extend(handles.map(|(path, _)| ((site.span.end, path.clone()), site.span)));
         }
         let (mut assigned, mut returned) = (FxHashMap::default(), graph.body.clone());
         for body in &graph.body {
@@ -52,7 +52,7 @@ impl<'p> Ownership<'p> {
             locals: Locals::of_members(&graph.body),
             assigned,
             returned,
-            variables: RefCell::default(),
+            variables: Memo::default(),
         }
     }
 
@@ -63,22 +63,16 @@ impl<'p> Ownership<'p> {
 
     /// An infix call ends where its operand does, so `kept getOrElse sc.broadcast(x)` must be told from the site in it.
     fn is_site(&self, expr: &Expr, path: &[Step<'p>]) -> bool {
-        let Some(&site) = self.sites.get(&(expr.span.end, path.to_vec())) else { return false };
+        let Some(&site) = self.sites.get(&(expr.span.end, path.into())) else { return false };
         let mut is_operand = false;
         expr.each_child(&mut |part| is_operand |= part.span.contains(site));
         !is_operand
     }
 
     fn is_own_variable(&self, id: LocalId, path: &[Step<'p>]) -> bool {
-        let key = (id, path.to_vec());
-        if let Some(&known) = self.variables.borrow().get(&key) {
-            return known;
-        }
-        self.variables.borrow_mut().insert(key.clone(), false);
         // The dataflow follows no handle into a deeper part, and tuple patterns in a ring would lengthen the path for ever.
-        let is_own = path.len() <= MAX_PATH && self.has_only_own_values(id, path);
-        self.variables.borrow_mut().insert(key, is_own);
-        is_own
+        path.len() <= MAX_PATH
+            && self.variables.get((id, path.into()), || self.has_only_own_values(id, path)).unwrap_or(false)
     }
 
     fn has_only_own_values(&self, id: LocalId, path: &[Step<'p>]) -> bool {

@@ -113,29 +113,28 @@ impl<'p> Ty<'p> {
         if self.depth() < MAX_DEPTH { self } else { Ty::Unknown }
     }
 
-    fn depth(&self) -> usize {
+    /// The types right inside it.
+    fn inner(&self) -> Option<&[Ty<'p>]> {
         match self {
             Ty::Of(_, Some(inner))
             | Ty::Function(inner)
             | Ty::Map(inner)
             | Ty::Attempt(inner)
-            | Ty::Filtered(inner) => 1 + inner.depth(),
-            Ty::Tuple(parts) => 1 + parts.iter().map(Ty::depth).max().unwrap_or(0),
-            _ => 0,
+            | Ty::Filtered(inner) => Some(std::slice::from_ref(inner)),
+            Ty::Tuple(parts) => Some(parts),
+            _ => None,
         }
+    }
+
+    fn depth(&self) -> usize {
+        self.inner().map_or(0, |inner| 1 + inner.iter().map(Ty::depth).max().unwrap_or(0))
     }
 
     /// The classes of the project in all its parts.
     pub fn classes(&self) -> Vec<Owner<'p>> {
         match self {
-            Ty::Of(_, Some(inner))
-            | Ty::Function(inner)
-            | Ty::Map(inner)
-            | Ty::Attempt(inner)
-            | Ty::Filtered(inner) => inner.classes(),
-            Ty::Tuple(parts) => parts.iter().flat_map(Ty::classes).collect(),
             &Ty::Class(class) => vec![class],
-            _ => Vec::new(),
+            _ => self.inner().into_iter().flatten().flat_map(Ty::classes).collect(),
         }
     }
 

@@ -204,8 +204,13 @@ impl<'p> Resolver<'p> {
         }
     }
 
+    /// The local that `name` means here.
+    fn innermost(&self, name: &str) -> Option<LocalId> {
+        self.in_scope.get(name)?.last().copied()
+    }
+
     fn mention(&mut self, user: &'p Expr, name: &'p str) {
-        let local = self.in_scope.get(name).and_then(|shadowed| shadowed.last()).copied();
+        let local = self.innermost(name);
         if let Some(local) = local {
             self.found.uses.insert(key(user, name), local);
             self.found.locals[local.0 as usize].uses.push(user.span);
@@ -218,8 +223,7 @@ impl<'p> Resolver<'p> {
         else {
             return;
         };
-        let local = self.in_scope.get(name).and_then(|shadowed| shadowed.last()).copied();
-        if let Some(local) = local.filter(|&it| self.found.get(it).is_var()) {
+        if let Some(local) = self.innermost(name).filter(|&it| self.found.get(it).is_var()) {
             self.found.uses.insert(key(argument, name), local);
             self.found.locals[local.0 as usize].assignments.push(argument.value.span);
         }
