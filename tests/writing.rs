@@ -21,19 +21,7 @@ fn fix_reports_what_is_left_and_a_second_changes_nothing() {
 }
 
 #[test]
-fn the_summary_says_when_a_fix_leaves_the_drivers_copy() {
-    let field = "\
-class Prices(sc: org.apache.spark.SparkContext) {
-  private var table = sc.broadcast(0)
-  def refresh(next: Int): Unit = {
-    table = sc.broadcast(next)
-  }
-}
-";
-    let scratch = Scratch::with(&[("A.scala", field), ("B.scala", LEAK)]);
-    let run = scratch.run(&["--fix"]).exits(0).says("fixed 2 files: the driver's copy of 1 broadcast stays");
-    assert!(!run.err.contains("no findings"), "{}", run.err);
-    assert!(scratch.text("A.scala").contains("previousTable.unpersist()"));
+fn the_summary_says_what_was_fixed() {
     Scratch::with(&[("B.scala", LEAK)]).run(&["--fix"]).says("fixed 1 file: no findings left.");
 }
 

@@ -96,13 +96,13 @@ pub fn run(args: &Check) -> Result<Status, Fatal> {
 fn fix(session: &mut Session, goal: Goal) -> (Pass, Applied) {
     let mut fixed = BTreeSet::new();
     let mut refused: Vec<Problem> = Vec::new();
-    let (mut passes, mut kept_on_driver) = (0, 0);
+    let mut passes = 0;
     loop {
         let mut pass =
             session.pass(Goal { fixes: goal.fixes.filter(|_| passes < MAX_FIXING_PASSES), ..goal });
         passes += 1;
         let mut changed = false;
-        for Change { path, is_stdin, old, new, unpersisted } in std::mem::take(&mut pass.changes) {
+        for Change { path, is_stdin, old, new } in std::mem::take(&mut pass.changes) {
             if is_stdin {
                 session.stdin = Some(new);
             } else if refused.iter().any(|problem| problem.path == path) {
@@ -112,12 +112,11 @@ fn fix(session: &mut Session, goal: Goal) -> (Pass, Applied) {
                 continue;
             }
             changed = true;
-            kept_on_driver += unpersisted;
             fixed.insert(path);
         }
         if !changed {
             pass.problems.append(&mut refused);
-            return (pass, Applied { files: fixed.len(), unpersisted: kept_on_driver, pruned: None });
+            return (pass, Applied { files: fixed.len(), pruned: None });
         }
     }
 }

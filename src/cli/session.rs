@@ -43,8 +43,6 @@ pub struct Change {
     pub is_stdin: bool,
     pub old: Vec<u8>,
     pub new: Vec<u8>,
-    /// How many broadcasts the fixes release with `unpersist`.
-    pub unpersisted: usize,
 }
 
 /// The outcome of checking every input once. Nothing has been written.
@@ -298,12 +296,6 @@ fn change(target: &Target, old: Vec<u8>, up_to: Safety, floor: Severity) -> Resu
         )
     })?;
     let fixed = target.project.fix(path, &Source::new(&lossless.text), up_to, floor)?;
-    let new = fixed.map(|fixed| (lossless.encode(&fixed.text), fixed.unpersisted));
-    Ok(new.map(|(new, unpersisted)| Change {
-        path: path.clone(),
-        is_stdin: target.is_stdin,
-        old,
-        new,
-        unpersisted,
-    }))
+    let new = fixed.map(|fixed| lossless.encode(&fixed.text));
+    Ok(new.map(|new| Change { path: path.clone(), is_stdin: target.is_stdin, old, new }))
 }

@@ -13,8 +13,6 @@ const MAX_STARTS: usize = 5;
 #[derive(Clone, Copy, Default)]
 pub struct Applied {
     pub files: usize,
-    /// How many broadcasts its fixes release with `unpersist`.
-    pub unpersisted: usize,
     /// How many entries `--prune-baseline` has dropped, if it was given.
     pub pruned: Option<usize>,
 }
@@ -43,14 +41,10 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
     let found = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| (report.count(severity), count(report.count(severity), severity.name())));
     let left = if applied.files > 0 { " left" } else { "" };
-    let stays =
-        |number| format!("the driver's copy of {} stays after `unpersist()`", count(number, "broadcast"));
-    line += &match (nonzero(found), applied.unpersisted) {
-        (None, 0) if !report.failures.is_empty() => String::new(),
-        (None, 0) => format!(": no {}findings{left}", if args.since.is_some() { "new " } else { "" }),
-        (None, number) => format!(": {}", stays(number)),
-        (Some(found), 0) => format!(": {found}{left}"),
-        (Some(found), number) => format!(": {found}{left}, and {}", stays(number)),
+    line += &match nonzero(found) {
+        None if !report.failures.is_empty() => String::new(),
+        None => format!(": no {}findings{left}", if args.since.is_some() { "new " } else { "" }),
+        Some(found) => format!(": {found}{left}"),
     };
 
     let unseen = [

@@ -91,7 +91,7 @@ fn fix_note(source: &Source, fix: &Fix) -> String {
         Safety::Unsafe => "unsafe fix",
     };
     let mut note = format!("{BOLD}{kind}{BOLD:#}: {}", printable(&fix.message));
-    for row in preview::rows(source, fix) {
+    for row in preview::rows(source, &fix.edits) {
         let (style, sign, text) = match &row {
             Row::Kept(text) => (PLAIN, ' ', text.as_str()),
             Row::Removed(text) => (REMOVED, '-', text.as_str()),

@@ -5,7 +5,6 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::excerpt::surroundings;
 use super::printable;
-use crate::finding::Fix;
 use crate::source::{Edit, Source, Span, apply};
 
 const MAX_ROWS: usize = 16;
@@ -26,9 +25,9 @@ pub enum Row {
     More,
 }
 
-pub fn rows(source: &Source, fix: &Fix) -> Vec<Row> {
+pub fn rows(source: &Source, edits: &[Edit]) -> Vec<Row> {
     let mut rows = Vec::new();
-    let mut rest = fix.edits.as_slice();
+    let mut rest = edits;
     while !rest.is_empty() && rows.len() <= MAX_ROWS {
         let (region, edits) = next_region(source, rest);
         rest = &rest[edits.len()..];
@@ -104,10 +103,9 @@ fn shown(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Safety;
 
     fn preview(text: &str, edits: Vec<Edit>) -> Vec<Row> {
-        rows(&Source::new(text), &Fix { safety: Safety::Safe, message: String::new(), edits, unpersisted: 0 })
+        rows(&Source::new(text), &edits)
     }
 
     #[test]
