@@ -148,7 +148,15 @@ fn help_and_completions_name_the_options() {
 #[test]
 fn statistics_count_each_rule() {
     let scratch = Scratch::with(&[("A.scala", WARNING), ("B.scala", WARNING), ("C.scala", LEAK)]);
-    assert_eq!(scratch.run(&["--statistics"]).exits(1).out, "2 leak-on-exception\n1 leak\n");
+    scratch.write("D.scala", NOTE);
+    scratch.write("E.scala", UNPERSISTED);
+    let expected = "\
+2 leak-on-exception (fixes: 2 safe, 0 unsafe)
+1 lazy-escape
+1 leak (fixes: 1 safe, 0 unsafe)
+1 unpersist-only (fixes: 0 safe, 1 unsafe)
+";
+    assert_eq!(scratch.run(&["--statistics"]).exits(1).out, expected);
 }
 
 #[test]

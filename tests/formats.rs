@@ -237,3 +237,39 @@ fn the_path_style_changes_paths_and_not_fingerprints() {
     let fingerprint = |style| run("gitlab", style).json()[0]["fingerprint"].clone();
     assert_eq!(fingerprint("absolute"), fingerprint("repository"));
 }
+
+#[test]
+fn each_format_says_which_kind_of_fix_a_finding_has() {
+    let scratch = Scratch::with(&[("A.scala", LEAK), ("B.scala", UNPERSISTED), ("C.scala", NOTE)]);
+    let run = |format| scratch.run(&["--rule", "unpersist-only=warning", "--format", format]);
+    run("human")
+        .prints("= fix: ")
+        .prints("= unsafe fix: ")
+        .says("Fixable: 1 with --fix, 1 with --fix --unsafe-fixes.");
+    scratch.run(&[]).prints(" (unsafe fix available) [unpersist-only]\n");
+    for format in ["short", "sarif", "github", "gitlab", "checkstyle"] {
+        let run =
+            run(format).prints("is never released (safe fix available)").prints(" (unsafe fix available)");
+        assert_eq!(run.out.matches("fix available").count(), 2, "{run:?}");
+    }
+    let report = run("json").json();
+    let kinds = Value::from_iter(items(&report["diagnostics"]).iter().map(|it| it["fix"]["safety"].clone()));
+    assert_eq!(kinds, json!(["safe", "unsafe", null]));
+
+    // A viewer may apply whatever is in `fixes`.
+    let log = run("sarif").json();
+    let results = items(&log["runs"][0]["results"]).iter();
+    let kinds = results.map(|it| json!([it["properties"]["fixSafety"], items(&it["fixes"]).len()]));
+    assert_eq!(Value::from_iter(kinds), json!([["safe", 1], ["unsafe", 0], [null, 0]]));
+}
+
+#[test]
+fn a_patch_says_whether_it_has_unsafe_fixes() {
+    let scratch = Scratch::with(&[("A.scala", LEAK), ("B.scala", UNPERSISTED)]);
+    scratch.run(&["--diff", "A.scala"]).says("The patch changes 1 file.");
+    let safe =
+        scratch.run(&["--diff"]).says("changes 1 file; --unsafe-fixes adds unsafe fixes for 1 finding.");
+    assert!(!safe.out.contains("B.scala"), "{safe:?}");
+    let both = scratch.run(&["--diff", "--unsafe-fixes"]).prints("+++ b/B.scala");
+    both.says("changes 2 files, with unsafe fixes for 1 finding.");
+}

@@ -76,6 +76,24 @@ fn each_action_removes_the_finding() {
 }
 
 #[test]
+fn an_unsafe_fix_is_marked_and_is_no_part_of_fix_all() {
+    let scratch = Scratch::with(&[]);
+    let source = format!("{UNPERSISTED}{LEAK}");
+    let (mut client, file) = (Client::start(&scratch), uri(&scratch, "A.scala"));
+    let found = client.open(&file, &source);
+    assert!(text(&found[0]["message"]).contains("(unsafe fix available)"), "{found:?}");
+    assert!(text(&found[1]["message"]).contains("(safe fix available)"), "{found:?}");
+
+    let line = found[0]["range"]["start"]["line"].as_u64().unwrap();
+    let actions = client.actions(&file, line as _, Value::Null);
+    let quick = titled(&actions, "Unsafe fix: ");
+    assert_eq!((&quick["kind"], &quick["isPreferred"]), (&json!("quickfix"), &json!(false)));
+    assert_eq!(apply(&source, quick, &file), source.replace("unpersist", "destroy"));
+    let all = apply(&source, titled(&actions, "Apply all"), &file);
+    assert!(all.starts_with(UNPERSISTED) && all.contains("destroy"), "{all}");
+}
+
+#[test]
 fn fix_all_can_be_asked_for_alone() {
     let scratch = Scratch::with(&[]);
     let source = format!("{LEAK}{WARNING}");

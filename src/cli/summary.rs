@@ -58,14 +58,18 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
     }
     line.push('.');
 
-    let fixable = |safety| {
-        report.diagnostics().filter(|(_, it)| it.fix.as_ref().is_some_and(|fix| fix.safety == safety)).count()
-    };
+    let (safe, risky) = (report.fixable(Safety::Safe), report.fixable(Safety::Unsafe));
     if args.diff {
-        line += &format!(" The patch changes {}.", count(pass.changes.len(), "file"));
+        line += &format!(" The patch changes {}", count(pass.changes.len(), "file"));
+        let findings = count(risky, "finding");
+        line += &match (risky, args.unsafe_fixes) {
+            (0, _) => ".".to_owned(),
+            (_, true) => format!(", with unsafe fixes for {findings}."),
+            (_, false) => format!("; --unsafe-fixes adds unsafe fixes for {findings}."),
+        };
     } else {
-        let safe = if args.fix { 0 } else { fixable(Safety::Safe) };
-        let risky = if args.unsafe_fixes { 0 } else { fixable(Safety::Unsafe) };
+        let safe = if args.fix { 0 } else { safe };
+        let risky = if args.unsafe_fixes { 0 } else { risky };
         let offers =
             [(safe, format!("{safe} with --fix")), (risky, format!("{risky} with --fix --unsafe-fixes"))];
         if let Some(offers) = nonzero(offers) {

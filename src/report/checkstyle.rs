@@ -36,7 +36,7 @@ fn errors(file: &FileReport, xml: &mut Writer<impl Write>) -> io::Result<()> {
                 ("line", &*start.line.to_string()),
                 ("column", &*start.column.to_string()),
                 ("severity", severity),
-                ("message", &*printable_lines(&file.message_with_steps(diagnostic, FileText::ci_path))),
+                ("message", &*printable_lines(&file.full_message(diagnostic, FileText::ci_path))),
                 ("source", &*format!("broadcast-lint.{}", diagnostic.rule.name())),
             ])
             .write_empty()?;

@@ -21,7 +21,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             write!(out, ",col={},endColumn={}", start.column, end.column)?;
         }
         // A step gets ten annotations of each level. The rest are only in the log, which has the message alone.
-        let message = with_help(&file.message_with_steps(diagnostic, FileText::ci_path), diagnostic);
+        let message = with_help(&file.full_message(diagnostic, FileText::ci_path), diagnostic);
         let message = data(&format!("{}:{}:{}: {message}", file.ci_path(), start.line, start.column));
         writeln!(out, ",title=broadcast-lint ({})::{message}", diagnostic.rule.name())?;
     }

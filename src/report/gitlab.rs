@@ -18,7 +18,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             };
             let [begin, end] = [diagnostic.span.start, diagnostic.span.end].map(|at| file.source.line(at));
             json!({
-                "description": file.message_with_steps(diagnostic, FileText::ci_path),
+                "description": file.full_message(diagnostic, FileText::ci_path),
                 "check_name": diagnostic.rule.name(),
                 "fingerprint": fingerprint,
                 "severity": severity,

@@ -32,10 +32,15 @@ pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<
         }
         let mut notes: Vec<String> = diagnostic.help.iter().map(|help| help_note(help)).collect();
         if let Some(fix) = &diagnostic.fix {
-            notes.push(match shown.get(&Arc::as_ptr(fix)) {
-                Some(line) => format!("{BOLD}fix{BOLD:#}: the one shown for line {line} mends this too"),
+            let kind = match fix.safety {
+                Safety::Safe => "fix",
+                Safety::Unsafe => "unsafe fix",
+            };
+            let note = match shown.get(&Arc::as_ptr(fix)) {
+                Some(line) => format!("the one shown for line {line} mends this too"),
                 None => fix_note(&file.source, fix),
-            });
+            };
+            notes.push(format!("{BOLD}{kind}{BOLD:#}: {note}"));
             shown.entry(Arc::as_ptr(fix)).or_insert_with(|| file.source.line(diagnostic.span.start));
         }
         out.write_all(&render(&config, file, diagnostic, notes)?)?;
@@ -86,11 +91,7 @@ fn help_note(help: &str) -> String {
 }
 
 fn fix_note(source: &Source, fix: &Fix) -> String {
-    let kind = match fix.safety {
-        Safety::Safe => "fix",
-        Safety::Unsafe => "unsafe fix",
-    };
-    let mut note = format!("{BOLD}{kind}{BOLD:#}: {}", printable(&fix.message));
+    let mut note = printable(&fix.message).into_owned();
     for row in preview::rows(source, &fix.edits) {
         let (style, sign, text) = match &row {
             Row::Kept(text) => (PLAIN, ' ', text.as_str()),

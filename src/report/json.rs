@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{FileReport, FileText, Report, Streamed, write_json};
-use crate::finding::{Diagnostic, Fix, Safety, Severity};
+use super::{FileReport, FileText, Report, Streamed, safety_name, write_json};
+use crate::finding::{Diagnostic, Fix, Severity};
 use crate::source::{Position, Span};
 
 pub const VERSION: u32 = 1;
@@ -60,13 +60,9 @@ fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
 }
 
 fn fix(file: &FileReport, fix: &Fix) -> Value {
-    let safety = match fix.safety {
-        Safety::Safe => "safe",
-        Safety::Unsafe => "unsafe",
-    };
     let edits =
         fix.edits.iter().map(|it| json!({"span": span(file, it.span), "replacement": it.replacement}));
-    json!({"safety": safety, "message": fix.message, "edits": Value::from_iter(edits)})
+    json!({"safety": safety_name(fix.safety), "message": fix.message, "edits": Value::from_iter(edits)})
 }
 
 fn span(file: &FileText, span: Span) -> Value {

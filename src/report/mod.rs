@@ -28,7 +28,7 @@ use std::sync::{Arc, OnceLock};
 pub use columns::{Columns, Unit};
 pub use printable::printable;
 
-use crate::finding::{Diagnostic, Findings, Label, Severity};
+use crate::finding::{Diagnostic, Findings, Label, Safety, Severity};
 use crate::project::slashed;
 use crate::source::{FileId, Position, Source};
 
@@ -63,8 +63,8 @@ impl FileReport {
         label.file.map_or(&self.text, |file| &self.others[&file])
     }
 
-    /// The message, with the places of its chain of calls, for formats that have no labels.
-    fn message_with_steps(&self, diagnostic: &Diagnostic, path: impl Fn(&FileText) -> String) -> String {
+    /// The message, with the places of its chain of calls and the kind of its fix, for formats that have neither.
+    fn full_message(&self, diagnostic: &Diagnostic, path: impl Fn(&FileText) -> String) -> String {
         let steps: Vec<_> = diagnostic.labels.iter().filter(|label| label.is_step).collect();
         let place = |label: &&Label| {
             let file = self.file_of(label);
@@ -74,9 +74,9 @@ impl FileReport {
         places.dedup();
         let is_elsewhere = steps.len() > 1 || steps.iter().any(|label| label.file.is_some());
         if is_elsewhere {
-            format!("{}; see {}", diagnostic.message, places.join(", "))
+            with_fix_kind(&format!("{}; see {}", diagnostic.message, places.join(", ")), diagnostic)
         } else {
-            diagnostic.message.clone()
+            with_fix_kind(&diagnostic.message, diagnostic)
         }
     }
 }
@@ -142,6 +142,11 @@ impl<'r> Report<'r> {
         self.diagnostics().filter(|(_, diagnostic)| diagnostic.severity == severity).count()
     }
 
+    /// How many findings have a fix of this kind.
+    pub fn fixable(&self, safety: Safety) -> usize {
+        self.diagnostics().filter(|(_, diagnostic)| safety_of(diagnostic) == Some(safety)).count()
+    }
+
     pub fn broadcasts(&self) -> usize {
         self.files.iter().map(|file| file.findings.broadcasts.len()).sum()
     }
@@ -162,6 +167,25 @@ impl<'r> Report<'r> {
             Format::Gitlab => gitlab::write(self, out),
             Format::Checkstyle => checkstyle::write(self, out),
         }
+    }
+}
+
+fn safety_of(diagnostic: &Diagnostic) -> Option<Safety> {
+    diagnostic.fix.as_ref().map(|fix| fix.safety)
+}
+
+fn safety_name(safety: Safety) -> &'static str {
+    match safety {
+        Safety::Safe => "safe",
+        Safety::Unsafe => "unsafe",
+    }
+}
+
+/// `message`, and which kind of fix `diagnostic` has, if it has one.
+pub fn with_fix_kind(message: &str, diagnostic: &Diagnostic) -> String {
+    match safety_of(diagnostic) {
+        Some(safety) => format!("{message} ({} fix available)", safety_name(safety)),
+        None => message.to_owned(),
     }
 }
 

@@ -7,7 +7,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::fingerprint::with_fingerprints;
-use super::{FileReport, FileText, Report, Streamed, with_help, write_json};
+use super::{
+    FileReport, FileText, Report, Streamed, safety_name, safety_of, with_fix_kind, with_help, write_json,
+};
 use crate::finding::{Diagnostic, Fix, Label, Rule, Safety};
 use crate::source::Span;
 
@@ -80,6 +82,7 @@ fn result(file: &FileReport, diagnostic: &Diagnostic, fingerprint: &str) -> Valu
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"broadcastLint/v1": fingerprint},
         "fixes": Value::from_iter(fixes),
+        "properties": {"fixSafety": safety_of(diagnostic).map(safety_name)},
     })
 }
 
@@ -109,7 +112,7 @@ fn message(text: &str) -> Value {
 
 /// GitHub shows a related location only if the message links to its id.
 fn message_with_links(diagnostic: &Diagnostic) -> Value {
-    let text = with_help(&diagnostic.message, diagnostic);
+    let text = with_help(&with_fix_kind(&diagnostic.message, diagnostic), diagnostic);
     let link = |(label, id): (&Label, usize)| format!("[{}]({id})", without_links(&label.message));
     match diagnostic.labels.iter().zip(1..).map(link).collect::<Vec<_>>().join("; ") {
         links if links.is_empty() => message(&text),

@@ -14,7 +14,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn line(file: &FileReport, diagnostic: &Diagnostic, level: Style, out: &mut dyn Write) -> io::Result<()> {
     let Position { line, column } = file.position(diagnostic.span.start);
-    let message = file.message_with_steps(diagnostic, |file| file.paths.shown.clone());
+    let message = file.full_message(diagnostic, |file| file.paths.shown.clone());
     let (path, message) = (printable(&file.paths.shown), printable(&message));
     let (severity, rule) = (diagnostic.severity.name(), diagnostic.rule.name());
     writeln!(out, "{path}:{line}:{column}: {level}{severity}{level:#}: {message} [{rule}]")

@@ -1,16 +1,25 @@
-//! What `--statistics` prints: how many findings each rule has, the most first.
+//! What `--statistics` prints: how many findings each rule has, the most first, and how many of them have a fix.
 
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::Report;
-use crate::finding::Rule;
+use super::{Report, safety_of};
+use crate::finding::{Rule, Safety};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let count = |rule: Rule| report.diagnostics().filter(|(_, found)| found.rule == rule).count();
+    let of =
+        |rule: Rule| report.diagnostics().map(|(_, found)| found).filter(move |found| found.rule == rule);
     let mut rows: Vec<_> =
-        Rule::ALL.iter().map(|&rule| (count(rule), rule.name())).filter(|row| row.0 > 0).collect();
-    rows.sort_by_key(|&(count, name)| (Reverse(count), name));
+        Rule::ALL.iter().map(|&rule| (of(rule).count(), rule)).filter(|row| row.0 > 0).collect();
+    rows.sort_by_key(|&(count, rule)| (Reverse(count), rule.name()));
     let width = rows.first().map_or(0, |(most, _)| most.to_string().len());
-    rows.iter().try_for_each(|(count, name)| writeln!(out, "{count:<width$} {name}"))
+    for (count, rule) in rows {
+        write!(out, "{count:<width$} {}", rule.name())?;
+        let fixable = |safety| of(rule).filter(|found| safety_of(found) == Some(safety)).count();
+        match (fixable(Safety::Safe), fixable(Safety::Unsafe)) {
+            (0, 0) => writeln!(out)?,
+            (safe, risky) => writeln!(out, " (fixes: {safe} safe, {risky} unsafe)")?,
+        }
+    }
+    Ok(())
 }

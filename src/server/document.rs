@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::finding::{Diagnostic, Listed, Rule, Severity};
 use crate::project::{Root, locate};
-use crate::report::{Columns, Unit, with_help};
+use crate::report::{Columns, Unit, with_fix_kind, with_help};
 use crate::source::{Edit, FileId, Source, Span};
 
 const MARK: &str = "\u{FEFF}";
@@ -87,7 +87,10 @@ impl Document {
             code: Some(lsp::Code::String(diagnostic.rule.name().to_owned())),
             code_description: None,
             source: Some("broadcast-lint".to_owned()),
-            message: lsp::Message::String(with_help(&diagnostic.message, diagnostic)),
+            message: lsp::Message::String(with_help(
+                &with_fix_kind(&diagnostic.message, diagnostic),
+                diagnostic,
+            )),
             tags: (diagnostic.rule == Rule::UnusedSuppression).then(|| vec![lsp::DiagnosticTag::Unnecessary]),
             related_information: Some(related.collect()),
             data: None,

@@ -49,6 +49,18 @@ object Risky {
 }
 ";
 
+/// One `unpersist-only`, whose fix is unsafe.
+pub const UNPERSISTED: &str = "\
+import org.apache.spark.SparkContext
+
+object Kept {
+  def run(sc: SparkContext): Long = {
+    val table = sc.broadcast(Set(1, 2))
+    try sc.parallelize(1 to 9).filter(n => table.value(n)).count() finally table.unpersist()
+  }
+}
+";
+
 /// One `lazy-escape`, at 5:17.
 pub const NOTE: &str = "\
 import org.apache.spark.SparkContext
