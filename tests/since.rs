@@ -169,3 +169,47 @@ fn only_a_new_cache_is_reported() {
     scratch.write("New.scala", CACHE.replace("Job", "Report"));
     assert_eq!(scratch.found(&["--caches", "--since", "main"]), ["New.scala:3 cache-leak"]);
 }
+
+#[test]
+fn no_setting_for_pathspecs_hides_a_change() {
+    let scratch = branched(&[("src/A.scala", CLEAN)]);
+    scratch.write("src/A.scala", LEAK);
+    for kind in ["GLOB", "NOGLOB", "ICASE", "LITERAL"] {
+        let mut command = scratch.command(PROGRAM);
+        command.env(format!("GIT_{kind}_PATHSPECS"), "1").args(["--since", "HEAD", "--format", "json"]);
+        assert_eq!(Run::of(&mut command, b"").found(), ["src/A.scala:5 leak"], "{kind}");
+    }
+}
+
+#[test]
+fn a_change_counts_though_git_was_told_not_to_look_for_it() {
+    for marks in
+        [&["--assume-unchanged"][..], &["--skip-worktree"], &["--assume-unchanged", "--skip-worktree"]]
+    {
+        let files = [
+            ("a b/A.scala", CLEAN),
+            ("Caller.scala", CALLER),
+            ("Cleanup.scala", HELPER),
+            ("Old.scala", WARNING),
+        ];
+        let scratch = branched(&files);
+        for mark in marks {
+            scratch.git(&[&["update-index", mark][..], &files.map(|(name, _)| name)].concat());
+        }
+        assert_eq!(scratch.found(&["--since", "HEAD"]), NONE, "{marks:?}");
+        scratch.write("a b/A.scala", LEAK);
+        std::fs::remove_file(scratch.path("Cleanup.scala")).unwrap();
+        assert_eq!(
+            scratch.found(&["--since", "HEAD"]),
+            ["Caller.scala:6 leak", "a b/A.scala:5 leak"],
+            "{marks:?}"
+        );
+    }
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_no_change() {
+    let scratch = branched(&[("app/Caller.scala", CALLER), ("lib/Cleanup.scala", HELPER)]);
+    scratch.git(&["sparse-checkout", "set", "app"]);
+    scratch.run(&["--since", "HEAD"]).exits(0).says("(1 not new)");
+}

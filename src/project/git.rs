@@ -12,12 +12,25 @@ use super::walk::is_scala;
 const SUBMODULE_MODE: &str = "160000";
 const LINK_MODE: &str = "120000";
 
+/// The variables that git must not inherit.
+const MISLEADING: [&str; 7] = [
+    // A hook gets these for its own repository and folder, and they would be wrong for a submodule.
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    // These change which files `*.scala` stands for.
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+];
+
 /// The Scala files of one commit, against those on disk. Every path is absolute.
 #[derive(Default)]
 pub struct Changes {
     /// All that the commit has, with those of its submodules.
     pub files: FxHashSet<PathBuf>,
-    /// What the commit has in those that are now changed, moved or gone.
+    /// What the commit has in those that may now be changed, moved or gone.
     pub contents: FxHashMap<PathBuf, Vec<u8>>,
     /// From the new path to the old.
     pub renames: FxHashMap<PathBuf, PathBuf>,
@@ -45,31 +58,40 @@ impl Changes {
     }
 
     fn add(&mut self, git: Git, commit: &str) -> Result<(), String> {
+        let (unwatched, mut wanted) = (git.unwatched()?, Vec::new());
         // Each record is `MODE TYPE ID`, a tab and the path.
         for record in git.output(&["ls-tree", "-r", "-z", commit], b"")?.split(|&byte| byte == 0) {
             let record = String::from_utf8_lossy(record);
             let Some((head, name)) = record.split_once('\t') else { continue };
-            let path = git.path(name);
+            let (path, id) = (git.path(name), head.rsplit(' ').next().unwrap_or_default());
             if head.starts_with(SUBMODULE_MODE) && path.join(GIT).exists() {
-                let id = head.rsplit(' ').next().unwrap_or_default();
                 let missing = || {
                     format!("the submodule {name} lacks its old commit; run `git fetch origin {id}` there")
                 };
                 self.add(Git(&path), &Git(&path).commit(id)?.ok_or_else(missing)?)?;
             } else if is_scala(&path) {
+                if unwatched.contains(&path) && !head.starts_with(LINK_MODE) {
+                    wanted.push((path.clone(), id.to_owned()));
+                }
                 self.files.insert(path);
             }
         }
-        self.add_differences(git, commit)
+        self.add_differences(git, commit, wanted)
     }
 
-    fn add_differences(&mut self, git: Git, commit: &str) -> Result<(), String> {
+    /// `wanted` has the files whose old text is read even if git lists no change, each with the id of that text.
+    fn add_differences(
+        &mut self,
+        git: Git,
+        commit: &str,
+        mut wanted: Vec<(PathBuf, String)>,
+    ) -> Result<(), String> {
         let listing = git.output(
             &["diff-index", "-z", "-M", "-l0", commit, "--", ":(icase)*.scala", ":(icase)*.sc"],
             b"",
         )?;
         let listing = String::from_utf8_lossy(&listing);
-        let (mut fields, mut wanted, mut ids) = (listing.split('\0'), Vec::new(), String::new());
+        let mut fields = listing.split('\0');
         // Each record is `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, the path, and for a rename the new path.
         while let (Some(head), Some(name)) = (fields.next(), fields.next()) {
             let [mode, _, id, _, status] = head.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
@@ -83,15 +105,15 @@ impl Changes {
             if mode == LINK_MODE {
                 self.files.remove(&path);
             } else if self.files.contains(&path) {
-                ids += &format!("{id}\n");
-                wanted.push(path);
+                wanted.push((path, id.to_owned()));
             }
         }
 
+        let ids: String = wanted.iter().flat_map(|(_, id)| [id, "\n"]).collect();
         // Each answer is the line `ID TYPE SIZE`, the content and a line end.
         let answers = git.output(&["cat-file", "--batch"], ids.as_bytes())?;
         let mut rest = &answers[..];
-        for path in wanted {
+        for (path, _) in wanted {
             let content = memchr::memchr(b'\n', rest).and_then(|end| {
                 let size: usize = str::from_utf8(&rest[..end]).ok()?.rsplit(' ').next()?.parse().ok()?;
                 let content = rest.get(end + 1..end + 1 + size)?;
@@ -133,8 +155,7 @@ impl Git<'_> {
     fn run(self, arguments: &[&str], input: &[u8]) -> Result<Output, String> {
         let mut command = Command::new("git");
         command.current_dir(self.0).args(arguments);
-        // A hook gets these for its own repository and folder, and they would be wrong for a submodule.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"] {
+        for variable in MISLEADING {
             command.env_remove(variable);
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -202,6 +223,20 @@ impl Git<'_> {
             None => Err(format!("`{revision}` and HEAD have no merge base here. {advice}")),
             base => Ok(base),
         }
+    }
+
+    /// The files whose changes git does not look for, as they are marked `assume-unchanged` or `skip-worktree`.
+    /// What a sparse checkout leaves out has not changed, and a partial clone does not even have its text.
+    fn unwatched(self) -> Result<FxHashSet<PathBuf>, String> {
+        let is_sparse = self.answer(&["config", "--bool", "core.sparseCheckout"])?.as_deref() == Some("true");
+        // Each record is a tag, a space and the path. `S` is for a skipped file, and lower case for an assumed one.
+        let marked = |record: &str| match record.split_once(' ')? {
+            ("S" | "s", name) if is_sparse && !self.path(name).exists() => None,
+            ("S" | "s" | "h", name) => Some(self.path(name)),
+            _ => None,
+        };
+        let listing = self.output(&["ls-files", "-z", "-v"], b"")?;
+        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(marked).collect())
     }
 
     fn has_remote(self, name: &str) -> Result<bool, String> {
