@@ -119,6 +119,86 @@ fn an_ignored_project_has_its_own_helpers() {
     assert_eq!(scratch.found(&["out/Caller.scala"]), NONE);
 }
 
+/// A caller and its helper in two folders, with no repository.
+fn unpacked() -> Scratch {
+    let scratch = Scratch::bare();
+    scratch.write("jobs/Caller.scala", CALLER);
+    scratch.write("util/Cleanup.scala", HELPER);
+    scratch
+}
+
+#[test]
+fn without_a_repository_named_paths_see_each_other_and_nothing_between() {
+    let scratch = unpacked();
+    scratch.write("other/Job.scala", LEAK);
+    for args in [["jobs", "util"], ["util/Cleanup.scala", "jobs/Caller.scala"], ["jobs/Caller.scala", "util"]]
+    {
+        scratch.run(&args).exits(0).says("Checked 2 files");
+    }
+    scratch.feed(&["--stdin-filename", "new/Caller.scala", "-", "util"], CALLER).exits(0);
+    assert_eq!(scratch.found(&["jobs", "other"]), ["jobs/Caller.scala:6 leak", "other/Job.scala:5 leak"]);
+    scratch.feed(&["-", "jobs"], CLEAN).exits(1);
+
+    // A helper that is reached twice is still defined once.
+    assert_eq!(scratch.found(&[".", "util", "jobs/Caller.scala"]), ["other/Job.scala:5 leak"]);
+    // Two builds with none above them see each other too.
+    scratch.write("jobs/pom.xml", "");
+    scratch.write("util/pom.xml", "");
+    assert_eq!(scratch.found(&["jobs", "util"]), NONE);
+}
+
+#[test]
+fn an_ignored_folder_keeps_its_own_helpers_beside_another_named_path() {
+    let scratch = unpacked();
+    scratch.write(".gitignore", "out\n");
+    scratch.write("out/Caller.scala", CALLER);
+    scratch.write("out/Cleanup.scala", HELPER);
+    scratch.run(&[".", "out"]).exits(0).says("Checked 4 files");
+}
+
+#[test]
+fn without_a_repository_the_outermost_build_file_marks_the_root() {
+    for build in ["build.sbt", "project/build.properties", "pom.xml", "settings.gradle.kts", "build.mill"] {
+        let scratch = unpacked();
+        scratch.write(build, "");
+        scratch.write(format!("jobs/{build}"), "");
+        scratch.run(&["jobs"]).exits(0).says("Checked 1 file");
+        scratch.run_in("jobs", &["Caller.scala"]).exits(0);
+        scratch.feed(&["--stdin-filename", "jobs/New.scala", "-"], CALLER).exits(0);
+        // As in a repository, a module's configuration changes its settings and not its helpers.
+        scratch.write("jobs/broadcast-lint.toml", "");
+        scratch.run(&["jobs"]).exits(0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_home_folder_is_walked_only_if_it_is_named() {
+    let scratch = unpacked();
+    scratch.write("build.sbt", "");
+    scratch.write("Try.scala", CALLER);
+    let run = |args: &[&str]| Run::of(scratch.command(PROGRAM).env("HOME", scratch.path("")).args(args), b"");
+    run(&["jobs"]).exits(1);
+    run(&["Try.scala"]).exits(1);
+    run(&["Try.scala", "util"]).exits(0).says("Checked 2 files");
+    run(&["."]).exits(0).says("Checked 3 files");
+    scratch.write("Cleanup.scala", HELPER);
+    run(&["Try.scala"]).exits(0);
+}
+
+#[test]
+fn a_baseline_from_a_run_that_saw_no_helper_still_holds() {
+    let scratch = unpacked();
+    scratch.write("jobs/Caller.scala", CALLER.replace("try ", "").replace("finally ", ""));
+    scratch.run(&["--write-baseline", "jobs/base.json", "jobs"]).exits(0);
+    let stored = scratch.text("jobs/base.json");
+    assert!(stored.contains(r#""path":"Caller.scala""#) && stored.contains(r#""rule":"leak""#), "{stored}");
+    assert_eq!(scratch.found(&["jobs", "util"]), ["jobs/Caller.scala:6 leak-on-exception"]);
+    assert_eq!(scratch.found(&["--baseline", "jobs/base.json", "jobs", "util"]), NONE);
+    scratch.write("build.sbt", "");
+    scratch.run(&["--baseline", "jobs/base.json", "--prune-baseline", "jobs"]).exits(0).says("Dropped 0");
+}
+
 #[test]
 fn standard_input_wins_over_the_file() {
     let scratch = Scratch::with(&[("src/A.scala", CLEAN)]);

@@ -121,6 +121,18 @@ fn an_unsaved_helper_changes_its_callers_findings() {
 }
 
 #[test]
+fn a_build_file_marks_the_root_where_there_is_no_repository() {
+    let scratch = Scratch::bare();
+    scratch.write("util/Cleanup.scala", HELPER);
+    let (mut client, caller) = (Client::start(&scratch), uri(&scratch, "jobs/Caller.scala"));
+    assert_eq!(rules(&client.open(&caller, CALLER)), ["leak"]);
+    scratch.write("pom.xml", "");
+    let created = json!({"changes": [{"uri": uri(&scratch, "pom.xml"), "type": 1}]});
+    client.notify("workspace/didChangeWatchedFiles", created);
+    assert_eq!(rules(&client.diagnostics(&caller)), NONE);
+}
+
+#[test]
 fn the_configuration_reloads_and_its_faults_are_shown() {
     let scratch = Scratch::with(&[("A.scala", LEAK)]);
     let watching = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});

@@ -2,6 +2,7 @@
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::slice::from_ref;
 use std::sync::atomic::AtomicUsize;
 use std::time::SystemTime;
 
@@ -44,9 +45,12 @@ impl Helpers {
     /// The files among which those of `root` find their helpers.
     pub fn of(root: &Root) -> Helpers {
         let purpose = Purpose { folders: &[], keeps_stamps: true, progress: &AtomicUsize::new(0) };
-        let whole = walk(&root.top, purpose);
-        let (top, walk) =
-            if whole.covers(root) { (&root.top, whole) } else { (&root.folder, walk(&root.folder, purpose)) };
+        let whole = walk(from_ref(&root.top), purpose);
+        let (top, walk) = if whole.covers(root) {
+            (&root.top, whole)
+        } else {
+            (&root.folder, walk(from_ref(&root.folder), purpose))
+        };
         Helpers { tree: walk.tree, top: top.clone(), stamps: walk.stamps.into_iter().collect() }
     }
 

@@ -27,7 +27,7 @@ pub use content::{Lossless, MAX_BYTES, Unfit, decode, read, read_text};
 pub use globs::Globs;
 pub use helpers::{Helpers, Update};
 pub use levels::level_named;
-pub use paths::{Root, WorkingFolder, locate, relative, slashed};
+pub use paths::{BUILD_FILES, Root, WorkingFolder, locate, relative, slashed};
 pub use problem::{Problem, rule_named};
 pub use select::{Request, Target, select};
 pub use settings::{Options, Settings, Sifted, Silenced};

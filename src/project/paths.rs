@@ -8,12 +8,28 @@ use super::{Problem, config};
 
 pub const GIT: &str = ".git";
 
+/// What sbt, Maven, Gradle and Mill keep at the top of a build. An sbt build need not have a `build.sbt`.
+pub const BUILD_FILES: [&str; 11] = [
+    "build.sbt",
+    "project/build.properties",
+    "pom.xml",
+    "settings.gradle",
+    "settings.gradle.kts",
+    "build.gradle",
+    "build.gradle.kts",
+    "build.mill",
+    "build.mill.yaml",
+    "build.mill.scala",
+    "build.sc",
+];
+
 /// Where a project's settings start, and where its helpers do.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Root {
     pub folder: PathBuf,
     pub marker: Marker,
-    /// Helpers are sought under this: the repository of `folder`, or else the outermost folder with a configuration.
+    /// Helpers are sought under this: the repository of `folder`, or else the outermost folder with a configuration
+    /// or a build file.
     pub top: PathBuf,
 }
 
@@ -22,6 +38,7 @@ pub struct Root {
 pub enum Marker {
     Config,
     Git,
+    /// The folder is the top of a build, or else just the one that was named.
     None,
 }
 
@@ -33,7 +50,9 @@ impl Root {
             (None, Some(repository)) => (repository, Marker::Git),
             (None, None) => (folder, Marker::None),
         };
-        let top = repository(folder).or_else(|| marked(config::FILE_NAME, folder).last()).unwrap_or(folder);
+        let is_top = |above: &&Path| has(above, config::FILE_NAME) || is_build(above);
+        let top = repository(folder).or_else(|| folder.ancestors().filter(is_top).last()).unwrap_or(folder);
+        let folder = if marker == Marker::None { top } else { folder };
         Root { folder: folder.to_owned(), marker, top: top.to_owned() }
     }
 
@@ -42,10 +61,24 @@ impl Root {
     }
 }
 
-/// The folders from `folder` upwards that have an entry `name`. A dangling link counts, so that a broken
-/// configuration is reported instead of passed over.
+/// A dangling link counts, so that a broken configuration is reported instead of passed over.
+fn has(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+fn is_build(folder: &Path) -> bool {
+    BUILD_FILES.iter().any(|name| has(folder, name)) && !is_shared(folder)
+}
+
+/// Unrelated things gather in `folder`: it is the home folder, the temporary folder, or above one, as `/` is.
+pub fn is_shared(folder: &Path) -> bool {
+    let places = env::home_dir().into_iter().chain([env::temp_dir()]);
+    folder.parent().is_none() || places.flat_map(dunce::canonicalize).any(|place| place.starts_with(folder))
+}
+
+/// The folders from `folder` upwards that have an entry `name`.
 fn marked<'p>(name: &str, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
-    folder.ancestors().filter(move |above| above.join(name).symlink_metadata().is_ok())
+    folder.ancestors().filter(move |above| has(above, name))
 }
 
 pub fn repository(folder: &Path) -> Option<&Path> {

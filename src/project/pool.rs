@@ -1,6 +1,7 @@
 //! The projects of one run. Roots under one top share its walk, its parses and what git has said of it.
 
 use std::path::{Path, PathBuf};
+use std::slice::from_ref;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -14,8 +15,8 @@ use super::{Problem, Project, Settings, Tree};
 pub struct Pool<'r> {
     /// The revision of `--since`.
     since: Option<&'r str>,
-    /// By the folder that was walked.
-    walked: FxHashMap<PathBuf, Walked>,
+    /// By the folders that were walked.
+    walked: FxHashMap<Vec<PathBuf>, Walked>,
     /// By repository, with one for each merge base.
     changes: Vec<(PathBuf, Vec<Arc<Changes>>)>,
 }
@@ -31,20 +32,22 @@ impl<'r> Pool<'r> {
         Pool { since, walked: FxHashMap::default(), changes: Vec::new() }
     }
 
-    /// The project of `root`, and the walk that found its files. `named` is a path of it that the user gave.
+    /// The project of `root`, with the helpers under `tops`, and the walk that found its files.
+    /// `named` is a path of it that the user gave.
     pub fn project(
         &mut self,
         root: &Root,
+        tops: &[PathBuf],
         named: &Path,
         purpose: Purpose,
         settings: &Arc<Settings>,
     ) -> Result<(Arc<Walk>, Project), Problem> {
         let changes = self.changes_of(root, named)?;
-        let (walk, project) = self.project_under(&root.top, purpose, settings, &changes);
+        let (walk, project) = self.project_under(tops, purpose, settings, &changes);
         Ok(if walk.covers(root) {
             (walk, project)
         } else {
-            self.project_under(&root.folder, purpose, settings, &changes)
+            self.project_under(from_ref(&root.folder), purpose, settings, &changes)
         })
     }
 
@@ -65,17 +68,19 @@ impl<'r> Pool<'r> {
 
     fn project_under(
         &mut self,
-        top: &Path,
+        tops: &[PathBuf],
         purpose: Purpose,
         settings: &Arc<Settings>,
         changes: &[Arc<Changes>],
     ) -> (Arc<Walk>, Project) {
         let project = |tree: Tree| {
-            let pasts = changes.iter().map(|it| Past::new(Arc::clone(it), top, &tree, settings)).collect();
+            // Only a repository has a past, and it has one top.
+            let pasts =
+                changes.iter().map(|it| Past::new(Arc::clone(it), &tops[0], &tree, settings)).collect();
             Project { pasts, ..Project::new(Arc::clone(settings), tree) }
         };
-        let Walked { walk, projects } = self.walked.entry(top.to_owned()).or_insert_with(|| {
-            let mut walk = walk(top, purpose);
+        let Walked { walk, projects } = self.walked.entry(tops.to_owned()).or_insert_with(|| {
+            let mut walk = walk(tops, purpose);
             Walked { projects: vec![project(std::mem::take(&mut walk.tree))], walk: Arc::new(walk) }
         });
         let alike = projects.iter().find_map(|it| it.with_settings(settings)).unwrap_or_else(|| {

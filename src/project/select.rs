@@ -66,6 +66,10 @@ struct Named {
 }
 
 impl Named {
+    fn folder(&self) -> &Path {
+        if self.kind == Kind::Folder { &self.path } else { folder_of(&self.path) }
+    }
+
     /// `path`, which is this or lies under it, as the user would type it.
     fn shown(&self, path: &Path, working: &WorkingFolder) -> PathBuf {
         let typed = || self.typed.join(path.strip_prefix(&self.path).unwrap_or(path));
@@ -78,6 +82,7 @@ pub fn select(request: &Request) -> Selection {
     let mut selector = Selector {
         request,
         pending: BTreeMap::new(),
+        unmarked: BTreeSet::new(),
         taken: FxHashSet::default(),
         pool: Pool::new(request.options.since.as_deref()),
         selection: Selection::default(),
@@ -96,6 +101,8 @@ pub fn select(request: &Request) -> Selection {
 struct Selector<'r> {
     request: &'r Request<'r>,
     pending: BTreeMap<Root, BTreeSet<Named>>,
+    /// The tops of the named paths that have neither a repository nor a configuration. These see each other.
+    unmarked: BTreeSet<PathBuf>,
     /// The real path of each file selected so far.
     taken: FxHashSet<std::ffi::OsString>,
     pool: Pool<'r>,
@@ -127,20 +134,25 @@ impl Selector<'_> {
                     self.selection.foreign.push(typed.to_owned());
                 }
                 Ok((kind, path)) => {
-                    let folder = if kind == Kind::Folder { &path } else { folder_of(&path) };
-                    let root = roots.entry(folder.to_owned()).or_insert_with(|| Root::of(folder)).clone();
-                    self.pending.entry(root).or_default().insert(Named {
-                        kind,
-                        path,
-                        typed: typed.to_owned(),
-                    });
+                    let named = Named { kind, path, typed: typed.to_owned() };
+                    let root = roots.entry(named.folder().to_owned()).or_insert_with_key(|it| Root::of(it));
+                    if root.marker == Marker::None && kind != Kind::LooseStdin {
+                        self.unmarked.insert(root.top.clone());
+                    }
+                    self.pending.entry(root.clone()).or_default().insert(named);
                 }
             }
         }
     }
 
     fn open(&mut self, root: &Root, named: &BTreeSet<Named>) -> Result<(), Problem> {
-        let settings = Arc::new(Settings::load(root, self.request.options)?);
+        let mut settings = Settings::load(root, self.request.options)?;
+        let mut tops = vec![root.top.clone()];
+        if root.marker == Marker::None && self.unmarked.contains(&root.top) {
+            tops = self.unmarked.iter().cloned().collect();
+            settings.sees_further = tops.len() > 1 || named.iter().any(|it| it.folder() != root.top);
+        }
+        let settings = Arc::new(settings);
         self.selection.has_caches |= settings.caches;
         self.selection.stale.open(&settings, root.top.clone());
         let is_wanted = |it: &&Named| {
@@ -152,9 +164,9 @@ impl Selector<'_> {
             prepare_for(&content::read_text(&file.path).unwrap_or_default());
         }
 
-        // The walk also serves the roots that are still to come under the same top.
+        // The walk also serves the roots that are still to come under the same tops.
         let later =
-            self.pending.iter().filter(|(other, _)| other.top == root.top).flat_map(|(_, named)| named);
+            self.pending.iter().filter(|(other, _)| tops.contains(&other.top)).flat_map(|(_, named)| named);
         let folders: Vec<PathBuf> = named
             .iter()
             .copied()
@@ -168,7 +180,7 @@ impl Selector<'_> {
             self.add(&Arc::new(Project::new(Arc::clone(&settings), Tree::default())), named, &named.path);
         }
         let Some(first) = named.first() else { return Ok(()) };
-        let (whole, project) = self.pool.project(root, &first.path, purpose, &settings)?;
+        let (whole, project) = self.pool.project(root, &tops, &first.path, purpose, &settings)?;
         let project = Arc::new(project);
 
         for named in named {
@@ -182,12 +194,12 @@ impl Selector<'_> {
                 Kind::Folder if whole.has_entered(&named.path) => {
                     let matters =
                         |file: usize| whole.notable[file] || project.checker.may_matter(FileId::new(file));
-                    self.add_folder(root, &project, named, &whole, project.checker.files(), matters);
+                    self.add_folder(&project, named, &whole, project.checker.files(), matters);
                 }
                 // Ignored or hidden, so its files are checked without becoming anyone's helpers.
                 Kind::Folder => {
-                    let part = walk(&named.path, purpose);
-                    self.add_folder(root, &project, named, &part, &part.tree, |_| true);
+                    let part = walk(std::slice::from_ref(&named.path), purpose);
+                    self.add_folder(&project, named, &part, &part.tree, |_| true);
                 }
             }
         }
@@ -196,16 +208,13 @@ impl Selector<'_> {
 
     fn add_folder(
         &mut self,
-        root: &Root,
         project: &Arc<Project>,
         folder: &Named,
         walk: &Walk,
         tree: &Tree,
         matters: impl Fn(usize) -> bool,
     ) {
-        let whole_root = folder.path == root.top;
-        let in_scope =
-            |path: &Path| (whole_root || path.starts_with(&folder.path)) && !project.settings.excludes(path);
+        let in_scope = |path: &Path| path.starts_with(&folder.path) && !project.settings.excludes(path);
 
         let mut inner: FxHashSet<&Path> = FxHashSet::default();
         for marker in walk.markers.iter().filter(|marker| marker.starts_with(&folder.path)) {

@@ -39,8 +39,8 @@ pub struct Settings {
     pub(super) mode: Mode,
     excludes: Vec<Globs>,
     levels: Levels,
-    /// Its root lies below the top of its helpers.
-    is_nested: bool,
+    /// It has helpers outside the nearest configuration's folder or, without a marker, outside the folder that was named.
+    pub(super) sees_further: bool,
     pub(super) baseline: Option<Arc<Baseline>>,
 }
 
@@ -81,7 +81,7 @@ impl Settings {
             caches: options.caches || config.caches,
             calls: config.calls,
             mode: options.mode,
-            is_nested: root.folder != root.top,
+            sees_further: root.folder != root.top,
             excludes: options.excludes.iter().cloned().chain([config.excludes]).collect(),
             levels: Levels {
                 tests: TestSources::under(&root.top),
@@ -110,8 +110,8 @@ impl Settings {
         old: &[Vec<Entry>],
     ) -> Sifted {
         let is_analysed = diagnostics.iter().all(|diagnostic| diagnostic.rule != Rule::NotAnalysed);
-        // Version 0.1.0 saw no helper outside a nested root, and so took one that releases too late for none at all.
-        let was_a_leak = |rule| self.is_nested && matches!(rule, Rule::LeakOnPath | Rule::LeakOnException);
+        // Version 0.1.0 saw no helper outside that folder, and so took one that releases too late for none at all.
+        let was_a_leak = |rule| self.sees_further && matches!(rule, Rule::LeakOnPath | Rule::LeakOnException);
         for diagnostic in diagnostics.iter_mut().filter(|diagnostic| was_a_leak(diagnostic.rule)) {
             diagnostic.replaces = Some(Former { rule: Rule::Leak, span: diagnostic.span });
         }

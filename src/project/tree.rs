@@ -21,10 +21,11 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// `paths` are absolute, lie under `top`, and are sorted by their bytes.
-    pub(super) fn new(top: &Path, paths: Vec<PathBuf>, digests: Vec<Digest>) -> Self {
-        let layout = TestSources::under(top);
-        let tests = paths.iter().map(|path| layout.may_have(path)).collect();
+    /// `paths` are absolute, lie under `tops`, and are sorted by their bytes. An outer top comes before an inner one.
+    pub(super) fn new(tops: &[PathBuf], paths: Vec<PathBuf>, digests: Vec<Digest>) -> Self {
+        let layouts: Vec<_> = tops.iter().map(|top| (top, TestSources::under(top))).collect();
+        let layout = |path: &Path| layouts.iter().find(|(top, _)| path.starts_with(top));
+        let tests = paths.iter().map(|path| layout(path).is_some_and(|(_, it)| it.may_have(path))).collect();
         Self { paths: paths.into(), digests, tests, unsaved: FxHashMap::default() }
     }
 
@@ -52,7 +53,7 @@ impl Tree {
             .collect();
         files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         let (paths, digests) = files.into_iter().unzip();
-        let mut tree = Tree::new(top, paths, digests);
+        let mut tree = Tree::new(&[top.to_owned()], paths, digests);
         texts.iter().for_each(|(path, source)| tree.overlay(path, source));
         tree
     }

@@ -1,4 +1,4 @@
-//! One parallel pass over a folder that reads each Scala file once and keeps only its digest.
+//! One parallel pass over some folders that reads each Scala file once and keeps only its digest.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::thread;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::helpers::Stamp;
-use super::paths::{GIT, Root, is_hidden, repository};
+use super::paths::{GIT, Marker, Root, folder_of, is_hidden, is_shared, repository};
 use super::{Problem, Tree, config, content, suppress};
 use crate::check::{self, Digest};
 
@@ -34,7 +34,7 @@ pub struct Walk {
     pub(super) links: Vec<(PathBuf, PathBuf)>,
     /// Each `.git` and configuration file seen, which may mark a project inside this one.
     pub(super) markers: Vec<PathBuf>,
-    /// Those of the purpose's folders that the walk entered; the others are ignored or hidden.
+    /// Those of its tops and of the purpose's folders that the walk entered; the others are ignored or hidden.
     entered: Vec<PathBuf>,
     pub(super) problems: Vec<Problem>,
     /// Of each Scala file and link, if the purpose asks for them.
@@ -42,21 +42,21 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// The walk went into `folder`, which is one of its purpose's or has a configuration.
+    /// The walk went into `folder`, which is one of its tops or its purpose's, or has a configuration.
     pub(super) fn has_entered(&self, folder: &Path) -> bool {
         self.entered.iter().any(|it| it == folder) || self.markers.contains(&folder.join(config::FILE_NAME))
     }
 
     /// This walk of `root.top` has the files of `root`. If not, they are ignored or hidden, and keep to themselves.
     pub(super) fn covers(&self, root: &Root) -> bool {
-        root.folder == root.top || self.has_entered(&root.folder)
+        self.has_entered(&root.folder) || !root.folder.exists()
     }
 }
 
 /// The Scala files and links that a walk of `top` would find now. None of them is read.
 pub(super) fn stamps(top: &Path) -> Vec<(PathBuf, Stamp)> {
     let (sender, found) = mpsc::channel();
-    walker(top, Arc::default()).build_parallel().run(|| {
+    walker(&[top.to_owned()], &[], Arc::default()).build_parallel().run(|| {
         let sender = sender.clone();
         Box::new(move |entry| {
             if let Some(entry) = entry.ok().filter(is_scala_file) {
@@ -95,16 +95,17 @@ pub fn prepare_for(text: &str) {
     }
 }
 
-/// Walks `top`, which is absolute. Links to folders are not followed, so a loop of links is harmless.
-pub fn walk(top: &Path, purpose: Purpose) -> Walk {
+/// Walks `tops`, which are absolute and sorted, and of which there is at least one.
+/// Links to folders are not followed, so a loop of links is harmless.
+pub fn walk(tops: &[PathBuf], purpose: Purpose) -> Walk {
     let gits = Arc::new(Mutex::new(Vec::new()));
     let (sender, seen) = mpsc::channel();
-    walker(top, Arc::clone(&gits)).build_parallel().run(|| {
-        let mut visitor = Visitor { purpose, sender: sender.clone(), buffer: Vec::new() };
+    walker(tops, purpose.folders, Arc::clone(&gits)).build_parallel().run(|| {
+        let mut visitor = Visitor { tops, purpose, sender: sender.clone(), buffer: Vec::new() };
         Box::new(move |entry| {
             match entry {
                 Ok(entry) => visitor.visit(entry),
-                Err(error) => visitor.failed(top, &error),
+                Err(error) => visitor.failed(&tops[0], &error),
             }
             WalkState::Continue
         })
@@ -134,25 +135,37 @@ pub fn walk(top: &Path, purpose: Purpose) -> Walk {
         }
     }
     let (paths, digests, notable) = files.into_iter().collect();
-    Walk { tree: Tree::new(top, paths, digests), notable, ..walk }
+    Walk { tree: Tree::new(tops, paths, digests), notable, ..walk }
 }
 
 /// Only `.gitignore` files count. A user's own ignore lists would make their findings differ from CI's.
-fn walker(top: &Path, gits: Arc<Mutex<Vec<PathBuf>>>) -> WalkBuilder {
-    let in_repository = repository(top).is_some();
-    let mut builder = WalkBuilder::new(top);
+fn walker(tops: &[PathBuf], named: &[PathBuf], gits: Arc<Mutex<Vec<PathBuf>>>) -> WalkBuilder {
+    // A file such as `~/Try.scala` has the files beside it for helpers, and not the whole home folder.
+    let is_shallow =
+        |top: &&PathBuf| !named.contains(top) && is_shared(top) && Root::of(top).marker == Marker::None;
+    let shallow: Vec<PathBuf> = tops.iter().filter(is_shallow).cloned().collect();
+    let mut starts: Vec<&PathBuf> = tops.iter().collect();
+    starts.dedup_by(|inner, outer| inner.starts_with(&outer) && !shallow.contains(outer));
+
+    let in_repository = repository(starts[0]).is_some();
+    let mut builder = WalkBuilder::new(starts[0]);
+    for start in &starts[1..] {
+        builder.add(start);
+    }
     builder.standard_filters(false).git_ignore(true).parents(in_repository).require_git(in_repository);
     builder.filter_entry(move |entry| {
         let name = entry.file_name();
         if name == GIT {
             gits.lock().expect("pushing cannot panic").push(entry.path().to_owned());
         }
-        !is_hidden(name)
+        let is_too_deep = shallow.iter().any(|top| top == folder_of(entry.path())) && entry.path().is_dir();
+        !is_hidden(name) && !is_too_deep
     });
     builder
 }
 
 struct Visitor<'p> {
+    tops: &'p [PathBuf],
     purpose: Purpose<'p>,
     sender: mpsc::Sender<Seen>,
     buffer: Vec<u8>,
@@ -168,7 +181,13 @@ impl Visitor<'_> {
         let (is_config, is_source) = (entry.file_name() == config::FILE_NAME, is_scala_file(&entry));
         let path = entry.into_path();
         if kind.is_dir() {
-            if self.purpose.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str()) {
+            if self
+                .purpose
+                .folders
+                .iter()
+                .chain(self.tops)
+                .any(|folder| folder.as_os_str() == path.as_os_str())
+            {
                 self.report(Seen::Entered(path));
             }
         } else if is_config {

@@ -16,7 +16,7 @@ use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::project::CONFIG_FILE;
+use crate::project::{BUILD_FILES, CONFIG_FILE};
 use crate::report::Unit;
 use transport::{Incoming, notify, send};
 use workspace::Workspace;
@@ -158,7 +158,9 @@ fn parse<P: DeserializeOwned>(params: Value) -> Result<P, String> {
 
 fn watch_files() -> io::Result<()> {
     let globs = ["*.scala", "*.sc", CONFIG_FILE, "*baseline*.json", ".gitignore"];
-    let watchers = globs.map(|glob| json!({"globPattern": format!("**/{glob}")}));
+    let watchers = Value::from_iter(
+        globs.iter().chain(&BUILD_FILES).map(|glob| json!({"globPattern": format!("**/{glob}")})),
+    );
     let registration = json!({"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": {"watchers": watchers}});
     let params = json!({"registrations": [registration]});
     send(Request::new("watch".to_owned().into(), "client/registerCapability".into(), params))
