@@ -184,6 +184,12 @@ fn the_home_folder_is_walked_only_if_it_is_named() {
     run(&["."]).exits(0).says("Checked 3 files");
     scratch.write("Cleanup.scala", HELPER);
     run(&["Try.scala"]).exits(0);
+
+    // Naming a file in it takes nothing from a folder above it that is named too.
+    scratch.write("jobs/deep/Job.scala", LEAK);
+    let mut command = scratch.command(PROGRAM);
+    command.env("HOME", scratch.path("jobs")).args([".", "jobs/Caller.scala"]);
+    Run::of(&mut command, b"").prints("jobs/deep/Job.scala");
 }
 
 #[test]

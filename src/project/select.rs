@@ -165,14 +165,10 @@ impl Selector<'_> {
         }
 
         // The walk also serves the roots that are still to come under the same tops.
-        let later =
-            self.pending.iter().filter(|(other, _)| tops.contains(&other.top)).flat_map(|(_, named)| named);
-        let folders: Vec<PathBuf> = named
-            .iter()
-            .copied()
-            .chain(later)
-            .filter(|it| it.kind == Kind::Folder)
-            .map(|it| it.path.clone())
+        let later = self.pending.iter().flat_map(|(other, named)| named.iter().map(move |it| (other, it)));
+        let folders: Vec<PathBuf> = (named.iter().map(|it| (root, *it)).chain(later))
+            .filter(|(root, it)| it.kind == Kind::Folder && tops.binary_search(&root.top).is_ok())
+            .map(|(_, it)| it.path.clone())
             .collect();
         let purpose = Purpose { folders: &folders, keeps_stamps: false, progress: self.request.progress };
         let (loose, named): (Vec<_>, Vec<_>) = named.into_iter().partition(|it| it.kind == Kind::LooseStdin);

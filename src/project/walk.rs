@@ -141,8 +141,11 @@ pub fn walk(tops: &[PathBuf], purpose: Purpose) -> Walk {
 /// Only `.gitignore` files count. A user's own ignore lists would make their findings differ from CI's.
 fn walker(tops: &[PathBuf], named: &[PathBuf], gits: Arc<Mutex<Vec<PathBuf>>>) -> WalkBuilder {
     // A file such as `~/Try.scala` has the files beside it for helpers, and not the whole home folder.
-    let is_shallow =
-        |top: &&PathBuf| !named.contains(top) && is_shared(top) && Root::of(top).marker == Marker::None;
+    let is_shallow = |top: &&PathBuf| {
+        !named.iter().any(|folder| top.starts_with(folder))
+            && is_shared(top)
+            && Root::of(top).marker == Marker::None
+    };
     let shallow: Vec<PathBuf> = tops.iter().filter(is_shallow).cloned().collect();
     let mut starts: Vec<&PathBuf> = tops.iter().collect();
     starts.dedup_by(|inner, outer| inner.starts_with(&outer) && !shallow.contains(outer));
