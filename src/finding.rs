@@ -186,8 +186,6 @@ pub struct Fix {
     pub message: String,
     /// Sorted, not overlapping, and never empty.
     pub edits: Vec<Edit>,
-    /// How many of the releases that it writes are `unpersist`, which leaves the driver's copy. The rest are `destroy`.
-    pub unpersisted: usize,
 }
 
 /// One row of `broadcast-lint list`.

@@ -95,11 +95,7 @@ pub fn check_and_fix(text: &str) {
     if findings.diagnostics.iter().any(|found| found.fix.is_some()) {
         let fix = |source: &Source| checker.fix(source, Some(FileId::new(0)), Safety::Unsafe, &|_, _| {});
         if let Some(fixed) = fix(&source) {
-            assert_eq!(
-                fix(&Source::new(fixed.text)).map(|fixed| fixed.text),
-                None,
-                "a second fix changes the text"
-            );
+            assert_eq!(fix(&Source::new(fixed)), None, "a second fix changes the text");
         }
     }
 }

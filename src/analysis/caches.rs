@@ -5,12 +5,11 @@ use super::callers::{Chain, Link, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::{Callee, Graph, Op, Plan, Site, SiteKind, Var};
+use crate::ir::{Graph, Plan, Site, Var};
 use crate::model::Family;
 use crate::model::caches::only_names;
 use crate::semantic::Owner;
 use crate::source::Span;
-use crate::syntax::TemplateKind;
 use crate::syntax::tree::{Expr, Kind};
 
 /// The position of the parameter that is the cached value, if one is.
@@ -113,27 +112,6 @@ impl<'p> Analyzer<'p> {
         // A loop may be building one plan out of many such steps, and then runs none of them.
         let builds = outcome.returns().any(|exit| exit.held_by(Var::RESULT).next().is_some());
         (is_new && (is_batch || !builds) && !chain.links.iter().any(may_release)).then_some(chain)
-    }
-
-    /// The site's cache is of a new RDD or plan. A factory's is if its last expression caches one, which no name holds.
-    pub fn is_new_plan(&self, graph: &Graph<'p>, site: &Site<'p>) -> bool {
-        let is_new = |site: &Site| site.cached.is_some_and(|it| matches!(it.plan, Plan::New(_)));
-        let (SiteKind::Factory, Some(callee @ Callee::Member(method))) = (site.kind, graph.factory_at(site))
-        else {
-            return site.kind == SiteKind::Call && is_new(site);
-        };
-        let is_final = method.modifiers().private || method.owner.kind() != TemplateKind::Class;
-        let Some(inner) = self.graph_of(callee).filter(|_| is_final) else { return false };
-        let ([body], [made]) = (&inner.body[..], &inner.sites[..]) else { return false };
-        let last = match &body.peeled().kind {
-            Kind::Block(block) => block.statements.last(),
-            _ => Some(*body),
-        };
-        let has_other_result = inner.nodes.iter().filter(|node| matches!(node.op, Op::Yield(_))).count() > 1;
-        is_new(made)
-            && made.name.is_none()
-            && !has_other_result
-            && last.is_some_and(|last| is_site(last, made, method.owner))
     }
 }
 

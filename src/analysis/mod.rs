@@ -39,6 +39,5 @@ pub use fact::MAX_EXITS;
 pub use factories::Factories;
 pub use holders::Holders;
 pub use outcome::{Limit, Misuse, MisuseKind, Outcome};
-pub use results::may_hold_work;
 
 pub use verdict::{Analysed, Subject, Verdict};

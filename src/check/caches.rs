@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::roots::{self, Unparsed};
 use crate::analysis::{Analyzer, Factories};
 use crate::finding::{Diagnostic, Findings, Rule};
-use crate::fix::{Planner, Prover, Searches};
+use crate::fix::{CallGraph, Planner, Prover};
 use crate::index::{Mode, OpenFile};
 use crate::ir::Callees;
 use crate::model::caches::ACQUIRES;
@@ -35,7 +35,7 @@ pub fn add_findings<'p>(
             open.parts_at(places).into_iter().chain(factories.callers_in(open.id)).collect()
         }
     };
-    let (searches, mut gaps) = (Searches::default(), Vec::new());
+    let (call_graph, mut gaps) = (CallGraph::default(), Vec::new());
     for root in roots::roots(&open.file, &chosen, factories) {
         let unit = match root.body {
             Ok(body) => analyzer.unit(root.owner, body),
@@ -44,7 +44,7 @@ pub fn add_findings<'p>(
                 continue;
             }
         };
-        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), &searches, root.owner, &unit);
+        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), &call_graph, root.owner, &unit);
         for graph in unit.nested.iter().chain([&unit.graph]).filter(|graph| !graph.sites.is_empty()) {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {

@@ -14,11 +14,10 @@ use std::sync::Arc;
 use self::account::Account;
 pub use self::graphs::graphs;
 use self::roots::Root;
-pub use self::rounds::Fixed;
 use self::survey::Survey;
 use crate::analysis::{Analyzer, Factories};
 use crate::finding::{Diagnostic, Findings};
-use crate::fix::{Planner, Prover, Searches};
+use crate::fix::{CallGraph, Planner, Prover};
 pub use crate::index::{Digest, FileId, Files, Mode};
 use crate::index::{Library, OpenFile, Project, Search};
 use crate::ir::Callees;
@@ -144,7 +143,7 @@ impl<F: Files> Checker<F> {
 fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
     let Prepared { open, survey, analyzer, roots } = prepared;
     let (mut findings, mut account) = (Findings::default(), Account::new(open, source));
-    let searches = Searches::default();
+    let call_graph = CallGraph::default();
     for root in roots {
         let unit = match root.body {
             Ok(body) => analyzer.unit(root.owner, body),
@@ -154,7 +153,7 @@ fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
             }
         };
         account.lowered(&unit);
-        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), &searches, root.owner, &unit);
+        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), &call_graph, root.owner, &unit);
         for graph in unit.nested.iter().chain([&unit.graph]) {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {

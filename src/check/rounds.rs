@@ -1,7 +1,5 @@
 //! Applies fixes round after round, and checks each round's result before it keeps it.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Detail, FileId, Files};
@@ -23,13 +21,6 @@ pub(super) fn key(found: &Diagnostic) -> Key {
         rule => rule,
     };
     (rule, found.function.clone(), found.broadcast.as_ref().and_then(|origin| origin.name.clone()))
-}
-
-/// A text after its fixes.
-pub struct Fixed {
-    pub text: String,
-    /// How many broadcasts the fixes release with `unpersist`, which leaves the driver's copy.
-    pub unpersisted: usize,
 }
 
 /// How many findings have each key, and how many in each function say that it does not parse or would throw.
@@ -93,9 +84,9 @@ impl<F: Files> Checker<F> {
         id: Option<FileId>,
         up_to: Safety,
         keep: &dyn Fn(&Source, &mut Vec<Diagnostic>),
-    ) -> Option<Fixed> {
+    ) -> Option<String> {
         let (mut fixed, mut found) = (None::<Source>, self.check(source, id, Detail::Fixes).diagnostics);
-        let (mut refused, mut unpersisted) = (FxHashSet::default(), 0);
+        let mut refused = FxHashSet::default();
         for _ in 0..MAX_ROUNDS {
             let (current, mut wanted) = (fixed.as_ref().unwrap_or(source), found.clone());
             keep(current, &mut wanted);
@@ -117,16 +108,10 @@ impl<F: Files> Checker<F> {
             let applied = || applied.iter().map(|&index| &wanted[index]);
             let failures = Tally::of(&found).failures(&Tally::of(&after), applied().map(key));
             if failures.is_empty() {
-                let mut seen = FxHashSet::default();
-                let fixes = applied().filter_map(|found| found.fix.as_ref());
-                unpersisted += fixes
-                    .filter(|fix| seen.insert(Arc::as_ptr(fix)))
-                    .map(|fix| fix.unpersisted)
-                    .sum::<usize>();
                 (fixed, found) = (Some(next), after);
             }
             refused.extend(failures);
         }
-        fixed.map(|fixed| Fixed { text: fixed.text().to_owned(), unpersisted })
+        fixed.map(|fixed| fixed.text().to_owned())
     }
 }

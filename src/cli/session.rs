@@ -296,6 +296,6 @@ fn change(target: &Target, old: Vec<u8>, up_to: Safety, floor: Severity) -> Resu
         )
     })?;
     let fixed = target.project.fix(path, &Source::new(&lossless.text), up_to, floor)?;
-    let new = fixed.map(|fixed| lossless.encode(&fixed.text));
+    let new = fixed.map(|fixed| lossless.encode(&fixed));
     Ok(new.map(|new| Change { path: path.clone(), is_stdin: target.is_stdin, old, new }))
 }

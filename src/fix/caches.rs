@@ -1,44 +1,58 @@
 //! Plans the release of a cache.
 //!
-//! There is no harmless fallback: work that runs after a new `unpersist` is computed again, perhaps from a source that
-//! it overwrites. So any obstacle refuses the fix, and so does a plan that someone else may have cached.
+//! Spark finds a Dataset's cache by its plan, so code elsewhere can use it without naming it, and no local rule sees
+//! that. So the fix is unsafe, unless the plan can equal no other.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
-use super::edit::OverwritePlan;
+use super::edit::{OverwritePlan, Removal};
+use super::locate::Body;
 use super::plan::{Anchor, ReleasePlan, release_text};
-use super::proof::{Ownership, Reason, UseSummary};
+use super::proof::{Ownership, UseSummary};
+use super::safety::foremost;
 use super::{Mended, Planner, Refusal};
 use crate::analysis::is_site;
-use crate::finding::Fix;
 use crate::ir::{NodeId, Op, Site, Ty, Var};
 use crate::model::Family;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Verb};
 
-const RELEASE: &str = "unpersist()";
-
-/// Refuses at the first use that the proof does not model. That a descendant stays cached is no use.
-fn check_obstacles(summary: &UseSummary) -> Result<(), Refusal> {
-    let obstacle = summary.obstacles.iter().find(|obstacle| obstacle.reason != Reason::Cached);
-    obstacle.map_or(Ok(()), |obstacle| Err(obstacle.into()))
+/// What the reader of a cache's unsafe fix must check, if the kind of the cached value allows a fix.
+fn doubt_of(site: &Site) -> Result<Refusal, Refusal> {
+    let refusal = |reason| Refusal::new(site.span, reason);
+    match site.cached.map(|it| it.family) {
+        Some(Family::Dataset) => {
+            Ok(refusal("other code that builds an equal plan uses this cache without naming it"))
+        }
+        Some(Family::Rdd) => Ok(refusal("other code may still use this RDD, and would compute it again")),
+        Some(Family::Graph) => Err(refusal("a Graph may share its parts with another")),
+        _ => Err(refusal("nothing shows whether it is an RDD or a Dataset")),
+    }
 }
 
 impl<'p> Planner<'_, 'p> {
-    /// Checks that the cache is this function's alone.
-    fn check_own_plan(&self, site: &Site<'p>) -> Result<(), Refusal> {
-        let reason = match site.cached.map(|it| it.family) {
-            Some(Family::Graph) => "a Graph may share its parts with another",
-            Some(Family::Rdd | Family::Dataset) if self.analyzer.is_new_plan(&self.analysed.graph, site) => {
-                return Ok(());
-            }
-            Some(Family::Rdd | Family::Dataset) => {
-                "nothing shows that its plan is new, so others may have cached it too"
-            }
-            _ => "nothing shows whether it is an RDD or a Dataset",
+    /// The uses of a broadcast that makes the cached plan unlike any other: `body` has just made it, and a closure in
+    /// the plan names it. Whatever can use that cache holds the broadcast too.
+    ///
+    /// ```scala
+    /// val sites = sc.broadcast(table)
+    /// val tagged = batch.filter(row => sites.value.contains(row.getInt(0))).cache()
+    /// ```
+    fn uses_of_own_broadcast(&self, site: &Site<'p>, body: &Body<'p>) -> Option<UseSummary> {
+        let is_just_made = |made: &Span| {
+            let statement = body.statements[body.index_at(made.start)];
+            let Kind::Let(binding) = &statement.kind else { return false };
+            binding.binder == Binder::Val
+                && binding.value.as_ref().is_some_and(|it| it.peeled().span == *made)
         };
-        Err(Refusal::new(site.span, reason))
+        let is_dataset = site.cached.is_some_and(|it| it.family == Family::Dataset);
+        let made = self
+            .proof()
+            .broadcasts_in_plan(site.span)
+            .into_iter()
+            .filter(|made| is_dataset && is_just_made(made));
+        let uses = made.map(|made| self.proof().summary(&[made], None, body.span()));
+        uses.min_by_key(|uses| uses.obstacles.len())
     }
 
     /// The local that has the cached value. It must have a type that has `unpersist`.
@@ -67,43 +81,45 @@ impl<'p> Planner<'_, 'p> {
 
     pub(super) fn plan_cache(&self, subject: usize) -> Result<ReleasePlan<'p>, Refusal> {
         let (site, outcome) = (&self.analysed.graph.sites[subject], self.outcome(subject));
-        self.check_own_plan(site)?;
+        let shared = doubt_of(site)?;
         let anchor = self.cached_val(subject)?;
         let body = Rc::clone(&anchor.body);
         if !outcome.misuses.is_empty() {
             return Err(Refusal::new(site.span, "it has another finding, which comes first"));
         }
-        let summary = self.proof().summary(&[site.span], None, body.span());
+        let mut summary = self.proof().summary(&[site.span], None, body.span());
         self.afford(site.span, summary.size())?;
-        check_obstacles(&summary)?;
-        if summary.jobs.is_empty() {
-            return Err(Refusal::new(site.span, "no job of this function is known to use it"));
+        if summary.jobs.is_empty() && summary.obstacles.is_empty() {
+            return Err(Refusal::new(site.span, "no job of this function uses it"));
         }
+        if let Some(reach) = outcome.reach.filter(|reach| reach.end > body.span().end) {
+            return Err(Refusal::new(
+                Span::at(reach.end),
+                "work that is built from it is still used after its block",
+            ));
+        }
+        let doubt = match self.uses_of_own_broadcast(site, &body) {
+            Some(uses) => {
+                let is_use = |mention: &&Span| !uses.releases.iter().any(|it| it.span.contains(**mention));
+                summary.mentions.extend(uses.mentions.iter().filter(is_use));
+                foremost(summary.obstacles.iter().chain(&uses.obstacles))
+            }
+            None => foremost(&summary.obstacles).or(Some(shared)),
+        };
 
         let is_direct = |&node: &NodeId| self.is_direct(node, &anchor);
         let releases: Vec<_> =
             outcome.releases.keys().copied().filter(is_direct).map(|it| self.analysed.span(it)).collect();
         let uses =
             summary.mentions.iter().filter(|&&it| !releases.iter().any(|release| release.contains(it)));
-        let mut used_until = uses.map(|mention| mention.end).fold(site.span.end, usize::max);
-        if site.cached.is_some_and(|it| it.family == Family::Dataset) {
-            self.check_unconditional(site, &releases, body.span())?;
-            // A jump or a failure leaves the block at once. Any other path that gains a release has code after it.
-            let nodes = &self.analysed.graph.nodes;
-            if releases.is_empty()
-                || outcome.skipped.iter().any(|&node| !matches!(nodes[node].op, Op::Jump(_)))
-            {
-                self.check_plan_is_built_once(site, &anchor)?;
-                used_until = used_until.max(self.last_possible_reader(site, &anchor)?);
-            }
-        }
+        let used_until = uses.map(|mention| mention.end).fold(site.span.end, usize::max);
         // A release between two uses stays where it is, and a second one does no harm.
-        let removals = releases.iter().filter_map(|&span| self.writer.removal(span));
-        let removals: Vec<_> =
+        let removals = releases.iter().filter_map(|&span| self.writer.removal(span).ok());
+        let removals: Vec<Removal> =
             removals.filter(|it| it.span().start >= used_until || it.precedes_jump()).collect();
         let call = match removals.last().and(releases.last()) {
             Some(&span) => self.writer.call_as_written(span, anchor.declaration)?,
-            None => RELEASE.to_owned(),
+            None => "unpersist()".to_owned(),
         };
 
         // The `try` starts after the call, unless the call's statement goes on to use the cache.
@@ -123,10 +139,8 @@ impl<'p> Planner<'_, 'p> {
             start,
             release: release_text(anchor.name, &[], Ownership::Own, &call).unwrap_or_default(),
             verb: Verb::Unpersist,
-            fallback: None,
+            doubt,
             removals,
-            naming: None,
-            is_of_handle: false,
             used_until,
         })
     }
@@ -148,12 +162,12 @@ impl<'p> Planner<'_, 'p> {
         if proof.locals().named_by(target) != Some(anchor.local) {
             return refuse("this is no plain assignment");
         }
-        // Each value that the variable ever has must be a new RDD, which no other name had when it was cached.
+        // Each value that the variable ever has must be an RDD that no other name had when it was cached.
         let assigned = local.assignments.iter().map(|&span| match self.code.ancestors(span).last() {
             Some(Expr { kind: Kind::Assign { value, .. }, .. }) => Some(&**value),
             _ => None,
         });
-        let mut sites = Vec::new();
+        let (mut sites, mut doubt) = (Vec::new(), None);
         for value in assigned.chain([local.initial_value()]) {
             let is_it = |site: &&Site| {
                 site.name.is_none() && value.is_some_and(|value| is_site(value, site, self.owner))
@@ -161,23 +175,27 @@ impl<'p> Planner<'_, 'p> {
             let Some(site) = self.analysed.graph.sites.iter().find(is_it) else {
                 return refuse("its variable may have a value that this function did not cache");
             };
-            self.check_own_plan(site)?;
+            doubt = Some(doubt_of(site)?);
             if site.cached.is_some_and(|it| it.family == Family::Dataset) {
                 return refuse("the new Dataset may have the old one's plan, and would be released with it");
             }
             sites.push(site.span);
         }
-        let mut summary = proof.summary(&sites, None, anchor.body.span());
+        let summary = proof.summary(&sites, None, anchor.body.span());
         self.afford(assignment.span, summary.size())?;
         if proof.locals().captures(value).locals.iter().any(|&read| summary.is_held_by(read)) {
             return refuse("the new one may be built from the old one, and is not filled yet");
         }
-        summary.obstacles.extend(proof.holder_across(&summary, anchor.local, &chain));
-        check_obstacles(&summary)?;
-        self.check_stops(assignment.span)?;
-        let (path, owned, verb, call) = (Vec::new(), Ownership::Own, Verb::Unpersist, RELEASE.to_owned());
-        let fix =
-            self.writer.overwrite(&OverwritePlan { chain, target, path, owned, verb, call, noun: "rdd" })?;
-        Ok(Mended { fix: Arc::new(Fix { unpersisted: 0, ..fix }), verb, fallback: None })
+        let held = proof.holder_across(&summary, anchor.local, &chain);
+        let doubt = foremost(held.iter().chain(&summary.obstacles)).or(doubt);
+        let plan = OverwritePlan {
+            chain,
+            target,
+            path: Vec::new(),
+            owned: Ownership::Own,
+            verb: Verb::Unpersist,
+            noun: "rdd",
+        };
+        self.mend_overwrite(&plan, doubt)
     }
 }

@@ -91,24 +91,6 @@ impl<'p> Planner<'_, 'p> {
         sites.iter().find(makes_it).filter(|site| site.kind != SiteKind::Call || !has_outer_call)
     }
 
-    /// Refuses a statement that names two variables with the same broadcast, or one of them twice.
-    pub(super) fn check_released_once(&self, statement: &'p Expr) -> Result<(), Refusal> {
-        let (proof, mut seen) = (self.proof(), Vec::new());
-        for local in proof.locals().captures(statement).locals {
-            let (variable, handles) = (proof.locals().get(local), proof.handles_in(local));
-            let is_repeated =
-                variable.uses.iter().filter(|&&mention| statement.span.contains(mention)).count() > 1;
-            let has_twice = proof.is_collection(local) && !self.has_distinct_elements(local);
-            if !handles.is_empty()
-                && (is_repeated || has_twice || handles.iter().any(|handle| seen.contains(handle)))
-            {
-                return Err(Refusal::new(statement.span, "the statement that releases it may do so twice"));
-            }
-            seen.extend(handles);
-        }
-        Ok(())
-    }
-
     /// Each time that `value` is evaluated, it is another broadcast.
     fn is_made_anew(&self, value: &'p Expr) -> bool {
         let (value, locals) = (value.peeled(), self.proof().locals());

@@ -165,14 +165,21 @@ impl<'s, 'p> Locator<'s, 'p> {
         has_offset(self.stops(), span)
     }
 
+    /// A `return`, a `throw` or a `break` ends within `span`.
+    pub fn has_jump(&self, span: Span) -> bool {
+        self.risks_within(span).iter().any(|&(_, id)| matches!(self.graph.nodes[id].op, Op::Jump(_)))
+    }
+
+    fn risks_within(&self, span: Span) -> &[(usize, NodeId)] {
+        let after = |offset| self.risks().partition_point(|&(end, _)| end <= offset);
+        &self.risks()[after(span.start)..after(span.end.max(span.start))]
+    }
+
     /// Where the first job, failure or jump within `span` ends.
     pub fn first_risk(&self, span: Span) -> Option<usize> {
-        let (risks, nodes) = (self.risks(), &self.graph.nodes);
-        let within = risks[risks.partition_point(|&(end, _)| end <= span.start)..]
+        let nodes = &self.graph.nodes;
+        self.risks_within(span)
             .iter()
-            .take_while(|&&(end, _)| end <= span.end);
-        within
-            .into_iter()
             .find(|&&(_, id)| nodes[id].throws != Throws::WithCallee || self.analyzer.may_throw(&nodes[id]))
             .map(|&(end, _)| end)
     }
@@ -205,9 +212,9 @@ impl<'s, 'p> Locator<'s, 'p> {
             }
         }
         let graph = self.graph;
+        // The type of a lambda's result may choose an overload, as it does for `foreachBatch`.
         graph.function.map_or(graph.body.len() > 1 || graph.initializer, |function| {
             function.result.as_ref().is_some_and(|ty| ty.name == "Unit")
-                || (function.name.is_empty() && !graph.keeps_result)
         })
     }
 }

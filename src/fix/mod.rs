@@ -3,21 +3,17 @@
 mod apply;
 mod budget;
 mod caches;
-mod cleanups;
 mod distinct;
 mod edit;
-mod equal_plans;
 mod landmarks;
 mod locate;
 mod moves;
-mod objects;
 mod overwrite;
 mod plan;
 mod proof;
 mod refusal;
-mod releasing;
+mod safety;
 mod static_type;
-mod verb;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -31,9 +27,10 @@ use self::edit::Writer;
 use self::landmarks::Landmarks;
 use self::locate::Locator;
 use self::plan::ReleasePlan;
-use self::proof::Proof;
-pub use self::proof::{Prover, Searches};
+pub use self::proof::{CallGraph, Prover};
+use self::proof::{Proof, Reason};
 pub use self::refusal::Refusal;
+use self::safety::Doubt;
 use crate::analysis::{Analysed, Analyzer, Subject, Verdict};
 use crate::finding::{Fix, Safety};
 use crate::ir::{Callees, NodeId};
@@ -46,14 +43,13 @@ use crate::syntax::tree::Verb;
 pub struct Mended {
     pub fix: Arc<Fix>,
     pub verb: Verb,
-    /// Why the verb is `unpersist`, if the author did not choose it.
-    pub fallback: Option<Refusal>,
+    /// Where the proof stops, if the fix is unsafe for this broadcast.
+    pub doubt: Doubt,
 }
 
 /// Plans the fixes of one function.
 pub struct Planner<'s, 'p> {
     source: &'s Source,
-    analyzer: &'s Analyzer<'p>,
     symbols: &'s Symbols<'p>,
     owner: Owner<'p>,
     analysed: &'s Analysed<'p>,
@@ -76,21 +72,9 @@ impl<'s, 'p> Planner<'s, 'p> {
         let (symbols, owner) = (analyzer.symbols(), prover.owner());
         let budget = Budget::for_function(analysed.graph.span());
         let code = Rc::new(Locator::new(owner.file, analyzer, &analysed.graph));
-        let writer = Writer::new(source, owner.file, symbols, Rc::clone(&code));
+        let writer = Writer::new(source, symbols, prover, Rc::clone(&code));
         let (landmarks, releases) = Default::default();
-        Planner {
-            source,
-            analyzer,
-            symbols,
-            owner,
-            analysed,
-            prover,
-            code,
-            writer,
-            landmarks,
-            releases,
-            budget,
-        }
+        Planner { source, symbols, owner, analysed, prover, code, writer, landmarks, releases, budget }
     }
 
     fn proof(&self) -> &'s Proof<'p> {
@@ -108,11 +92,15 @@ impl<'s, 'p> Planner<'s, 'p> {
             .ok_or_else(|| Refusal::new(span, "this function has too many fixes for one round"))
     }
 
-    /// Refuses if the code at `span` may stop the context. The writer keeps clear only of the stops that the graph has.
-    fn check_stops(&self, span: Span) -> Result<(), Refusal> {
-        let stop =
-            self.proof().stops().iter().find(|&&stop| span.contains(stop) && !self.code.has_stop(stop));
-        stop.map_or(Ok(()), |&stop| Err(Refusal::new(stop, &proof::Reason::Stopped.clause())))
+    /// A call within `span` that may stop the context. The writer keeps clear only of the stops that the graph has.
+    fn doubt_of_stops(&self, span: Span) -> Doubt {
+        self.prover.stop_within(span).map(|stop| Refusal::new(stop, &Reason::Stopped.clause()))
+    }
+
+    /// The fix that has these `edits`. It is safe only if nothing is in doubt.
+    fn mended(message: String, edits: Vec<Edit>, verb: Verb, doubt: Doubt) -> Mended {
+        let safety = if doubt.is_none() { Safety::Safe } else { Safety::Unsafe };
+        Mended { fix: Arc::new(Fix { safety, message, edits }), verb, doubt }
     }
 
     /// The fix that releases a leaking broadcast on every path, or why there is none.
@@ -138,15 +126,34 @@ impl<'s, 'p> Planner<'s, 'p> {
                 Err(refusal) => _ = results.insert(index, Err(refusal)),
             }
         }
-        for (plan, written) in plans.iter().zip(self.writer.releases(&plans)) {
-            let mended = written.map_err(Refusal::from).and_then(|fix| {
-                let edited = fix.edits.iter().map(|edit| edit.span);
-                self.check_stops(edited.fold(self.site(plan.subjects[0]), Span::cover))?;
-                Ok(Mended { fix, verb: plan.verb, fallback: plan.fallback.clone() })
-            });
-            results.extend(plan.subjects.iter().map(|&site| (site, mended.clone())));
+        // A fix has one safety, so a safe release shares its `finally` only with other safe ones.
+        let (safe, doubtful): (Vec<_>, Vec<_>) = plans.into_iter().partition(|plan| plan.doubt.is_none());
+        for (siblings, written) in
+            [&safe, &doubtful].into_iter().flat_map(|plans| self.writer.releases(plans))
+        {
+            let mended = written.map(|edits| self.shared_fix(siblings, edits)).map_err(Refusal::from);
+            for plan in siblings {
+                let own = |shared: Mended| Mended {
+                    verb: plan.verb,
+                    doubt: plan.doubt.clone().or(shared.doubt),
+                    ..shared
+                };
+                results.extend(plan.subjects.iter().map(|&site| (site, mended.clone().map(own))));
+            }
         }
         results
+    }
+
+    /// The one fix that releases all of `siblings`.
+    fn shared_fix(&self, siblings: &[ReleasePlan], edits: Vec<Edit>) -> Mended {
+        let first = &siblings[0];
+        let covered = edits.iter().map(|edit| edit.span).fold(self.site(first.subjects[0]), Span::cover);
+        let doubt = first.doubt.clone().or_else(|| self.doubt_of_stops(covered));
+        let verb =
+            if siblings.iter().all(|plan| plan.verb == first.verb) { first.verb.name() } else { "release" };
+        let is_one = siblings.len() == 1 && first.subjects.len() == 1;
+        let message = format!("{verb} {} in a `finally`", if is_one { "it" } else { "them" });
+        Self::mended(message, edits, first.verb, doubt)
     }
 
     /// The proof shows that the `unpersist` at `node` is the last use of all that it releases.
@@ -166,14 +173,12 @@ impl<'s, 'p> Planner<'s, 'p> {
         }
         let sites: Vec<_> = subjects.iter().map(|&subject| self.site(subject)).collect();
         let summary = self.proof().summary(&sites, None, self.analysed.graph.span());
-        let is_own = |release: &proof::Release| {
-            release.verb == Verb::Unpersist && release.ownership != proof::Ownership::Foreign
-        };
         let is_elsewhere = |mention: &Span| {
             mention.start >= span.end && !summary.releases.iter().any(|it| it.span.contains(*mention))
         };
         summary.obstacles.is_empty()
-            && summary.releases.iter().all(is_own)
+            && self.staying_cache(&summary).is_none()
+            && summary.releases.iter().all(|release| release.verb == Verb::Unpersist && release.is_own)
             && !summary.mentions.iter().any(is_elsewhere)
     }
 
@@ -188,7 +193,6 @@ impl<'s, 'p> Planner<'s, 'p> {
                 safety: Safety::Unsafe,
                 message: "call `destroy()` instead".to_owned(),
                 edits: vec![edit],
-                unpersisted: 0,
             })
         })
     }

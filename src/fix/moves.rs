@@ -1,16 +1,22 @@
 //! Decides which of the author's releases move into the `finally`, and so which verb it has.
 
+use super::edit::Removal;
 use super::locate::Body;
-use super::plan::{Anchor, Release, last_use, release_text};
-use super::proof::{Ownership, Reason, UseSummary};
-use super::releasing::only_releases;
-use super::verb::{self, Choice};
+use super::plan::{Anchor, last_use};
+use super::proof::UseSummary;
 use super::{Planner, Refusal};
 use crate::ir::NodeId;
+use crate::semantic::LocalId;
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Kind, Role, Verb};
+use crate::syntax::tree::{Kind, Role, Verb};
 
-const CANNOT_MOVE: &str = "its release cannot move into a `finally`";
+/// What the `finally` calls, and the author's releases that it replaces.
+pub struct Moved<'p> {
+    pub verb: Verb,
+    /// The method and its arguments, as in `destroy()`.
+    pub call: String,
+    pub removals: Vec<Removal<'p>>,
+}
 
 impl<'p> Planner<'_, 'p> {
     pub(super) fn releases_in(&self, subjects: &[usize], body: &Body) -> Vec<(NodeId, Verb)> {
@@ -25,7 +31,7 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// The variable that the release at `node` is called on.
-    fn released_local(&self, node: NodeId) -> Option<crate::semantic::LocalId> {
+    fn released_local(&self, node: NodeId) -> Option<LocalId> {
         let call = self.code.ancestors(self.analysed.span(node)).last()?.as_call()?;
         let cleans_up = |&subject: &usize| {
             let cleanup =
@@ -76,106 +82,58 @@ impl<'p> Planner<'_, 'p> {
         assignments.last().is_some_and(|assignment| assignment.start > from.unwrap_or(span.start))
     }
 
-    /// The release of a broadcast that the author releases by its own name, or not at all.
-    pub(super) fn direct_release(
+    /// Only a statement such as `b.destroy()` moves, and with its verb. With none, the `finally` gets a new `destroy`.
+    pub(super) fn moved_release(
         &self,
         releases: &[(NodeId, Verb)],
         anchor: &Anchor<'p>,
         summary: &UseSummary,
-    ) -> Result<Release<'p>, Refusal> {
-        let direct = releases.iter().filter(|&&(node, _)| self.is_direct(node, anchor));
-        let direct: Vec<_> = direct.map(|&(node, verb)| (self.analysed.span(node), verb)).collect();
-        let choice = match direct.iter().map(|&(_, verb)| verb).max() {
-            Some(verb) => Choice::of_the_author(verb),
-            None if anchor.cleanup.is_some() => anchor.new_release(summary)?,
-            None if summary.releases.iter().any(|release| release.verb == Verb::Unpersist) => {
-                verb::check_move(summary, Verb::Unpersist, verb::NewPaths::ALL)?;
-                Choice::of_the_author(Verb::Unpersist)
+    ) -> Result<Moved<'p>, Refusal> {
+        let mut direct = Vec::new();
+        for &(node, verb) in releases {
+            let span = self.analysed.span(node);
+            if self.is_direct(node, anchor) {
+                direct.push((span, verb));
+            } else if verb == Verb::Destroy && !self.follows_assignment(node, anchor) {
+                return Err(Refusal::new(span, "a release through a helper or a collection does not move"));
             }
-            None => verb::for_new_release(summary)?,
-        };
-        let own: Vec<_> =
-            direct.iter().filter(|&&(_, verb)| verb == choice.verb).map(|&(span, _)| span).collect();
+        }
+        let new_verb = anchor.cleanup.as_ref().map_or(Verb::Destroy, |cleanup| cleanup.verb);
+        let verb = direct.iter().map(|&(_, verb)| verb).max().unwrap_or(new_verb);
+        let own: Vec<_> = direct.iter().filter(|it| it.1 == verb).map(|&(span, _)| span).collect();
         let mut removals = Vec::new();
         for &span in &own {
-            match (self.is_refreshed(span, anchor), choice.verb) {
+            match (self.is_refreshed(span, anchor), verb) {
                 (true, Verb::Destroy) => {
                     return Err(Refusal::new(span, "its variable is assigned again after a `destroy`"));
                 }
                 (true, Verb::Unpersist) => {}
-                (false, _) => {
-                    removals.push(self.writer.removal(span).ok_or_else(|| Refusal::new(span, CANNOT_MOVE))?)
-                }
+                (false, _) => removals.push(self.writer.removal(span)?),
             }
         }
         // An `unpersist` between two jobs frees the executors meanwhile, and stays.
         let used_until = last_use(summary, &removals);
         removals.retain(|removal| {
             let is_last = own.last().is_some_and(|&last| removal.span().contains(last));
-            choice.verb == Verb::Destroy
-                || is_last
-                || removal.span().end > used_until
-                || removal.precedes_jump()
+            verb == Verb::Destroy || is_last || removal.span().end > used_until || removal.precedes_jump()
         });
         self.check_distinct(anchor)?;
         if direct.is_empty() {
             self.check_variable_type(anchor)?;
         }
-        let call = match (&anchor.cleanup, own.last()) {
-            (Some(cleanup), _) => self.cleanup_call(cleanup, anchor)?,
-            (None, Some(&span)) => self.writer.call_as_written(span, anchor.declaration)?,
-            (None, None) => format!("{}()", choice.verb.name()),
+        let (verb, call) = match (&anchor.cleanup, own.last()) {
+            (Some(cleanup), _) => {
+                let unwritable = format!("`{}` needs arguments, or is not public", cleanup.name);
+                (
+                    verb,
+                    cleanup.call.clone().ok_or_else(|| Refusal::new(anchor.declaration.span, &unwritable))?,
+                )
+            }
+            (None, Some(&span)) if !removals.is_empty() => {
+                (verb, self.writer.call_as_written(span, anchor.declaration)?)
+            }
+            (None, _) => (Verb::Destroy, "destroy()".to_owned()),
         };
-        let text = release_text(
-            anchor.name,
-            &anchor.path,
-            self.proof().ownership(anchor.local, &anchor.path),
-            &call,
-        );
-        let text = text.ok_or_else(|| {
-            Refusal::new(anchor.declaration.span, &Reason::Foreign(anchor.name.to_owned()).clause())
-        })?;
-        Ok(Release { text, choice, removals })
-    }
-
-    /// The statement of `body` that releases at `span` through a helper or a collection. The `try` starts after
-    /// all that it names.
-    pub(super) fn moved_statement(
-        &self,
-        span: Span,
-        verb: Verb,
-        body: &Body<'p>,
-        summary: &UseSummary,
-        start: &mut usize,
-    ) -> Result<Release<'p>, Refusal> {
-        let (index, proof) = (body.index_at(span.start), self.proof());
-        let statement = body.statements[index];
-        if !only_releases(self.symbols, self.owner, proof, statement) {
-            return Err(Refusal::new(statement.span, "the statement that releases it does more than that"));
-        }
-        let is_unsure = |release: &super::proof::Release| {
-            statement.span.contains(release.span) && release.ownership != Ownership::Own
-        };
-        if summary.releases.iter().any(is_unsure)
-            || proof.foreign_releases().iter().any(|&it| statement.span.contains(it))
-        {
-            return Err(Refusal::new(
-                statement.span,
-                "the statement that releases it may release something else too",
-            ));
-        }
-        self.check_released_once(statement)?;
-        self.afford(statement.span, index)?;
-        let named = proof.locals().captures(statement).locals;
-        let declared = named.iter().map(|&local| proof.locals().get(local).declared_at());
-        let declared = declared.filter(|&it| body.span().contains(it)).map(|it| body.index_at(it.start) + 1);
-        let is_ambient = |earlier: &&Expr| super::edit::is_ambient(earlier);
-        let imported = body.statements[..index].iter().rposition(is_ambient).map(|last| last + 1);
-        *start = declared.chain(imported).fold(*start, usize::max);
-        let is_movable = matches!(statement.kind, Kind::Call(_) | Kind::Name(_)) && *start <= index;
-        let removal = if is_movable { self.writer.removal(statement.span) } else { None };
-        let removal = removal.ok_or_else(|| Refusal::new(statement.span, CANNOT_MOVE))?;
-        let text = self.source.slice(removal.span()).to_owned();
-        Ok(Release { text, choice: Choice::of_the_author(verb), removals: vec![removal] })
+        Ok(Moved { verb, call, removals })
     }
 }

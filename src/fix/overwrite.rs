@@ -1,19 +1,16 @@
 //! Decides how the broadcast that an assignment replaces is released.
 
-use std::sync::Arc;
-
 use super::edit::OverwritePlan;
-use super::proof::{Ownership, Reason};
-use super::verb::{self, Choice, NewPaths};
+use super::plan::foreign;
+use super::proof::Ownership;
+use super::safety::{self, Doubt};
 use super::{Mended, Planner, Refusal};
 use crate::ir::{NodeId, Op, Place, Site, SiteKind, Step};
-use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind, Literal, Verb};
 
-/// Where the old handle is in the assigned variable, whose it is, the verb, and the clean-up call that
-/// stands for that verb if the variable has an object.
-type Decision<'p> = (Vec<Step<'p>>, Ownership, Choice, Option<String>);
+/// Where the old handle is in the assigned variable, whose it is, and where the proof stops.
+type Decision<'p> = (Vec<Step<'p>>, Ownership, Doubt);
 
 /// The value inside `Some(…)` or `Option(…)`.
 fn inside_option(value: &Expr) -> Option<&Expr> {
@@ -43,25 +40,27 @@ impl<'p> Planner<'_, 'p> {
         if subjects.iter().any(|&subject| self.outcome(subject).replaced[&node].destroyed) {
             return Err(Refusal::new(span, "the old one may already be destroyed here"));
         }
+        if subjects.iter().any(|&subject| self.outcome(subject).replaced[&node].needed) {
+            return Err(Refusal::new(span, "something still needs the old one after the assignment"));
+        }
         let has_object = self.analysed.subjects.iter().any(|made| {
-            let is_inside =
-                |site: &Site| site.handle_path().iter().any(|step| matches!(step, Step::Field(_)));
+            let is_inside = |site: &Site| {
+                site.cleanup.is_some() || site.handle_path().iter().any(|step| matches!(step, Step::Field(_)))
+            };
             made.outcome.stores.contains(&node) && self.analysed.site(made).is_some_and(is_inside)
         });
-        let (path, ownership, Choice { verb, fallback }, call) = match graph.declaration(to.var) {
+        let (path, owned, doubt) = match graph.declaration(to.var) {
+            _ if has_object => return Err(Refusal::new(span, "the old broadcast is inside an object")),
             Some(_) if to.path.is_empty() => self.in_variable(to, subjects, &chain, value)?,
-            _ if has_object => {
-                return Err(Refusal::new(
-                    span,
-                    "its variable outlives this function, so a job may still need the old object",
-                ));
-            }
             _ => self.in_field(to, target, value, span)?,
         };
-        let call = call.unwrap_or_else(|| format!("{}()", verb.name()));
-        let plan = OverwritePlan { chain, target, path, owned: ownership, verb, call, noun: "broadcast" };
-        self.check_stops(span)?;
-        Ok(Mended { fix: Arc::new(self.writer.overwrite(&plan)?), verb, fallback })
+        let plan = OverwritePlan { chain, target, path, owned, verb: Verb::Destroy, noun: "broadcast" };
+        self.mend_overwrite(&plan, doubt.or_else(|| self.doubt_of_stops(span)))
+    }
+
+    pub(super) fn mend_overwrite(&self, plan: &OverwritePlan<'p>, doubt: Doubt) -> Result<Mended, Refusal> {
+        let message = format!("{} the old one after the assignment", plan.verb.name());
+        Ok(Self::mended(message, vec![self.writer.overwrite(plan)?], plan.verb, doubt))
     }
 
     /// `value` is surely not the broadcast that it replaces: it is empty, or is made by a call that cannot return that.
@@ -122,12 +121,12 @@ impl<'p> Planner<'_, 'p> {
         let path =
             names.filter(|(var, _)| *var == to.var).map(|(_, path)| path.to_vec()).next().unwrap_or_default();
         let anchor = self.anchor(subjects[0], to.var, &path)?;
-        let (proof, foreign) = (self.proof(), Reason::Foreign(anchor.name.to_owned()));
+        let proof = self.proof();
         let ownership = proof.ownership(anchor.local, &path);
         if ownership == Ownership::Foreign
             || subjects.iter().any(|&subject| self.analysed.subjects[subject].site.is_none())
         {
-            return Err(Refusal::new(anchor.declaration.span, &foreign.clause()));
+            return Err(foreign(&anchor));
         }
         if !self.is_new(value, &|call| proof.locals().captures(call).locals.contains(&anchor.local)) {
             return Err(Refusal::new(value.span, "the new value may be the old broadcast"));
@@ -140,35 +139,14 @@ impl<'p> Planner<'_, 'p> {
         let landmarks = self.landmarks();
         let all_known =
             landmarks.held_in.get(&to.var).map(|held| self.releases_in(held, &anchor.body)).unwrap_or(known);
-        verb::check_other_destroys(&summary, |span| {
+        safety::check_other_destroys(&summary, |span| {
             all_known.iter().any(|&(node, _)| {
                 let place = self.analysed.span(node);
                 place.contains(span) || span.contains(place)
             })
         })?;
         summary.obstacles.extend(proof.holder_across(&summary, anchor.local, chain));
-        // Only a job before the assignment, or in an earlier round, has fetched the old one.
-        let around = chain.iter().find(|outer| outer.may_repeat() && anchor.body.span().contains(outer.span));
-        let end = around.or(chain.last()).map_or(0, |outer| outer.span.end);
-        summary.jobs.retain(|job| job.end <= end);
-        subjects.iter().try_for_each(|&subject| self.check_same_cleanup(subject, &anchor))?;
-        let call = anchor.cleanup.as_ref().map(|cleanup| self.cleanup_call(cleanup, &anchor)).transpose()?;
-        Ok((path, ownership, anchor.new_release(&summary)?, call))
-    }
-
-    /// Checks that nothing can have destroyed the broadcast in a `var` of the function around this one.
-    fn check_captured(&self, local: LocalId, value: &'p Expr) -> Result<(), Refusal> {
-        let path = if inside_option(value).is_some() { &[Step::Element][..] } else { &[] };
-        let variable = self.proof().locals().get(local);
-        if self.proof().ownership(local, path) == Ownership::Foreign {
-            return Err(Refusal::new(
-                variable.declared_at(),
-                &Reason::Foreign(variable.name.to_owned()).clause(),
-            ));
-        }
-        let summary = self.proof().summary(&[], Some((local, path)), variable.scope);
-        verb::check_other_destroys(&summary, |_| false)?;
-        verb::check_move(&summary, Verb::Unpersist, NewPaths::ALL)
+        Ok((path, ownership, self.of_new_destroy(&summary, self.site(subjects[0]))?))
     }
 
     /// Anyone may have read a field, or a variable that a closure shares, so nothing proves a `destroy`.
@@ -179,21 +157,17 @@ impl<'p> Planner<'_, 'p> {
         value: &'p Expr,
         span: Span,
     ) -> Result<Decision<'p>, Refusal> {
-        match self.proof().locals().named_by(target) {
-            Some(local) => self.check_captured(local, value)?,
-            None => self
-                .prover
-                .obstacle_in_field(target, value, span)
-                .map_or(Ok(()), |obstacle| Err(Refusal::from(&obstacle)))?,
-        }
-        let fallback =
-            Some(Refusal::new(span, "its variable outlives this function, so a job may still need it"));
-        let choice = Choice { verb: Verb::Unpersist, fallback };
-        if inside_option(value).is_some() {
+        let doubt = Some(Refusal::new(
+            span,
+            "its variable outlives this function, so a job may still need the old one",
+        ));
+        if !self.is_new(value, &|call| call.find(|it| it.last_name() == target.last_name()).is_some()) {
+            Err(Refusal::new(value.span, "the new value may be the old broadcast"))
+        } else if inside_option(value).is_some() {
             self.check_type(target, &[Step::Element])?;
-            Ok((vec![Step::Element], Ownership::Own, choice, None))
+            Ok((vec![Step::Element], Ownership::Own, doubt))
         } else if self.analysed.graph.borrowed.iter().any(|(place, _)| place == to) {
-            Ok((Vec::new(), Ownership::OwnOrNull, choice, None))
+            Ok((Vec::new(), Ownership::OwnOrNull, doubt))
         } else {
             Err(Refusal::new(span, "the type of this field is not known"))
         }

@@ -1,9 +1,10 @@
-//! Why a finding has no fix, or why its fix only unpersists.
+//! Why a finding has no fix, or why its fix is unsafe.
 
 use super::edit::Unwritable;
 use super::proof::Obstacle;
 use crate::source::Span;
 
+/// As an error it says why there is no fix. As a plan's `doubt` it says what the reader of an unsafe fix must check.
 #[derive(Clone, Debug)]
 pub struct Refusal {
     /// The code that is in the way.

@@ -14,8 +14,16 @@ use crate::syntax::tree::{Call, Expr, Function, Kind, Let, Literal, Pattern, Rol
 /// A type that is not written is sought through so many names and calls.
 const MAX_DEPTH: usize = 8;
 
-pub fn is_broadcast<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, ty: &'p Type) -> bool {
-    has_broadcast(symbols, owner, ty, &[])
+/// Its last statement is `new Model(…)` or `Model(…)`, which then gives it its result type.
+fn ends_in_a_constructor(factory: &Function) -> bool {
+    let last = factory.body.as_ref().and_then(|body| match &body.kind {
+        Kind::Block(block) => block.statements.last(),
+        _ => Some(body),
+    });
+    last.is_some_and(|last| match &last.kind {
+        Kind::Call(call) => call.name.starts_with(char::is_uppercase),
+        kind => matches!(kind, Kind::New(_)),
+    })
 }
 
 /// `ty`, as written in `owner`, has a `Broadcast` at `path`.
@@ -40,7 +48,7 @@ fn has_field<'p>(symbols: &Symbols<'p>, class: Owner<'p>, path: &[Step]) -> bool
 }
 
 fn widened(span: Span) -> Refusal {
-    Refusal::new(span, "its type may be wider than `Broadcast` here")
+    Refusal::new(span, "its type here may be one that has no release")
 }
 
 impl<'p> Planner<'_, 'p> {
@@ -48,15 +56,34 @@ impl<'p> Planner<'_, 'p> {
         Types { planner: self, owner: self.owner, locals: self.proof().locals(), depth: 0 }
     }
 
-    /// The type of an object with a clean-up method is checked with its anchor.
+    /// Checks that the release of `anchor` compiles.
     pub(super) fn check_variable_type(&self, anchor: &Anchor<'p>) -> Result<(), Refusal> {
-        let is_typed = anchor.cleanup.is_some() || self.types().of_local(anchor.local, &anchor.path);
+        let is_typed = match &anchor.cleanup {
+            Some(cleanup) => self.has_method(anchor.local, &cleanup.name),
+            None => self.types().of_local(anchor.local, &anchor.path),
+        };
         is_typed.then_some(()).ok_or_else(|| widened(anchor.declaration.span))
     }
 
-    /// Checks the type of the call at `site`, which is to get a name.
-    pub(super) fn check_call_type(&self, site: Span) -> Result<(), Refusal> {
-        self.check_type(self.code.ancestors(site).last().ok_or_else(|| widened(site))?, &[])
+    /// The variable has an object that owns a broadcast, under a type that has the method `name`.
+    fn has_method(&self, local: LocalId, name: &str) -> bool {
+        let has_it = |owner, ty| matches!(self.symbols.resolve_type(owner, ty).kind, TypeKind::Class(it) if !self.symbols.members(it, name).is_empty());
+        let variable = self.proof().locals().get(local);
+        if let Some(declared) = variable.declared_type() {
+            return has_it(self.owner, declared);
+        }
+        let Some(site) = variable.initial_value().and_then(|value| self.site_at(value)) else { return false };
+        match self.analysed.graph.factory_at(site) {
+            Some(Callee::Member(factory))
+                if !matches!(variable.initial_value().map(|it| &it.peeled().kind), Some(Kind::New(_))) =>
+            {
+                match factory.declared_type() {
+                    Some(result) => has_it(factory.owner, result),
+                    None => factory.function().is_some_and(ends_in_a_constructor),
+                }
+            }
+            _ => true,
+        }
     }
 
     pub(super) fn check_type(&self, expr: &'p Expr, path: &[Step<'p>]) -> Result<(), Refusal> {
@@ -132,9 +159,7 @@ impl<'p> Types<'_, 'p> {
         if let Some(&Callee::Member(member)) = factory {
             return self.of_members(&[member], path);
         }
-        let is_projects = || {
-            self.planner.symbols.defines_method(&call.name) && !model::is_sparks_package(self.owner.package())
-        };
+        let is_projects = || self.planner.symbols.defines_method(&call.name);
         if call.role == Role::Broadcast
             && (site.is_some_and(|it| it.kind == SiteKind::Call) || !is_projects())
         {

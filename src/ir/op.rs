@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 
 use super::graph::{FrameId, Graph, NodeId, Var};
 use crate::model::caches::Sweep;
-use crate::model::control::APPLY;
 use crate::semantic::{Member, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Function, Verb};
@@ -276,9 +275,10 @@ impl<'p> Callee<'p> {
 }
 
 impl Invoke<'_> {
-    /// The callee has no source, and has a name by which the configuration could describe it.
-    pub fn is_configurable(&self) -> bool {
-        self.callee.function().is_none() && self.name != APPLY
+    /// How the configuration could describe the callee, if that has no source.
+    pub fn eager_advice(&self) -> Option<String> {
+        let is_unread = self.callee.function().is_none() && !self.is_selection;
+        is_unread.then(|| crate::model::eager_advice(self.name)).flatten()
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Var> {

@@ -22,7 +22,7 @@ mod table;
 pub mod trusted;
 
 pub use idioms::Idiom;
-pub use packages::{
-    family_of_sparks_own, imports_only_implicits, is_defined_by_spark, is_modelled_package, is_sparks_package,
+pub use packages::{family_of_sparks_own, imports_only_implicits, is_defined_by_spark, is_modelled_package};
+pub use table::{
+    Effect, Family, Method, class, eager_advice, is_operator, is_package, method, method_of, object_method,
 };
-pub use table::{Effect, Family, Method, class, is_operator, is_package, method, method_of, object_method};

@@ -40,10 +40,6 @@ pub fn is_defined_by_spark(family: Family, package: &str) -> bool {
         && !is_within(package, "org.apache.spark.sql.catalyst")
 }
 
-pub fn is_sparks_package(package: &str) -> bool {
-    is_within(package, "org.apache.spark")
-}
-
 /// The family whose rows describe the methods of an object or trait in Spark's own source.
 pub fn family_of_sparks_own(name: &str, package: &str) -> Option<Family> {
     match (package, name) {

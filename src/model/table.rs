@@ -60,8 +60,8 @@ words! {
         /// A lazy local collection.
         Iterator "iterator",
         Future "future",
- /// A mutable box for one value: `AtomicReference`.
- Cell "cell",
+        /// A mutable box for one value: `AtomicReference`.
+        Cell "cell",
         /// As a receiver, every object; as a result, a type that the table does not follow.
         Unknown "unknown",
     }
@@ -136,8 +136,8 @@ words! {
         /// Takes elements out of the receiver, and may return one.
         Remove "remove",
         /// Puts its argument in place of the receiver's one element, and may return the old one.
- Replace "replace",
- /// Empties the receiver.
+        Replace "replace",
+        /// Empties the receiver.
         Clear "clear",
         /// Evaluates its block, once and now.
         Run "run",
@@ -256,6 +256,20 @@ pub fn object_method(object: &str, name: &str, arguments: usize) -> Option<Metho
         [format!("{object}.{name}"), format!("{object}.*")]
     };
     names.iter().find_map(|name| method(family, name, arguments))
+}
+
+/// The sentence that suggests `[calls]` for a method of this name, unless that could do no good.
+///
+/// A row of the table wins over `[calls]`. A constructor, an operator or a value is no method that finishes its work.
+pub fn eager_advice(name: &str) -> Option<String> {
+    let is_plain_method =
+        name.starts_with(char::is_lowercase) && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    (is_plain_method && !METHODS.contains_key(name)).then(|| {
+        format!(
+            "If `{name}` keeps nothing that it is given, not even in its result, list it as `eager` under `[calls]` in \
+             broadcast-lint.toml"
+        )
+    })
 }
 
 /// A lower-case name that starts or continues a path to the objects that the table knows.

@@ -43,7 +43,7 @@ use std::sync::Arc;
 
 use self::entries::Entry;
 use self::past::Past;
-use crate::check::{Checker, Detail, Fixed};
+use crate::check::{Checker, Detail};
 use crate::finding::{Findings, Safety, Severity};
 use crate::source::Source;
 
@@ -105,7 +105,7 @@ impl Project {
         source: &Source,
         up_to: Safety,
         floor: Severity,
-    ) -> Result<Option<Fixed>, Problem> {
+    ) -> Result<Option<String>, Problem> {
         contain_panic(path, || {
             let old = self.old_findings(path);
             self.checker.fix(source, self.checker.files().number(path), up_to, &|source, diagnostics| {

@@ -116,7 +116,10 @@ impl<'s, 'p> Cache<'s, 'p> {
         planned: Option<Result<Mended, Refusal>>,
     ) -> Diagnostic {
         let refusal = planned.as_ref().and_then(|it| it.as_ref().err());
-        diagnostic.help = Some(advice.to_owned() + &self.context.caveat(None, refusal));
+        diagnostic.help = Some(
+            advice.to_owned()
+                + &self.context.caveat(planned.as_ref().and_then(|it| it.as_ref().ok()), refusal),
+        );
         diagnostic.fix = planned.and_then(Result::ok).map(|mended| mended.fix);
         diagnostic
     }

@@ -158,8 +158,9 @@ impl<'s, 'p> ReportContext<'s, 'p> {
         let kept = self.subject.outcome.strongest_verb();
         let call = self.call(mended.as_ref().map_or(kept.unwrap_or(Verb::Destroy), |mended| mended.verb));
         let advice = match &mended {
-            Some(Mended { fallback: Some(_), .. }) => format!("call {call} in a `finally`"),
-            Some(_) if kept.is_some() => format!("move {call} into a `finally`, so that every exit runs it"),
+            Some(mended) if kept == Some(mended.verb) => {
+                format!("move {call} into a `finally`, so that every exit runs it")
+            }
             Some(_) => format!("call {call} in a `finally` around the last job that uses it"),
             None if kept.is_some() => {
                 format!("start a `try` right after it is made, and call {call} in its `finally` only")
@@ -171,12 +172,10 @@ impl<'s, 'p> ReportContext<'s, 'p> {
         diagnostic
     }
 
-    /// What the help adds when there is no fix, or when the fix cannot destroy.
+    /// What the help adds when there is no fix, or when the fix is unsafe.
     pub fn caveat(&self, mended: Option<&Mended>, refusal: Option<&Refusal>) -> String {
-        let (opening, refusal) = match (mended.and_then(|mended| mended.fallback.as_ref()), refusal) {
-            (Some(fallback), _) => {
-                ("The driver's copy stays, because `destroy()` is not proved safe", fallback)
-            }
+        let (opening, refusal) = match (mended.and_then(|mended| mended.doubt.as_ref()), refusal) {
+            (Some(doubt), _) => ("The fix is unsafe", doubt),
             (None, Some(refusal)) => ("There is no fix", refusal),
             (None, None) => return String::new(),
         };

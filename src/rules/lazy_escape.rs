@@ -36,12 +36,10 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
 fn obstacle(context: &ReportContext, doubt: NodeId) -> String {
     let line = context.source.line(context.analysed.span(doubt).start);
     let cause = match &context.analysed.graph.nodes[doubt].op {
-        Op::Invoke(invoke) if invoke.is_configurable() => {
-            let name = invoke.name;
+        Op::Invoke(invoke) if invoke.eager_advice().is_some() => {
+            let (name, advice) = (invoke.name, invoke.eager_advice().unwrap_or_default());
             return format!(
-                "the result of `{name}` on line {line} may hold it, so `destroy()` here may break the caller. If \
-                 `{name}` finishes its work before it returns, name it in `eager`, under `[calls]` in \
-                 broadcast-lint.toml"
+                "the result of `{name}` on line {line} may hold it, so `destroy()` here may break the caller. {advice}"
             );
         }
         Op::Invoke(invoke) => format!("the call of `{}`", invoke.name),

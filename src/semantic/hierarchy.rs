@@ -6,7 +6,6 @@ use super::definitions::{Member, Owner};
 use super::resolve::{Meaning, Namespace, Symbols, Term};
 use super::types::TypeKind;
 use crate::index::mentions;
-use crate::model::Family;
 use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{File, TemplateKind, is_word_byte};
 
@@ -151,31 +150,8 @@ impl<'p> Symbols<'p> {
             || defines(self.own)
     }
 
-    /// The project may give the types of `family` a method called `name`, by an extension or a wrapper class.
-    pub fn may_extend(&self, family: Family, name: &str) -> bool {
-        let wraps = |class: Owner<'p>| {
-            let wrapped = class.header().parameters.first().and_then(|parameter| parameter.declared.as_ref());
-            class.is_implicit_class()
-                || wrapped.is_some_and(
-                    |ty| matches!(self.resolve_type(class, ty).kind, TypeKind::Known(it, _) if it == family),
-                )
-        };
-        self.open(self.library.defining_function(name)).into_iter().any(|file| {
-            let mut owners = file
-                .items_defining(name)
-                .iter()
-                .map(|&item| Owner { file, template: file.items()[item].owner });
-            owners.any(|owner| {
-                let is_extension =
-                    |member: &Member| member.signature().is_some_and(|signature| signature.extension);
-                owner.own_members(name).iter().any(is_extension)
-                    || (owner.kind() == TemplateKind::Class && wraps(owner))
-            })
-        })
-    }
-
     /// Some other file of the project may call a method of this name.
-    pub fn is_called_elsewhere(&self, name: &str) -> bool {
+    fn is_called_elsewhere(&self, name: &str) -> bool {
         self.library.calling(name).iter().any(|&file| Some(file) != self.own_id)
     }
 

@@ -12,6 +12,7 @@
 //! that the project does not define is a library's. Where two definitions fit, the answer says so and picks neither.
 
 mod definitions;
+mod extensions;
 mod hierarchy;
 mod locals;
 mod packages;

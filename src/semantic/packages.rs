@@ -36,6 +36,14 @@ impl<'p> Symbols<'p> {
         package
     }
 
+    /// The templates of `package` that may have a member called `name`. Its package object is always among them.
+    pub(super) fn templates_with(&self, package: &Package<'p>, name: &str) -> Vec<Owner<'p>> {
+        let others = package.files.defining(name).into_iter().filter(|&file| Some(file) != self.own_id);
+        let files =
+            others.filter_map(|file| self.library.file(file)).chain(package.is_own.then_some(self.own));
+        files.flat_map(|file| templates_of(file, &package.name)).collect()
+    }
+
     /// A class, object, function or value of `package`, or a member of its package object.
     pub(super) fn in_package(
         &self,
@@ -43,15 +51,8 @@ impl<'p> Symbols<'p> {
         name: &str,
         namespace: Namespace,
     ) -> Option<Meaning<'p>> {
-        let others = package.files.defining(name).into_iter().filter(|&file| Some(file) != self.own_id);
-        let files =
-            others.filter_map(|file| self.library.file(file)).chain(package.is_own.then_some(self.own));
-        let mut found = Vec::new();
-        for file in files {
-            found.extend(
-                templates_of(file, &package.name).filter_map(|it| self.member_meaning(it, name, namespace)),
-            );
-        }
+        let templates = self.templates_with(package, name).into_iter();
+        let mut found: Vec<_> = templates.filter_map(|it| self.member_meaning(it, name, namespace)).collect();
         // Two files define it where a project has variants of one source, and the build picks one.
         if found.len() > 1 { Some(Meaning::Term(Term::Unknown)) } else { found.pop() }
     }

@@ -79,6 +79,7 @@ pub struct Symbols<'p> {
     pub(super) own_id: Option<FileId>,
     pub(super) ancestors: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
     pub(super) overrides: Cache<(Owner<'p>, String), Overrides<'p>>,
+    pub(super) wrappers: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
     declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
     imported_paths: Cache<*const Import, Term<'p>>,
     in_templates: Cache<NameInTemplate<'p>, Meaning<'p>>,
@@ -97,6 +98,7 @@ impl<'p> Symbols<'p> {
             own_id,
             ancestors,
             overrides,
+            wrappers: Cache::default(),
             declarations,
             imported_paths,
             in_templates,
@@ -190,7 +192,7 @@ impl<'p> Symbols<'p> {
     }
 
     /// The imports and types inside the member at `offset`. A question about a signature does not parse the body.
-    fn declarations_at(&self, file: &'p File, offset: usize) -> Rc<[(Span, Declared<'p>)]> {
+    pub(super) fn declarations_at(&self, file: &'p File, offset: usize) -> Rc<[(Span, Declared<'p>)]> {
         let Some(id) = file.item_at(offset).filter(|&id| file.items()[id].kind != ItemKind::Import) else {
             return Rc::default();
         };
@@ -261,7 +263,7 @@ impl<'p> Symbols<'p> {
     }
 
     /// What `import`, which ends at `end`, takes its names from. It sees only the imports before it.
-    fn imported_path(&self, owner: Owner<'p>, end: usize, import: &Import) -> Term<'p> {
+    pub(super) fn imported_path(&self, owner: Owner<'p>, end: usize, import: &Import) -> Term<'p> {
         self.imported_paths.get(import, Term::Unknown, || match import.path.split_last() {
             Some((last, before)) => {
                 as_term(self.lookup_path((owner, end - 1), before, last, Namespace::Terms))

@@ -10,6 +10,8 @@ pub enum Declared<'p> {
     /// A type parameter with its bound, or an alias with its right-hand side.
     Type(&'p str, Option<&'p Type>),
     Class(&'p str),
+    /// A method that an extension or an implicit class adds to some type.
+    Extension(&'p str),
 }
 
 /// The declarations of `statements`, outermost first.
@@ -33,7 +35,14 @@ pub fn declarations<'p>(statements: &'p [Expr]) -> Vec<(Span, Declared<'p>)> {
                     }
                     Kind::TypeAlias(name, ty) => found.push((expr.span, Declared::Type(name, ty.as_deref()))),
                     Kind::Class(class) if !class.is_object => {
-                        found.push((expr.span, Declared::Class(&class.name)))
+                        found.push((expr.span, Declared::Class(&class.name)));
+                        if class.modifiers.implicit {
+                            let added = class.body.iter().flat_map(Expr::defined_names);
+                            found.extend(added.map(|name| (expr.span, Declared::Extension(name))));
+                        }
+                    }
+                    Kind::Def(function) if function.extension => {
+                        found.push((expr.span, Declared::Extension(&function.name)))
                     }
                     _ => {}
                 }

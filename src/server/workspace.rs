@@ -236,7 +236,7 @@ impl Workspace {
         Ok(actions::offered(document, request, || {
             document.diagnostics.iter().find(|diagnostic| diagnostic.fix.is_some())?;
             let fixed = project.fix(document.path(), &document.text.source, Safety::Safe, Severity::Note);
-            Some(fixed.ok()??.text)
+            fixed.ok()?
         }))
     }
 

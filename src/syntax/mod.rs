@@ -31,7 +31,6 @@ pub use imports::{Import, Selector, imports};
 pub use outline::{ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;
 pub use scan::{
-    MAGIC, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, tokens, without_comments,
-    words,
+    MAGIC, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, without_comments, words,
 };
 pub use walk::with_stack;

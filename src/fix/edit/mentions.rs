@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::order::is_eager;
-use super::scope::is_ambient;
+use super::scope::{is_ambient, is_eager};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{File, words};

@@ -4,22 +4,15 @@
 //! keeps the order of evaluation and every type, and reads as the file does. A release that it writes never runs
 //! before the plan's `used_until`.
 
-mod emptied;
-mod evident;
 mod group;
-mod introduce;
 mod layout;
 mod mentions;
 mod names;
-mod naming;
-mod order;
 mod overwrite;
 mod region;
 mod removal;
 mod reuse;
 mod scope;
-mod typing;
-mod visible;
 mod wrap;
 
 use std::cell::RefCell;
@@ -28,15 +21,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::mentions::Mentions;
-pub use self::naming::Naming;
 pub use self::overwrite::OverwritePlan;
 pub use self::removal::Removal;
-pub use self::scope::is_ambient;
 use super::budget::Budget;
 use super::locate::{Body, Locator};
+use super::proof::Prover;
 use crate::semantic::Symbols;
 use crate::source::{Source, Span};
-use crate::syntax::tree::Expr;
 use crate::syntax::{File, ItemId};
 
 /// Why no edit can be written.
@@ -63,6 +54,8 @@ pub struct Writer<'s, 'p> {
     source: &'s Source,
     file: &'p File,
     symbols: &'s Symbols<'p>,
+    /// It is asked only for the types of variables.
+    prover: &'s Prover<'s, 'p>,
     code: Rc<Locator<'s, 'p>>,
     /// The key is the span of a body.
     mentions: RefCell<FxHashMap<Span, Rc<Mentions<'p>>>>,
@@ -70,21 +63,27 @@ pub struct Writer<'s, 'p> {
     coined: RefCell<FxHashSet<(Span, String)>>,
     /// The names that no new `val` in a member may have.
     declared: RefCell<FxHashMap<ItemId, FxHashSet<&'p str>>>,
-    /// What each block defines.
-    definitions: RefCell<FxHashMap<*const Expr, FxHashMap<&'p str, &'p Expr>>>,
     budget: Budget,
 }
 
 impl<'s, 'p> Writer<'s, 'p> {
     pub fn new(
         source: &'s Source,
-        file: &'p File,
         symbols: &'s Symbols<'p>,
+        prover: &'s Prover<'s, 'p>,
         code: Rc<Locator<'s, 'p>>,
     ) -> Self {
-        let budget = Budget::for_function(code.graph.span());
-        let (mentions, coined, declared, definitions) = Default::default();
-        Writer { source, file, symbols, code, mentions, coined, declared, definitions, budget }
+        Writer {
+            source,
+            file: prover.owner().file,
+            symbols,
+            prover,
+            budget: Budget::for_function(code.graph.span()),
+            code,
+            mentions: RefCell::default(),
+            coined: RefCell::default(),
+            declared: RefCell::default(),
+        }
     }
 
     /// Pays for work of the given size on the code at `span`.

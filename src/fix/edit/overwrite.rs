@@ -1,15 +1,14 @@
 //! Writes `val previous = b; b = …; previous.destroy()`. The new value may read the old one, or throw.
 
 use super::names::{Placement, camel_case};
-use super::order::Purity;
 use super::{Unwritable, Writer};
-use crate::finding::{Fix, Safety};
 use crate::fix::locate::Container;
 use crate::fix::plan::release_text;
 use crate::fix::proof::Ownership;
 use crate::ir::Step;
+use crate::semantic::{Declaration, Definition, Term};
 use crate::source::{Edit, Span};
-use crate::syntax::tree::{Expr, Verb};
+use crate::syntax::tree::{Binder, Expr, Kind, Passing, Verb};
 
 /// How the broadcast that an assignment replaces is released.
 pub struct OverwritePlan<'p> {
@@ -20,27 +19,25 @@ pub struct OverwritePlan<'p> {
     pub path: Vec<Step<'p>>,
     pub owned: Ownership,
     pub verb: Verb,
-    /// The method that has that effect, as in `destroy()`.
-    pub call: String,
     /// What the old value is called after, if its variable's name is too short to tell anything.
     pub noun: &'static str,
 }
 
 impl<'p> Writer<'_, 'p> {
-    pub fn overwrite(&self, plan: &OverwritePlan<'p>) -> Result<Fix, Unwritable> {
+    pub fn overwrite(&self, plan: &OverwritePlan<'p>) -> Result<Edit, Unwritable> {
         let statement = plan.chain[plan.chain.len() - 1];
         let span = statement.span;
         let body = self.code.body_of(&plan.chain).ok_or(Unwritable::layout(span))?;
         self.check_place(span)?;
         let owner = plan.target.as_call().and_then(|call| call.receiver.as_ref());
-        if owner.is_some_and(|owner| self.purity(owner) == Purity::Effect) {
+        if owner.is_some_and(|owner| !self.is_stable(owner)) {
             return Err(Unwritable::new(plan.target.span, "to keep the old value would evaluate this twice"));
         }
         let variable = plan.target.last_name().filter(|name| name.len() > 2).unwrap_or(plan.noun);
         let candidates = ["previous", "replaced", "outdated"].map(|word| camel_case(word, variable));
         let (old, placement) = self.new_name(&body, body.index_at(span.start), &candidates)?;
         let keep = format!("val {old} = {}", self.source.slice(plan.target.span));
-        let release = release_text(&old, &plan.path, plan.owned, &plan.call)
+        let release = release_text(&old, &plan.path, plan.owned, &format!("{}()", plan.verb.name()))
             .ok_or(Unwritable::new(span, "the variable may hold a broadcast that is someone else's"))?;
         let (layout, assignment) = (self.layout(&body, statement), self.source.slice(span));
         let line = layout.line(0);
@@ -49,7 +46,7 @@ impl<'p> Writer<'_, 'p> {
         {
             return Err(Unwritable::layout(span));
         }
-        let edit = match self.end_of_own_lines(span) {
+        Ok(match self.end_of_own_lines(span) {
             _ if body.container == Container::Nothing => {
                 let whole = span.up_to(self.rest_of_line(span.end).unwrap_or(span.end));
                 self.in_braces(
@@ -70,9 +67,27 @@ impl<'p> Writer<'_, 'p> {
                 format!("{keep}{line}{}{line}{release}", self.source.slice(Span::new(span.start, end))),
             ),
             None => Edit::new(span, format!("{keep}; {assignment}; {release}")),
-        };
-        let message = format!("{} the old one after the assignment", plan.verb.name());
-        let unpersisted = usize::from(plan.verb == Verb::Unpersist);
-        Ok(Fix { safety: Safety::Safe, message, edits: vec![edit], unpersisted })
+        })
+    }
+
+    /// To evaluate `expr` again, or later, runs no code and gives the same value.
+    pub(super) fn is_stable(&self, expr: &'p Expr) -> bool {
+        let (locals, owner) = (self.prover.proof().locals(), self.prover.owner());
+        let Kind::Name(name) = &expr.kind else { return matches!(expr.kind, Kind::This | Kind::Literal(_)) };
+        match locals.named_by(expr).map(|local| locals.get(local).declaration) {
+            Some(Declaration::Parameter(parameter)) => parameter.passing != Passing::ByName,
+            Some(Declaration::Statement(statement)) => statement.binder() == Some(Binder::Val),
+            Some(Declaration::Case) => true,
+            None => match self.symbols.resolve_term(owner, expr.span.start, name) {
+                Term::Members(_, members) => members.iter().all(|member| match member.definition {
+                    Definition::Let(binding) => binding.binder == Binder::Val,
+                    Definition::Parameter(parameter) => {
+                        !parameter.mutable && parameter.passing != Passing::ByName
+                    }
+                    Definition::Def(..) => false,
+                }),
+                term => matches!(term, Term::Object(_)),
+            },
+        }
     }
 }

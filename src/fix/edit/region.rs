@@ -19,7 +19,7 @@ pub enum Shape<'p> {
     After(usize),
     /// `try { statements } finally …`
     Statements(Range<usize>),
-    /// `val x = try value finally …`, or `f(try value finally …)`: a statement, and the part of it.
+    /// `val x = try value finally …`: the statement, and its value.
     Value(&'p Expr, &'p Expr),
     /// `val (x, y) = try { statements; (x, y) } finally …`
     Names(Range<usize>, Results<'p>),
@@ -32,13 +32,12 @@ pub struct Results<'p> {
 }
 
 impl<'p> Writer<'_, 'p> {
-    /// The best shape that covers `needed`, but for the statements that are `gone`. The last use ends at `uses`.
+    /// The best shape that covers `needed`, but for the statements that are `gone`.
     pub(super) fn shape(
         &self,
         body: &Body<'p>,
         needed: Range<usize>,
         gone: &[Span],
-        uses: usize,
     ) -> Result<Shape<'p>, Unwritable> {
         let span = |range: &Range<usize>| {
             body.statements[range.start].span.cover(body.statements[range.end - 1].span)
@@ -54,7 +53,7 @@ impl<'p> Writer<'_, 'p> {
             self.source.line(span(range).end) - self.source.line(span(&needed).end) <= SHORT_TAIL
                 && !nests(range)
         };
-        let value = if risky == last { self.wrappable(body, last, uses) } else { None };
+        let value = if risky == last { self.wrappable(body, last) } else { None };
         match (whole, value) {
             (Ok(range), _) if range.end == needed.end => Ok(Shape::Statements(range)),
             (_, Some(value)) if last == needed.start => Ok(value),
@@ -120,25 +119,11 @@ impl<'p> Writer<'_, 'p> {
         Ok(range)
     }
 
-    /// The value of a `val`; or the one argument of a tail call that can fail, if it has the last use.
-    fn wrappable(&self, body: &Body<'p>, index: usize, uses: usize) -> Option<Shape<'p>> {
+    /// The shape in which the `try` is the value of the `val` at `index`.
+    fn wrappable(&self, body: &Body<'p>, index: usize) -> Option<Shape<'p>> {
         let statement = body.statements[index];
-        let value = match (&statement.kind, self.can_be_tried(body, index)) {
-            (Kind::Let(_), Ok(())) => self.own_value(statement)?,
-            (Kind::Call(call), Err(_)) => {
-                let mut arguments = call.arguments().filter(|argument| !argument.spread);
-                let value = &arguments.find(|argument| argument.value.span.contains(Span::at(uses)))?.value;
-                // Named arguments are evaluated as they are written, and so is the receiver of any other call.
-                let is_evaluated = value.as_call().is_some()
-                    && !call.name.ends_with(':')
-                    && self.is_strict(statement, value)
-                    && !self.code.has_stop(statement.span.up_to(value.span.end))
-                    && self.code.first_risk(statement.span.up_to(value.span.start)).is_none();
-                is_evaluated.then_some(value)?
-            }
-            _ => return None,
-        };
-        Some(Shape::Value(statement, value))
+        self.can_be_tried(body, index).ok()?;
+        Some(Shape::Value(statement, self.own_value(statement)?))
     }
 
     /// `range`, and the values that later statements use as its result.

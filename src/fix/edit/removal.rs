@@ -1,9 +1,8 @@
-//! Takes a release out of its old place, with the guard or the `finally` that would be left empty.
+//! Takes a release out of its old place, with its null test, and with a `finally` that would be left empty.
 
-use super::order::Purity;
 use super::{Unwritable, Writer};
 use crate::source::{Edit, Span};
-use crate::syntax::tree::{Call, Expr, Kind};
+use crate::syntax::tree::{Call, Expr, Kind, Literal};
 
 pub struct Removal<'p> {
     /// The statement that goes, after the expressions around it.
@@ -12,6 +11,21 @@ pub struct Removal<'p> {
 
 pub fn statements(expr: &Expr) -> &[Expr] {
     if let Kind::Block(block) = &expr.kind { &block.statements } else { std::slice::from_ref(expr) }
+}
+
+/// `statement` is `if (b != null) b.destroy()`, where `release` is the call.
+fn is_null_guard(statement: &Expr, release: &Expr) -> bool {
+    let Kind::If { condition, then, otherwise: None } = &statement.kind else { return false };
+    let (Some(test), Some(handle)) =
+        (condition.as_call(), release.as_call().and_then(|it| it.receiver.as_ref()?.as_name()))
+    else {
+        return false;
+    };
+    let operands = || test.receiver.iter().chain(test.first_argument());
+    std::ptr::eq(then.peeled(), release)
+        && matches!(test.name.as_str(), "!=" | "ne")
+        && operands().any(|it| it.as_name() == Some(handle))
+        && operands().any(|it| it.as_literal() == Some(Literal::Null))
 }
 
 impl<'p> Removal<'p> {
@@ -42,8 +56,13 @@ pub struct Removed {
 
 impl<'p> Writer<'_, 'p> {
     /// The statement of the release at `span`, unless its value is used in the middle of an expression.
-    pub fn removal(&self, span: Span) -> Option<Removal<'p>> {
+    pub fn removal(&self, span: Span) -> Result<Removal<'p>, Unwritable> {
+        let stuck = Unwritable::new(span, "its release is no statement of its own");
         let mut chain = self.code.ancestors(span);
+        let release = *chain.last().ok_or(stuck)?;
+        if let Some(guard) = chain.iter().rposition(|outer| is_null_guard(outer, release)) {
+            chain.truncate(guard + 1);
+        }
         while chain.len() > 1
             && chain[chain.len() - 2].span == chain[chain.len() - 1].span
             && !matches!(chain[chain.len() - 2].kind, Kind::Block(_))
@@ -53,6 +72,7 @@ impl<'p> Writer<'_, 'p> {
         let parent = chain.len().checked_sub(2).map(|parent| &chain[parent].kind);
         matches!(parent, None | Some(Kind::Block(_) | Kind::If { .. } | Kind::Try(_)))
             .then_some(Removal { chain })
+            .ok_or(stuck)
     }
 
     /// The name and the arguments of the release at `span`, for a `finally` in the block of `declaration`.
@@ -70,9 +90,7 @@ impl<'p> Writer<'_, 'p> {
                 _ => is_inner(scope) && scope.free_names().iter().all(|&(free, _)| free != name),
             })
         };
-        if self.purity(&argument.value) > Purity::Stable
-            || argument.value.free_names().iter().any(is_later_local)
-        {
+        if !self.is_stable(&argument.value) || argument.value.free_names().iter().any(is_later_local) {
             return Err(stuck);
         }
         let list = self.source.slice(Span::new(call.name_span.end, span.end)).trim();
@@ -90,25 +108,14 @@ impl<'p> Writer<'_, 'p> {
 
     pub(super) fn remove(&self, removals: &[&Removal<'p>]) -> Result<Removed, Unwritable> {
         let mut chains: Vec<_> = removals.iter().map(|removal| removal.chain.clone()).collect();
-        let spans = |chains: &[Vec<&Expr>]| {
-            chains.iter().map(|chain| chain[chain.len() - 1].span).collect::<Vec<_>>()
-        };
-        // An `if` or a `match` whose branches are left empty goes too, and that may empty the one around it.
-        while let Some((index, depth)) = chains
-            .iter()
-            .enumerate()
-            .find_map(|(index, chain)| Some((index, self.emptied_choice(chain, &spans(&chains))?)))
-        {
-            chains[index].truncate(depth + 1);
-            let outer = chains[index][depth].span;
-            chains.retain(|chain| chain.len() == depth + 1 || !outer.contains(chain[chain.len() - 1].span));
-        }
         chains.sort_by_key(|chain| chain[chain.len() - 1].span);
         chains.dedup_by_key(|chain| chain[chain.len() - 1].span);
-        let mut removed = Removed { spans: spans(&chains), ..Removed::default() };
+        let spans = chains.iter().map(|chain| chain[chain.len() - 1].span).collect();
+        let mut removed = Removed { spans, ..Removed::default() };
         for chain in &chains {
             let span = chain[chain.len() - 1].span;
-            let stuck = Unwritable::new(span, "this release cannot be taken out of its place");
+            let stuck =
+                Unwritable::new(span, "this release is all that its branch does, or cannot leave its place");
             self.remove_one(chain, &mut removed).ok_or(stuck)?;
         }
         removed.edits.sort_by_key(|edit| edit.span);
@@ -184,23 +191,9 @@ impl<'p> Writer<'_, 'p> {
                     return Some(());
                 }
             }
-            // A call such as `Try { … }` would be left with nothing to do.
-            Some((depth, Kind::Call(_) | Kind::Lambda(_)))
-                if self.is_emptied(chain[depth + 1], &removed.spans) =>
-            {
-                return None;
-            }
-            Some((depth, _)) => {
-                if let Some(edits) = self.drop_branch(&chain[..=depth], span, &removed.spans)? {
-                    if !removed.edits.contains(&edits[0]) {
-                        let lost = self.comments_in(edits[0].span);
-                        removed.comments.push((span, lost, String::new()));
-                    }
-                    removed.edits.extend(edits);
-                    return Some(());
-                }
-            }
-            None => {}
+            // A branch, or a call such as `Try { … }`, would be left with nothing to do.
+            Some((depth, _)) if self.is_emptied(chain[depth + 1], &removed.spans) => return None,
+            _ => {}
         }
         let siblings = chain.len().checked_sub(2).map_or(&[][..], |parent| statements(chain[parent]));
         let is_last = siblings.last().is_none_or(|last| last.span.contains(span));
@@ -213,19 +206,11 @@ impl<'p> Writer<'_, 'p> {
         let needs_unit = chain.len() > 1
             && is_last
             && kept.is_none_or(|last| !is_unit(last) && !self.code.is_discarded(chain));
-        if matches!(chain[chain.len() - 1].kind, Kind::If { .. } | Kind::Match { .. }) {
+        if matches!(chain[chain.len() - 1].kind, Kind::If { .. }) {
             removed.comments.push((span, self.comments_in(span), String::new()));
         }
         if needs_unit {
-            // Braces around nothing else go too.
-            let braces = chain[chain.len() - 2];
-            let is_arm =
-                owner.is_some_and(|owner| matches!(chain[owner].kind, Kind::Match { .. } | Kind::If { .. }));
-            let is_bare = is_arm
-                && siblings.len() == 1
-                && self.source.slice(braces.span).starts_with('{')
-                && !self.has_comment(braces.span);
-            removed.edits.push(Edit::new(if is_bare { braces.span } else { span }, "()"));
+            removed.edits.push(Edit::new(span, "()"));
         } else {
             let stays = |sibling: &&Expr| !removed.spans.contains(&sibling.span);
             let previous = siblings.iter().filter(stays).rfind(|sibling| sibling.span.end <= span.start);

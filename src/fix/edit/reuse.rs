@@ -168,8 +168,10 @@ impl<'p> Writer<'_, 'p> {
         // The releases go after all that the `finally` does, which may need the broadcast, but before a `stop()`.
         let before = &all[..all.iter().position(|it| self.code.has_stop(it.span)).unwrap_or(all.len())];
         let code = before.last().map(|last| first.span.cover(last.span));
-        // A new `destroy` comes with a proof that nothing there needs the broadcast.
-        let is_unneeded = siblings.iter().all(|plan| plan.verb == Verb::Destroy && plan.removals.is_empty());
+        // A new `destroy` that is safe comes with a proof that nothing there needs the broadcast.
+        let is_unneeded = siblings
+            .iter()
+            .all(|plan| plan.verb == Verb::Destroy && plan.removals.is_empty() && plan.doubt.is_none());
         let after = match code {
             Some(code) if self.code.first_risk(code).is_none() => code.end,
             Some(code) if !is_unneeded => {

@@ -5,10 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::names::local_name;
-use super::order::is_eager;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
-use crate::model::trusted;
+use crate::model::{self, trusted};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Pattern, Role};
 use crate::syntax::{Import, TemplateKind, words};
@@ -21,6 +20,14 @@ pub fn is_ambient(statement: &Expr) -> bool {
         Kind::Def(function) => function.modifiers.implicit || function.extension,
         _ => false,
     }
+}
+
+/// A `val` or a `var` that evaluates its value once, where it stands.
+pub fn is_eager(statement: &Expr, text: &str) -> bool {
+    let Kind::Let(binding) = &statement.kind else { return false };
+    let head = &text[..binding.value.as_ref().map_or(0, |value| value.span.start - statement.span.start)];
+    let is_given = words(head).any(|word| matches!(&head[word.range()], "given" | "inline"));
+    binding.binder != Binder::Lazy && !is_given && !matches!(binding.pattern, Pattern::Each(_))
 }
 
 impl<'p> Writer<'_, 'p> {
@@ -67,14 +74,9 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// In its own block a definition wins over an import. Once the import is in an inner block, a use is ambiguous.
+    /// A wildcard may bring in any name, but Spark's `implicits._` has only conversions and encoders.
     fn may_clash(&self, body: &Body<'p>, import: &'p Import, index: usize, first: usize) -> bool {
-        let from = import.path.last().map_or("", String::as_str);
-        let object = self.owner_at(body.span().start).and_then(|here| self.symbols.object(here, from));
-        let may_import = |name: &str| match (local_name(import), object) {
-            (Some(imported), _) => imported == name,
-            (None, Some(object)) => !self.symbols.members(object, name).is_empty(),
-            (None, None) => crate::model::trusted::may_be_imported_from(from, name),
-        };
+        let Some(imported) = local_name(import) else { return !model::imports_only_implicits(&import.path) };
         let mentions = self.mentions(body);
         let mut outside = body.statements[..first].iter().flat_map(|earlier| match &earlier.kind {
             Kind::Import(imports) => imports.iter().filter_map(local_name).collect(),
@@ -82,7 +84,7 @@ impl<'p> Writer<'_, 'p> {
         });
         self.afford(body.span(), first).is_err()
             || outside
-                .any(|name| mentions.of_name(name).is_some_and(|uses| uses.last > index) && may_import(name))
+                .any(|name| name == imported && mentions.of_name(name).is_some_and(|uses| uses.last > index))
     }
 
     /// A call of the enclosing function that is the value of `last`, or of a `return` in `statement`.
@@ -244,11 +246,15 @@ impl<'p> Writer<'_, 'p> {
             let leads_in = |&(name, _): &(&str, &Expr)| {
                 dependent.contains(name) || (prefixes.contains(name) && content != Some(name))
             };
-            if binding.declared.is_none() && !self.is_scalar(value) && value.free_names().iter().any(leads_in)
-            {
+            let proof = self.prover.proof();
+            let locals = || names.iter().map(|name| proof.locals().declared_by(statement, name));
+            let is_scalar = locals().all(|local| local.is_some_and(|local| proof.is_scalar(local)));
+            let has_no_types =
+                locals().all(|local| local.is_some_and(|local| proof.has_no_type_members(local)));
+            if binding.declared.is_none() && !is_scalar && value.free_names().iter().any(leads_in) {
                 dependent.extend(&names);
             }
-            if binding.binder != Binder::Var && !self.has_no_type_members(statement, binding) {
+            if binding.binder != Binder::Var && !has_no_types {
                 prefixes.extend(names);
             }
         }

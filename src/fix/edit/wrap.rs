@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use super::introduce::Pool;
 use super::layout::Layout;
 use super::region::{Results, Shape};
 use super::removal::Removed;
 use super::{Unwritable, Writer};
-use crate::finding::{Fix, Safety};
 use crate::fix::locate::{Body, Container};
 use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
-use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind, Verb};
+use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind};
 
 const LINE_WIDTH: usize = 100;
 
@@ -21,7 +19,7 @@ pub struct TryParts<'d, 'p> {
     pub layout: Layout,
     /// The lines of the `finally`.
     pub finally: Vec<String>,
-    /// The edits within the statements: removed releases, and a call that becomes a name.
+    /// The edits within the statements: the releases that are taken out.
     pub inner: Vec<Edit>,
     /// The statements that those edits delete.
     pub gone: &'d [Span],
@@ -38,21 +36,13 @@ impl TryParts<'_, '_> {
 }
 
 impl<'p> Writer<'_, 'p> {
-    /// The one fix that releases all of `siblings`, which stand in one body.
-    pub(super) fn wrap(
-        &self,
-        siblings: &[ReleasePlan<'p>],
-        pool: Option<Pool<'p>>,
-    ) -> Result<Fix, Unwritable> {
-        let body = &*siblings[0].body;
-        let start = if pool.is_some() { siblings[0].start } else { siblings[siblings.len() - 1].start };
+    /// The edits that release all of `siblings`, which stand in one body.
+    pub(super) fn wrap(&self, siblings: &[ReleasePlan<'p>]) -> Result<Vec<Edit>, Unwritable> {
+        let (body, start) = (&*siblings[0].body, siblings[siblings.len() - 1].start);
         let first = body.statements[start.min(body.statements.len() - 1)];
         let cramped = Unwritable::layout(first.span);
         self.check_place(first.span)?;
         let used_until = siblings.iter().map(|plan| plan.used_until).max().unwrap_or(0);
-        if siblings.iter().any(|plan| plan.verb == Verb::Destroy && plan.used_until > body.span().end) {
-            return Err(Unwritable::new(Span::at(used_until), "it is still used after its block"));
-        }
         let after_uses = body.statements.partition_point(|statement| statement.span.start < used_until);
         let needed = start..siblings.iter().map(|plan| plan.end).fold(start.max(after_uses), usize::max);
         let layout = self.layout(body, first);
@@ -60,44 +50,16 @@ impl<'p> Writer<'_, 'p> {
         let finally = self.finally_lines(siblings, &removed, &layout);
         let mut parts = TryParts { body, finally, layout, inner: removed.edits, gone: &removed.spans };
         let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
-        let mut edits = if let Some(naming) = &siblings[0].naming {
-            self.wrap_unnamed(parts, naming, needed, used_until)?
-        } else if let Some(pool) = pool {
-            self.wrap_pool(parts, &pool, needed, findings)?
-        } else if let Some(edits) = self.reuse_try(&parts, siblings, &needed) {
+        let mut edits = if let Some(edits) = self.reuse_try(&parts, siblings, &needed) {
             edits
         } else {
-            let shape = self.shape(body, needed, &removed.spans, used_until)?;
+            let shape = self.shape(body, needed, &removed.spans)?;
             self.afford(first.span, findings * self.extent(body, &shape).len())?;
             let edit = self.write(&mut parts, shape).ok_or(cramped)?;
             parts.inner.into_iter().chain([edit]).collect()
         };
         edits.sort_by_key(|edit| edit.span);
-        let destroys = |verb| siblings.iter().all(|plan| plan.verb == verb);
-        let verb = if destroys(Verb::Destroy) {
-            "destroy"
-        } else if destroys(Verb::Unpersist) {
-            "unpersist"
-        } else {
-            "release"
-        };
-        let message = format!("{verb} {} in a `finally`", if findings > 1 { "them" } else { "it" });
-        edits
-            .windows(2)
-            .all(|pair| pair[0].span.end <= pair[1].span.start)
-            .then_some(Fix {
-                safety: Safety::Safe,
-                message,
-                edits,
-                unpersisted: siblings
-                    .iter()
-                    .filter(|plan| {
-                        plan.verb == Verb::Unpersist
-                            && self.code.graph.sites[plan.subjects[0]].cached.is_none()
-                    })
-                    .count(),
-            })
-            .ok_or(cramped)
+        edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start).then_some(edits).ok_or(cramped)
     }
 
     /// Each release, in the order in which the author had them, with the comments that stood by it.
@@ -120,7 +82,7 @@ impl<'p> Writer<'_, 'p> {
         lines
     }
 
-    pub(super) fn extent(&self, body: &Body, shape: &Shape) -> Span {
+    fn extent(&self, body: &Body, shape: &Shape) -> Span {
         match shape {
             Shape::After(index) => body.statements[*index].span,
             Shape::Value(statement, _) => statement.span,
@@ -131,12 +93,12 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// The text of `span` after the inner edits that lie in it, which are used up.
-    pub(super) fn edited(&self, parts: &mut TryParts, span: Span) -> String {
+    fn edited(&self, parts: &mut TryParts, span: Span) -> String {
         let inner: Vec<_> = parts.inner.extract_if(.., |edit| span.contains(edit.span)).collect();
         source::apply(self.source.text(), span, &inner)
     }
 
-    pub(super) fn write(&self, parts: &mut TryParts<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
+    fn write(&self, parts: &mut TryParts<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
         match shape {
             Shape::After(index) => {
                 let statement = parts.body.statements[index].span;
@@ -206,7 +168,7 @@ impl<'p> Writer<'_, 'p> {
         ends_line.then(|| Edit::new(value.span, text))
     }
 
-    pub(super) fn wrap_statements(
+    fn wrap_statements(
         &self,
         parts: &mut TryParts<'_, 'p>,
         range: Range<usize>,

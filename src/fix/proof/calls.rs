@@ -1,4 +1,5 @@
-//! Decides what a name or a call is. Whatever no other rule takes ends in [`Evaluator::call_unknown`], which refuses.
+//! Decides what a name or a call is. Whatever no other rule takes ends in [`Evaluator::call_unknown`], which is an
+//! obstacle.
 
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use super::value::{Broadcasts, Evaluation, Handle, Node, Ownership, Shape, Value
 use crate::model::{self, Effect, Family, Idiom, trusted};
 use crate::semantic::{Declaration, LocalId, Member, Term, TypeKind};
 use crate::source::Span;
-use crate::syntax::tree::{Argument, Binder, Call, Expr, Kind, Passing, Role, Verb};
+use crate::syntax::tree::{Argument, Binder, Call, Expr, Function, Kind, Passing, Role, Verb};
 
 /// A method and its arguments. For `f(x)` on a value, the method is `apply`.
 #[derive(Clone, Copy)]
@@ -96,8 +97,7 @@ impl<'p> Evaluator<'_, 'p> {
         self.assign_in_brackets(call.arguments());
         let selection = Selection { name: &call.name, lists: &call.lists, expr };
         let value = match &call.receiver {
-            _ if call.role == Role::Broadcast && self.is_made_here(call, expr) => self.create(call, expr),
-            _ if self.is_configured(&call.name) => self.configured(call, expr),
+            _ if call.role == Role::Broadcast && self.is_acquire(expr) => self.create(call, expr),
             None => self.bare(selection),
             // To test a variable for null is no use of what it holds.
             Some(receiver)
@@ -111,16 +111,11 @@ impl<'p> Evaluator<'_, 'p> {
                 Value::scalar()
             }
             Some(receiver) => {
-                self.plain_operands.insert(address(receiver));
                 let mut value = self.value(receiver);
                 if trusted::may_defer_its_receiver(&call.name) {
                     value = Value::widen([&value]).needing(&self.captured_by(receiver));
-                } else if self.may_be_projects(&call.name) {
-                    let code = Value::unknown().needing(&self.captured_by(receiver));
-                    if code.is_holder() && self.symbols.may_take_receiver_by_name(&call.name) {
-                        self.obstruct(&code, expr.span, &Reason::ByName(call.name.clone()));
-                    }
                 }
+                self.check_extensions(&value, selection);
                 self.reassign(receiver, &value, selection);
                 // `rows.count` may become a function, which holds its receiver.
                 let may_expand = wanted == Wanted::Expected
@@ -137,22 +132,38 @@ impl<'p> Evaluator<'_, 'p> {
         value
     }
 
-    fn is_made_here(&self, call: &Call, expr: &Expr) -> bool {
-        self.is_acquire(expr) || (self.current().makes.is_some() && !self.may_be_projects(&call.name))
+    /// Scala tries an implicit class or an extension wherever a member's parameters do not fit, and the proof does not
+    /// check that they do.
+    fn check_extensions(&mut self, receiver: &Value<'p>, selection: Selection<'p>) {
+        let Selection { name, expr, .. } = selection;
+        if self.sources.is_empty() || self.typing_depth > 0 {
+            return;
+        }
+        // The companion of the elements' class is searched with no import.
+        let companion_has_it = || match receiver.element().shape {
+            Shape::Instance(element) => {
+                let companion =
+                    element.class.outer().and_then(|it| self.symbols.object(it, element.class.name()));
+                companion.is_some_and(|it| self.symbols.extends_with(it, name))
+            }
+            _ => false,
+        };
+        if self.symbols.has_extension(self.owner(), expr.span.start, name) || companion_has_it() {
+            // An extension may take its receiver or an argument by name, but an operator of arithmetic does not.
+            let code =
+                if trusted::is_arithmetic(name) { Broadcasts::default() } else { self.captured_by(expr) };
+            self.obstruct(&receiver.clone().needing(&code), expr.span, &Reason::Extension(name.to_owned()));
+        }
     }
 
     /// `sc.broadcast(…)`
-    pub fn create(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
-        if let Some(context) = &call.receiver
-            && self.value(context).is_untyped()
-            && !context.last_name().is_some_and(trusted::names_a_context)
-        {
-            self.source_at(expr)
-                .or(self.current().makes)
-                .into_iter()
-                .for_each(|id| self.record.uses[id.0].is_guessed = true);
+    fn create(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
+        let is_guessed = call.receiver.as_ref().is_some_and(|context| self.value(context).is_untyped());
+        let handle = self.handle_of(&call.lists, expr);
+        if is_guessed {
+            self.obstruct(&handle, expr.span, &Reason::PerhapsNotSparks);
         }
-        self.handle_of(&call.lists, expr)
+        handle
     }
 
     fn handle_of(&mut self, lists: &'p [Vec<Argument>], expr: &'p Expr) -> Value<'p> {
@@ -176,25 +187,12 @@ impl<'p> Evaluator<'_, 'p> {
         handle
     }
 
-    /// The value has a `close` method, or its class is not known and the project has a serialisable class with one.
+    /// Spark closes the value of a broadcast that it drops, if that value is `AutoCloseable`.
     fn is_closeable(&self, value: &Value<'p>) -> bool {
         match &value.shape {
             Shape::Instance(instance) => self.symbols.may_be_closeable(instance.class),
-            Shape::Library(_) | Shape::Unknown { .. } | Shape::Returning(_) => {
-                !model::is_sparks_package(self.owner().package())
-                    && self.symbols.has_serialisable_closeable(|parent| {
-                        !value.is_function() || *parent == TypeKind::Function
-                    })
-            }
-            // A class of the project may extend a collection.
-            Shape::Known { family, .. } if types::is_local(*family) => {
-                !model::is_sparks_package(self.owner().package())
-                    && self.symbols.has_serialisable_closeable(|parent| match parent {
-                        TypeKind::Known(family, _) => types::is_local(*family),
-                        TypeKind::Library(path) => path.written().split('.').any(trusted::has_collections),
-                        _ => false,
-                    })
-            }
+            Shape::Library(path) => trusted::may_be_closeable(path.name()),
+            Shape::Unknown(_) => self.symbols.has_closeable_local_class(),
             _ => false,
         }
     }
@@ -248,7 +246,7 @@ impl<'p> Evaluator<'_, 'p> {
         }
     }
 
-    /// In Spark's own source, the table speaks for the methods that it has.
+    /// A row of the table wins over the project's source, which matters where the project is Spark.
     fn call_project(
         &mut self,
         receiver: &Value<'p>,
@@ -265,6 +263,7 @@ impl<'p> Evaluator<'_, 'p> {
             Some((family, row)) if !receiver.is_holder() => {
                 self.row(row, Value::known(family, Evaluation::Lazy, Value::unknown()), selection)
             }
+            _ if self.calls.describes(name) => self.call_unknown(receiver, name, lists, expr),
             _ => self.call_members(receiver, members, name, lists, expr),
         }
     }
@@ -275,7 +274,11 @@ impl<'p> Evaluator<'_, 'p> {
         let read = |this: &Self, local| this.store.get(this.store.local(this.frame, local));
         let value = read(self, local);
         self.mention(&value, expr.span);
-        self.check_local_for_a_stop(local, &value, expr);
+        if let Declaration::Statement(definition) = locals.get(local).declaration
+            && definition.binder() == Some(Binder::Lazy)
+        {
+            self.note_calls_of(definition.span, self.frame, expr.span);
+        }
         if !locals.namesakes(local).is_empty() {
             let all: Vec<_> =
                 locals.namesakes(local).iter().map(|&other| read(self, other)).chain([value]).collect();
@@ -325,10 +328,6 @@ impl<'p> Evaluator<'_, 'p> {
         } else {
             self.mention(&receiver, expr.span);
         }
-        if model::method(Family::Broadcast, name, selection.arity()).is_some() {
-            self.record.each(&receiver.handles(), |uses| uses.is_confirmed = true);
-        }
-        self.note_receiver(&receiver, selection);
         let index = name.strip_prefix('_').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
         let effect = model::method(receiver.family(), name, selection.arity()).map(|row| row.effect);
         match (&receiver.shape, selection.idiom()) {
@@ -342,10 +341,12 @@ impl<'p> Evaluator<'_, 'p> {
                 self.apply_lists(cast, lists, expr)
             }
             (_, Idiom::Block) if lists.len() == 1 => self.values(lists).pop().unwrap_or_default(),
-            (_, Idiom::Pair) if lists.len() == 1 && !self.may_be_projects(name) => {
+            (_, Idiom::Pair)
+                if lists.len() == 1 && !(receiver.is_untyped() && self.symbols.defines_method(name)) =>
+            {
                 Value::tuple([receiver].into_iter().chain(self.values(lists)).collect::<Vec<_>>())
             }
-            (Shape::Tuple(_) | Shape::Unknown { .. } | Shape::Known { .. } | Shape::Never, _)
+            (Shape::Tuple(_) | Shape::Unknown(_) | Shape::Known { .. } | Shape::Never, _)
                 if index.is_some() =>
             {
                 self.apply_lists(receiver.part(index.unwrap_or_default()), lists, expr)
@@ -355,7 +356,7 @@ impl<'p> Evaluator<'_, 'p> {
                 if !lists.is_empty() =>
             {
                 let arguments = self.values(&lists[..1]);
-                self.pass_by_name(&receiver, Selection { lists: &lists[..1], ..selection });
+                self.pass_by_name(&receiver, &lists[0], expr);
                 self.hold_during(&Value::widen(&arguments), expr.span);
                 let result = self.apply(&receiver, &arguments, expr.span, Wanted::Value);
                 self.apply_lists(result, &lists[1..], expr)
@@ -382,17 +383,21 @@ impl<'p> Evaluator<'_, 'p> {
         }
     }
 
-    fn note_receiver(&mut self, receiver: &Value<'p>, selection: Selection<'p>) {
-        let is_release = selection.call().is_some_and(|call| matches!(call.role, Role::Release(_)));
-        if is_release || trusted::leads_to_a_release(selection.name) {
-            let fits = match receiver.shape {
-                Shape::Handle(_) | Shape::Never | Shape::Null => true,
-                Shape::Tuple(_)
-                | Shape::Scalar
-                | Shape::Known { family: Family::Collection | Family::Option, .. } => !is_release,
-                _ => false,
-            };
-            *self.record.on_handles.entry(address(selection.expr)).or_insert(true) &= fits;
+    /// A function value may take an argument by name, and then keeps all that the argument names.
+    ///
+    /// ```scala
+    /// def audit(later: (=> Long) => Unit) = later(rows.count())
+    /// ```
+    fn pass_by_name(&mut self, function: &Value<'p>, arguments: &'p [Argument], expr: &'p Expr) {
+        let is_by_name = |method: &Function| method.parameters.iter().any(|it| it.passing == Passing::ByName);
+        let may_be_by_name = match &function.shape {
+            Shape::Closure { code: Node(Expr { kind: Kind::Def(method), .. }), .. } => is_by_name(method),
+            Shape::Method(method) => method.member.signature().is_none_or(is_by_name),
+            _ => self.side == Side::Driver,
+        };
+        for argument in arguments.iter().filter(|it| may_be_by_name && it.value.as_name().is_none()) {
+            let code = Value::unknown().needing(&self.captured_by(&argument.value));
+            self.obstruct(&code, expr.span, &Reason::Callback);
         }
     }
 
@@ -458,21 +463,26 @@ impl<'p> Evaluator<'_, 'p> {
         match (effect, selection.call().map(|call| call.role)) {
             (_, Some(Role::Release(verb))) => {
                 self.values(lists);
-                self.release(receiver, verb, handle.ownership, expr.span);
+                self.release(receiver, verb, expr.span);
                 Value::scalar()
             }
-            (Some(Effect::Read), _) => self.apply_lists(Value::clone(&handle.content), lists, expr),
+            (Some(Effect::Read), _) => {
+                let side = self.side;
+                self.record.each(&handle.of, |uses| match side {
+                    Side::Driver => uses.is_read_on_driver = true,
+                    Side::Task => uses.is_read_in_task = true,
+                });
+                self.apply_lists(Value::clone(&handle.content), lists, expr)
+            }
             _ if selection.idiom() == Idiom::Describe => Value::scalar(),
             _ => self.call_unknown(receiver, name, lists, expr),
         }
     }
 
-    pub fn release(&mut self, value: &Value<'p>, verb: Verb, ownership: Ownership, span: Span) {
-        let release = Release { span: self.place(span), verb, ownership };
-        self.record.each(&value.held(), |uses| uses.releases.push(release));
-        if ownership == Ownership::Foreign {
-            self.record.foreign_releases.push(release.span);
-        }
+    pub fn release(&mut self, value: &Value<'p>, verb: Verb, span: Span) {
+        let is_own = matches!(&value.shape, Shape::Handle(handle) if handle.ownership != Ownership::Foreign);
+        let release = Release { span: self.place(span), verb, is_own };
+        self.record.each(&value.handles(), |uses| uses.releases.push(release));
     }
 
     /// A method that looks at its receiver and its arguments, and returns a number, a string or a truth.
@@ -487,141 +497,6 @@ impl<'p> Evaluator<'_, 'p> {
             || trusted::takes_no_arguments(selection.name)
             || selection.idiom() == Idiom::TypeTest;
         if is_called || !receiver.is_holder() { Value::scalar() } else { Value::widen([receiver]) }
-    }
-
-    fn is_configured(&self, name: &str) -> bool {
-        [&self.calls.releases, &self.calls.eager, &self.calls.lazy]
-            .into_iter()
-            .flatten()
-            .any(|listed| listed == name)
-    }
-
-    /// A method that the user has described under `[calls]`. Their word is taken for it.
-    fn configured(&mut self, call: &'p Call, expr: &'p Expr) -> Value<'p> {
-        let mut given: Vec<_> = call.receiver.iter().map(|receiver| self.value(receiver)).collect();
-        given.extend(self.values(&call.lists));
-        for function in given.iter().filter(|value| value.is_function()) {
-            self.apply(function, &[], expr.span, Wanted::Nothing);
-        }
-        let all = Value::widen(&given);
-        self.hold_during(&all, expr.span);
-        if self.calls.eager.contains(&call.name) {
-            self.run_job(&all.held(), expr.span);
-        }
-        if self.calls.releases.contains(&call.name) {
-            self.obstruct(&all, expr.span, &Reason::Stored);
-        }
-        if !self.calls.lazy.contains(&call.name) {
-            return Value::unknown();
-        }
-        match given.iter().find(|value| matches!(value.family(), Family::Rdd | Family::Dataset)) {
-            Some(work) => Value::known(work.family(), Evaluation::Lazy, Value::widen([&work.element()]))
-                .needing(&all.held()),
-            None => all,
-        }
-    }
-
-    /// In a task, the method only calls its function for the parts of its receiver.
-    pub fn is_visitor(&self, name: &str) -> bool {
-        self.side == Side::Task && trusted::visits_in_a_task(name)
-    }
-
-    /// The project may define a method of this name. Spark's own definitions are those of the table.
-    pub fn may_be_projects(&self, name: &str) -> bool {
-        self.symbols.defines_method(name) && !model::is_sparks_package(self.owner().package())
-    }
-
-    /// A call that the proof cannot read. Any holder that it is given is an obstacle, and so is any argument that
-    /// names one, since that argument may be passed by name.
-    pub fn call_unknown(
-        &mut self,
-        receiver: &Value<'p>,
-        name: &str,
-        lists: &'p [Vec<Argument>],
-        expr: &'p Expr,
-    ) -> Value<'p> {
-        if trusted::may_stop(name)
-            && !matches!(&receiver.shape, Shape::Library(path) if !path.qualifier().is_empty() && trusted::evaluates_arguments(path.written()))
-        {
-            self.note_stop(expr.span);
-        }
-        let is_closed = match &receiver.shape {
-            Shape::Library(path) => trusted::calls_nothing_back(path.written()),
-            shape => *shape == Shape::Scalar,
-        };
-        if !is_closed || self.may_be_projects(name) {
-            self.run_unread(expr.span);
-        }
-        if let Kind::Call(call) = &expr.kind
-            && let Role::Release(verb) = call.role
-        {
-            self.release(receiver, verb, Ownership::Foreign, expr.span);
-        }
-        let row = model::method(Family::Unknown, name, lists.first().map_or(0, Vec::len));
-        let starts = trusted::starts_a_thread(name)
-            || row.is_some_and(|row| matches!(row.effect, Effect::Start | Effect::Output | Effect::Register));
-        let (reason, by_name) = if starts {
-            (Reason::Started(name.to_owned()), Reason::Started(name.to_owned()))
-        } else {
-            (Reason::UnknownCallee(name.to_owned()), Reason::ByName(name.to_owned()))
-        };
-        let mut all = vec![receiver.clone()];
-        self.give_away(receiver, expr.span, &reason);
-        for argument in lists.iter().flatten() {
-            let value = self.value(&argument.value);
-            if value.is_function() && self.is_visitor(name) {
-                self.apply(&value, &[], expr.span, Wanted::Nothing);
-                continue;
-            }
-            if value.has_context() && trusted::closes_its_argument(name) {
-                self.note_stop(expr.span);
-            }
-            if value.may_be_work()
-                && matches!(&receiver.shape, Shape::Library(path) if trusted::trains_a_model(path.written()))
-            {
-                self.run_job(&value.held(), expr.span);
-            }
-            self.give_away(&value, expr.span, &reason);
-            let code = Value::unknown().needing(&self.captured_by(&argument.value));
-            if !value.is_holder() && code.is_holder() && !self.takes_values(receiver, name) {
-                self.obstruct(&code, expr.span, &by_name);
-                all.push(code);
-            }
-            all.push(value);
-        }
-        let all = Value::widen(&all);
-        self.hold_during(&all, expr.span);
-        all
-    }
-
-    /// The method is known to take no argument by name, or runs in a task, where a library's is taken not to.
-    fn takes_values(&self, receiver: &Value<'p>, name: &str) -> bool {
-        let is_by_name = |member: &Member| {
-            member
-                .signature()
-                .is_some_and(|it| it.parameters.iter().any(|parameter| parameter.passing == Passing::ByName))
-        };
-        match &receiver.shape {
-            Shape::Library(path) if trusted::evaluates_arguments(path.written()) => true,
-            Shape::Instance(instance) if instance.class.name() == name => {
-                !instance.class.own_members("this").iter().any(is_by_name)
-                    && instance
-                        .class
-                        .header()
-                        .parameters
-                        .iter()
-                        .all(|parameter| parameter.passing != Passing::ByName)
-            }
-            Shape::Known {
-                family: Family::Iterator | Family::Collection,
-                evaluation: Evaluation::Lazy,
-                ..
-            } => false,
-            _ if self.side == Side::Task => {
-                !self.may_be_projects(name) || !self.symbols.may_take_argument_by_name(name)
-            }
-            _ => trusted::is_arithmetic(name) && !self.may_be_projects(name),
-        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::store::{Cell, address};
 use super::types;
 use super::value::{Evaluation, Shape, Value};
 use crate::model::{self, Effect, Family, Idiom, Method, trusted};
-use crate::semantic::{Declaration, Definition, LocalId, Member, Owner, Term};
+use crate::semantic::{Declaration, LocalId, Term};
 use crate::syntax::tree::{Binder, Expr, Kind, Let};
 
 impl<'p> Evaluator<'_, 'p> {
@@ -84,16 +84,16 @@ impl<'p> Evaluator<'_, 'p> {
             return Some(local);
         }
         let is_reassigned = binding.binder == Binder::Var && !locals.get(local).assignments.is_empty();
-        (self.is_new_collection(self.owner(), binding) && !is_reassigned && binding.pattern.name().is_some())
+        (self.is_new_collection(binding) && !is_reassigned && binding.pattern.name().is_some())
             .then_some(local)
     }
 
-    /// `binding`, which stands in `owner`, starts with a collection that nothing else has.
-    fn is_new_collection(&self, owner: Owner<'p>, binding: &'p Let) -> bool {
+    /// `binding` starts with a collection that nothing else has.
+    fn is_new_collection(&self, binding: &'p Let) -> bool {
         let Some(initial) = binding.value.as_ref().map(Expr::peeled) else { return false };
         let is_class = |name: &str, at: &Expr| {
             let is_librarys =
-                matches!(self.symbols.resolve_term(owner, at.span.start, name), Term::Library(_));
+                matches!(self.symbols.resolve_term(self.owner(), at.span.start, name), Term::Library(_));
             model::class(name) == Some(Family::Collection) && is_librarys
         };
         match &initial.kind {
@@ -114,42 +114,6 @@ impl<'p> Evaluator<'_, 'p> {
             }
             _ => false,
         }
-    }
-
-    /// `binding` is a private `val` of `class` that collects handles, as a cleaner's does.
-    pub fn collects_handles(&self, class: Owner<'p>, binding: &'p Let) -> bool {
-        let element_types = binding.value.iter().flat_map(|value| match &value.peeled().kind {
-            Kind::New(class) => class.parents.iter().flat_map(|parent| &parent.arguments).collect(),
-            Kind::Call(call) => call.types.iter().collect(),
-            _ => Vec::new(),
-        });
-        let mut element_types = element_types.chain(binding.declared.iter().flat_map(|ty| &ty.arguments));
-        binding.binder == Binder::Val
-            && binding.modifiers.private
-            && self.is_new_collection(class, binding)
-            && element_types.any(|ty| types::declared(self.symbols, class, ty).family() == Family::Broadcast)
-    }
-
-    /// The cells that see a store into `receiver`, if it is such a field of an object that the proof saw made.
-    fn own_field_cells(&self, receiver: &'p Expr) -> Option<Vec<(Cell, Cell)>> {
-        let name = receiver.as_name().filter(|_| self.current().locals.named_by(receiver).is_none())?;
-        let Term::Members(through, members) =
-            self.symbols.resolve_term(self.owner(), receiver.span.start, name)
-        else {
-            return None;
-        };
-        let (&[Member { owner, definition: Definition::Let(binding) }], Shape::Instance(this)) =
-            (&members[..], self.store.this(self.frame).shape)
-        else {
-            return None;
-        };
-        let cells = this
-            .constructors
-            .iter()
-            .map(|&frame| (Cell::Field(frame, address(binding)), Cell::Content(frame)));
-        let is_own =
-            through == self.owner() && !this.constructors.is_empty() && self.collects_handles(owner, binding);
-        is_own.then(|| cells.collect())
     }
 
     /// `x op= e` may be `x = x op e`, and a collection that is not surely strict may take `e` by name.
@@ -210,16 +174,7 @@ impl<'p> Evaluator<'_, 'p> {
         let all = Value::widen(given.iter().chain([receiver]));
         self.mention(&all, expr.span);
         let target = selection.call().and_then(|call| call.receiver.as_ref());
-        let fields = target.and_then(|target| self.own_field_cells(target)).unwrap_or_default();
         match (target.and_then(|target| self.own_collection(target, name)), &receiver.shape) {
-            (None, &Shape::Known { family, evaluation, .. })
-                if !fields.is_empty() && matches!(element.shape, Shape::Handle(_)) =>
-            {
-                for (field, content) in fields {
-                    self.store.add(field, &Value::known(family, evaluation, element.clone()));
-                    self.store.add(content, &Value::widen([&element]));
-                }
-            }
             (Some(local), &Shape::Known { family, evaluation, .. })
                 if !given.iter().any(Value::is_function) || given.len() == 1 =>
             {
@@ -245,9 +200,7 @@ impl<'p> Evaluator<'_, 'p> {
         let Shape::Known { family, evaluation, .. } = receiver.shape else {
             return Value::widen([&receiver]);
         };
-        self.clear(expr);
         if evaluation == Evaluation::Lazy && family != Family::Option {
-            self.run_unread(expr.span);
             // Its elements are computed between the calls of a function that it is given.
             self.hold_during(&Value::unknown().needing(&receiver.needs), expr.span);
         }
@@ -326,9 +279,13 @@ impl<'p> Evaluator<'_, 'p> {
                 result,
             );
         }
-        // A lazy collection may take any argument by name, as `++` does.
-        let code: Vec<_> = selection.arguments().map(|argument| self.captured_by(&argument.value)).collect();
-        let needs = code.iter().fold(all.held(), |needs, code| needs.with(code));
+        // A lazy collection may take an argument by name, as `++` does.
+        let mut needs = all.held();
+        if !trusted::takes_values(name) {
+            for argument in selection.arguments() {
+                needs = needs.with(&self.captured_by(&argument.value));
+            }
+        }
         let family = if family == Family::Scalar { Family::Unknown } else { family };
         Value::known(family, Evaluation::Lazy, result).needing(&needs)
     }

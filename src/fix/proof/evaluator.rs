@@ -2,15 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conversions::Conversion;
 use super::obstacle::Reason;
 use super::record::Record;
-use super::stoppers::Stoppers;
 use super::store::{Address, Frame, FrameId, Store, address};
 use super::types;
 use super::value::{BroadcastId, Broadcasts, Node, Shape, Value};
-use crate::ir::{Calls, Cleanup, SiteKind};
-use crate::model::Family;
+use crate::ir::Calls;
 use crate::model::caches::ACQUIRES;
 use crate::semantic::{Owner, Symbols, TypeKind};
 use crate::source::Span;
@@ -39,35 +36,35 @@ pub enum Wanted {
     Nothing,
 }
 
-/// A call that makes a broadcast.
+/// A call that makes a broadcast or a cache.
 pub struct Source {
     pub span: Span,
-    pub kind: SiteKind,
-    pub cleanup: Option<Cleanup>,
-    /// It makes a cache, whose holders are the cached value and all that descends from it.
-    pub is_cache: bool,
+    pub kind: SourceKind,
 }
 
-/// The broadcasts to follow.
-pub enum Sources {
-    /// Those that these calls make. They are sorted by their ends.
-    Calls(Vec<Source>),
-    /// Whatever is in the field that this definition declares.
-    Field(Address),
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SourceKind {
+    /// `sc.broadcast(…)`
+    Broadcast,
+    /// A function or a constructor of the project, whose result has a new broadcast.
+    Factory,
+    /// Its holders are the cached value and all that descends from it.
+    Cache,
+    /// A call named `broadcast` in a member whose caches are under proof. Its receiver's type says if it is Spark's.
+    BesideCache,
 }
 
 pub struct Evaluator<'s, 'p> {
     pub symbols: &'s Symbols<'p>,
     pub calls: &'s Calls,
-    pub sources: &'s Sources,
+    /// Sorted by their ends.
+    pub sources: &'s [Source],
     pub store: Store<'p>,
-    pub record: Record,
+    pub record: Record<'p>,
     pub frame: FrameId,
     pub side: Side,
     /// Where a `return` goes: the innermost `def` of the code at hand.
     pub returns_to: Option<(Address, Wanted)>,
-    /// What later calls showed the receivers of these calls to be.
-    pub receivers: FxHashMap<Address, Family>,
     /// The functions that were made in this pass, with the target of their `return`s.
     pub closures: Vec<(Node<'p>, FrameId)>,
     pub return_targets: FxHashMap<(Address, FrameId), Option<(Address, Wanted)>>,
@@ -75,49 +72,33 @@ pub struct Evaluator<'s, 'p> {
     pub evaluated: FxHashSet<(Address, FrameId, Side, Wanted)>,
     /// How many calls deep the evaluation is in code that has no holder, and is read for its types alone.
     pub typing_depth: usize,
-    /// The project's code that may stop a context. The proof of a field has a search of its own.
-    pub stoppers: Option<&'s Stoppers<'p>>,
-    /// The names and calls that are known to mean none of that code, whatever their name.
-    pub cleared: FxHashSet<Address>,
-    pub conversions: &'s [Conversion<'p>],
-    /// The receivers, and the values of `val`s with no type. No type is expected of them.
-    pub plain_operands: FxHashSet<Address>,
     steps: usize,
 }
 
 impl<'s, 'p> Evaluator<'s, 'p> {
-    pub fn new(symbols: &'s Symbols<'p>, calls: &'s Calls, sources: &'s Sources, root: Frame<'p>) -> Self {
-        let (record, receivers, closures, return_targets, evaluated) = Default::default();
+    pub fn new(symbols: &'s Symbols<'p>, calls: &'s Calls, sources: &'s [Source], root: Frame<'p>) -> Self {
         let steps = STEPS + STEPS_PER_BYTE * root.code.1.len();
-        let (store, frame, side) = (Store::new(root), FrameId::ROOT, Side::Driver);
         Evaluator {
             symbols,
             calls,
             sources,
-            store,
-            record,
-            frame,
-            side,
+            store: Store::new(root),
+            record: Record::default(),
+            frame: FrameId::ROOT,
+            side: Side::Driver,
             returns_to: None,
-            receivers,
-            closures,
-            return_targets,
-            evaluated,
+            closures: Vec::new(),
+            return_targets: FxHashMap::default(),
+            evaluated: FxHashSet::default(),
             typing_depth: 0,
-            stoppers: None,
-            cleared: FxHashSet::default(),
-            conversions: &[],
-            plain_operands: FxHashSet::default(),
             steps,
         }
     }
 
     /// Runs `pass` until no variable gains anything, and says whether that happened within the limits.
     pub fn settle(&mut self, mut pass: impl FnMut(&mut Self)) -> bool {
-        let broadcasts = if let Sources::Calls(calls) = self.sources { calls.len() } else { 1 };
         for _ in 0..MAX_PASSES {
-            let known_receivers = self.receivers.len();
-            (self.record, self.store.has_grown) = (Record::new(broadcasts), false);
+            (self.record, self.store.has_grown) = (Record::new(self.sources.len()), false);
             self.evaluated.clear();
             pass(self);
             // The body of a function that nothing was seen to call may still run.
@@ -128,8 +109,6 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             }
             if self.steps == 0 {
                 return false;
-            } else if self.receivers.len() > known_receivers {
-                self.store.forget_values();
             } else if !self.store.has_grown {
                 self.obstruct_ambiguous_code();
                 return true;
@@ -176,51 +155,62 @@ impl<'s, 'p> Evaluator<'s, 'p> {
 
     /// The broadcast that `expr` makes, if it is one of those under proof.
     pub fn source_at(&self, expr: &Expr) -> Option<BroadcastId> {
-        self.made_at(expr, false)
+        self.made_at(expr).filter(|id| self.sources[id.0].kind != SourceKind::Cache)
     }
 
-    /// If `expr` makes a cache that is under proof, its value and the local that it is called on are holders.
-    pub fn with_cache(&mut self, value: Value<'p>, expr: &'p Expr) -> Value<'p> {
-        let Some(id) = self.made_at(expr, true) else { return value };
-        self.record.uses[id.0].is_made = true;
-        let holder = Value::default().needing(&[id].into_iter().collect());
-        let receiver = expr
-            .as_call()
-            .filter(|call| ACQUIRES.contains(&call.name.as_str()))
-            .and_then(|call| call.receiver.as_ref());
-        if let Some(local) = receiver.and_then(|receiver| self.current().locals.named_by(receiver)) {
-            self.store.add(self.store.local(self.frame, local), &holder);
+    fn made_at(&self, expr: &Expr) -> Option<BroadcastId> {
+        if self.frame != FrameId::ROOT {
+            return None;
         }
-        self.mention(&holder, expr.span);
-        value.needing(&holder.needs)
-    }
-
-    fn made_at(&self, expr: &Expr, is_cache: bool) -> Option<BroadcastId> {
-        let (Sources::Calls(calls), FrameId::ROOT) = (self.sources, self.frame) else { return None };
         let name_start =
             if let Kind::Call(call) = &expr.kind { call.name_span.start } else { expr.span.start };
-        let index = calls.binary_search_by_key(&expr.span.end, |call| call.span.end).ok()?;
-        let is_it = calls[index].is_cache == is_cache
-            && [expr.span.start, name_start].contains(&calls[index].span.start);
-        is_it.then_some(BroadcastId(index))
+        let index = self.sources.binary_search_by_key(&expr.span.end, |call| call.span.end).ok()?;
+        [expr.span.start, name_start].contains(&self.sources[index].span.start).then_some(BroadcastId(index))
     }
 
     /// `expr` is Spark's own `broadcast`, and makes one of the broadcasts under proof.
     pub fn is_acquire(&self, expr: &Expr) -> bool {
-        let Sources::Calls(calls) = self.sources else { return false };
-        self.source_at(expr).is_some_and(|BroadcastId(id)| calls[id].kind == SiteKind::Call)
+        self.made_at(expr).is_some_and(|id| self.sources[id.0].kind == SourceKind::Broadcast)
     }
 
-    pub fn note_stop(&mut self, span: Span) {
-        let place = self.place(span);
-        self.record.stops.push(place);
+    /// `value`, which `expr` yields, as a holder of the cache or the factory's broadcast that `expr` makes.
+    pub fn with_source(&mut self, value: Value<'p>, expr: &'p Expr) -> Value<'p> {
+        let Some(id) = self.made_at(expr) else { return value };
+        let made: Broadcasts = [id].into_iter().collect();
+        let holder = match self.sources[id.0].kind {
+            SourceKind::Cache => {
+                let call = expr.as_call().filter(|call| ACQUIRES.contains(&call.name.as_str()));
+                let receiver = call.and_then(|call| self.current().locals.named_by(call.receiver.as_ref()?));
+                if let Some(local) = receiver {
+                    self.store.add(self.store.local(self.frame, local), &Value::default().needing(&made));
+                }
+                self.record.uses[id.0].in_plan = value.in_plan.clone();
+                value.needing(&made)
+            }
+            // The broadcast was made by a constructor, or by other code that the proof does not follow.
+            SourceKind::Factory if !value.held().iter().any(|held| held == id) => {
+                let object = Value::widen([&value, &Shape::Unknown(made.clone()).into()]).needing(&made);
+                let reason = match &value.shape {
+                    Shape::Instance(instance) => Reason::Class(instance.class.name().to_owned()),
+                    _ => Reason::Unmodelled,
+                };
+                self.obstruct(&object, expr.span, &reason);
+                object
+            }
+            _ => return value,
+        };
+        self.record.uses[id.0].is_made = true;
+        self.mention(&holder, expr.span);
+        holder
     }
 
     /// The broadcasts under proof that are made within `span` of the code at hand.
     pub fn sources_within(&self, span: Span) -> std::ops::Range<usize> {
-        let (Sources::Calls(calls), FrameId::ROOT) = (self.sources, self.frame) else { return 0..0 };
-        calls.partition_point(|call| call.span.end <= span.start)
-            ..calls.partition_point(|call| call.span.end <= span.end)
+        if self.frame != FrameId::ROOT {
+            return 0..0;
+        }
+        let after = |offset| self.sources.partition_point(|call| call.span.end <= offset);
+        after(span.start)..after(span.end)
     }
 
     pub fn mention(&mut self, value: &Value<'p>, span: Span) {

@@ -2,7 +2,7 @@
 
 use super::evaluator::{Evaluator, Wanted};
 use super::obstacle::Reason;
-use super::store::{Cell, FrameId, address};
+use super::store::{Cell, FrameId};
 use super::value::{BroadcastId, Evaluation, Shape, Value};
 use crate::model::{Family, Idiom, trusted};
 use crate::semantic::{LocalId, Term};
@@ -19,13 +19,10 @@ impl<'p> Evaluator<'_, 'p> {
             return Value::unknown();
         }
         let value = with_stack(|| self.evaluate_kind(expr, wanted));
-        let value = self.with_cache(value, expr);
-        let value = self.with_cleanup(value, expr);
-        self.check_for_a_stop(expr);
+        let value = self.with_source(value, expr);
         if wanted == Wanted::Nothing {
             return Value::scalar();
         }
-        self.convert(&value, expr);
         let made_here = self.sources_within(expr.span);
         if !made_here.is_empty() {
             for BroadcastId(id) in value.held().iter().filter(|id| made_here.contains(&id.0)) {
@@ -171,9 +168,6 @@ impl<'p> Evaluator<'_, 'p> {
     /// The value that a `val` or a `var` starts with.
     pub fn initial_value(&mut self, binding: &'p Let, statement: &'p Expr) -> Value<'p> {
         let Some(initial) = &binding.value else { return Value::unknown() };
-        if binding.declared.is_none() {
-            self.plain_operands.insert(address(initial));
-        }
         let value = self.evaluate(initial, self.wanted_as(self.owner(), binding.declared.as_ref()));
         let value = self.as_declared(value, initial, binding.declared.as_ref());
         if binding.modifiers.implicit {
@@ -284,12 +278,6 @@ impl<'p> Evaluator<'_, 'p> {
     fn extract(&mut self, name: &'p str, value: &Value<'p>, user: &'p Expr) -> Value<'p> {
         let extractor = self.local_named(user, name);
         self.mention(&extractor, user.span);
-        if extractor.shape != Shape::Never
-            || matches!(self.symbols.resolve_term(self.owner(), user.span.start, name), Term::Members(..))
-            || self.may_be_projects("unapply") && !trusted::extracts_elements(name)
-        {
-            self.run_unread(user.span);
-        }
         if !value.is_holder() && !extractor.is_holder() && !trusted::extracts_elements(name) {
             return Value::unknown();
         }
@@ -366,9 +354,7 @@ impl<'p> Evaluator<'_, 'p> {
             match &statement.kind {
                 Kind::Let(binding) => {
                     let value = self.initial_value(binding, statement);
-                    if !self.is_source(address(&**binding)) {
-                        self.give_away(&value, statement.span, &Reason::Stored);
-                    }
+                    self.give_away(&value, statement.span, &Reason::Stored);
                 }
                 _ => _ = self.evaluate(statement, Wanted::Nothing),
             }

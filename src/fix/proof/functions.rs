@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::evaluator::{Evaluator, Side, Sources, Wanted};
+use super::evaluator::{Evaluator, Side, Wanted};
 use super::obstacle::Reason;
 use super::store::{Address, Caller, Cell, Frame, FrameId, address};
 use super::types;
-use super::value::{BroadcastId, Broadcasts, Evaluation, Node, Shape, Value};
+use super::value::{BroadcastId, Broadcasts, Evaluation, Node, Ownership, Shape, Value};
 use crate::model::Family;
 use crate::semantic::Owner;
 use crate::source::Span;
@@ -87,7 +87,20 @@ impl<'p> Evaluator<'_, 'p> {
         }
         self.return_targets.insert((address(code), self.frame), self.returns_to);
         let value = Value::from(Shape::Closure { code: Node(code), frame: self.frame });
-        value.needing(&self.captured_by(code))
+        Value { in_plan: self.handles_named_by(code), ..value.needing(&self.captured_by(code)) }
+    }
+
+    /// The broadcasts that `code` names by a variable which can have no other.
+    fn handles_named_by(&self, code: &Expr) -> Broadcasts {
+        let locals = self.current().locals.captures(code).locals.into_iter();
+        let values = locals.map(|local| self.store.get(self.store.local(self.frame, local)));
+        let only = values.filter_map(|value| match value.shape {
+            Shape::Handle(handle) if handle.ownership == Ownership::Own && handle.of.iter().len() == 1 => {
+                handle.of.iter().next()
+            }
+            _ => None,
+        });
+        only.collect()
     }
 
     pub fn declare_function(&mut self, function: &'p Function, statement: &'p Expr) -> Value<'p> {
@@ -119,13 +132,8 @@ impl<'p> Evaluator<'_, 'p> {
             _ => body.span,
         });
         // What a local `def` returns of the broadcasts around it is followed at each call.
-        let is_own =
-            |id: &BroadcastId| made_here.contains(&id.0) || matches!(self.sources, Sources::Field(_));
-        let own = |all: Broadcasts| all.iter().filter(is_own).collect();
-        let result = Value {
-            shape: Shape::Unknown { handles: own(result.handles()), first_guess: None },
-            needs: own(result.held()),
-        };
+        let own = |all: Broadcasts| all.iter().filter(|id| made_here.contains(&id.0)).collect();
+        let result = Value::from(Shape::Unknown(own(result.handles()))).needing(&own(result.held()));
         self.obstruct(&result, end, &Reason::Returned);
     }
 
@@ -263,9 +271,6 @@ impl<'p> Evaluator<'_, 'p> {
                 curried(signature, result, function, arguments)
             }
             shape => {
-                if !matches!(shape, Shape::Never | Shape::Scalar) {
-                    self.run_unread(span);
-                }
                 let reason = match shape {
                     Shape::Library(_) | Shape::Known { .. } => Reason::UnknownCallee("apply".to_owned()),
                     _ => Reason::Callback,
@@ -310,13 +315,7 @@ impl<'p> Evaluator<'_, 'p> {
                 _ => this.remember(address(code), &Value::default(), wanted),
             }
         });
-        // A function that stops the context does so where it is called.
-        if frame == FrameId::ROOT
-            && !self.place(span).contains(code.span)
-            && self.record.stops.iter().any(|&stop| code.span.contains(stop))
-        {
-            self.note_stop(span);
-        }
+        self.note_calls_of(code.span, frame, span);
         result
     }
 
@@ -367,7 +366,6 @@ impl<'p> Evaluator<'_, 'p> {
             let captured = Value::unknown().needing(&self.within(frame, |this| this.captured_by(definition)));
             let all = Value::widen(passed.iter().flatten().chain([&this, &captured]));
             self.obstruct(&all, span, &Reason::Limit);
-            self.run_unread(span);
             return all;
         }
         self.within(frame, |this| this.run(function, definition, passed, Wanted::Value))

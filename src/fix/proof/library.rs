@@ -3,15 +3,41 @@
 use super::calls::Selection;
 use super::evaluator::{Evaluator, Side, Wanted};
 use super::obstacle::Reason;
-use super::store::{Cell, address};
+use super::record::CacheCall;
+use super::stops::Callee;
+use super::store::{Cell, FrameId, address};
 use super::types::{self, is_local};
 use super::value::{Broadcasts, Evaluation, Node, Shape, Value};
-use crate::model::{self, Effect, Family, Idiom, Method, trusted};
+use crate::model::{self, Effect, Family, Idiom, Method, caches, trusted};
 use crate::semantic::LibraryPath;
-use crate::syntax::tree::{Kind, Literal};
+use crate::syntax::tree::Literal;
 
 fn lazy<'p>(family: Family, element: Value<'p>) -> Value<'p> {
     Value::known(family, Evaluation::Lazy, element)
+}
+
+/// What a method of Spark's makes of its arguments.
+struct Tasks<'p> {
+    /// The broadcasts that its work needs.
+    needs: Broadcasts,
+    /// What each argument brings to the elements of the result.
+    brought: Vec<Value<'p>>,
+    given: Vec<Value<'p>>,
+}
+
+/// The broadcasts that a closure in the plan of a transformation's `result` is sure to name.
+///
+/// ```scala
+/// rows.filter(row => b.value(row))     // The plan has the lambda.
+/// exists(col("ids"), _ === b.value)    // The driver calls the lambda, and the plan has only its result.
+/// tagged("site")                       // A column of a Dataset has only a name.
+/// ```
+fn in_plan(receiver: &Value, given: &[Value], result: Family) -> Broadcasts {
+    let is_part = |value: &&Value| match result {
+        Family::Column => matches!(value.family(), Family::Column | Family::Udf),
+        _ => true,
+    };
+    given.iter().chain([receiver]).filter(is_part).flat_map(|value| value.in_plan.iter()).collect()
 }
 
 impl<'p> Evaluator<'_, 'p> {
@@ -69,19 +95,14 @@ impl<'p> Evaluator<'_, 'p> {
             {
                 Value::unknown()
             }
-            None if selection.lists.is_empty() && !trusted::may_stop(name) => itself,
-            None if trusted::family_with(selection.name, arity).is_some()
-                || model::method(Family::Rdd, selection.name, arity).is_some()
-                    && !trusted::evaluates_arguments(qualifier) =>
-            {
-                self.method_of_unknown(Value::unknown(), selection)
-            }
+            None if selection.lists.is_empty() => itself,
             None => self.call_unknown(&itself, selection.name, selection.lists, selection.expr),
         }
     }
 
     fn imports_from_a_value(&self, name: &str) -> bool {
-        self.may_be_projects(name) && self.symbols.has_unresolved_import(self.owner(), &self.current().locals)
+        self.symbols.defines_method(name)
+            && self.symbols.has_unresolved_import(self.owner(), &self.current().locals)
     }
 
     /// A method of a value whose type the table has.
@@ -92,34 +113,8 @@ impl<'p> Evaluator<'_, 'p> {
         {
             return result;
         }
-        let involves_holder = receiver.is_holder()
-            || selection.arguments().any(|argument| !self.captured_by(&argument.value).is_empty());
-        if involves_holder
-            && !trusted::is_surely_a_member(name, selection.arity())
-            && self.may_be_projects(name)
-            && self.symbols.may_extend(family, name)
-        {
-            return self.call_unknown(&receiver, name, lists, expr);
-        }
-        // A value whose type was only guessed to be an RDD may be a Dataset.
-        if family == Family::Rdd
-            && let Some(by_function) = trusted::groups_an_rdd_by_function(name)
-            && selection.arguments().next().map_or(by_function, |first| match by_function {
-                true => first.value.peeled().as_lambda().is_none(),
-                false => first.value.as_literal().is_none() && !matches!(first.value.kind, Kind::New(_)),
-            })
-        {
-            return self.method_of_table(
-                lazy(Family::Dataset, receiver.element()).needing(&receiver.needs),
-                selection,
-            );
-        }
         if family == Family::Dataset {
-            let place = self.place(expr.span);
-            self.record.each(&receiver.held(), |uses| {
-                uses.cached_at = uses.cached_at.or(trusted::may_cache(name).then_some(place));
-                uses.is_uncached |= trusted::drops_a_cache(name);
-            });
+            self.note_caching(&receiver, selection);
         }
         match model::method_of(family, name, selection.arity()) {
             Some(row) if is_local(family) => self.collection_row(row, receiver, selection),
@@ -169,77 +164,16 @@ impl<'p> Evaluator<'_, 'p> {
         }
     }
 
-    /// A method of a value of unknown type. Its name, or that of a later call in the chain, may tell the type.
-    pub fn method_of_unknown(&mut self, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
-        let (Selection { name, lists, expr }, arity) = (selection, selection.arity());
-        let has_row = |family| model::method(family, name, arity).is_some();
-        let is_tabled =
-            [Family::Rdd, Family::Dataset, Family::Collection, Family::Option].into_iter().any(has_row);
-        let told = trusted::family_with(name, arity);
-        if !(is_tabled || told.is_some()) || self.may_be_projects(name) {
-            return match model::method(Family::Unknown, name, arity) {
-                Some(Method { effect: Effect::Inspect, .. })
-                    if !receiver.is_holder() && !self.may_be_projects(name) =>
-                {
-                    self.log(selection)
-                }
-                _ => self.call_unknown(&receiver, name, lists, expr),
-            };
+    /// Notes a call that gives the plan of `dataset` to the session, or takes it back.
+    fn note_caching(&mut self, dataset: &Value<'p>, selection: Selection<'p>) {
+        let named = selection.call().and_then(|call| self.current().locals.named_by(call.receiver.as_ref()?));
+        let receiver = if self.frame == FrameId::ROOT { named } else { None };
+        let call = CacheCall { span: self.place(selection.span()), receiver };
+        if caches::ACQUIRES.contains(&selection.name) {
+            self.record.each(&dataset.held(), |uses| uses.cached.push(call));
+        } else if caches::releases(selection.name) {
+            self.record.each(&dataset.held(), |uses| uses.uncached.push(call));
         }
-        let first_guess = match receiver.shape {
-            Shape::Unknown { first_guess: Some(Node(first)), .. } => first,
-            _ => expr,
-        };
-        if let Some(family) = told
-            && !std::ptr::eq(first_guess, expr)
-        {
-            self.receivers.entry(address(first_guess)).or_insert(family);
-        }
-        // No RDD, stream or future can be used in a task.
-        let in_task = (self.side == Side::Task && has_row(Family::Collection)).then_some(Family::Collection);
-        let family = in_task.or(self.receivers.get(&address(expr)).copied()).or(told);
-        if let Some(family) = family.filter(|&family| model::method_of(family, name, arity).is_some()) {
-            let typed = lazy(family, Value::widen([&receiver])).needing(&receiver.needs);
-            let result = self.method_of_table(typed, selection);
-            // What it returns is a collection only if the receiver was one.
-            let is_sure = in_task.is_none() || result.is_holder() || told.is_some();
-            return if is_sure { result } else { Value::unknown() };
-        }
-        if let Some(result) = self.add_to(&receiver, selection) {
-            return result;
-        }
-        self.run_unread(expr.span);
-        let reason = Reason::UnknownReceiver(name.to_owned());
-        let mut all = self.values(lists);
-        for value in &all {
-            if value.is_function() && trusted::is_run_for_effect(name) {
-                self.obstruct(value, expr.span, &reason);
-                self.apply(value, &[], expr.span, Wanted::Nothing);
-            } else {
-                self.give_away(value, expr.span, &reason);
-            }
-        }
-        self.obstruct(&receiver, expr.span, &reason);
-        all.push(receiver);
-        let all = Value::widen(&all);
-        self.hold_during(&all, expr.span);
-        if [Family::Rdd, Family::Dataset]
-            .into_iter()
-            .filter_map(|family| model::method(family, name, arity))
-            .any(|row| row.effect.is_action())
-        {
-            self.run_job(&all.held(), expr.span);
-        }
-        // Only a transformation gives its result the family of its receiver.
-        let is_lazy = |family| {
-            model::method(family, name, arity).is_some_and(|row| {
-                matches!(row.effect, Effect::Lazy | Effect::Shuffle | Effect::Project | Effect::Same)
-            })
-        };
-        let keeps_family =
-            selection.idiom() != Idiom::Apply && (is_lazy(Family::Rdd) || is_lazy(Family::Dataset));
-        let first_guess = keeps_family.then_some(Node(first_guess));
-        Value { shape: Shape::Unknown { handles: all.handles(), first_guess }, ..all }
     }
 
     /// Calls a function whose first parameter is `first`, and drops its result.
@@ -255,28 +189,13 @@ impl<'p> Evaluator<'_, 'p> {
         self.apply(function, &arguments, span, Wanted::Nothing);
     }
 
-    /// A logger's method. It may take its message by name, but it does not keep it.
-    fn log(&mut self, selection: Selection<'p>) -> Value<'p> {
-        for value in self.values(selection.lists) {
-            self.give_away(&value, selection.span(), &Reason::UnknownCallee(selection.name.to_owned()));
-        }
-        Value::unknown()
-    }
-
     /// Applies a row of any family but the local collections.
     pub fn row(&mut self, row: Method, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let (Selection { name, lists, expr }, family) = (selection, receiver.family());
-        // `Using` closes its argument, which its row does not say.
-        if !trusted::closes_its_argument(name) {
-            self.clear(expr);
-        }
         let waits = trusted::waits_for_an_action(family);
-        if row.effect == Effect::Stop || (family == Family::Context && trusted::may_stop(name)) {
-            self.note_stop(expr.span);
-        }
-        // A thread or a future runs code that it was given earlier.
-        if family == Family::Future {
-            self.run_unread(expr.span);
+        // A stream's own `stop` is another effect, and leaves the context running.
+        if row.effect == Effect::Stop {
+            self.note_call(expr.span, Callee::Stop);
         }
         match row.effect {
             Effect::Lazy | Effect::Shuffle | Effect::Project if waits => {
@@ -365,14 +284,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     /// Evaluates the arguments of a method of Spark's, and runs its functions as tasks.
-    ///
-    /// It returns what the work needs, and what each argument brings to the elements of the result.
-    fn tasks(
-        &mut self,
-        receiver: &Value<'p>,
-        selection: Selection<'p>,
-        wanted: Wanted,
-    ) -> (Broadcasts, Vec<Value<'p>>) {
+    fn tasks(&mut self, receiver: &Value<'p>, selection: Selection<'p>, wanted: Wanted) -> Tasks<'p> {
         let given = self.values(selection.lists);
         let is_data = |value: &&Value| matches!(value.shape, Shape::Known { .. });
         let mut brought: Vec<_> = given.iter().filter(is_data).map(Value::element).collect();
@@ -401,12 +313,12 @@ impl<'p> Evaluator<'_, 'p> {
             }
         }
         self.hold_during(&Value::unknown().needing(&needs), selection.span());
-        (needs, brought)
+        Tasks { needs, brought, given }
     }
 
     fn transformation(&mut self, row: Method, receiver: &Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let (name, own) = (selection.name, receiver.element());
-        let (needs, brought) = self.tasks(receiver, selection, Wanted::Value);
+        let Tasks { needs, brought, given } = self.tasks(receiver, selection, Wanted::Value);
         let has_function = selection.arguments().count() == 1 || trusted::takes_partitions(name);
         let element = match brought.last() {
             Some(made)
@@ -438,7 +350,9 @@ impl<'p> Evaluator<'_, 'p> {
                 Value::known(row.result, Evaluation::Strict, lazy(receiver.family(), element).needing(&needs))
             }
             Family::Collection | Family::Option | Family::Unknown => Value::widen([&element]).needing(&needs),
-            family => lazy(family, element).needing(&needs),
+            family => {
+                Value { in_plan: in_plan(receiver, &given, family), ..lazy(family, element).needing(&needs) }
+            }
         }
     }
 
@@ -462,7 +376,7 @@ impl<'p> Evaluator<'_, 'p> {
             self.aggregate(receiver, selection)
         } else {
             let wanted = if row.result == Family::Scalar { Wanted::Nothing } else { Wanted::Value };
-            let (needs, brought) = self.tasks(receiver, selection, wanted);
+            let Tasks { needs, brought, .. } = self.tasks(receiver, selection, wanted);
             let element = receiver.element();
             let is_elements = matches!(selection.idiom(), Idiom::Collect | Idiom::Fetch | Idiom::First);
             let element = if is_elements { element } else { Value::widen(brought.iter().chain([&element])) };

@@ -1,5 +1,6 @@
-//! What stands in the way of a fix, and how the help says so.
+//! What keeps a fix from being safe, and how the help says so.
 
+use crate::model;
 use crate::source::Span;
 
 pub const AMBIGUOUS_LAYOUT: &str = "Scala 2 and Scala 3 read the indentation of the code here, or of code that it \
@@ -13,14 +14,12 @@ pub struct Obstacle {
     pub reason: Reason,
     /// The handle itself goes there, and not just work that holds it, so that code could destroy it.
     pub gives_handle: bool,
-    /// What goes there is surely an RDD, a Dataset or a closure that holds it.
-    pub gives_work: bool,
 }
 
 impl Obstacle {
     /// An obstacle to `destroy` alone.
     pub fn to_destroy(span: Span, reason: Reason) -> Obstacle {
-        Obstacle { span, reason, gives_handle: false, gives_work: false }
+        Obstacle { span, reason, gives_handle: false }
     }
 
     /// An obstacle to `unpersist` too.
@@ -37,8 +36,8 @@ pub enum Reason {
     Callback,
     /// An argument of such a function names it, and may be passed by name.
     ByName(String),
-    /// An implicit conversion of the project may be given it, or code that names it.
-    Converted(String),
+    /// An implicit class or an extension of the project has a method of this name.
+    Extension(String),
     /// The method may be a `Future`'s or a stream's, which runs its function later.
     UnknownReceiver(String),
     Overridden(String),
@@ -48,31 +47,19 @@ pub enum Reason {
     Cached,
     /// A variable that is declared outside the broadcast's block holds it.
     Outlives(String),
-    /// A holder of a known type goes into a field, or into a collection that is not the member's own.
+    /// A holder goes into a field, or into a collection that is not the member's own.
     Stored,
-    /// The same, for a value that only perhaps holds it.
-    PerhapsStored,
     Returned,
     Thrown,
     Implicit,
-    /// A class that is not modelled keeps it.
+    /// A constructor is given it, or a local class names it.
     Class(String),
-    /// The same, where the constructor has no code, and so only puts it into a field of the new object.
-    Wrapped(String),
     /// A variable has the old value, or work built from it, and is used after the assignment.
     StillHeld(String),
-    /// The variable may have a broadcast that the function did not make.
-    Foreign(String),
-    /// The clean-up method of its object may do more than release what was made for that object.
-    Cleanup(String),
     /// Spark would call `close()` on the value, which the program may still use.
     Closeable,
     PerhapsNotSparks,
-    MayBeNull,
-    Destroyed,
     Stopped,
-    /// Other files can get the handle in a field, and some file calls `destroy`.
-    Shared,
     /// Scala 2 and Scala 3 read the layout of some code differently, and its file does not show which it is.
     AmbiguousLayout,
     Unmodelled,
@@ -89,37 +76,29 @@ impl Reason {
                 "a Dataset that holds it stays cached, and Spark may compute that again".to_owned()
             }
             Reason::ByName(name) => format!("`{name}` may take its argument by name, and run it later"),
-            Reason::Converted(name) => {
-                format!("the implicit `{name}` may apply here, and keep what it is given")
+            Reason::Extension(name) => {
+                format!(
+                    "an implicit class or an extension has a `{name}` too, which may keep what it is given"
+                )
             }
             Reason::UnknownReceiver(name) => {
                 format!("`{name}` is called on a value of unknown type, and may run later")
             }
             Reason::Overridden(name) => format!("it reaches `{name}`, whose body a subclass may supply"),
             Reason::Started(name) => format!("`{name}` keeps or starts work that holds it"),
-            Reason::Outlives(name) => format!("`{name}` holds it, and is declared outside its block"),
-            Reason::Stored => "something that holds it is stored".to_owned(),
-            Reason::PerhapsStored => "something that may hold it is stored".to_owned(),
-            Reason::Returned => "something that holds it leaves its block as a result".to_owned(),
-            Reason::Thrown => "something that holds it is thrown".to_owned(),
+            Reason::Outlives(name) => format!("`{name}` may hold it, and is declared outside its block"),
+            Reason::Stored => "something that may hold it is stored".to_owned(),
+            Reason::Returned => "something that may hold it leaves its block as a result".to_owned(),
+            Reason::Thrown => "something that may hold it is thrown".to_owned(),
             Reason::Implicit => {
                 "any call may take it without naming it, through an implicit or an import".to_owned()
             }
             Reason::Class(name) if name.is_empty() => "an anonymous class holds it".to_owned(),
-            Reason::Class(name) | Reason::Wrapped(name) => {
-                format!("the class `{name}` holds it, in a way that the linter does not follow")
-            }
-            Reason::StillHeld(name) => format!("`{name}` still holds the old one"),
-            Reason::Foreign(name) => format!("`{name}` may have a broadcast that is someone else's"),
-            Reason::Cleanup(name) => format!("`{name}` may do more than release what its object made"),
+            Reason::Class(name) => format!("an object of the class `{name}` may keep it"),
+            Reason::StillHeld(name) => format!("`{name}` may still hold the old one"),
             Reason::Closeable => "its value may be `AutoCloseable`, which Spark would close".to_owned(),
-            Reason::PerhapsNotSparks => "nothing shows that this `broadcast` is Spark's".to_owned(),
-            Reason::MayBeNull => "the field's option may be null, or have null in it".to_owned(),
-            Reason::Destroyed => "other code may destroy it first".to_owned(),
-            Reason::Stopped => {
-                "its context may have stopped by then, or its thread been interrupted".to_owned()
-            }
-            Reason::Shared => "other files can get it from its field, and may destroy it".to_owned(),
+            Reason::PerhapsNotSparks => "`broadcast` is called on a value of unknown type".to_owned(),
+            Reason::Stopped => "this call may stop its context, after which a release throws".to_owned(),
             Reason::AmbiguousLayout => AMBIGUOUS_LAYOUT.to_owned(),
             Reason::Unmodelled => "it is used in a way that the linter does not model".to_owned(),
             Reason::Limit => "its uses are past the limit of the proof".to_owned(),
@@ -129,11 +108,11 @@ impl Reason {
     /// What the user can do to settle the doubt.
     pub fn remedy(&self) -> Option<String> {
         match self {
-            Reason::UnknownCallee(name) | Reason::ByName(name) | Reason::Overridden(name) => Some(format!(
-                "If `{name}` finishes its work before it returns, list it as `eager` under `[calls]` in broadcast-lint.toml"
-            )),
+            Reason::UnknownCallee(name) | Reason::ByName(name) | Reason::Overridden(name) => {
+                model::eager_advice(name)
+            }
             Reason::UnknownReceiver(_) | Reason::PerhapsNotSparks => {
-                Some("Declaring that value's type would settle it".to_owned())
+                Some("Declaring that value's type may settle it".to_owned())
             }
             _ => None,
         }

@@ -1,10 +1,9 @@
 //! What one pass of the proof finds out about each broadcast.
 
-use rustc_hash::FxHashMap;
-
 use super::obstacle::{Obstacle, Reason};
-use super::store::Address;
-use super::value::{Broadcasts, Ownership, Value};
+use super::stops::Callee;
+use super::value::{Broadcasts, Value};
+use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -13,8 +12,8 @@ use crate::syntax::tree::Verb;
 pub struct Release {
     pub span: Span,
     pub verb: Verb,
-    /// What else the same call may release.
-    pub ownership: Ownership,
+    /// The same call can release no broadcast that the member did not make.
+    pub is_own: bool,
 }
 
 /// All that happens to one broadcast. Each span lies in the member under proof.
@@ -22,10 +21,10 @@ pub struct Release {
 pub struct Uses {
     /// The evaluation reached the call that makes it.
     pub is_made: bool,
-    /// The call is on a value of unknown type, so it may be another library's `broadcast`.
-    pub is_guessed: bool,
-    /// Its `value` is read, or it is released, which shows that it is Spark's.
-    pub is_confirmed: bool,
+    /// The driver reads its value.
+    pub is_read_on_driver: bool,
+    /// The code of a task reads its value, whether or not a job runs that code.
+    pub is_read_in_task: bool,
     /// Each mention of a holder, and each call that is given one.
     pub mentions: Vec<Span>,
     /// The calls that run a job over it. Code that is not read counts for none.
@@ -36,25 +35,32 @@ pub struct Uses {
     pub carried_by: Option<Span>,
     /// The calls that evaluate a function or a later argument while they have a holder in hand.
     pub in_hand: Vec<Span>,
-    /// A call that caches a Dataset which holds it, and whether any such Dataset is unpersisted.
-    pub cached_at: Option<Span>,
-    pub is_uncached: bool,
+    /// The calls that cache a Dataset which holds it.
+    pub cached: Vec<CacheCall>,
+    /// The calls that unpersist such a Dataset.
+    pub uncached: Vec<CacheCall>,
+    /// For a cache, the broadcasts that a closure in its plan is sure to name.
+    pub in_plan: Broadcasts,
+}
+
+/// A call of `cache`, `persist` or `unpersist` on a Dataset.
+#[derive(Clone, Copy)]
+pub struct CacheCall {
+    pub span: Span,
+    /// The variable that it is called on, if the call stands in the member under proof.
+    pub receiver: Option<LocalId>,
 }
 
 #[derive(Default)]
-pub struct Record {
+pub struct Record<'p> {
     pub uses: Vec<Uses>,
-    /// The calls that may stop a context.
-    pub stops: Vec<Span>,
+    /// What the driver calls, of the project's code and of the methods that stop a context.
+    pub calls: Vec<(Span, Callee<'p>)>,
     /// The code that may be passed by name, so that the jobs in it are not known to have run.
     pub deferred: Vec<Span>,
-    /// The calls that may release a broadcast that is not under proof.
-    pub foreign_releases: Vec<Span>,
-    /// The calls that may release handles or lead to their release, and whether each receiver was of a type that does.
-    pub on_handles: FxHashMap<Address, bool>,
 }
 
-impl Record {
+impl Record<'_> {
     pub fn new(broadcasts: usize) -> Self {
         Record { uses: vec![Uses::default(); broadcasts], ..Record::default() }
     }
@@ -72,21 +78,12 @@ impl Record {
     /// `value` goes where the proof cannot follow.
     pub fn obstruct(&mut self, value: &Value, span: Span, reason: &Reason) {
         let handles = value.handles();
-        if matches!(reason, Reason::ByName(_) | Reason::Converted(_)) && value.is_holder() {
+        if matches!(reason, Reason::ByName(_)) && value.is_holder() {
             self.deferred.push(span);
         }
-        let reason = match reason {
-            Reason::Stored | Reason::Thrown if value.is_untyped() => &Reason::PerhapsStored,
-            sure => sure,
-        };
         for id in value.held().iter() {
-            let (uses, gives_handle) = (&mut self.uses[id.0], handles.iter().any(|handle| handle == id));
-            uses.obstacles.push(Obstacle {
-                span,
-                reason: reason.clone(),
-                gives_handle,
-                gives_work: !value.is_untyped() && (value.may_be_work() || value.has_function()),
-            });
+            let gives_handle = handles.iter().any(|handle| handle == id);
+            self.uses[id.0].obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle });
         }
     }
 }

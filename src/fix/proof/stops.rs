@@ -1,133 +1,129 @@
-//! Decides whether code that has no holder may stop the context, after which any release throws.
+//! Finds the calls that may stop the context, after which any release throws.
 //!
-//! The evaluation notes each `stop` that it meets. Besides, every name that [`super::stoppers`] has counts as one,
-//! unless a rule has cleared it. If a function value may stop the context, so does all code that is not read.
+//! Only resolved calls count. The evaluation of a function lists what it calls on the driver, and the search follows
+//! those lists, so code that the `try` does not lead to is never read.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluator::{Evaluator, Side};
-use super::functions::Passed;
-use super::store::address;
-use super::types;
-use super::value::{Shape, Value};
-use crate::model::{self, trusted};
-use crate::semantic::{Declaration, Definition, LocalId, Member, Owner, may_reach_word};
+use super::store::{Address, Frame, FrameId, address};
+use crate::ir::Calls;
+use crate::semantic::{Definition, Locals, Member, Owner, Symbols};
 use crate::source::Span;
-use crate::syntax::ItemKind;
-use crate::syntax::tree::{Binder, Expr, Kind};
+use crate::syntax::tree::{Expr, Kind};
 
-fn stops_or_closes(word: &str) -> bool {
-    trusted::may_stop(word) || trusted::may_close(word)
+/// The search reads so many functions for one call. Past that, the call may stop the context.
+const MAX_FUNCTIONS: usize = 1024;
+
+/// What a call on the driver runs.
+#[derive(Clone, Copy)]
+pub enum Callee<'p> {
+    /// The `stop` of a context, a session, or a value of unknown type.
+    Stop,
+    /// A method, a `lazy val`, or a field with a function in it.
+    Member(Member<'p>),
+    /// The statements of a class's body.
+    Constructor(Owner<'p>),
 }
 
-fn has_context(passed: &Passed) -> bool {
-    passed.iter().flatten().any(Value::has_context)
+/// What each piece of the project's code calls. All the proofs in one file share it.
+#[derive(Default)]
+pub struct CallGraph<'p>(RefCell<FxHashMap<Address, Rc<[Callee<'p>]>>>);
+
+impl<'p> Callee<'p> {
+    fn address(self) -> Address {
+        match self {
+            Callee::Stop => std::ptr::null(),
+            Callee::Constructor(class) => address(class.header()),
+            Callee::Member(member) => match member.definition {
+                Definition::Def(_, signature) => address(signature),
+                Definition::Let(binding) => address(binding),
+                Definition::Parameter(parameter) => address(parameter),
+            },
+        }
+    }
+
+    /// The statements that it runs, and the class that they stand in.
+    fn code(self) -> Option<(Owner<'p>, Vec<&'p Expr>)> {
+        match self {
+            Callee::Stop => None,
+            Callee::Constructor(class) => Some((class, class.initializers())),
+            Callee::Member(member) => {
+                let (owner, file) = (member.owner, member.owner.file);
+                let statement = match member.definition {
+                    Definition::Def(..) => super::definition_of(owner, member.function()?)?,
+                    Definition::Let(binding) => {
+                        file.statements(file.item_at(binding.value.as_ref()?.span.start)?).first()?
+                    }
+                    Definition::Parameter(_) => return None,
+                };
+                Some((owner, vec![statement]))
+            }
+        }
+    }
 }
 
-/// Which words count: `close` is too common to, unless the code was given a context.
-fn stop_words(passed: &Passed) -> fn(&str) -> bool {
-    if has_context(passed) { stops_or_closes } else { trusted::may_stop }
+impl<'p> CallGraph<'p> {
+    pub fn may_stop(&self, symbols: &Symbols<'p>, calls: &Calls, callee: Callee<'p>) -> bool {
+        let (mut todo, mut seen) = (VecDeque::from([callee]), FxHashSet::default());
+        while let Some(callee) = todo.pop_front() {
+            if matches!(callee, Callee::Stop) || seen.len() > MAX_FUNCTIONS {
+                return true;
+            }
+            if seen.insert(callee.address()) {
+                let mut known = self.0.borrow_mut();
+                todo.extend(
+                    known
+                        .entry(callee.address())
+                        .or_insert_with(|| callees_of(symbols, calls, callee))
+                        .iter(),
+                );
+            }
+        }
+        // Nothing that was seen leads to a stop, so no later search needs to go past it.
+        self.0.borrow_mut().extend(seen.into_iter().map(|code| (code, Rc::default())));
+        false
+    }
+}
+
+fn callees_of<'p>(symbols: &Symbols<'p>, calls: &Calls, callee: Callee<'p>) -> Rc<[Callee<'p>]> {
+    let Some((owner, statements)) = callee.code() else { return Rc::default() };
+    let Some(span) = statements.iter().map(|it| it.span).reduce(Span::cover) else { return Rc::default() };
+    let function = if let Kind::Def(function) = &statements[0].kind { Some(&**function) } else { None };
+    let locals = function.map_or_else(|| Locals::of_members(&statements), Locals::of_function);
+    let mut evaluator =
+        Evaluator::new(symbols, calls, &[], Frame::root(owner, locals, (callee.address(), span)));
+    let is_settled = evaluator.settle(|evaluator| match function {
+        Some(function) => evaluator.run_for_any_caller(function, statements[0]),
+        None => evaluator.members(&statements),
+    });
+    if !is_settled {
+        return Rc::new([Callee::Stop]);
+    }
+    evaluator.record.calls.iter().map(|&(_, callee)| callee).collect()
 }
 
 impl<'p> Evaluator<'_, 'p> {
-    /// Notes `expr`, which has just been evaluated, if it may mean code that stops the context.
-    pub fn check_for_a_stop(&mut self, expr: &'p Expr) {
-        let (Some(stoppers), Side::Driver) = (self.stoppers, self.side) else { return };
-        let is_cleared = self.cleared.remove(&address(expr));
-        if (stoppers.is_anywhere && matches!(expr.kind, Kind::Call(_)))
-            || (!is_cleared && stoppers.has_expr(expr, self.owner().file))
-        {
-            self.note_stop(expr.span);
+    /// Notes that the code at `span` runs `callee`. A task has no context to stop.
+    pub fn note_call(&mut self, span: Span, callee: Callee<'p>) {
+        if self.side == Side::Driver && self.typing_depth == 0 {
+            self.record.calls.push((self.place(span), callee));
         }
     }
 
-    /// `expr` is a row of the table, or something else whose own rule notes any stop.
-    pub fn clear(&mut self, expr: &'p Expr) {
-        self.cleared.insert(address(expr));
-    }
-
-    /// Clears a use of `members`, if neither they, their overrides nor the making of their object may stop.
-    pub fn clear_members(&mut self, members: &[Member<'p>], name: &str, expr: &'p Expr) {
-        let Some(stoppers) = self.stoppers.filter(|it| it.has_expr(expr, self.owner().file)) else { return };
-        let may_stop = |member: &Member<'p>| {
-            let overrides = self.symbols.overrides(member.owner, *member, name).members;
-            stoppers.has_name(member.owner.name(), member.owner.file)
-                || overrides.iter().chain([member]).any(|it| stoppers.has_member(it.owner, name))
-        };
-        if !members.iter().any(may_stop) {
-            self.clear(expr);
+    /// The function or the `lazy val` at `code`, in the member under proof, makes its calls where it is used.
+    pub fn note_calls_of(&mut self, code: Span, frame: FrameId, used_at: Span) {
+        if frame == FrameId::ROOT && !self.place(used_at).contains(code) {
+            let inside = self.record.calls.iter().filter(|(span, _)| code.contains(*span));
+            let mut callees: Vec<_> = inside.map(|&(_, callee)| callee).collect();
+            self.spend(self.record.calls.len() / 8);
+            callees.sort_by_key(|callee| callee.address());
+            callees.dedup_by_key(|callee| callee.address());
+            callees.into_iter().for_each(|callee| self.note_call(used_at, callee));
         }
-    }
-
-    /// A local stops the context if to use it may run code of its definition that does. A `def` is read instead.
-    pub fn check_local_for_a_stop(&mut self, local: LocalId, value: &Value<'p>, expr: &'p Expr) {
-        self.clear(expr);
-        let (Some(stoppers), Declaration::Statement(definition)) =
-            (self.stoppers, self.current().locals.get(local).declaration)
-        else {
-            return;
-        };
-        let is_lazy = !matches!(definition.binder(), Some(Binder::Val | Binder::Var));
-        let is_inert = value.shape == Shape::Scalar
-            || value.has_context()
-            || trusted::waits_for_an_action(value.family());
-        if matches!(definition.kind, Kind::Def(_)) || (!is_lazy && is_inert) {
-            return;
-        }
-        if is_lazy {
-            self.run_unread(expr.span);
-        }
-        let is_within = |stop: &Span| self.current().entry.is_none() && definition.span.contains(*stop);
-        if (is_lazy && self.record.stops.iter().any(is_within)) || stoppers.has_local(definition) {
-            self.note_stop(expr.span);
-        }
-    }
-
-    /// The code at `span` runs code that is not read, which may call any function value.
-    pub fn run_unread(&mut self, span: Span) {
-        if self.side == Side::Driver && self.stoppers.is_some_and(|it| it.has_function) {
-            self.note_stop(span);
-        }
-    }
-
-    /// The method's body is worth evaluating. In Spark's own source nearly every body leads to some `stop`, so there
-    /// only those that are given a context, stand in this file or have the word are read.
-    pub fn is_read_for_a_stop(&self, method: Member<'p>, passed: &Passed<'p>) -> bool {
-        !model::is_sparks_package(method.owner.package())
-            || has_context(passed)
-            || std::ptr::eq(method.owner.file, self.owner().file)
-            || method.words().any(stops_or_closes)
-    }
-
-    /// An override of the method may stop the context, or the method itself may close it under a wider type.
-    pub fn stops_unseen(&self, method: Member<'p>, passed: &Passed<'p>) -> bool {
-        let (Some(signature), true) = (method.signature(), self.is_read_for_a_stop(method, passed)) else {
-            return false;
-        };
-        let overrides = self.symbols.overrides(method.owner, method, &signature.name).members;
-        let is_hidden = passed.iter().zip(&signature.parameters).any(|(value, parameter)| {
-            let declared =
-                parameter.declared.as_ref().map(|ty| types::declared(self.symbols, method.owner, ty));
-            value.as_ref().is_some_and(Value::has_context) && !declared.is_some_and(|it| it.has_context())
-        });
-        let mut bodies = overrides.into_iter().chain(is_hidden.then_some(method));
-        bodies.any(|body| may_reach_word(body.owner.file, body.text(), stop_words(passed)))
-    }
-
-    pub fn constructor_may_stop(&self, class: Owner<'p>, passed: &Passed<'p>) -> bool {
-        let items = class.items().iter().map(|&item| &class.file.items()[item]);
-        let mut code = items.filter(|item| matches!(item.kind, ItemKind::Value | ItemKind::Statement));
-        !model::is_sparks_package(class.package())
-            && code.any(|item| may_reach_word(class.file, class.file.slice(item.span), stop_words(passed)))
-    }
-
-    /// The field is a `lazy val` or a function, so its code runs when it is used, and that code may stop the context.
-    pub fn field_may_stop(&self, field: Member<'p>) -> bool {
-        let Definition::Let(binding) = field.definition else { return false };
-        binding.value.as_ref().is_some_and(|code| {
-            let runs_later = binding.binder == Binder::Lazy || code.as_lambda().is_some();
-            runs_later
-                && code
-                    .find(|part| part.as_call().is_some_and(|call| trusted::may_stop(&call.name)))
-                    .is_some()
-        })
     }
 }

@@ -54,10 +54,6 @@ pub enum Cell {
     This(FrameId),
     /// The result of a function, or the running total of a fold.
     Result(FrameId, Address),
-    /// A field of the object that the frame constructs.
-    Field(FrameId, Address),
-    /// All that the constructor of that frame has put into fields.
-    Content(FrameId),
 }
 
 /// What a frame is made for.
@@ -86,10 +82,6 @@ impl<'p> Store<'p> {
             cells: FxHashMap::default(),
             has_grown: false,
         }
-    }
-
-    pub fn forget_values(&mut self) {
-        self.cells.clear();
     }
 
     pub fn frame(&self, id: FrameId) -> &Frame<'p> {
@@ -149,14 +141,6 @@ impl<'p> Store<'p> {
         *known = joined;
         self.has_grown |= grows;
         grows
-    }
-
-    /// The fields of the objects that were made, by their constructor's frame and their definition.
-    pub fn fields(&self) -> impl Iterator<Item = ((FrameId, Address), &Value<'p>)> {
-        self.cells.iter().filter_map(|(cell, value)| match *cell {
-            Cell::Field(frame, field) => Some(((frame, field), value)),
-            _ => None,
-        })
     }
 
     /// The variables of the member under proof, and what they hold.

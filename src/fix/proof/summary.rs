@@ -5,22 +5,21 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::obstacle::{Obstacle, Reason};
-use super::record::{Record, Release};
-use super::store::{Address, FrameId, address};
-use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Instance, Ownership, Shape, Value};
+use super::record::{CacheCall, Record, Release};
+use super::stops::Callee;
+use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Ownership, Shape, Value};
 use crate::ir::Step;
 use crate::model::Family;
-use crate::semantic::{Declaration, LocalId, Locals, Owner};
+use crate::semantic::{Declaration, LocalId, Locals};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Expr, Parameter};
+use crate::syntax::tree::{Binder, Expr};
 
 pub struct Proof<'p> {
     /// The call that makes each broadcast.
     calls: Vec<Span>,
-    record: Record,
+    record: Record<'p>,
     locals: Rc<Locals<'p>>,
     variables: FxHashMap<LocalId, Value<'p>>,
-    fields: FxHashMap<(FrameId, Address), Value<'p>>,
     /// For each broadcast, the variables that hold it.
     holders: Vec<Vec<LocalId>>,
 }
@@ -34,6 +33,11 @@ pub struct UseSummary {
     /// Those in the block.
     pub jobs: Vec<Span>,
     pub releases: Vec<Release>,
+    /// The driver reads a value, or a job runs a task that does.
+    pub is_read: bool,
+    /// The calls that cache a Dataset which holds one of them, and those that unpersist such a Dataset.
+    pub cached: Vec<CacheCall>,
+    pub uncached: Vec<CacheCall>,
     in_hand: Vec<Span>,
     holders: Vec<LocalId>,
 }
@@ -52,35 +56,45 @@ impl UseSummary {
 impl<'p> Proof<'p> {
     pub(super) fn new(
         calls: Vec<Span>,
-        record: Record,
+        mut record: Record<'p>,
         locals: Rc<Locals<'p>>,
         variables: FxHashMap<LocalId, Value<'p>>,
-        fields: FxHashMap<(FrameId, Address), Value<'p>>,
     ) -> Self {
         let mut holders = vec![Vec::new(); calls.len()];
         for (&local, value) in &variables {
             value.held().iter().for_each(|BroadcastId(id)| holders[id].push(local));
         }
-        Proof { calls, record, locals, variables, fields, holders }
+        record.calls.sort_by_key(|&(span, _)| span.end);
+        Proof { calls, record, locals, variables, holders }
     }
 
     pub fn locals(&self) -> &Locals<'p> {
         &self.locals
     }
 
-    /// The calls that may stop a context.
-    pub fn stops(&self) -> &[Span] {
-        &self.record.stops
+    /// What the driver calls within `span`, in the order in which those calls end.
+    pub(super) fn calls_within(&self, span: Span) -> &[(Span, Callee<'p>)] {
+        let after = |offset| self.record.calls.partition_point(|(call, _)| call.end <= offset);
+        &self.record.calls[after(span.start)..after(span.end)]
     }
 
-    /// The calls that release something which the member did not make.
-    pub fn foreign_releases(&self) -> &[Span] {
-        &self.record.foreign_releases
+    /// The calls that made the broadcasts which a closure in the plan of the cache at `site` is sure to name.
+    pub fn broadcasts_in_plan(&self, site: Span) -> Vec<Span> {
+        let cache = self.calls.binary_search_by_key(&site.end, |call| call.end).ok();
+        let broadcasts = cache.iter().flat_map(|&id| self.record.uses[id].in_plan.iter());
+        broadcasts.map(|BroadcastId(id)| self.calls[id]).collect()
     }
 
-    /// `call` releases a handle, or tests or gathers some, each time that it was seen to run.
-    pub fn is_on_handles(&self, call: &Expr) -> bool {
-        self.record.on_handles.get(&address(call)) == Some(&true)
+    /// The variable has a number, a string or a truth.
+    pub fn is_scalar(&self, variable: LocalId) -> bool {
+        self.variables.get(&variable).is_some_and(|value| value.shape == Shape::Scalar)
+    }
+
+    /// No type is a member of the variable's value, as `graph.Node` is of `graph`.
+    pub fn has_no_type_members(&self, variable: LocalId) -> bool {
+        self.variables.get(&variable).is_some_and(|value| {
+            !value.is_untyped() && !matches!(value.shape, Shape::Instance(_) | Shape::Library(_))
+        })
     }
 
     /// The calls that made the broadcasts which a release of `path` in a variable may reach.
@@ -102,53 +116,16 @@ impl<'p> Proof<'p> {
                     },
                     Step::Element,
                 ) => Some(&**element),
-                (Shape::Instance(instance), Step::Field(name)) => self.case_field(instance, name),
                 _ => None,
             }
         })?;
-        match &part.shape {
-            Shape::Handle(handle) => Some(handle.clone()),
-            // An object with a clean-up method is a handle of what it owns.
-            Shape::Instance(object) if !object.owned.is_empty() => {
-                let ownership = if object.may_be_null { Ownership::OwnOrNull } else { Ownership::Own };
-                Some(Handle { of: object.owned.clone(), ownership, content: Rc::default() })
-            }
-            _ => None,
-        }
-    }
-
-    /// A field of a case class that any code can read, and none can assign.
-    fn case_field(&self, instance: &Instance<'p>, name: &str) -> Option<&Value<'p>> {
-        let header = instance.class.header();
-        let is_plain =
-            |it: &&Parameter| it.name() == name && it.list == 0 && !it.mutable && !it.modifiers.restricted;
-        let field = header
-            .parameters
-            .iter()
-            .find(is_plain)
-            .filter(|_| header.modifiers.case && !instance.may_be_null)?;
-        if let [frame] = instance.constructors[..] { self.fields.get(&(frame, address(field))) } else { None }
-    }
-
-    /// The class of the object in a variable, if the proof saw it made.
-    pub fn class_in(&self, variable: LocalId) -> Option<Owner<'p>> {
-        if let Shape::Instance(object) = &self.variables.get(&variable)?.shape {
-            Some(object.class)
-        } else {
-            None
-        }
+        if let Shape::Handle(handle) = &part.shape { Some(handle.clone()) } else { None }
     }
 
     pub fn is_collection(&self, variable: LocalId) -> bool {
         self.variables
             .get(&variable)
             .is_some_and(|value| matches!(value.family(), Family::Collection | Family::Iterator))
-    }
-
-    /// The calls that made the handles which a variable may have.
-    pub fn handles_in(&self, variable: LocalId) -> Vec<Span> {
-        let handles = self.variables.get(&variable).map(Value::handles).unwrap_or_default();
-        handles.iter().map(|BroadcastId(id)| self.calls[id]).collect()
     }
 
     pub fn ownership(&self, variable: LocalId, path: &[Step]) -> Ownership {
@@ -163,9 +140,6 @@ impl<'p> Proof<'p> {
         let mut broadcasts = Vec::new();
         for &site in sites {
             match self.calls.binary_search_by_key(&site.end, |call| call.end) {
-                Ok(id) if self.record.uses[id].is_guessed && !self.record.uses[id].is_confirmed => {
-                    summary.obstacles.push(Obstacle::to_any_release(site, Reason::PerhapsNotSparks))
-                }
                 Ok(id) if self.record.uses[id].is_made => broadcasts.push(BroadcastId(id)),
                 _ => summary.obstacles.push(Obstacle::to_any_release(site, Reason::Unmodelled)),
             }
@@ -175,8 +149,9 @@ impl<'p> Proof<'p> {
         for id in broadcasts.iter() {
             let uses = &self.record.uses[id.0];
             summary.obstacles.extend(uses.obstacles.iter().cloned());
-            let cached = uses.cached_at.filter(|_| !uses.is_uncached);
-            summary.obstacles.extend(cached.map(|span| Obstacle::to_destroy(span, Reason::Cached)));
+            summary.is_read |= uses.is_read_on_driver || (uses.is_read_in_task && !uses.jobs.is_empty());
+            summary.cached.extend(&uses.cached);
+            summary.uncached.extend(&uses.uncached);
             summary.mentions.extend(uses.mentions.iter().filter(|&&span| scope.contains(span)));
             let is_deferred = |job: Span| self.record.deferred.iter().any(|code| code.contains(job));
             summary.jobs.extend(uses.jobs.iter().filter(|&&span| scope.contains(span) && !is_deferred(span)));

@@ -36,7 +36,9 @@ fn declared_within<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, ty: &'p Type, de
             of_family(family, &name, element)
         }
         TypeKind::Class(class) => Value::instance_of(class),
-        TypeKind::Library(path) if path.qualifier().is_empty() => Value::unknown(),
+        TypeKind::Library(path) if path.qualifier().is_empty() && !trusted::may_be_closeable(path.name()) => {
+            Value::unknown()
+        }
         TypeKind::Library(path) => Shape::Library(path).into(),
         TypeKind::Unknown => Value::unknown(),
     }
@@ -58,7 +60,7 @@ pub fn vacant<'p>(declared: &Value<'p>) -> Value<'p> {
     match &declared.shape {
         Shape::Handle(handle) => Shape::Handle(Handle { ownership: Ownership::Own, ..handle.clone() }).into(),
         Shape::Known { family, evaluation, element } => Value::known(*family, *evaluation, vacant(element)),
-        Shape::Unknown { .. } => Value::default(),
+        Shape::Unknown(_) => Value::default(),
         _ => declared.clone(),
     }
 }
@@ -95,10 +97,10 @@ pub fn refined<'p>(value: Value<'p>, declared: &Value<'p>) -> Value<'p> {
     match (&value.shape, &declared.shape) {
         (Shape::Never, _) => vacant(declared),
         (Shape::Null, _) => value.join(&vacant(declared)),
-        (_, Shape::Unknown { .. }) => value,
+        (_, Shape::Unknown(_)) => value,
         (Shape::Scalar, Shape::Scalar) => Value::scalar(),
-        (Shape::Unknown { .. } | Shape::Library(_), _) if !value.is_holder() => declared.clone(),
-        (Shape::Unknown { .. }, Shape::Known { family, evaluation, .. }) => {
+        (Shape::Unknown(_) | Shape::Library(_), _) if !value.is_holder() => declared.clone(),
+        (Shape::Unknown(_), Shape::Known { family, evaluation, .. }) => {
             Value::known(*family, *evaluation, value.clone()).needing(&value.needs)
         }
         (
@@ -107,8 +109,9 @@ pub fn refined<'p>(value: Value<'p>, declared: &Value<'p>) -> Value<'p> {
         ) => {
             let at_least =
                 if *admitted == Evaluation::Lazy { Evaluation::StrictAsMade } else { Evaluation::Strict };
-            Value::known(*family, at_least.max(*evaluation), refined(Value::clone(element), wanted))
-                .needing(&value.needs)
+            let typed =
+                Value::known(*family, at_least.max(*evaluation), refined(Value::clone(element), wanted));
+            Value { shape: typed.shape, ..value }
         }
         (Shape::Tuple(parts), Shape::Tuple(wanted)) if parts.len() == wanted.len() => {
             Value::tuple(parts.iter().zip(wanted.iter()).map(|(part, wanted)| refined(part.clone(), wanted)))

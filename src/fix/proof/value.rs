@@ -58,6 +58,8 @@ pub struct Value<'p> {
     pub shape: Shape<'p>,
     /// The broadcasts that its own code or lineage needs, apart from what its parts hold.
     pub needs: Broadcasts,
+    /// The broadcasts that a closure in its plan names on every path. No plan that was built before them equals it.
+    pub in_plan: Broadcasts,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -88,11 +90,8 @@ pub enum Shape<'p> {
     Instance(Instance<'p>),
     /// A package, or a library's object or instance that the table does not have.
     Library(LibraryPath),
-    /// Anything. `first_guess` is the call on a receiver of unknown type that the value descends from.
-    Unknown {
-        handles: Broadcasts,
-        first_guess: Option<Node<'p>>,
-    },
+    /// Anything, which may have these handles in it.
+    Unknown(Broadcasts),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,40 +127,12 @@ pub struct Handle<'p> {
     pub content: Rc<Value<'p>>,
 }
 
-/// An object of one of the project's classes.
-#[derive(Clone, PartialEq)]
+/// An object of one of the project's classes. One that was given a holder is [`Shape::Unknown`] instead.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Instance<'p> {
     pub class: Owner<'p>,
     /// It is no instance of a subclass.
     pub is_exact: bool,
-    /// The frames of the constructors that may have made it, sorted. There are none if its constructor was not run.
-    pub constructors: SmallVec<[FrameId; 1]>,
-    pub handles: Broadcasts,
-    /// The broadcasts that its clean-up method releases, if every object that it may be was made for the member.
-    pub owned: Broadcasts,
-    pub may_be_null: bool,
-}
-
-impl<'p> Instance<'p> {
-    pub fn of(class: Owner<'p>, is_exact: bool) -> Self {
-        let (constructors, handles, owned) = Default::default();
-        Instance { class, is_exact, constructors, handles, owned, may_be_null: false }
-    }
-
-    fn join(&self, other: &Self) -> Self {
-        let mut constructors = [&self.constructors[..], &other.constructors[..]].concat();
-        constructors.sort_unstable();
-        constructors.dedup();
-        let is_owned = !self.owned.is_empty() && !other.owned.is_empty();
-        Instance {
-            class: self.class,
-            is_exact: self.is_exact && other.is_exact,
-            constructors: constructors.into(),
-            handles: self.handles.with(&other.handles),
-            owned: if is_owned { self.owned.with(&other.owned) } else { Broadcasts::default() },
-            may_be_null: self.may_be_null || other.may_be_null,
-        }
-    }
 }
 
 pub struct Method<'p> {
@@ -178,7 +149,7 @@ impl PartialEq for Method<'_> {
 
 impl<'p> From<Shape<'p>> for Value<'p> {
     fn from(shape: Shape<'p>) -> Self {
-        Value { shape, needs: Broadcasts::default() }
+        Value { shape, ..Value::default() }
     }
 }
 
@@ -201,7 +172,7 @@ impl<'p> Value<'p> {
         for part in parts {
             (handles, needs) = (handles.with(&part.handles()), needs.with(&part.held()));
         }
-        Value { shape: Shape::Unknown { handles, first_guess: None }, needs }
+        Value::from(Shape::Unknown(handles)).needing(&needs)
     }
 
     pub fn known(family: Family, evaluation: Evaluation, element: Value<'p>) -> Self {
@@ -223,7 +194,7 @@ impl<'p> Value<'p> {
     /// An object of `class` or of a subclass, which holds nothing.
     pub fn instance_of(class: Owner<'p>) -> Self {
         let is_exact = class.kind() != crate::syntax::TemplateKind::Class;
-        Shape::Instance(Instance::of(class, is_exact)).into()
+        Shape::Instance(Instance { class, is_exact }).into()
     }
 
     pub fn needing(mut self, more: &Broadcasts) -> Self {
@@ -252,9 +223,7 @@ impl<'p> Value<'p> {
     /// The broadcasts that whoever has this value can release.
     pub fn handles(&self) -> Broadcasts {
         let own = match &self.shape {
-            Shape::Handle(Handle { of: handles, .. })
-            | Shape::Instance(Instance { handles, .. })
-            | Shape::Unknown { handles, .. } => handles.clone(),
+            Shape::Handle(Handle { of: handles, .. }) | Shape::Unknown(handles) => handles.clone(),
             _ => Broadcasts::default(),
         };
         self.parts().iter().fold(own, |all, part| all.with(&part.handles()))
@@ -292,18 +261,6 @@ impl<'p> Value<'p> {
             || self.parts().iter().any(Value::is_strict_only_as_made)
     }
 
-    /// It may be an RDD, a Dataset or the like, or have one in it.
-    pub fn may_be_work(&self) -> bool {
-        match self.shape {
-            Shape::Known {
-                family: Family::Rdd | Family::Dataset | Family::Grouped | Family::Writer | Family::Graph,
-                ..
-            }
-            | Shape::Unknown { first_guess: Some(_), .. } => true,
-            _ => self.parts().iter().any(Value::may_be_work),
-        }
-    }
-
     pub fn has_function(&self) -> bool {
         self.is_function() || self.parts().iter().any(Value::has_function)
     }
@@ -316,7 +273,7 @@ impl<'p> Value<'p> {
 
     /// Nothing is known of its type.
     pub fn is_untyped(&self) -> bool {
-        matches!(self.shape, Shape::Unknown { .. } | Shape::Never | Shape::Null)
+        matches!(self.shape, Shape::Unknown(_) | Shape::Never | Shape::Null)
     }
 
     /// What one of its elements holds, once it is computed.
@@ -371,9 +328,6 @@ impl<'p> Value<'p> {
             (Shape::Null, Shape::Tuple(_)) | (Shape::Tuple(_), Shape::Null) => {
                 return Value::widen([self, other]);
             }
-            (Shape::Null, Shape::Instance(instance)) | (Shape::Instance(instance), Shape::Null) => {
-                Shape::Instance(Instance { may_be_null: true, ..instance.clone() })
-            }
             (Shape::Null, shape) | (shape, Shape::Null) => shape.clone(),
             (Shape::Handle(first), Shape::Handle(second)) => Shape::Handle(Handle {
                 of: first.of.with(&second.of),
@@ -394,15 +348,17 @@ impl<'p> Value<'p> {
             (Shape::Returning(first), Shape::Returning(second)) => {
                 Shape::Returning(Rc::new(first.join(second)))
             }
-            (Shape::Instance(first), Shape::Instance(second))
-                if first.class == second.class
-                    && first.constructors.is_empty() == second.constructors.is_empty() =>
-            {
-                Shape::Instance(first.join(second))
+            (Shape::Instance(first), Shape::Instance(second)) if first.class == second.class => {
+                Shape::Instance(Instance { class: first.class, is_exact: false })
             }
             _ => return Value::widen([self, other]),
         };
-        Value { shape, needs: self.needs.with(&other.needs) }
+        let in_plan = match (&self.shape, &other.shape) {
+            (Shape::Never, _) => other.in_plan.clone(),
+            (_, Shape::Never) => self.in_plan.clone(),
+            _ => self.in_plan.iter().filter(|id| other.in_plan.0.contains(id)).collect(),
+        };
+        Value { shape, needs: self.needs.with(&other.needs), in_plan }
     }
 
     /// Its type alone, for a value that was made by code that is not under proof.
@@ -423,7 +379,7 @@ impl<'p> Value<'p> {
             Shape::Returning(result) => Value::returning(result.erased(at_least)),
             Shape::Closure { .. } | Shape::Method(_) => Value::returning(Value::unknown()),
             Shape::Instance(instance) => Value::instance_of(instance.class),
-            Shape::Never | Shape::Null | Shape::Unknown { .. } => Value::unknown(),
+            Shape::Never | Shape::Null | Shape::Unknown(_) => Value::unknown(),
         }
     }
 }

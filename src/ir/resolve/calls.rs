@@ -54,14 +54,18 @@ pub enum Target<'p> {
 }
 
 impl<'p> Resolver<'_, 'p> {
-    fn is_configured(self, site: CallSite<'p>) -> bool {
-        site.call.is_some_and(|call| call.name == site.name) && self.callees.calls().describes(site.name)
+    /// `target`, unless `[calls]` describes the method. A row of the table wins over that, and a guess does not.
+    fn or_configured(self, target: Target<'p>, site: CallSite<'p>) -> Target<'p> {
+        let is_listed =
+            site.call.is_some_and(|call| call.name == site.name) && self.callees.calls().describes(site.name);
+        let is_tabled =
+            matches!(target, Target::Acquire | Target::Release(_) | Target::Read | Target::Row(_));
+        if is_listed && !is_tabled { Target::Configured } else { target }
     }
 
     /// What the call of a definition that needs no receiver is.
     pub fn static_target(self, term: &Term<'p>, site: CallSite<'p>) -> Target<'p> {
-        match term {
-            _ if self.is_configured(site) => Target::Configured,
+        let target = match term {
             Term::Members(class, members) => match self.row_in_spark(*class, site) {
                 Some(target) => target,
                 None if details::is_logging(site.name) => Target::Row(Method::INSPECT),
@@ -77,7 +81,8 @@ impl<'p> Resolver<'_, 'p> {
             }
             Term::Library(path) => self.library_target(path, site),
             Term::Unknown => Target::Unknown,
-        }
+        };
+        self.or_configured(target, site)
     }
 
     /// In Spark's own source, the table speaks for the members that it has.
@@ -148,10 +153,11 @@ impl<'p> Resolver<'_, 'p> {
 
     /// What the call is, on a receiver whose [`Resolver::receiver_type`] is `ty`.
     pub fn target(self, ty: &Ty<'p>, site: CallSite<'p>) -> Target<'p> {
+        self.or_configured(self.member_target(ty, site), site)
+    }
+
+    fn member_target(self, ty: &Ty<'p>, site: CallSite<'p>) -> Target<'p> {
         let (name, arity, family) = (site.name, site.arity(), ty.family());
-        if self.is_configured(site) {
-            return Target::Configured;
-        }
         if let Ty::Class(class) = *ty {
             let members = self.symbols().members(class, name);
             if !members.is_empty() {
