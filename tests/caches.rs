@@ -37,7 +37,11 @@ fn a_cache_has_its_own_keys_and_is_in_every_format() {
     for format in ["human", "short", "sarif", "github", "gitlab", "checkstyle"] {
         scratch.run(&["--caches", "--format", format]).exits(1).prints("cache-leak").prints("never frees");
     }
-    scratch.run(&["--caches", "--fix"]).exits(0).says("1 cache and fixed 1 file: no findings left");
+    scratch.run(&["--caches", "--fix"]).exits(1).says("1 with --fix --unsafe-fixes");
+    scratch
+        .run(&["--caches", "--fix", "--unsafe-fixes"])
+        .exits(0)
+        .says("1 cache and fixed 1 file: no findings left");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 //! A case is a Scala file, or a folder `corpus/GROUP/NAME`. Each line that must get a finding ends in
 //! `// want RULE`, and no other line may get one, but for the [`SIDE_NOTES`].
 //!
-//! Where `NAME.scala.fixed` stands beside a file, `--fix` must produce it. To add one, create it empty;
-//! `BLESS=1 cargo test --test corpus` rewrites them all.
+//! Where `NAME.scala.fixed` stands beside a file, `--fix` must produce it, and with `--unsafe-fixes` it must produce
+//! `NAME.scala.unsafe`. To add one, create it empty; `BLESS=1 cargo test --test corpus` rewrites them all.
 
 mod common;
 mod support;
@@ -184,6 +184,55 @@ fn each_fix_applied_alone_removes_its_finding_and_adds_no_error() {
 }
 
 #[test]
+fn no_fix_adds_an_unpersist_of_a_broadcast_and_each_unsafe_one_names_a_line() {
+    let cases = corpus_and_examples();
+    let mut faults = Vec::new();
+    for (case, all) in cases.iter().zip(batch(&cases).check()) {
+        for found in all.iter().filter(|found| found.rule.starts_with("leak")) {
+            let before = &case.project[&found.file];
+            let Some(after) = found.fixed_alone(before) else { continue };
+            if after.matches("unpersist").count() > before.matches("unpersist").count() {
+                faults.push(format!("{}: its fix unpersists", place(case, &found.file, found.line)));
+            }
+            let names_a_line = text(&found.json["help"]).contains("not proved safe: ");
+            if names_a_line != (found.json["fix"]["safety"] == "unsafe") {
+                faults
+                    .push(format!("{}: its help does not fit its fix", place(case, &found.file, found.line)));
+            }
+        }
+    }
+    assert_none(&faults);
+}
+
+#[test]
+fn calls_is_suggested_only_for_a_method_that_the_table_lacks() {
+    let uses = [
+        ("Warehouse.publish(tagged)", true),
+        ("Warehouse.model().fit(tagged)", false),
+        ("tagged.localCheckpoint()", false),
+        ("new Warehouse(tagged)", false),
+        ("Warehouse(tagged)", false),
+        ("Warehouse.queue <<< tagged", false),
+        ("Warehouse.wrap(shared).value", true),
+    ];
+    for (code, is_suggested) in uses {
+        for ending in ["", "; ()"] {
+            let job = format!(
+                "import org.apache.spark.sql.DataFrame\nimport org.example.Warehouse\n\
+                 object Job {{\n  def run(rows: DataFrame) = {{\n    \
+                 val shared = rows.sparkSession.sparkContext.broadcast(1)\n    \
+                 val tagged = rows.filter(_.getInt(0) > shared.value)\n    {code}{ending}\n  }}\n}}\n"
+            );
+            let found = Batch::of([alone(&job)]).check().remove(0);
+            let help = text(&found[0].json["help"]);
+            assert!(is_suggested || !help.contains("[calls]"), "{code}{ending}: {help}");
+            assert!(!help.contains("If `value`"), "{code}{ending}: {help}");
+            assert!(!code.contains("publish") || help.contains("If `publish` keeps nothing"), "{help}");
+        }
+    }
+}
+
+#[test]
 fn a_case_marked_no_fix_gets_no_patch() {
     let mut cases = corpus();
     cases.retain(|case| case.unfixable_files().next().is_some());
@@ -207,12 +256,21 @@ fn a_case_marked_no_fix_gets_no_patch() {
 
 #[test]
 fn fixed_text_equals_the_file_beside_the_case() {
-    let golden = |case: &Case, file: &str| case.folder.join(format!("{file}.fixed"));
+    assert_fixed_texts("fixed", &["--fix"]);
+}
+
+#[test]
+fn text_with_unsafe_fixes_equals_the_file_beside_the_case() {
+    assert_fixed_texts("unsafe", &["--fix", "--unsafe-fixes"]);
+}
+
+fn assert_fixed_texts(extension: &str, options: &[&str]) {
+    let golden = |case: &Case, file: &str| case.folder.join(format!("{file}.{extension}"));
     let mut cases = corpus();
     cases.retain(|case| case.project.keys().any(|file| golden(case, file).exists()));
     let batch = batch(&cases);
-    batch.run(&["--fix"]);
-    let (mut unmatched, mut faults) = (files_under(&repository().join("corpus"), &["fixed"]), Vec::new());
+    batch.run(options);
+    let (mut unmatched, mut faults) = (files_under(&repository().join("corpus"), &[extension]), Vec::new());
     for (case, project) in cases.iter().zip(batch.read()) {
         for (file, fixed) in project.iter().filter(|(file, _)| golden(case, file).exists()) {
             let path = golden(case, file);

@@ -11,7 +11,7 @@ from linter import diagnostics
 
 LEAKS = {"leak", "leak-on-path", "leak-on-overwrite", "leak-on-exception"}
 MARKER = re.compile(r"// want ([a-z|-]+)")
-ORIGINAL, FIXED = "original", "fixed"
+ORIGINAL, FIXED, UNSAFE = "original", "fixed", "unsafe"
 
 
 class Case(NamedTuple):
@@ -62,7 +62,7 @@ def versions(case: Case, linter: str | None) -> dict[str, str]:
     if linter:
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch) / f"{case.name}.scala"
-            for label, options in (FIXED, ["--fix"]), ("unsafe", ["--fix", "--unsafe-fixes"]):
+            for label, options in (FIXED, ["--fix"]), (UNSAFE, ["--fix", "--unsafe-fixes"]):
                 file.write_bytes(case.text.encode())
                 diagnostics(linter, file.parent, [*options, file.name])
                 found.setdefault(file.read_bytes().decode(), label)

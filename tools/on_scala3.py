@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cases import FIXED, read_cases, versions, write_versions
+from cases import read_cases, versions, write_versions
 from jvm import TIMEOUT_SECONDS
 
 
@@ -22,9 +22,9 @@ def main() -> None:
 
     cases = read_cases(args.cases)
     texts = {case.name: versions(case, args.fix) for case in cases}
-    unfixed = [case.name for case in cases if args.fix and case.needs_fix and FIXED not in texts[case.name]]
+    unfixed = [case.name for case in cases if args.fix and case.needs_fix and len(texts[case.name]) == 1]
     for name in unfixed:
-        print(f"{name}: --fix changed nothing")
+        print(f"{name}: no fix changed it")
     # The compiler brings its own standard library.
     jars = [str(jar) for jar in args.jars.resolve().glob("*.jar") if not jar.name.startswith("scala-library")]
     with tempfile.TemporaryDirectory() as sources, tempfile.TemporaryDirectory() as classes:

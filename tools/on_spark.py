@@ -2,19 +2,20 @@
 """Run cases on real Spark, on loopback, and check their markers and the linter's fixes against what happens.
 
 A case is an object, named as its file, with `run(sc, n)`: n = 0 is the normal path, 1 the early exit and 2 the
-failing job. No fix may change an outcome, or add an `unpersist` that frees nothing. `--fix` must mend every leak,
-except in a case that begins with a `// no fix` comment, which it must leave as it is.
+failing job. Every fix must compile, and no safe one may change an outcome or add an `unpersist` that frees nothing.
+With the unsafe ones, every leak must be mended with no change of outcome, except in a case that begins with a
+`// no fix` comment, which `--fix` must leave as it is.
 """
 
 import argparse
 import sys
 from pathlib import Path
 
-from cases import FIXED, ORIGINAL, Case, read_cases, versions
+from cases import FIXED, ORIGINAL, UNSAFE, Case, read_cases, versions
 from harness import run_all
 from verdicts import Run, adds_idle_unpersist, changes, marker_faults, still_leaks
 
-LEAST_DESTROYED = 0.75  # `unpersist` needs less proof, so without this floor a fixer could pass by never destroying
+LEAST_SAFE = 0.75  # without this floor a fixer could pass by calling every fix unsafe
 
 
 def faults_of(case: Case, labels: list[str], runs: dict[str, list[Run]], *, checks_markers: bool) -> list[str]:
@@ -27,6 +28,8 @@ def faults_of(case: Case, labels: list[str], runs: dict[str, list[Run]], *, chec
         faults.append(f"BAD CASE: n = 0 must be the normal path, but it {before[0].outcome}")
     for label in labels:
         after = runs.get(f"{label}.{case.name}")
+        if after and label == UNSAFE and not (checks_markers and case.needs_fix):
+            continue
         faults += [f"BROKEN ({label}): {fault}" for fault in (changes(before, after) if after else ["no compile"])]
     if FIXED in labels and case.forbids_fix:
         faults.append("FIXED, though it is marked `// no fix`")
@@ -37,19 +40,20 @@ def faults_of(case: Case, labels: list[str], runs: dict[str, list[Run]], *, chec
 
 def report_mending(cases: list[Case], runs: dict[str, list[Run]], faulty: set[str]) -> bool:
     leaking = [case for case in cases if case.needs_fix]
-    mended = destroyed = 0
+    mended = safely = 0
     for case in leaking:
         if case.name in faulty:
             continue
         before = runs[f"{ORIGINAL}.{case.name}"]
-        after = runs.get(f"{FIXED}.{case.name}", before)
+        fixed = runs.get(f"{FIXED}.{case.name}", before)
+        after = runs.get(f"{UNSAFE}.{case.name}", fixed)
         if still_leaks(case, before, after):
-            print(f"{case.name}: STILL LEAKS after --fix:", *after)
+            print(f"{case.name}: STILL LEAKS after every fix:", *after)
         else:
             mended += 1
-            destroyed += all(run.undestroyed == len(run.unreleased) for run in after)
-    print(f"{mended} of {len(leaking)} leaking cases mended, {destroyed} by destroy (at least {LEAST_DESTROYED:.0%})")
-    return mended == len(leaking) and destroyed >= LEAST_DESTROYED * len(leaking)
+            safely += not still_leaks(case, before, fixed)
+    print(f"{mended} of {len(leaking)} leaking cases mended, {safely} by safe fixes (at least {LEAST_SAFE:.0%})")
+    return mended == len(leaking) and safely >= LEAST_SAFE * len(leaking)
 
 
 def main() -> None:

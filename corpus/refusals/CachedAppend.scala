@@ -1,4 +1,4 @@
-// To append to its input computes the cached join again.
+// no fix: to append to its input computes the cached join again.
 import org.apache.spark.SparkContext
 import org.apache.spark.sql.{Column, DataFrame, Dataset, SparkSession}
 import org.apache.spark.sql.functions.{col, udf}

@@ -1,4 +1,4 @@
-// The value is closeable, and comes out of a `synchronized` block.
+// no fix: the value is closeable, and comes out of a `synchronized` block.
 import org.apache.spark.SparkContext
 
 object CloseSync {

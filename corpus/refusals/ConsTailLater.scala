@@ -1,4 +1,4 @@
-// `#::` takes the tail by name.
+// no fix: `#::` takes the tail by name.
 import org.apache.spark.SparkContext
 
 object ConsTailLater {

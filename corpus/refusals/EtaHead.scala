@@ -1,4 +1,4 @@
-// `head` becomes a function, which runs its job later.
+// no fix: `head` becomes a function, which runs its job later.
 import org.apache.spark.SparkContext
 import org.apache.spark.sql.{Column, SparkSession}
 import org.apache.spark.sql.functions.{col, lit, udf}

@@ -1,4 +1,4 @@
-// In Scala 2.12 the method becomes a function, which runs later.
+// no fix: in Scala 2.12 the method becomes a function, which runs later.
 import org.apache.spark.SparkContext
 
 object EtaLocalDef {

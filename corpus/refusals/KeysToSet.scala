@@ -1,4 +1,4 @@
-// In Scala 2.12 `toSet` returns the same lazy key set.
+// no fix: in Scala 2.12 `toSet` returns the same lazy key set.
 import org.apache.spark.SparkContext
 
 object KeysToSet {

@@ -1,4 +1,4 @@
-// A local class keeps the object around it.
+// no fix: a local class keeps the object around it.
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.broadcast.Broadcast

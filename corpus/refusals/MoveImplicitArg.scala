@@ -1,4 +1,4 @@
-// The helper takes an implicit that a `finally` would not see.
+// no fix: the helper takes an implicit that a `finally` would not see.
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 

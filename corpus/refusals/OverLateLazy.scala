@@ -1,4 +1,4 @@
-// The `lazy val` is forced above its definition.
+// no fix: the `lazy val` is forced above its definition.
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD

@@ -1,4 +1,4 @@
-// The saved model has the handle.
+// no fix: the saved model has the handle.
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 

@@ -1,4 +1,4 @@
-// A stream's `append` takes its argument by name.
+// no fix: a stream's `append` takes its argument by name.
 import org.apache.spark.SparkContext
 
 object StreamAppendTask {

@@ -1,4 +1,4 @@
-// `to` makes a lazy list of the string.
+// no fix: `to` makes a lazy list of the string.
 import org.apache.spark.SparkContext
 
 object StringToLazy {

@@ -1,4 +1,4 @@
-// The symbol becomes a column, which holds the UDF.
+// no fix: the symbol becomes a column, which holds the UDF.
 import org.apache.spark.SparkContext
 import org.apache.spark.sql.{Column, SparkSession}
 import org.apache.spark.sql.functions.{col, lit, udf}

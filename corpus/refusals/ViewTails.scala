@@ -1,4 +1,4 @@
-// The tails of a view are views.
+// no fix: the tails of a view are views.
 import org.apache.spark.SparkContext
 
 object ViewTails {

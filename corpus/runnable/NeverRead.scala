@@ -1,3 +1,4 @@
+// no fix: nothing reads the broadcast.
 import org.apache.spark.SparkContext
 import org.apache.spark.rdd.RDD
 

@@ -1,3 +1,4 @@
+// no fix: only a plain statement moves into a `finally`.
 import org.apache.spark.SparkContext
 
 object OptionReleasedAfterJob {

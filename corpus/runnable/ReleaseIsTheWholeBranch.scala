@@ -1,3 +1,4 @@
+// no fix: the release is all that its branch does.
 import org.apache.spark.SparkContext
 
 object ReleaseIsTheWholeBranch {

@@ -1,3 +1,4 @@
+// no fix: a `try` would take in the tail call.
 import org.apache.spark.SparkContext
 import scala.annotation.tailrec
 

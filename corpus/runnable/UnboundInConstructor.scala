@@ -1,3 +1,4 @@
+// no fix: the broadcast has no name.
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 

@@ -175,7 +175,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
     /// What the help adds when there is no fix, or when the fix is unsafe.
     pub fn caveat(&self, mended: Option<&Mended>, refusal: Option<&Refusal>) -> String {
         let (opening, refusal) = match (mended.and_then(|mended| mended.doubt.as_ref()), refusal) {
-            (Some(doubt), _) => ("The fix is unsafe", doubt),
+            (Some(doubt), _) => ("That is not proved safe", doubt),
             (None, Some(refusal)) => ("There is no fix", refusal),
             (None, None) => return String::new(),
         };

@@ -104,7 +104,7 @@ impl<'p> Symbols<'p> {
             .get((class, name.to_owned()), Overrides::default(), || self.find_overrides(class, name))
     }
 
-    fn find_overrides(&self, class: Owner<'p>, name: &str) -> Overrides<'p> {
+    pub(super) fn find_overrides(&self, class: Owner<'p>, name: &str) -> Overrides<'p> {
         let (mut found, inherited) = (Overrides::default(), self.ancestors(class));
         let (mut classes, mut next, mut opened, mut searched) = (vec![class], 0, 0, Vec::new());
         while let Some(&parent) = classes.get(next) {

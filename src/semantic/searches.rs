@@ -36,10 +36,11 @@ impl<'p> Symbols<'p> {
     /// `class`, one of its parents or one of its subclasses may be `AutoCloseable`.
     pub fn may_be_closeable(&self, class: Owner<'p>) -> bool {
         let closes = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::may_be_closeable(path.name()));
-        let is_heir = |method: Member<'p>| self.ancestors(method.owner).contains(&class);
+        let of_heirs = self.find_overrides(class, trusted::CLOSE);
         !self.members(class, trusted::CLOSE).is_empty()
             || self.outside_parents(class).iter().any(closes)
-            || (!self.library.extending(class.name()).is_empty() && self.any_method(trusted::CLOSE, is_heir))
+            || !of_heirs.members.is_empty()
+            || of_heirs.is_open
             || self.has_closeable_local_class()
     }
 

@@ -8,8 +8,17 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-# The type of the work, and how it is made from the RDD `numbers`.
-KINDS = {"rdd": ("RDD[Int]", "numbers"), "dataset": ("Dataset[Int]", "numbers.toDS()")}
+# The type of the work, how it is made from the RDD `numbers`, and the statements that make `source` of `input`.
+# Only the last kind can get a safe fix, since a closure over a new broadcast makes its plan unlike any other.
+KINDS = {
+    "rdd": ("RDD[Int]", "numbers", ["val source = input"]),
+    "dataset": ("Dataset[Int]", "numbers.toDS()", ["val source = input"]),
+    "dataset over a broadcast": (
+        "Dataset[Int]",
+        "numbers.toDS()",
+        ["val floor = spark.sparkContext.broadcast(0)", "val source = input.filter(_ > floor.value)"],
+    ),
+}
 
 # Statements that leave a cached `rows`. The caller has cached `shared`, and has not cached `source`.
 ACQUIRES = {
@@ -80,7 +89,7 @@ object NAME {
   private def size(work: TYPE): Long = work.count()
   private def defer(value: => Long): () => Long = () => value
 
-  def work(source: TYPE, shared: TYPE, n: Int): () => Long = {
+  def work(input: TYPE, shared: TYPE, n: Int): () => Long = {
 BODY
   }
 
@@ -112,8 +121,8 @@ def cache_programs(seed: int) -> Iterator[CacheProgram]:
         kind, acquire, shape, descent = (dice.choice(list(table)) for table in (KINDS, ACQUIRES, SHAPES, DESCENTS))
         # The places that finish their work are the ones that get a fix, so half of the programs have one.
         place = dice.choice(list(PLACES)[: 4 if number % 2 else None])
-        body = "\n".join(f"    {line}" for line in [*ACQUIRES[acquire], *SHAPES[shape], *PLACES[place]])
-        name, (work, source) = f"Cache{number}", KINDS[kind]
+        name, (work, source, opening) = f"Cache{number}", KINDS[kind]
+        body = "\n".join(f"    {line}" for line in [*opening, *ACQUIRES[acquire], *SHAPES[shape], *PLACES[place]])
         text = TEMPLATE.replace("BODY", body.replace("WORK", DESCENTS[descent]))
         text = text.replace("NAME", name).replace("TYPE", work).replace("SOURCE", source)
         yield CacheProgram(name, ", ".join([kind, acquire, shape, descent, place]), text)

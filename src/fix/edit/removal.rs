@@ -192,7 +192,7 @@ impl<'p> Writer<'_, 'p> {
                 }
             }
             // A branch, or a call such as `Try { … }`, would be left with nothing to do.
-            Some((depth, _)) if self.is_emptied(chain[depth + 1], &removed.spans) => return None,
+            Some((depth, _)) if self.is_emptied(chain[depth + 1].peeled(), &removed.spans) => return None,
             _ => {}
         }
         let siblings = chain.len().checked_sub(2).map_or(&[][..], |parent| statements(chain[parent]));

@@ -7,6 +7,7 @@ use super::evaluator::{Evaluator, Side, Wanted};
 use super::functions::fit;
 use super::obstacle::Reason;
 use super::record::Release;
+use super::stops::Callee;
 use super::store::{FrameId, address};
 use super::types;
 use super::value::{Broadcasts, Evaluation, Handle, Node, Ownership, Shape, Value};
@@ -240,7 +241,13 @@ impl<'p> Evaluator<'_, 'p> {
             Term::Members(through, members) => {
                 self.call_project(&Value::instance_of(through), &members, selection)
             }
-            Term::Object(object) => self.apply_lists(Value::instance_of(object), lists, expr),
+            Term::Object(object) => {
+                // Its first use runs its statements, unless those are a program's or have led here.
+                if !object.is_app() && self.owner().enclosing().all(|outer| outer != object) {
+                    self.note_call(expr.span, Callee::Constructor(object));
+                }
+                self.apply_lists(Value::instance_of(object), lists, expr)
+            }
             Term::Constructor(class) if !lists.is_empty() => self.construct(class, lists, expr),
             _ => self.call_unknown(&Value::unknown(), name, lists, expr),
         }
@@ -433,6 +440,10 @@ impl<'p> Evaluator<'_, 'p> {
                 self.symbols.select(&Term::Object(class), name)
         {
             return self.term(term, selection);
+        }
+        // `total += x` may stand for `total = total + x`.
+        for operator in name.strip_suffix('=').map(|it| self.symbols.members(class, it)).unwrap_or_default() {
+            self.note_call(expr.span, Callee::Member(operator));
         }
         let inherited = self.symbols.outside_parents(class).into_iter().find_map(|parent| match parent {
             TypeKind::Known(family, _) => Some(family),

@@ -2,6 +2,7 @@
 
 use super::evaluator::{Evaluator, Wanted};
 use super::obstacle::Reason;
+use super::stops::Callee;
 use super::store::{Cell, FrameId};
 use super::value::{BroadcastId, Evaluation, Shape, Value};
 use crate::model::{Family, Idiom, trusted};
@@ -278,21 +279,25 @@ impl<'p> Evaluator<'_, 'p> {
     fn extract(&mut self, name: &'p str, value: &Value<'p>, user: &'p Expr) -> Value<'p> {
         let extractor = self.local_named(user, name);
         self.mention(&extractor, user.span);
+        let term = self.symbols.resolve_term(self.owner(), user.span.start, name);
+        let methods = match term {
+            Term::Object(object) => {
+                ["unapply", "unapplySeq"].map(|it| self.symbols.members(object, it)).concat()
+            }
+            _ => Vec::new(),
+        };
+        methods.iter().for_each(|&method| self.note_call(user.span, Callee::Member(method)));
         if !value.is_holder() && !extractor.is_holder() && !trusted::extracts_elements(name) {
             return Value::unknown();
         }
         let is_modelled = self.current().locals.resolve(user, name).is_none()
-            && match self.symbols.resolve_term(self.owner(), user.span.start, name) {
+            && match term {
                 // A part may be `rest @ _*`, which is as lazy as the whole.
                 Term::Library(_) if trusted::extracts_elements(name) => {
                     return value.taken_element().needing(&value.needs);
                 }
                 Term::Library(_) => matches!(Idiom::of(name), Idiom::Deconstruct | Idiom::Empty),
-                Term::Constructor(_) => true,
-                Term::Object(object) => {
-                    self.symbols.members(object, "unapply").is_empty()
-                        && self.symbols.members(object, "unapplySeq").is_empty()
-                }
+                Term::Constructor(_) | Term::Object(_) => methods.is_empty(),
                 _ => false,
             };
         let part = Value::widen([value, &extractor]);

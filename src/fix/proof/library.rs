@@ -117,6 +117,9 @@ impl<'p> Evaluator<'_, 'p> {
             self.note_caching(&receiver, selection);
         }
         match model::method_of(family, name, selection.arity()) {
+            Some(row) if is_local(family) && row.result == Family::Dataset => {
+                self.transformation(row, &receiver, selection)
+            }
             Some(row) if is_local(family) => self.collection_row(row, receiver, selection),
             Some(row) if family == Family::Scalar => {
                 // A symbol or a string may have been converted to a column, whose method of this name builds work.

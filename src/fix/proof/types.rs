@@ -81,7 +81,7 @@ pub fn needs_conversion(value: &Value, declared: &Value) -> bool {
         (Shape::Known { .. } | Shape::Handle(_) | Shape::Tuple(_), Shape::Instance(_) | Shape::Scalar)
         | (Shape::Handle(_), Shape::Known { .. } | Shape::Returning(_) | Shape::Tuple(_))
         | (Shape::Known { .. } | Shape::Instance(_) | Shape::Scalar | Shape::Tuple(_), Shape::Handle(_))
-        | (Shape::Scalar, Shape::Known { .. } | Shape::Instance(_))
+        | (Shape::Scalar, Shape::Known { .. } | Shape::Instance(_) | Shape::Returning(_))
         | (Shape::Instance(_), Shape::Scalar) => true,
         // A lambda that stands for a trait has that trait's other methods too.
         (Shape::Instance(_), Shape::Known { .. })
