@@ -30,7 +30,7 @@ use self::plan::ReleasePlan;
 pub use self::proof::{CallGraph, Prover};
 use self::proof::{Proof, Reason};
 pub use self::refusal::Refusal;
-use self::safety::Doubt;
+use self::safety::{Doubt, Exits};
 use crate::analysis::{Analysed, Analyzer, Subject, Verdict};
 use crate::finding::{Fix, Safety};
 use crate::ir::{Callees, NodeId};
@@ -177,7 +177,7 @@ impl<'s, 'p> Planner<'s, 'p> {
             mention.start >= span.end && !summary.releases.iter().any(|it| it.span.contains(*mention))
         };
         summary.obstacles.is_empty()
-            && self.staying_cache(&summary).is_none()
+            && self.staying_cache(&summary, Exits::Ordinary).is_none()
             && summary.releases.iter().all(|release| release.verb == Verb::Unpersist && release.is_own)
             && !summary.mentions.iter().any(is_elsewhere)
     }

@@ -41,7 +41,10 @@ impl<'p> Planner<'_, 'p> {
             return Err(Refusal::new(span, "the old one may already be destroyed here"));
         }
         if subjects.iter().any(|&subject| self.outcome(subject).replaced[&node].needed) {
-            return Err(Refusal::new(span, "something still needs the old one after the assignment"));
+            return Err(Refusal::still_needed(
+                span,
+                "something still needs the old one after the assignment",
+            ));
         }
         let has_object = self.analysed.subjects.iter().any(|made| {
             let is_inside = |site: &Site| {

@@ -210,7 +210,7 @@ impl<'p> Planner<'_, 'p> {
             outcome.reach.filter(|reach| reach.end > body.span().end).map(|reach| Span::at(reach.end));
         let escape = outcome.escape.filter(|_| outcome.surely_escapes).map(|node| self.analysed.span(node));
         later.or(escape).map_or(Ok(()), |span| {
-            Err(Refusal::new(span, "work that holds it is still used after its block"))
+            Err(Refusal::still_needed(span, "work that holds it is still used after its block"))
         })
     }
 

@@ -13,17 +13,23 @@ pub struct Refusal {
     pub reason: String,
     /// A sentence that says what would settle it.
     pub remedy: Option<String>,
+    /// Something still needs the broadcast, so the usual advice would crash the program too.
+    pub is_still_needed: bool,
 }
 
 impl Refusal {
     pub(super) fn new(span: Span, reason: &str) -> Self {
-        Refusal { span, reason: reason.to_owned(), remedy: None }
+        Refusal { span, reason: reason.to_owned(), remedy: None, is_still_needed: false }
+    }
+
+    pub(super) fn still_needed(span: Span, reason: &str) -> Self {
+        Refusal { is_still_needed: true, ..Refusal::new(span, reason) }
     }
 }
 
 impl From<&Obstacle> for Refusal {
     fn from(obstacle: &Obstacle) -> Self {
-        Refusal { span: obstacle.span, reason: obstacle.reason.clause(), remedy: obstacle.reason.remedy() }
+        Refusal { remedy: obstacle.reason.remedy(), ..Refusal::new(obstacle.span, &obstacle.reason.clause()) }
     }
 }
 

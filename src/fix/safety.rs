@@ -11,6 +11,15 @@ use crate::syntax::tree::{Binder, Expr, Kind, Verb};
 
 pub type Doubt = Option<Refusal>;
 
+/// The ways out of a block on which a release runs.
+#[derive(Clone, Copy)]
+pub enum Exits {
+    /// Those on which nothing fails.
+    Ordinary,
+    /// A failure too, as for a release in a `finally`.
+    All,
+}
+
 /// The obstacle that tells the reader most: the first that has a cause, or else the first.
 pub fn foremost<'e>(obstacles: impl IntoIterator<Item = &'e Obstacle>) -> Doubt {
     obstacles.into_iter().min_by_key(|obstacle| obstacle.reason == Reason::Unmodelled).map(Refusal::from)
@@ -59,18 +68,18 @@ impl<'p> Planner<'_, 'p> {
     /// The author's `destroy` moves into a `finally`, where it also runs on the paths that skipped it.
     pub(super) fn of_moved_destroy(&self, summary: &UseSummary, site: Span) -> Doubt {
         foremost(&summary.obstacles)
-            .or_else(|| self.staying_cache(summary))
+            .or_else(|| self.staying_cache(summary, Exits::All))
             .or_else(|| (!summary.is_read).then(|| Refusal::new(site, NEVER_READ)))
     }
 
     /// A cached Dataset that holds the broadcast, and that is not unpersisted before it.
     ///
     /// Spark plans such a Dataset again when its source is written to, and a destroyed broadcast then fails the write.
-    pub(super) fn staying_cache(&self, summary: &UseSummary) -> Doubt {
+    pub(super) fn staying_cache(&self, summary: &UseSummary, exits: Exits) -> Doubt {
         let is_released = |cached: &&CacheCall| {
             self.names_of_cached(cached).into_iter().any(|name| {
                 let mut releases = summary.uncached.iter().filter(|release| release.receiver == Some(name));
-                releases.any(|release| self.always_follows(cached.span, release.span))
+                releases.any(|release| self.always_follows(cached.span, release.span, exits))
             })
         };
         let staying = summary.cached.iter().find(|cached| !is_released(cached))?;
@@ -93,8 +102,8 @@ impl<'p> Planner<'_, 'p> {
         call.receiver.into_iter().chain(defined).filter(is_fixed).collect()
     }
 
-    /// Whenever the call at `first` has run, the one at `second` does too, unless something fails in between.
-    fn always_follows(&self, first: Span, second: Span) -> bool {
+    /// Whenever the call at `first` has run, the one at `second` does too.
+    fn always_follows(&self, first: Span, second: Span, exits: Exits) -> bool {
         let mut own = self.code.scopes(second);
         let shared = own.iter().rposition(|outer| outer.span.contains(first));
         let Some(block) = shared.map(|depth| own[depth]) else { return false };
@@ -110,10 +119,18 @@ impl<'p> Planner<'_, 'p> {
         let end = own.iter().find(|outer| is_in_finally(outer)).map_or(second.start, |it| it.span.start);
         let repeats =
             self.code.scopes(first).iter().any(|outer| outer.may_repeat() && !outer.span.contains(second));
+        let is_skipped = || match exits {
+            Exits::Ordinary => self.code.has_jump(Span::new(first.end, end)),
+            Exits::All => {
+                let mut may_fail = false;
+                block.each_child(&mut |it| may_fail |= first.end < it.span.end && it.span.start < end);
+                may_fail
+            }
+        };
         first.end <= end
             && matches!(block.kind, Kind::Block(_) | Kind::Try(_))
             && is_unconditional
             && !repeats
-            && (is_in_finally(block) || !self.code.has_jump(Span::new(first.end, end)))
+            && (is_in_finally(block) || !is_skipped())
     }
 }

@@ -93,9 +93,8 @@ pub struct Cached {
 /// Whose RDD or plan it is that a site caches.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Plan {
-    /// The function has just built it, in the same expression or in the `val` that the call is on. The span has
-    /// the step that made it new, as in `filter(…)`.
-    New(Span),
+    /// The function has just built it, in the same expression or in the `val` that the call is on.
+    New,
     /// It is a table, which is cached for later queries by its name.
     Table,
     /// It is, or is a part of, something that outlives the function.

@@ -9,6 +9,9 @@ use crate::semantic::Owner;
 use crate::source::{Source, Span};
 use crate::syntax::tree::Verb;
 
+/// The advice for a broadcast that a release in this place would take from a job.
+pub const RELEASE_LATER: &str = "do not release it here, but after the last job that needs it";
+
 /// One broadcast of one function, about to be reported.
 pub struct ReportContext<'s, 'p> {
     pub source: &'s Source,
@@ -162,6 +165,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
                 format!("move {call} into a `finally`, so that every exit runs it")
             }
             Some(_) => format!("call {call} in a `finally` around the last job that uses it"),
+            None if refusal.as_ref().is_some_and(|it| it.is_still_needed) => RELEASE_LATER.to_owned(),
             None if kept.is_some() => {
                 format!("start a `try` right after it is made, and call {call} in its `finally` only")
             }

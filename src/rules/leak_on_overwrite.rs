@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::context::ReportContext;
+use super::context::{RELEASE_LATER, ReportContext};
 use super::{Function, chain};
 use crate::analysis::{Again, Subject, Verdict};
 use crate::finding::{Diagnostic, Label, Rule};
@@ -36,9 +36,12 @@ pub fn check<'p>(function: &Function<'_, 'p>) -> Vec<Diagnostic> {
             (None, Err(_)) => "release".to_owned(),
         };
         let caveat = context.caveat(mended.as_ref().ok(), mended.as_ref().err());
-        diagnostic.help = Some(format!(
-            "keep the old one in a `val`, assign the new one, then {release} the old one{caveat}"
-        ));
+        diagnostic.help = Some(match &mended {
+            Err(refusal) if refusal.is_still_needed => format!("{RELEASE_LATER}{caveat}"),
+            _ => {
+                format!("keep the old one in a `val`, assign the new one, then {release} the old one{caveat}")
+            }
+        });
         diagnostic.fix = mended.ok().map(|mended| mended.fix);
         diagnostic
     });

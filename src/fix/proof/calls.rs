@@ -270,7 +270,10 @@ impl<'p> Evaluator<'_, 'p> {
             Some((family, row)) if !receiver.is_holder() => {
                 self.row(row, Value::known(family, Evaluation::Lazy, Value::unknown()), selection)
             }
-            _ if self.calls.describes(name) => self.call_unknown(receiver, name, lists, expr),
+            // `[calls]` names no class, so it speaks for a method of the project only if that has no body.
+            _ if self.calls.describes(name) && members.iter().all(|it| it.function().is_none()) => {
+                self.call_unknown(receiver, name, lists, expr)
+            }
             _ => self.call_members(receiver, members, name, lists, expr),
         }
     }

@@ -226,7 +226,8 @@ impl<'p> Evaluator<'_, 'p> {
             is_mutable || (member.declared_type().is_none() && self.is_overridable(receiver, member, name));
         let ty =
             self.field_type(member, if is_replaceable { Evaluation::Lazy } else { Evaluation::Strict }, span);
-        if is_lazy || ty.has_function() {
+        // A value of a library's type may be code too, as a `PartialFunction` or a `Runnable` is.
+        if is_lazy || ty.has_function() || ty.is_untyped() || matches!(ty.shape, Shape::Library(_)) {
             self.note_dispatch(receiver, member, name, span);
         }
         ty.needing(&receiver.held())

@@ -73,7 +73,7 @@ impl Reason {
             Reason::UnknownCallee(name) => format!("it reaches `{name}`, which the linter cannot read"),
             Reason::Callback => "it reaches a function value, which the linter cannot read".to_owned(),
             Reason::Cached => {
-                "a Dataset that holds it stays cached, and Spark may compute that again".to_owned()
+                "a Dataset that holds it may stay cached, as after a failure, and Spark may compute that again".to_owned()
             }
             Reason::ByName(name) => format!("`{name}` may take its argument by name, and run it later"),
             Reason::Extension(name) => {
@@ -108,9 +108,7 @@ impl Reason {
     /// What the user can do to settle the doubt.
     pub fn remedy(&self) -> Option<String> {
         match self {
-            Reason::UnknownCallee(name) | Reason::ByName(name) | Reason::Overridden(name) => {
-                model::eager_advice(name)
-            }
+            Reason::UnknownCallee(name) | Reason::ByName(name) => model::eager_advice(name),
             Reason::UnknownReceiver(_) | Reason::PerhapsNotSparks => {
                 Some("Declaring that value's type may settle it".to_owned())
             }

@@ -39,7 +39,7 @@ impl<'p> Evaluator<'_, 'p> {
         expr: &'p Expr,
     ) -> Value<'p> {
         let row = model::method(Family::Unknown, name, lists.first().map_or(0, Vec::len));
-        if row.is_none() && self.calls.describes(name) {
+        if row.is_none() && !trusted::starts_a_thread(name) && self.calls.describes(name) {
             return self.configured(receiver, name, lists, expr);
         }
         let is_bare = matches!(&receiver.shape, Shape::Library(path) if path.qualifier().is_empty());

@@ -19,8 +19,8 @@ use crate::syntax::tree::{Call, Expr, Kind, Literal, Verb};
 /// What lowering remembers for the sake of caches.
 #[derive(Default)]
 pub struct CacheNotes<'p> {
-    /// The calls whose result is a new RDD or plan, each with the step that made it new.
-    new_plans: FxHashMap<*const Expr, Span>,
+    /// The calls whose result is a new RDD or plan.
+    new_plans: FxHashSet<*const Expr>,
     /// The family that each name is taken to have, by the methods that are called on it.
     families: FxHashMap<&'p str, Family>,
     /// The name that each call's value is given.
@@ -148,9 +148,9 @@ impl<'p> Lowering<'_, 'p> {
         let is_part = made.and_then(Expr::as_call).is_some_and(|it| {
             caches::gives_a_part(&it.name) && it.receiver.as_ref().and_then(Expr::as_name).is_some()
         });
-        let plan = match made.and_then(|made| self.cache_notes.new_plans.get(&std::ptr::from_ref(made))) {
+        let plan = match made {
             _ if is_table => Plan::Table,
-            Some(&step) => Plan::New(step),
+            Some(made) if self.cache_notes.new_plans.contains(&std::ptr::from_ref(made)) => Plan::New,
             _ if is_part || self.out.outlives(var) => Plan::Outer,
             _ => Plan::Unknown,
         };
@@ -210,10 +210,10 @@ impl<'p> Lowering<'_, 'p> {
                 }));
         let plans = &mut self.cache_notes.new_plans;
         let inherited = site.receiver().filter(|_| caches::keeps_novelty(site.name));
-        let inherited =
-            inherited.and_then(|receiver| plans.get(&std::ptr::from_ref(receiver.peeled())).copied());
-        let step = is_new.then(|| Span::new(call.name_span.start, site.expr.span.end)).or(inherited);
-        plans.extend(step.map(|step| (std::ptr::from_ref(site.expr), step)));
+        if is_new || inherited.is_some_and(|receiver| plans.contains(&std::ptr::from_ref(receiver.peeled())))
+        {
+            plans.insert(std::ptr::from_ref(site.expr));
+        }
     }
 
     /// How lazy work holds a cache of its receiver, where `inherited` is how it holds a broadcast.
