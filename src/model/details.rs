@@ -196,6 +196,11 @@ pub fn takes_function(name: &str) -> bool {
     matches!(name, "foreach" | "foreachEntry" | "forEach" | "forall")
 }
 
+/// `implicitly[SparkContext]` gives a value of the type that it names.
+pub fn summons(name: &str) -> bool {
+    matches!(name, "implicitly" | "summon")
+}
+
 /// `a -> b`
 pub fn makes_pair(name: &str) -> bool {
     name == "->"

@@ -104,7 +104,8 @@ impl Tidying<'_> {
     }
 
     /// The grammar finds keywords in `'val`, `inline"…"`, `f(using = x)` and a variable named `extension`. Each gets
-    /// a capital for its last letter. Lowering reads names from the text as it was written.
+    /// a capital for its last letter. Lowering reads names from the text as it was written. It does not know the
+    /// symbol `'*`, which becomes `'x`.
     fn false_keywords(&mut self, code: &[Span]) {
         let word = |index: usize| code.get(index).map_or("", |span| &self.text[span.range()]);
         for (index, span) in code.iter().enumerate() {
@@ -117,6 +118,8 @@ impl Tidying<'_> {
             };
             if is_name {
                 self.bytes[span.end - 1].make_ascii_uppercase();
+            } else if word(index).starts_with('\'') && !word(index).ends_with('\'') {
+                self.bytes[span.start + 1..span.end].fill(b'x');
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::ir::resolve::{CallSite, Head, Imported, Target};
 use crate::ir::variables::{Value, all_via, vars};
 use crate::ir::{AliasKind, Job, Op, Place, SiteKind, Step, Ty, Var, Via};
 use crate::model::control::{APPLY, CONSTRUCTOR};
-use crate::model::{Effect, Family, Method, guesses};
+use crate::model::{Effect, Family, Method, details, guesses};
 use crate::semantic::{Owner, Term};
 use crate::syntax::tree::{Expr, Kind, Role, Verb};
 
@@ -45,6 +45,10 @@ impl<'p> Lowering<'_, 'p> {
                 self.applied(value, site)
             }
             Head::Function(id) => self.call_local(id, site),
+            Head::Term(term @ Term::Library(_)) if details::summons(site.name) && site.lists().is_empty() => {
+                let value = self.call_static(&term, site);
+                Value { ty: self.resolver().written(site.call.and_then(|call| call.types.first())), ..value }
+            }
             Head::Term(term) => self.call_static(&term, site),
             Head::Imported(Imported { name, place, ty, .. }) => {
                 let value = match place {

@@ -3,7 +3,9 @@
 use super::patterns::given_modifiers;
 use super::{Lowering, Node, field, fields, lambda, part, parts};
 use crate::source::Span;
-use crate::syntax::tree::{Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Parameter, Role};
+use crate::syntax::tree::{
+    Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Parameter, Pattern, Role,
+};
 
 fn positional(value: Expr) -> Argument {
     Argument { name: None, value, spread: false }
@@ -14,6 +16,34 @@ fn is_placeholder(node: Node) -> bool {
     let is_wrapper = |it: &Node| matches!(it.kind(), "ascription_expression" | "parenthesized_expression");
     std::iter::successors(Some(node), |it| parts(*it).first().copied().filter(|_| is_wrapper(it)))
         .any(|it| it.kind() == "wildcard")
+}
+
+/// Makes `sc.broadcast`, where a function is wanted, into `sc.broadcast(_)`.
+fn expand_method(method: &mut Expr) {
+    let (span, name) = (method.span, format!("_${}", method.span.end));
+    if let Kind::Call(call) = &mut method.kind
+        && call.role == Role::Broadcast
+        && call.lists.is_empty()
+    {
+        let parameter = Parameter::plain(Pattern::named(&name));
+        call.lists.push(vec![positional(Expr { span: Span::at(span.end), kind: Kind::Name(name) })]);
+        let kind = std::mem::replace(&mut method.kind, Kind::This);
+        *method = lambda(span, vec![parameter], Expr { span, kind });
+    } else if let Kind::Block(Block { statements, .. }) = &mut method.kind
+        && let [only] = &mut statements[..]
+    {
+        expand_method(only);
+    }
+}
+
+/// Adds a list of arguments to `call`.
+fn add_list(call: &mut Call, mut arguments: Vec<Argument>) {
+    if let ("map" | "mapValues" | "foreach", [function]) = (call.name.as_str(), &mut arguments[..]) {
+        expand_method(&mut function.value);
+    }
+    // Most calls have one list, and a vector would make room for four.
+    call.lists.reserve_exact(1);
+    call.lists.push(arguments);
 }
 
 pub fn plain_call(receiver: Option<Expr>, name: &str, name_span: Span) -> Box<Call> {
@@ -67,7 +97,9 @@ impl Lowering<'_> {
                 ))
             }
             "method_value" => {
-                let mut call = match self.operand(node, first) {
+                let mut method = self.operand(node, first);
+                expand_method(&mut method);
+                let mut call = match method {
                     Expr { kind: Kind::Call(call), .. } => call,
                     Expr { kind: Kind::Name(name), span } => plain_call(None, &name, span),
                     other => return other.kind,
@@ -109,9 +141,7 @@ impl Lowering<'_> {
             class.arguments.extend(arguments);
             return Kind::New(class);
         }
-        // Most calls have one list, and a vector would make room for four.
-        call.lists.reserve_exact(1);
-        call.lists.push(arguments);
+        add_list(&mut call, arguments);
         call.binding = self.captures.take_name(node);
         Kind::Call(call)
     }
@@ -165,7 +195,7 @@ impl Lowering<'_> {
             _ => (left, vec![positional(self.operand(node, right))]),
         };
         let mut call = self.named_call(Some(receiver), operator);
-        call.lists = vec![arguments];
+        add_list(&mut call, arguments);
         call.binding = self.captures.take_name(node);
         Kind::Call(call)
     }

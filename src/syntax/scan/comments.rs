@@ -9,7 +9,7 @@ pub struct Code {
     /// The text as layout is read from it, if a comment stands before the code of some line. A blanked comment would
     /// count as indentation, so here the line end above has moved past it.
     pub realigned: Option<String>,
-    /// In order. A script's shell header is the first.
+    /// In order. A script's shell header is the first, and each `@` between its stages is one too.
     pub comments: Vec<Span>,
     /// The `// MAGIC %scala` cells of a notebook.
     pub magic_cells: Vec<Span>,
@@ -137,7 +137,7 @@ impl Search {
     }
 
     fn code(&mut self, text: &[u8], mut at: usize, embedding: usize) {
-        const NOTABLE: [bool; 256] = table_of(b"/\"'`<");
+        const NOTABLE: [bool; 256] = table_of(b"/\"'`<@");
         while let Some(skipped) = text[at..].iter().position(|&byte| NOTABLE[usize::from(byte)]) {
             at += skipped;
             at = match text[at] {
@@ -145,6 +145,10 @@ impl Search {
                 b'"' | b'<' if literals::opens(text, at) => self.literal(text, at, embedding),
                 b'\'' => literals::character_end(text, at),
                 b'`' => literals::backquote_end(text, at),
+                b'@' if separates_stages(text, at) => {
+                    self.comments.push(Span::new(at, at + 1));
+                    at + 1
+                }
                 _ => at + 1,
             };
         }
@@ -183,6 +187,12 @@ impl Search {
             self.open_literal.insert(Span::new(start, line_end(text, start))).end
         })
     }
+}
+
+/// Ammonite compiles a script in stages, between the lines that have only an `@`.
+fn separates_stages(text: &[u8], at: usize) -> bool {
+    let mut rest = text[at + 1..].iter().skip_while(|byte| matches!(byte, b' ' | b'\t'));
+    (at == 0 || text[at - 1] == b'\n') && matches!(rest.next(), None | Some(b'\r' | b'\n' | b'/'))
 }
 
 /// A header runs from `#!` to a line that starts with `!#`, or else is one line. On Windows, `::` comes before both.

@@ -63,6 +63,10 @@ pub fn token(text: &[u8], from: usize) -> Option<Token> {
         b'"' | b'<' if literals::opens(text, start) => {
             (TokenKind::Text, literals::end(text, start, &mut drop))
         }
+        // The operator of a symbol such as `'*` is a part of its token.
+        b'\'' if literals::character_end(text, start) == start + 1 => {
+            (TokenKind::Other, Some(operator_end(text, start)))
+        }
         b'\'' => (TokenKind::Other, Some(literals::character_end(text, start))),
         b'`' => (TokenKind::Word, Some(literals::backquote_end(text, start))),
         _ if is_sign(text, start) => (TokenKind::Operator, Some(start + 3)),
