@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::analyzer::Analyzer;
 use super::factories::FunctionKey;
-use crate::ir::{self, Body, Callees, Calls, LocalEffects, Op, Precision, ReturnEffect, Ty, Unit};
+use crate::ir::{self, Body, Callees, Calls, Ending, LocalEffects, Op, Precision, ReturnEffect, Ty, Unit};
 use crate::model::caches::{Resource, SWEEP_WORDS, Sweep};
 use crate::model::control::{NOTHING, UNIT};
 use crate::model::{Family, details};
@@ -148,16 +148,16 @@ impl<'p> Callees<'p> for Analyzer<'p> {
         nodes.filter_map(|node| if let Op::Sweep(sweep) = node.op { Some(sweep) } else { None }).collect()
     }
 
-    fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
-        let Some(signature) = method.signature() else { return false };
-        let may_abort =
-            || std::ptr::eq(method.owner.file, caller.file) || has_word(method, &details::ABORT_WORDS);
-        let aborts =
-            || method.function().is_some_and(|it| ir::never_returns(&self.symbols, method.owner, it));
-        signature.result.as_ref().is_some_and(|result| result.name == NOTHING)
-            || (is_procedure(signature)
-                && may_abort()
-                && aborts()
-                && self.overrides(method.owner, method).is_empty())
+    fn ending(&self, method: Member<'p>) -> Option<Ending<'p>> {
+        let own = |it: Member<'p>| ir::ending(&self.symbols, it.owner, it.function().or(it.signature())?);
+        let ending = own(method)?;
+        if method.declared_type().is_some_and(|result| result.name == NOTHING) {
+            return Some(ending);
+        }
+        let overrides = self.overrides(method.owner, method);
+        if overrides.is_open {
+            return None;
+        }
+        overrides.members.iter().try_fold(ending, |ending, &other| Some(ending.or(own(other)?)))
     }
 }

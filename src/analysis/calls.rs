@@ -161,7 +161,7 @@ impl<'p> Solver<'_, 'p> {
                 !matches!(self.followed, Followed::Contents(_)) && !self.released(id, verb, &mut after)
             }) {
                 continue;
-            } else if !throws {
+            } else if !throws || (invoke.is_throw && !exit.state.failing) {
                 self.go_on(id, after);
             } else if self.graph.nodes[id].throws != Throws::No {
                 self.fail(id, self.graph.nodes[id].frame, after);

@@ -159,6 +159,18 @@ impl<'p> GraphBuilder<'p> {
         otherwise
     }
 
+    /// Goes on from `before`, and leaves the nodes from `first` on out of every path.
+    pub fn bypass(&mut self, before: Frontier, first: NodeId) {
+        for &node in &before {
+            self.graph.nodes[node].next.retain(|next| *next < first);
+        }
+        for frame in &mut self.graph.frames {
+            frame.jumps.truncate(frame.jumps.partition_point(|&node| node < first));
+            frame.throwers.truncate(frame.throwers.partition_point(|&node| node < first));
+        }
+        self.frontier = before;
+    }
+
     pub fn declare(&mut self, var: Var) {
         self.born.insert(var, self.graph.nodes.len());
     }

@@ -43,7 +43,7 @@ mod variables;
 pub use graph::{
     Cached, Cleanup, Frame, FrameId, FrameKind, Graph, Node, NodeId, Plan, Site, SiteKind, Throws, Var,
 };
-pub use inspect::{has_release, members_reached, never_returns};
+pub use inspect::{Ending, ending, has_release, members_reached};
 pub use lower::{build, type_of};
 pub use op::{
     AliasKind, Assumption, Callee, Fork, Input, Invoke, Job, Jump, Op, Path, Pin, Place, Step, Via,

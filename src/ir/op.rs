@@ -181,6 +181,8 @@ pub struct Invoke<'p> {
     pub owners: Vec<(Var, Var)>,
     /// It has no argument list, so it reads like a field.
     pub is_selection: bool,
+    /// The callee always throws, and the next node is that `throw`.
+    pub is_throw: bool,
     pub to: Option<Var>,
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{AliasKind, Cleanup, Graph, Path, ResolvedCalls, Ty};
+use super::{AliasKind, Cleanup, Ending, Graph, Path, ResolvedCalls, Ty};
 use crate::model::caches::{Resource, Sweep};
 use crate::semantic::{Locals, Member, Owner, Symbols};
 use crate::source::Span;
@@ -62,8 +62,8 @@ pub trait Callees<'p> {
     /// The method's own code releases caches without naming them.
     fn sweeps(&self, method: Member<'p>) -> Vec<Sweep>;
 
-    /// No call of the method returns.
-    fn never_returns(&self, method: Member<'p>, caller: Owner<'p>) -> bool;
+    /// How the method ends, if no call of it returns.
+    fn ending(&self, method: Member<'p>) -> Option<Ending<'p>>;
 }
 
 /// How much a graph tells of the code that it calls. Each step takes more of that code to be parsed and lowered.

@@ -95,8 +95,6 @@ pub fn ends_process(receiver: &str, name: &str) -> bool {
 
 /// The words with which a function can stop a context itself.
 pub const STOP_WORDS: [&str; 3] = ["stop", "close", "Using"];
-/// The words with which a function can end without returning.
-pub const ABORT_WORDS: [&str; 3] = ["throw", "exit", "error"];
 
 /// On a view, an iterator or a stream, the method computes every element before it returns, in each Scala version.
 pub fn is_strict(name: &str) -> bool {

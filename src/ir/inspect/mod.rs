@@ -9,7 +9,7 @@ mod taint;
 
 pub use classes::{members_reached, used_by_initializer};
 pub use closures::{handles_broadcasts, has_release, released_by, runs_on_driver};
-pub use procedures::{Wrapper, never_returns, returns_new_object};
+pub use procedures::{Ending, Wrapper, ending, returns_new_object};
 pub use taint::{Side, Source, trace};
 
 use super::resolve::Signature;

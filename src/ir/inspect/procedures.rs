@@ -1,11 +1,11 @@
 //! The shape of a function's body: it runs a block once, it never returns, or it returns a new object.
 
-use super::{MAX_CALLS, bound_arguments, static_callee, static_term, tail};
+use super::{MAX_CALLS, bound_arguments, only_method, static_callee, static_term, tail};
 use crate::ir::{Step, Via};
 use crate::model::control::{CLOSE, NOTHING};
-use crate::model::{self, Effect, Family, guesses};
+use crate::model::{self, Effect, Family};
 use crate::semantic::{Owner, Symbols, Term};
-use crate::syntax::tree::{Argument, Binder, Call, Expr, Function, Kind, Passing};
+use crate::syntax::tree::{Argument, Binder, Call, Case, Expr, Function, Kind, Passing};
 use crate::syntax::with_stack;
 
 /// A function that runs one of its arguments exactly once, at once, and lets its failures through: `timed { … }`.
@@ -29,9 +29,25 @@ impl<'p> Wrapper<'p> {
     }
 }
 
-/// No call of `function` returns: it throws, or ends the process.
-pub fn never_returns<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, function: &'p Function) -> bool {
-    Body { symbols, owner, calls: MAX_CALLS }.never_returns(function)
+/// How a function that never returns ends.
+#[derive(Clone, Copy)]
+pub enum Ending<'p> {
+    /// Some path throws. This is the exception, where a `throw` shows it.
+    Throw(Option<&'p Expr>),
+    /// Each path ends the process, or else only the type `Nothing` says that it does not return.
+    Halt,
+}
+
+impl Ending<'_> {
+    /// The ending of code that takes either of two ways.
+    pub fn or(self, other: Self) -> Self {
+        if matches!(self, Ending::Halt) { other } else { self }
+    }
+}
+
+/// How `function` ends, if no call of it returns.
+pub fn ending<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, function: &'p Function) -> Option<Ending<'p>> {
+    Body { symbols, owner, calls: MAX_CALLS }.ending(function)
 }
 
 /// The result of `function` is an object that it makes. If not, it may be one that something else keeps.
@@ -106,7 +122,7 @@ impl<'p> Body<'_, 'p> {
                     Kind::Let(binding) => binding.binder != Binder::Lazy && binding.value.iter().any(runs),
                     Kind::Typed(inner, _) | Kind::Assign { value: inner, .. } => runs(inner),
                     Kind::Try(attempt) => {
-                        runs(&attempt.body) && attempt.cases.iter().all(|it| self.aborts(&it.body))
+                        runs(&attempt.body) && attempt.cases.iter().all(|it| self.aborts(&it.body).is_some())
                     }
                     Kind::Call(call) => self.block_of(call, mention).is_some_and(|(block, _)| runs(block)),
                     _ => false,
@@ -151,31 +167,46 @@ impl<'p> Body<'_, 'p> {
         }
     }
 
-    fn never_returns(self, function: &'p Function) -> bool {
+    fn ending(self, function: &'p Function) -> Option<Ending<'p>> {
         let is_return = |part: &Expr| matches!(part.kind, Kind::Return(_));
-        function.result.as_ref().is_some_and(|result| result.name == NOTHING)
-            || function.body.as_ref().is_some_and(|body| self.aborts(body) && body.find(is_return).is_none())
+        let shown = function
+            .body
+            .as_ref()
+            .and_then(|body| self.aborts(body).filter(|_| body.find(is_return).is_none()));
+        shown.or(function
+            .result
+            .as_ref()
+            .is_some_and(|result| result.name == NOTHING)
+            .then_some(Ending::Halt))
     }
 
-    /// Each path through `expr` ends in a `throw` or an exit.
-    fn aborts(self, expr: &'p Expr) -> bool {
+    /// How `expr` ends, if each path through it ends in a `throw` or an exit.
+    fn aborts(self, expr: &'p Expr) -> Option<Ending<'p>> {
+        let or_case = |ending: Ending<'p>, case: &'p Case| Some(ending.or(self.aborts(&case.body)?));
         with_stack(|| match &tail(expr).kind {
-            Kind::Throw(_) => true,
-            Kind::If { then, otherwise: Some(otherwise), .. } => self.aborts(then) && self.aborts(otherwise),
-            Kind::Match { cases, .. } => cases.iter().all(|case| self.aborts(&case.body)),
-            Kind::Call(call)
-                if call.receiver.iter().all(|it| it.as_name().is_some_and(guesses::names_object)) =>
-            {
-                match static_term(self.symbols, self.owner, call) {
-                    Some(Term::Library(path)) => {
-                        let object = path.qualifier().rsplit('.').next().unwrap_or_default();
-                        let row = model::object_method(object, path.name(), call.arity());
-                        row.is_some_and(|row| matches!(row.effect, Effect::Throw | Effect::Exit))
-                    }
-                    _ => self.enter(call).is_some_and(|(inner, function)| inner.never_returns(function)),
-                }
+            Kind::Throw(thrown) => Some(Ending::Throw(Some(thrown))),
+            Kind::If { then, otherwise: Some(otherwise), .. } => {
+                Some(self.aborts(then)?.or(self.aborts(otherwise)?))
             }
-            _ => false,
+            Kind::Match { cases, .. } => cases.iter().try_fold(Ending::Halt, or_case),
+            Kind::Try(attempt) => attempt.cases.iter().try_fold(self.aborts(&attempt.body)?, or_case),
+            Kind::Call(call) => match static_term(self.symbols, self.owner, call)? {
+                Term::Library(path) => {
+                    let object = path.qualifier().rsplit('.').next().unwrap_or_default();
+                    match model::object_method(object, path.name(), call.arity())?.effect {
+                        Effect::Throw => Some(Ending::Throw(None)),
+                        Effect::Exit => Some(Ending::Halt),
+                        _ => None,
+                    }
+                }
+                Term::Members(class, members) => {
+                    let (calls, member) = (self.calls.checked_sub(1)?, only_method(members, call.arity())?);
+                    let ending = Body { owner: member.owner, calls, ..self }.ending(member.function()?)?;
+                    self.symbols.overrides(class, member, &call.name).is_empty().then_some(ending)
+                }
+                _ => None,
+            },
+            _ => None,
         })
     }
 }

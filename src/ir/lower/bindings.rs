@@ -79,6 +79,15 @@ impl<'p> Lowering<'_, 'p> {
                 let closure = self.closure(code, Runs::Sometime);
                 self.out.flow(closure.via(Via::Perhaps), Ty::Unknown, code.span)
             }
+            // One that never returns, as in `lazy val missing = sys.error("…")`, ends no path where it is defined.
+            Some(code) if binding.binder == Binder::Lazy => {
+                let (before, first) = (self.out.builder.frontier.clone(), self.out.builder.graph.nodes.len());
+                let value = self.expr(code);
+                if self.out.builder.frontier.is_empty() {
+                    self.out.builder.bypass(before, first);
+                }
+                value
+            }
             Some(value) => self.expr(value),
             None => Value::default(),
         };

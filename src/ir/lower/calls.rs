@@ -67,7 +67,8 @@ impl<'p> Lowering<'_, 'p> {
                 self.emit_call(Target::Methods(members), Value::new(Var::THIS, Ty::Unknown).into(), site)
             }
             Head::Receiver(expr) => {
-                let value = self.expr(expr);
+                let is_deferred = details::deferred_operand(site.name) == Some(details::Operand::Receiver);
+                let value = if is_deferred { self.operand(expr) } else { self.expr(expr) };
                 self.method(Receiver { value, expr: Some(expr) }, site)
             }
         }
@@ -276,7 +277,7 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn arguments(&mut self, site: CallSite<'p>, runs: Runs) -> Vec<Value<'p>> {
         let value = |argument: &'p Expr| match argument.as_lambda() {
             Some(_) => self.closure(argument, runs),
-            None => self.expr(argument),
+            None => self.operand(argument),
         };
         site.arguments().map(value).collect()
     }

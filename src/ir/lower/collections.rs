@@ -126,7 +126,7 @@ impl<'p> Lowering<'_, 'p> {
                 }
                 None if details::takes_default(site.name) => values.push(self.default(receiver, argument)),
                 None => {
-                    let value = self.expr(argument);
+                    let value = self.operand(argument);
                     let takes_elements = method.effect == Effect::Keep || details::zips(site.name);
                     values.push(if takes_elements {
                         self.read_into(&receiver.value.ty, value, site)

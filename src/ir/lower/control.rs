@@ -71,6 +71,20 @@ impl<'p> Lowering<'_, 'p> {
         ty
     }
 
+    /// Evaluates an argument that its callee may take by name. If it never returns, the call still may:
+    ///
+    /// ```scala
+    /// val folder = sys.env.getOrElse("OUT", throw new IllegalStateException)
+    /// ```
+    pub(super) fn operand(&mut self, argument: &'p Expr) -> Value<'p> {
+        let before = self.out.builder.frontier.clone();
+        let value = self.expr(argument);
+        if self.out.builder.frontier.is_empty() {
+            self.out.builder.frontier = before;
+        }
+        value
+    }
+
     /// Lowers code that runs only where `conditions` hold.
     pub(super) fn assuming<T>(
         &mut self,

@@ -17,7 +17,7 @@ use crate::syntax::tree::{Expr, Function};
 impl<'p> Lowering<'_, 'p> {
     /// Evaluates a function argument ahead of the loop that calls it, unless it is a lambda or a local function.
     pub(super) fn prepare(&mut self, function: &'p Expr) -> Value<'p> {
-        if self.scopes.code_of(function).is_some() { Value::default() } else { self.expr(function) }
+        if self.scopes.code_of(function).is_some() { Value::default() } else { self.operand(function) }
     }
 
     /// Calls a function argument here and now. [`Lowering::prepare`] gave `prepared`.

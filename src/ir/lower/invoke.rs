@@ -8,7 +8,8 @@ use crate::ir::builder::Quiet;
 use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::variables::{Value, all_via};
 use crate::ir::{
-    Cached, Callee, Input, Invoke, Op, Plan, Precision, ReturnEffect, Step, Throws, Ty, Var, Via, inspect,
+    Cached, Callee, Ending, Input, Invoke, Jump, Op, Plan, Precision, ReturnEffect, Step, Throws, Ty, Var,
+    Via, inspect,
 };
 use crate::model::{Family, guesses};
 use crate::syntax::tree::{Passing, Role};
@@ -108,8 +109,11 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn invoke(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
         let (callee, span) = (application.callee.clone(), site.span);
         let to = (!application.result.is_plain_data()).then(|| self.out.temporary());
-        let (invoke, surplus) = self.operation(&application, to, site);
+        let (mut invoke, surplus) = self.operation(&application, to, site);
+        let ending = self.ending(&application);
+        invoke.is_throw = matches!(ending, Some(Ending::Throw(_)));
         let throws = match callee {
+            _ if invoke.is_throw => Throws::No,
             Callee::Unknown if invoke.is_selection => Throws::No,
             Callee::Unknown => Throws::Yes,
             _ => Throws::WithCallee,
@@ -163,8 +167,13 @@ impl<'p> Lowering<'_, 'p> {
         if self.precision >= Precision::Stops && self.stops(&callee) {
             self.out.emit(Op::Stop, span);
         }
-        if self.never_returns(&callee) {
-            self.out.builder.frontier.clear();
+        match ending {
+            Some(Ending::Throw(thrown)) => {
+                let catcher = thrown.and_then(|thrown| self.out.builder.catcher_of(thrown));
+                self.out.builder.jump(catcher.map_or(Jump::Throw, Jump::To), span);
+            }
+            Some(Ending::Halt) => self.out.builder.frontier.clear(),
+            None => {}
         }
         let is_curried = |signature: Signature<'p>| {
             application.passed.iter().any(|it| signature.parameter(it.position).is_none())
@@ -202,6 +211,7 @@ impl<'p> Lowering<'_, 'p> {
             outliving: Vec::new(),
             owners: Vec::new(),
             is_selection: application.lists == 0 && passed.is_empty(),
+            is_throw: false,
             to,
         };
         if signature.is_some_and(|signature| signature.extension) {
@@ -256,12 +266,13 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn never_returns(&self, callee: &Callee<'p>) -> bool {
-        match callee {
-            Callee::Member(member) => self.callees.never_returns(*member, self.owner),
-            _ => callee
-                .function()
-                .is_some_and(|it| inspect::never_returns(self.callees.symbols(), self.owner, it)),
+    /// How the callee ends, if it never returns. A method that was found by its name alone proves nothing.
+    fn ending(&self, application: &Application<'p>) -> Option<Ending<'p>> {
+        let is_guessed = application.receiver.expr.is_some() && application.receiver.value.ty == Ty::Unknown;
+        match &application.callee {
+            _ if self.precision == Precision::Types || is_guessed => None,
+            Callee::Member(member) => self.callees.ending(*member),
+            callee => inspect::ending(self.callees.symbols(), self.owner, callee.function()?),
         }
     }
 }

@@ -76,7 +76,7 @@ impl<'p> Lowering<'_, 'p> {
         function: &'p Expr,
         site: CallSite<'p>,
     ) -> Value<'p> {
-        let zero = site.first_argument().map(|zero| self.expr(zero)).unwrap_or_default();
+        let zero = site.first_argument().map(|zero| self.operand(zero)).unwrap_or_default();
         let (total, prepared) = (self.out.temporary(), self.prepare(function));
         self.out.send(&zero, Destination::Into(total), site.expr.span);
         let ty = self.visit(receiver, site, |this, element| {
@@ -124,9 +124,6 @@ impl<'p> Lowering<'_, 'p> {
         let cursor = self.out.flow(receiver.value.via(Via::Copy), Ty::Unknown, head).var;
         self.out.builder.open_loop(whole, rounds);
         let mut ends = self.out.builder.split(presence, head);
-        if receiver.expr.is_some_and(has_elements) {
-            ends.clear();
-        }
         let element = cursor.map(|cursor| {
             let element = self.out.temporary();
             self.out.variables.derive(element, Input { var: cursor, via: Via::Unwrap(Step::Element) });
@@ -137,6 +134,10 @@ impl<'p> Lowering<'_, 'p> {
         let ty = self.assuming(presence.into_iter().collect(), |this| body(this, element));
         let builder = &mut self.out.builder;
         builder.emit(Op::Pass, Span::at(whole.end));
+        // A function that never returns may be a partial one, which matches none of the elements.
+        if receiver.expr.is_some_and(has_elements) && !builder.frontier.is_empty() {
+            ends.clear();
+        }
         ends.extend(&builder.frontier);
         builder.close_loop();
         builder.frontier = ends;

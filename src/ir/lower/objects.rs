@@ -101,7 +101,7 @@ impl<'p> Lowering<'_, 'p> {
             };
             let value = match parameter.map(|parameter| parameter.passing) {
                 Some(Passing::ByName) => self.closure(&argument.value, Runs::Sometime),
-                _ => self.expr(&argument.value),
+                _ => self.operand(&argument.value),
             };
             Passed { value, position, spread: argument.spread }
         });

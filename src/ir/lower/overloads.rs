@@ -56,7 +56,10 @@ impl<'p> Lowering<'_, 'p> {
             }
             _ => {}
         }
-        let passed = self.pass(site, fitting.first().map(|&(_, signature)| signature), 0);
+        // An argument may be by name if any of the overloads takes one so.
+        let defers = |it: &&(_, Signature)| it.1.parameters.iter().any(|it| it.passing == Passing::ByName);
+        let model = fitting.iter().find(defers).or(fitting.first());
+        let passed = self.pass(site, model.map(|&(_, signature)| signature), 0);
         fitting.retain(|&(_, signature)| self.suits(signature, &passed));
         if let Some(call) = self.resolved.get_mut(&std::ptr::from_ref(site.expr))
             && let Called::OneOf(members) = &mut call.called
@@ -135,14 +138,14 @@ impl<'p> Lowering<'_, 'p> {
         } else if !passing
             .map_or(is_block || self.is_handle_release(expr), |passing| passing == Some(Passing::ByName))
         {
-            return self.expr(expr);
+            return if passing.flatten().is_some() { self.expr(expr) } else { self.operand(expr) };
         } else if self.needs_graph(expr) || inspect::has_release(expr) {
             // The block may run now, later or never, so what it makes or releases is not this function's.
             let closure = self.closure(expr, Runs::Sometime);
             self.may_run(expr);
             return self.out.flow(closure.via(Via::Perhaps), Ty::Unknown, expr.span);
         }
-        let (value, closure) = (self.expr(expr), self.holder_of(expr, expr.span));
+        let (value, closure) = (self.operand(expr), self.holder_of(expr, expr.span));
         if passing.is_none() {
             self.out.expose(&[closure], expr.span);
             return value;

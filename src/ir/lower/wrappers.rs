@@ -59,7 +59,7 @@ impl<'p> Lowering<'_, 'p> {
     /// A helper makes a broadcast, lends it to `lambda` at `position`, and releases it. The lambda runs here.
     fn loan(&mut self, lambda: &'p Function, position: usize, verb: Verb, site: CallSite<'p>) -> Value<'p> {
         let count = site.arguments().count() - 1;
-        let others: Vec<_> = site.arguments().take(count).map(|other| self.expr(other)).collect();
+        let others: Vec<_> = site.arguments().take(count).map(|other| self.operand(other)).collect();
         self.out.expose(&others, site.expr.span);
         let (handle, result) = (self.out.temporary(), self.out.temporary());
         let span = site.call.map_or(site.span, |call| site.expr.span.up_to(call.name_span.end));
