@@ -17,6 +17,7 @@ use super::memo::{DepthMemo, Memo};
 use super::outcome::{Limit, Outcome};
 use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
+use super::stops::Stops;
 use crate::index::{Library, Mode, OpenFile};
 use crate::ir::{self, Body, Callee, Calls, Extent, Graph, Invoke, LocalEffects, Path, Precision, Unit};
 use crate::model::caches::Resource;
@@ -42,6 +43,7 @@ pub struct Analyzer<'p> {
     /// By the address of a function or a `val`.
     pub(super) lowered: DepthMemo<*const (), Precision, Lowered<'p>>,
     pub(super) throwing: RefCell<FxHashMap<(*const Graph<'p>, Style), bool>>,
+    pub(super) stops: Stops<'p>,
     units: Memo<*const Function, Option<Rc<Unit<'p>>>>,
     summaries: Memo<(*const Graph<'p>, State, Vec<Alias<'p>>), Summary<'p>>,
     overrides: Memo<(Owner<'p>, *const Function), Rc<Overrides<'p>>>,
@@ -71,6 +73,7 @@ impl<'p> Analyzer<'p> {
             asked: RefCell::default(),
             lowered,
             throwing,
+            stops: Stops::default(),
             units,
             summaries,
             overrides,

@@ -4,16 +4,14 @@ use std::rc::Rc;
 
 use super::analyzer::Analyzer;
 use super::factories::FunctionKey;
+use super::stops::Paths;
 use crate::ir::{self, Body, Callees, Calls, Ending, LocalEffects, Op, Precision, ReturnEffect, Ty, Unit};
 use crate::model::caches::{Resource, SWEEP_WORDS, Sweep};
-use crate::model::control::{NOTHING, UNIT};
-use crate::model::{Family, details};
+use crate::model::control::NOTHING;
 use crate::semantic::{Definition, Member, Owner, Symbols};
-use crate::syntax::tree::Function;
 use crate::syntax::words;
 
-/// A type is inferred, and a `stop` is sought, through so many members. Past that, the type is unknown and the
-/// helper is taken not to stop.
+/// A type is inferred through so many members. Past that, it is unknown.
 pub const MAX_INFERENCE_DEPTH: usize = 8;
 
 /// What lowering a member tells of it.
@@ -22,13 +20,6 @@ pub enum Lowered<'p> {
     /// Its graphs, as if no local function were a factory.
     Method(Rc<Unit<'p>>),
     Value(Ty<'p>),
-}
-
-/// It is declared to return nothing of use, or not declared at all.
-fn is_procedure(function: &Function) -> bool {
-    function.result.as_ref().is_none_or(|result| {
-        result.name == UNIT || function.type_parameters.iter().any(|parameter| parameter.name == result.name)
-    })
 }
 
 fn has_word(method: Member, wanted: &[&str]) -> bool {
@@ -57,27 +48,6 @@ impl<'p> Analyzer<'p> {
     fn effects_at(&self, function: Option<FunctionKey>) -> Vec<ReturnEffect<'p>> {
         self.asked.borrow_mut().extend(function);
         function.map(|key| self.factories.effects_at(key)).unwrap_or_default()
-    }
-
-    /// A helper can stop a context itself, or pass the task on. One that returns a value, or is in another file and
-    /// is given something other than a context, is taken not to pass it on: to search every callee would lower
-    /// the whole project. Such a helper's caller may get a false leak.
-    fn may_stop(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
-        let Some(signature) = method.signature() else { return false };
-        let is_context = |ty| {
-            let family = Ty::written(self.symbols(), method.owner, ty).family();
-            matches!(family, Family::Context | Family::Session | Family::Streaming)
-        };
-        let passes_it_on = || {
-            std::ptr::eq(method.owner.file, caller.file)
-                || signature.parameters.is_empty()
-                || signature
-                    .parameters
-                    .iter()
-                    .filter_map(|parameter| parameter.declared.as_ref())
-                    .any(is_context)
-        };
-        has_word(method, &details::STOP_WORDS) || (is_procedure(signature) && passes_it_on())
     }
 }
 
@@ -137,9 +107,8 @@ impl<'p> Callees<'p> for Analyzer<'p> {
         inferred.unwrap_or_default()
     }
 
-    fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool {
-        self.may_stop(method, caller)
-            && self.lowered(method, Precision::Stops).is_some_and(|unit| unit.graph.stops_context())
+    fn stops(&self, method: Member<'p>) -> bool {
+        self.stops_context(method, Paths::Returning)
     }
 
     fn sweeps(&self, method: Member<'p>) -> Vec<Sweep> {

@@ -27,6 +27,7 @@ mod results;
 mod return_effects;
 mod signatures;
 mod solver;
+mod stops;
 mod transfer;
 mod verdict;
 mod worklist;

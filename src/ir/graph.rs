@@ -222,16 +222,24 @@ impl<'p> Graph<'p> {
 
     /// Some path through it stops the context, and then returns.
     pub fn stops_context(&self) -> bool {
-        let is_stop = |&node: &NodeId| matches!(self.nodes[node].op, Op::Stop);
-        let (mut todo, mut seen): (Vec<_>, _) =
-            (self.barriers.iter().copied().filter(is_stop).collect(), FxHashSet::default());
-        while let Some(node) = todo.pop() {
-            match self.nodes[node].op {
-                Op::Exit | Op::Jump(Jump::Return) | Op::EndFinally(_) => return true,
-                _ => todo.extend(self.nodes[node].next.iter().filter(|&&next| seen.insert(next))),
+        self.barriers.iter().any(|&node| matches!(self.nodes[node].op, Op::Stop))
+            && self.returning_ops().any(|op| matches!(op, Op::Stop))
+    }
+
+    /// The operations from which some path goes on to return.
+    pub fn returning_ops(&self) -> impl Iterator<Item = &Op<'p>> {
+        let mut returns = vec![false; self.nodes.len()];
+        let mut has_changed = true;
+        // Only the way back to the head of a loop takes another pass.
+        while std::mem::take(&mut has_changed) {
+            for (id, node) in self.nodes.iter().enumerate().rev() {
+                let is_end = matches!(node.op, Op::Exit | Op::Jump(Jump::Return) | Op::EndFinally(_));
+                if !returns[id] && (is_end || node.next.iter().any(|&next| returns[next])) {
+                    (returns[id], has_changed) = (true, true);
+                }
             }
         }
-        false
+        self.nodes.iter().zip(returns).filter_map(|(node, returns)| returns.then_some(&node.op))
     }
 
     /// The function that is called at `site`, unless that is a constructor.

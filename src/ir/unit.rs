@@ -56,8 +56,8 @@ pub trait Callees<'p> {
     /// The type of a field, or of a function's result.
     fn type_of(&self, member: Member<'p>) -> Ty<'p>;
 
-    /// The method, which code in `caller` calls, stops the context.
-    fn stops(&self, method: Member<'p>, caller: Owner<'p>) -> bool;
+    /// The method stops the context on some path that returns, itself or through other functions.
+    fn stops(&self, method: Member<'p>) -> bool;
 
     /// The method's own code releases caches without naming them.
     fn sweeps(&self, method: Member<'p>) -> Vec<Sweep>;
@@ -73,9 +73,9 @@ pub trait Callees<'p> {
 pub enum Precision {
     /// It shows only those.
     Types,
-    /// It also shows which calls stop the context, or release caches without naming them.
+    /// It also shows which calls never return, or release caches without naming them. That serves the search for a `stop`.
     Stops,
-    /// It also shows where values go. Only such a graph may be solved.
+    /// It also shows where values go, and which calls stop the context. Only such a graph may be solved.
     Flow,
 }
 

@@ -44,8 +44,6 @@ pub const COPY: &str = "copy";
 pub const CONSTRUCTOR: &str = "this";
 /// The result type of a function that does not return.
 pub const NOTHING: &str = "Nothing";
-/// The result type of a procedure.
-pub const UNIT: &str = "Unit";
 
 /// What `object.name`, or a bare `name`, does with `arguments` arguments in its first list.
 pub fn control(object: &str, name: &str, arguments: usize) -> Option<Control> {

@@ -93,9 +93,6 @@ pub fn ends_process(receiver: &str, name: &str) -> bool {
     receiver == "getRuntime" && matches!(name, "exit" | "halt")
 }
 
-/// The words with which a function can stop a context itself.
-pub const STOP_WORDS: [&str; 3] = ["stop", "close", "Using"];
-
 /// On a view, an iterator or a stream, the method computes every element before it returns, in each Scala version.
 pub fn is_strict(name: &str) -> bool {
     matches!(

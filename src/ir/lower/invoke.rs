@@ -164,7 +164,7 @@ impl<'p> Lowering<'_, 'p> {
         if !matches!(callee, Callee::Unknown) {
             self.record_result(site.expr, to);
         }
-        if self.precision >= Precision::Stops && self.stops(&callee) {
+        if self.precision == Precision::Flow && self.stops(&callee) {
             self.out.emit(Op::Stop, span);
         }
         match ending {
@@ -260,7 +260,7 @@ impl<'p> Lowering<'_, 'p> {
 
     fn stops(&self, callee: &Callee<'p>) -> bool {
         match callee {
-            Callee::Member(member) => self.callees.stops(*member, self.owner),
+            Callee::Member(member) => self.callees.stops(*member),
             Callee::Local(graph) => graph.stops_context(),
             Callee::Unknown => false,
         }
