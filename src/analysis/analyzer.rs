@@ -200,6 +200,15 @@ impl<'p> Analyzer<'p> {
         }
     }
 
+    /// The other definitions of `method` that a build may pick in its place.
+    pub(super) fn variants(&self, method: Member<'p>) -> Vec<Member<'p>> {
+        let Some(signature) = method.signature() else { return Vec::new() };
+        let mut variants = self.symbols.variants(method, &signature.name);
+        let types = |it: &'p Function| it.parameters.iter().map(|it| it.declared.as_ref().map(|ty| &ty.name));
+        variants.retain(|other| other.signature().is_some_and(|it| types(it).eq(types(signature))));
+        variants
+    }
+
     /// Takes steps from the ration, and says whether there were any.
     pub(super) fn spend(&self, steps: usize) -> bool {
         self.steps.replace(self.steps.get().saturating_sub(steps)) > 0

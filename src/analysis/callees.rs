@@ -108,7 +108,8 @@ impl<'p> Callees<'p> for Analyzer<'p> {
     }
 
     fn stops(&self, method: Member<'p>) -> bool {
-        self.stops_context(method, Paths::Returning)
+        let stops = |method| self.stops_context(method, Paths::Returning);
+        stops(method) && self.variants(method).into_iter().all(stops)
     }
 
     fn sweeps(&self, method: Member<'p>) -> Vec<Sweep> {

@@ -46,8 +46,9 @@ impl<'p> Solver<'_, 'p> {
     pub fn invoke(&mut self, id: NodeId, invoke: &Invoke<'p>, mut fact: Fact<'p>) {
         let node = &self.graph.nodes[id];
         if node.op.reads().into_iter().any(|var| fact.held_by(var).next().is_some()) {
-            self.through_overrides(id, invoke, &mut fact);
-            if self.through_summary(id, invoke, &fact).is_some() {
+            let agree = self.variants_agree(id, invoke, &mut fact);
+            self.through_overrides(id, invoke, agree, &mut fact);
+            if agree && self.through_summary(id, invoke, &fact).is_some() {
                 return;
             }
             self.through_unknown(id, invoke, &mut fact);

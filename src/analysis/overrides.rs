@@ -1,14 +1,46 @@
 //! What the overrides of a method add to a call of it. The call then goes on through the method's own body.
 
+use std::collections::BTreeSet;
+
 use super::calls::{bindings, entry};
 use super::fact::{Alias, Fact};
 use super::solver::Solver;
 use crate::ir::{AliasKind, Callee, Invoke, NodeId, Var};
 
 impl<'p> Solver<'_, 'p> {
+    /// The callee and each of its variants do the same with the broadcast. If they do not, the call is unknown, and a
+    /// release in any of them is inexact.
+    pub(super) fn variants_agree(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) -> bool {
+        let Callee::Member(method) = invoke.callee else { return true };
+        let variants = self.analyzer.variants(method);
+        let mut releases = false;
+        let mut effect = |method| {
+            let graph = self.analyzer.graph_of(&Callee::Member(method))?;
+            let summary = self.analyzer.summary(&graph, &entry(id, &bindings(invoke, &graph), fact))?.ok()?;
+            releases |= summary.unsure || !summary.releases.is_empty();
+            let of_exit = |exit: &Fact<'p>| {
+                let held: Vec<_> = exit.aliases.iter().map(|it| (it.var, it.path.clone(), it.kind)).collect();
+                (exit.state.status, exit.state.handed_on, exit.state.escaped, held)
+            };
+            Some(summary.returns().map(of_exit).collect::<BTreeSet<_>>())
+        };
+        let agree = variants.is_empty()
+            || variants.into_iter().chain([method]).map(&mut effect).collect::<BTreeSet<_>>().len() == 1;
+        if releases && !agree {
+            (self.outcome.unsure, fact.state.handed_on) = (true, true);
+        }
+        agree
+    }
+
     /// Which body runs is not known, so whatever an override does is a *perhaps*: it silences a leak, and raises
     /// nothing. An abstract method is an unknown callee, which keeps no work; only a handle is followed into it.
-    pub(super) fn through_overrides(&mut self, id: NodeId, invoke: &Invoke<'p>, fact: &mut Fact<'p>) {
+    pub(super) fn through_overrides(
+        &mut self,
+        id: NodeId,
+        invoke: &Invoke<'p>,
+        variants_agree: bool,
+        fact: &mut Fact<'p>,
+    ) {
         // An alias that is vague already is not followed into every subclass: in a large project, that reaches
         // most of it. An override that alone releases such a broadcast is missed.
         let is_exact = |alias: &Alias| !matches!(alias.kind, AliasKind::Inside | AliasKind::Perhaps);
@@ -16,7 +48,9 @@ impl<'p> Solver<'_, 'p> {
             return;
         }
         let overrides = self.analyzer.overrides_of(invoke);
-        if overrides.is_empty() {
+        let is_settled = matches!(invoke.callee, Callee::Member(method)
+            if variants_agree && !overrides.is_open && overrides.members.len() <= self.analyzer.variants(method).len());
+        if overrides.is_empty() || is_settled {
             return;
         }
         let (is_abstract, before) = (invoke.callee.function().is_none(), fact.clone());

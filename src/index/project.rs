@@ -37,6 +37,11 @@ pub trait Files: Sync {
     fn is_test(&self, _file: FileId) -> bool {
         false
     }
+
+    /// How many folders the paths of two files start with alike.
+    fn shared_folders(&self, _first: FileId, _second: FileId) -> usize {
+        0
+    }
 }
 
 /// A project, whatever keeps its files. A list of files is sorted, and may have too many but never too few.
@@ -70,6 +75,9 @@ pub trait Library {
     fn open(&self, file: FileId) -> Option<&OpenFile>;
 
     fn is_test(&self, file: FileId) -> bool;
+
+    /// How many folders the paths of two files start with alike.
+    fn shared_folders(&self, first: FileId, second: FileId) -> usize;
 
     /// `name`, and every name that an import, an export or a type alias may give it.
     fn spellings(&self, name: &str) -> Vec<String>;
@@ -257,6 +265,10 @@ impl<F: Files> Library for Project<F> {
 
     fn is_test(&self, file: FileId) -> bool {
         self.files.is_test(file)
+    }
+
+    fn shared_folders(&self, first: FileId, second: FileId) -> usize {
+        self.files.shared_folders(first, second)
     }
 
     fn spellings(&self, name: &str) -> Vec<String> {

@@ -84,6 +84,11 @@ impl Files for Tree {
         self.tests[file.index()]
     }
 
+    fn shared_folders(&self, first: FileId, second: FileId) -> usize {
+        let parts = |file: FileId| self.paths[file.index()].components();
+        parts(first).zip(parts(second)).take_while(|(ours, theirs)| ours == theirs).count()
+    }
+
     fn text(&self, file: FileId) -> Option<String> {
         match self.unsaved.get(&file) {
             Some(source) => Some(source.text().to_owned()),

@@ -95,13 +95,18 @@ impl<'p> Symbols<'p> {
     }
 
     /// What may run when `member`, called `name`, is selected on a `class` or on one of the project's subclasses.
+    /// That includes its variants.
     pub fn overrides(&self, class: Owner<'p>, member: Member<'p>, name: &str) -> Overrides<'p> {
         let is_sealed = member.modifiers().private || member.modifiers().is_final;
-        if is_sealed || class.kind() != TemplateKind::Class || class.header().modifiers.is_final {
-            return Overrides::default();
-        }
-        self.overrides
-            .get((class, name.to_owned()), Overrides::default(), || self.find_overrides(class, name))
+        let mut found =
+            if is_sealed || class.kind() != TemplateKind::Class || class.header().modifiers.is_final {
+                Overrides::default()
+            } else {
+                self.overrides
+                    .get((class, name.to_owned()), Overrides::default(), || self.find_overrides(class, name))
+            };
+        found.members.extend(self.variants(member, name));
+        found
     }
 
     pub(super) fn find_overrides(&self, class: Owner<'p>, name: &str) -> Overrides<'p> {

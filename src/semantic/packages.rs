@@ -1,11 +1,12 @@
 //! Finds the classes, objects, functions and values that the project puts into a package.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
-use super::definitions::Owner;
-use super::resolve::{Meaning, Namespace, Symbols, Term};
-use crate::index::PackageFiles;
-use crate::syntax::File;
+use super::definitions::{Member, Owner};
+use super::resolve::{Meaning, Namespace, Symbols};
+use crate::index::{FileId, PackageFiles};
+use crate::syntax::{File, TemplateKind};
 
 /// A package that the project may put something into.
 pub(super) struct Package<'p> {
@@ -51,11 +52,61 @@ impl<'p> Symbols<'p> {
         name: &str,
         namespace: Namespace,
     ) -> Option<Meaning<'p>> {
-        let templates = self.templates_with(package, name).into_iter();
-        let mut found: Vec<_> = templates.filter_map(|it| self.member_meaning(it, name, namespace)).collect();
-        // Two files define it where a project has variants of one source, and the build picks one.
-        if found.len() > 1 { Some(Meaning::Term(Term::Unknown)) } else { found.pop() }
+        let meaning =
+            |file| templates_of(file, &package.name).find_map(|it| self.member_meaning(it, name, namespace));
+        self.nearest_first(package, name).find_map(meaning)
     }
+
+    /// The files that may define `name` in `package`. Several do where modules share a name, or where the build picks
+    /// one variant of a source, as in `scala-2.12` and `scala-2.13`.
+    fn nearest_first(&self, package: &Package<'p>, name: &str) -> impl Iterator<Item = &'p File> {
+        let mut others = package.files.defining(name);
+        others.retain(|file| Some(*file) != self.own_id);
+        others.sort_by_key(|&file| Reverse(self.nearness(Some(file))));
+        let library = self.library;
+        package
+            .is_own
+            .then_some(self.own)
+            .into_iter()
+            .chain(others.into_iter().filter_map(|file| library.file(file)))
+    }
+
+    /// Whether the file being checked can see `file`, which only a test does of a test, and how near their paths are.
+    fn nearness(&self, file: Option<FileId>) -> (bool, usize) {
+        let Some((own, file)) = self.own_id.zip(file) else { return (true, 0) };
+        (self.library.is_test(own) || !self.library.is_test(file), self.library.shared_folders(own, file))
+    }
+
+    /// The definitions in other files that have the qualified name of `member`, which is called `name`, and are as near.
+    pub fn variants(&self, member: Member<'p>, name: &str) -> Vec<Member<'p>> {
+        let owner = member.owner;
+        let Some(package) = self.package(owner.package()).filter(|_| !std::ptr::eq(owner.file, self.own))
+        else {
+            return Vec::new();
+        };
+        let outermost = classes_around(owner).last().map_or(name, |(name, _)| name);
+        let is_rival = |file: &FileId| {
+            Some(*file) != owner.file.id && self.nearness(Some(*file)) == self.nearness(owner.file.id)
+        };
+        let files = package
+            .files
+            .defining(outermost)
+            .into_iter()
+            .filter(is_rival)
+            .filter_map(|it| self.library.file(it));
+        let owners =
+            files.flat_map(|file| (0..file.templates().len()).map(move |template| Owner { file, template }));
+        let is_same = |other: &Owner<'p>| {
+            classes_around(*other).eq(classes_around(owner)) && other.package() == owner.package()
+        };
+        owners.filter(is_same).flat_map(|other| other.own_members(name)).collect()
+    }
+}
+
+/// The name and the kind of `owner` and of the classes and objects around it.
+fn classes_around(owner: Owner<'_>) -> impl Iterator<Item = (&str, TemplateKind)> {
+    let named = owner.enclosing().map(|it| (it.name(), it.kind()));
+    named.filter(|(_, kind)| !matches!(kind, TemplateKind::Package | TemplateKind::PackageObject))
 }
 
 /// The templates of `file` whose members are those of `package`.
