@@ -100,7 +100,7 @@ impl<'g, 'p> Solver<'g, 'p> {
         self.graph.usages.get(&var).is_some_and(|usage| usage.last >= node)
     }
 
-    fn arrive(&mut self, node: NodeId, mut fact: Fact<'p>) {
+    pub fn arrive(&mut self, node: NodeId, mut fact: Fact<'p>) {
         fact.aliases.retain(|alias| self.is_used_from(alias.var, node));
         fact.known.retain(|(var, _)| self.is_used_from(*var, node));
         if let Some(assignment) = fact.state.overwritten

@@ -354,12 +354,23 @@ impl<'p> Solver<'_, 'p> {
         }
     }
 
+    fn is_released_in(&self, code: Span, fact: &Fact<'p>) -> bool {
+        fact.released_at.is_some_and(|node| code.contains(self.graph.nodes[node].span))
+    }
+
     fn repeat(&mut self, id: NodeId, head: NodeId, certain: bool, fact: &mut Fact<'p>) -> Continues {
         let span = self.graph.nodes[id].span;
         fact.rounds = Some(fact.rounds.map_or(span, |rounds| rounds.cover(span)));
         fact.known.retain(|(var, _)| self.is_used_from(*var, id));
         let is_made_inside = matches!(self.followed, Followed::Made(site) if (head..id).contains(&site.node));
         let is_settled = fact.state.handed_on || fact.state.escaped || fact.state.leaving.is_some();
+        // A release in what may be the last round is inexact, and the loop ends after it.
+        let is_last = |arm: &Span| span.contains(*arm) && self.is_released_in(*arm, fact);
+        if !is_made_inside && self.graph.last_rounds.iter().any(is_last) {
+            self.outcome.unsure = true;
+            self.arrive(id + 1, fact.clone());
+            return false;
+        }
         if is_made_inside && fact.is_live() {
             self.outcome.pin = self.outcome.pin.or(fact.pinned);
             if !is_settled

@@ -91,6 +91,7 @@ impl<'p> GraphBuilder<'p> {
             registered: Default::default(),
             usages: FxHashMap::default(),
             barriers: Vec::new(),
+            last_rounds: Vec::new(),
             results: FxHashMap::default(),
         };
         let mut builder = GraphBuilder {
@@ -309,6 +310,12 @@ impl<'p> GraphBuilder<'p> {
             let usage = self.graph.usages.entry(var).or_default();
             usage.last = usage.last.max(id);
         }
+    }
+
+    /// The variable is declared in a loop that is open.
+    pub fn is_of_round(&self, var: Var) -> bool {
+        let outermost = self.loops.iter().find(|open| open.rounds != Rounds::One);
+        outermost.zip(self.born.get(&var)).is_some_and(|(open, &born)| open.head < born)
     }
 
     /// The innermost loop that can have a second round.

@@ -173,6 +173,8 @@ pub struct Graph<'p> {
     pub usages: FxHashMap<Var, Usage<'p>>,
     /// The nodes that concern every broadcast: each `Stop`, `NewContext`, `Wait` and `Sweep`.
     pub barriers: Vec<NodeId>,
+    /// The branches that a loop may take in its last round alone.
+    pub last_rounds: Vec<Span>,
     /// Under [`super::Extent::Everything`], each call of the project's as a site with no aliases, so that what a
     /// callee returns can be followed through its caller.
     pub results: FxHashMap<*const Expr, Site<'p>>,

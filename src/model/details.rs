@@ -252,6 +252,16 @@ pub fn range_has_elements(name: &str, from: i64, to: i64) -> bool {
     (name == "to" && from <= to) || (name == "until" && from < to)
 }
 
+/// The method numbers the elements of its receiver.
+pub fn counts_from_zero(name: &str) -> bool {
+    matches!(name, "indices" | "zipWithIndex")
+}
+
+/// The method says that an iterator has more elements.
+pub fn has_next(name: &str) -> bool {
+    name == "hasNext"
+}
+
 /// `class(a, b)` is a collection of just those elements.
 pub fn lists_elements(class: &str) -> bool {
     super::class(class) == Some(Family::Collection) && class != "Range"

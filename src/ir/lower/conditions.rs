@@ -160,7 +160,7 @@ impl<'p> Lowering<'_, 'p> {
         Some(if matches!(test, Test::Different | Test::NotEmpty) { (fails, holds) } else { (holds, fails) })
     }
 
-    fn family_named(&self, operand: &'p Expr) -> Option<Family> {
+    pub(super) fn family_named(&self, operand: &'p Expr) -> Option<Family> {
         self.scopes.var_named(operand).map(|var| self.out.variables[var].ty.family())
     }
 

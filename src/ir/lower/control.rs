@@ -110,6 +110,7 @@ impl<'p> Lowering<'_, 'p> {
             this.out.builder.fork(Fork::Branch, arm.span, whole);
             this.assuming(conditions, |this| this.expr_into(arm, destination))
         };
+        self.note_last_round(condition, [Some(then), otherwise]);
         let ways = self.condition(condition);
         self.out.builder.frontier = ways.yes;
         let mut ty = arm(self, then, ways.yes_means);
@@ -151,6 +152,7 @@ impl<'p> Lowering<'_, 'p> {
             }
             self.destructure(case, &case.pattern, &subject.value, case.head);
             let refused = case.guard.as_ref().map(|guard| {
+                self.note_last_round(guard, [Some(&case.body), None]);
                 let ways = self.condition(guard);
                 self.out.builder.frontier = ways.yes;
                 ways.no

@@ -7,9 +7,11 @@ use crate::ir::emitter::Destination;
 use crate::ir::resolve::CallSite;
 use crate::ir::variables::Value;
 use crate::ir::{Assumption, Fork, Input, Op, Place, Step, Ty, Var, Via};
+use crate::model::control::{self, Test};
 use crate::model::{self, Effect, Family, details};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind, Literal, Role};
+use crate::syntax::with_stack;
 
 /// `1 to 3` and `Seq(a, b)` cannot be empty.
 fn has_elements(collection: &Expr) -> bool {
@@ -23,7 +25,77 @@ fn has_elements(collection: &Expr) -> bool {
     }
 }
 
+/// The number that `1 to n` or `xs.indices` starts with.
+fn first_index(collection: &Expr) -> Option<i64> {
+    let call = collection.as_call()?;
+    match call.receiver.as_ref()?.as_literal() {
+        Some(Literal::Integer(first)) => Some(first),
+        _ => details::counts_from_zero(&call.name).then_some(0),
+    }
+}
+
 impl<'p> Lowering<'_, 'p> {
+    /// Notes which of `arms`, the ways where `condition` holds and fails, may be taken in a loop's last round alone.
+    /// Arithmetic is not followed, so any test of the loop's progress may single that round out:
+    ///
+    /// ```scala
+    /// for (i <- 0 to last) { …; if (i == last) b.destroy() }
+    /// while (pages.hasNext) { …; if (!pages.hasNext) b.destroy() }
+    /// ```
+    pub(super) fn note_last_round(&mut self, condition: &'p Expr, arms: [Option<&'p Expr>; 2]) {
+        if self.out.builder.current_loop().is_some() {
+            let marked = arms.into_iter().zip(self.singles_out(condition)).filter(|&(_, is_last)| is_last);
+            self.out.builder.graph.last_rounds.extend(marked.filter_map(|(arm, _)| Some(arm?.span)));
+        }
+    }
+
+    /// Whether the round may be the last where `condition` holds, and where it fails.
+    fn singles_out(&self, condition: &'p Expr) -> [bool; 2] {
+        let condition = condition.peeled();
+        if let Some(var) = self.scopes.var_named(condition) {
+            let definition = self.out.variables[var].definition;
+            return definition.map_or([false; 2], |it| with_stack(|| self.singles_out(it)));
+        }
+        let Some((call, left)) = condition.as_call().and_then(|it| Some((it, it.receiver.as_ref()?))) else {
+            return [false; 2];
+        };
+        let of = |operand| with_stack(|| self.singles_out(operand));
+        let is_outer = self.scopes.var_named(left).is_some_and(|var| !self.out.builder.is_of_round(var));
+        let is_source = is_outer && self.family_named(left) != Some(Family::Option);
+        match (control::test(&call.name, call.arity()), call.first_argument()) {
+            (Some(Test::Not), _) => {
+                let [holds, fails] = of(left);
+                [fails, holds]
+            }
+            (Some(Test::And | Test::Or), Some(right)) => {
+                let (left, right) = (of(left), of(right));
+                [left[0] || right[0], left[1] || right[1]]
+            }
+            (Some(Test::Empty), _) => [is_source, false],
+            (test, None) => {
+                [false, is_source && (test == Some(Test::NotEmpty) || details::has_next(&call.name))]
+            }
+            (test, Some(right)) if self.counts_rounds(left, right) || self.counts_rounds(right, left) => {
+                let is_order = call.name.starts_with(['<', '>']);
+                [is_order || test == Some(Test::Same), is_order || test == Some(Test::Different)]
+            }
+            _ => [false; 2],
+        }
+    }
+
+    /// `counter` is a `var` or a loop's own variable, perhaps with an offset, and `bound` is not its first value.
+    fn counts_rounds(&self, counter: &'p Expr, bound: &'p Expr) -> bool {
+        let offset = counter.as_call().filter(|call| matches!(call.name.as_str(), "+" | "-"));
+        let counter = offset.and_then(|call| call.receiver.as_ref()).unwrap_or(counter);
+        self.scopes.var_named(counter.peeled()).is_some_and(|var| {
+            let variable = &self.out.variables[var];
+            let is_first = offset.is_none()
+                && self.first_index.is_some_and(|first| bound.as_literal() == Some(Literal::Integer(first)));
+            let is_element = variable.definition.is_none() && self.out.builder.is_of_round(var);
+            variable.mutable || (is_element && !is_first)
+        })
+    }
+
     pub(super) fn repeat(&mut self, whole: &'p Expr) {
         let Kind::While { condition, body, body_first } = &whole.kind else { return };
         self.out.builder.open_loop(whole.span, Rounds::Many);
@@ -131,7 +203,9 @@ impl<'p> Lowering<'_, 'p> {
             element
         });
         let element = Value { var: element, ty: receiver.value.ty.element() };
+        let outer = std::mem::replace(&mut self.first_index, receiver.expr.and_then(first_index));
         let ty = self.assuming(presence.into_iter().collect(), |this| body(this, element));
+        self.first_index = outer;
         let builder = &mut self.out.builder;
         builder.emit(Op::Pass, Span::at(whole.end));
         // A function that never returns may be a partial one, which matches none of the elements.

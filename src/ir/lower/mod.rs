@@ -97,6 +97,8 @@ struct Lowering<'b, 'p> {
     unfollowed: Vec<Span>,
     /// What each open `Using.Manager` has been given, by the variable that has the manager.
     managed: FxHashMap<Var, Vec<Value<'p>>>,
+    /// The index of the innermost collection's first round, if its source shows that.
+    first_index: Option<i64>,
     extent: Extent,
     precision: Precision,
     resolved: ResolvedCalls<'p>,
@@ -127,6 +129,7 @@ impl<'b, 'p> Lowering<'b, 'p> {
             is_sparks,
             unfollowed: Vec::new(),
             managed: FxHashMap::default(),
+            first_index: None,
             extent: Extent::Broadcasts,
             precision: Precision::Types,
             resolved: ResolvedCalls::default(),
