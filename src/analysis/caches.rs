@@ -1,13 +1,13 @@
 //! Judges each cache of a function. `docs/caches.md` says which of them are no leak, and why.
 
 use super::analyzer::Analyzer;
-use super::callers::{Chain, Link, RoundKind, Runs};
+use super::callers::{Chain, Link, Location, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::{Graph, Plan, Site, Var};
+use crate::ir::{Body, Callee, Graph, LocalEffects, Op, Plan, Precision, Site, SiteKind, Var, program_of};
 use crate::model::Family;
-use crate::model::caches::only_names;
+use crate::model::caches::{Sweep, only_names};
 use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind};
@@ -86,10 +86,33 @@ impl<'p> Analyzer<'p> {
             {
                 Verdict::Sound
             }
+            Verdict::Leak if self.is_left_to_caller(site, family) => Verdict::Sound,
             verdict => verdict,
         };
         let named = outcome.names.first().and_then(|&(var, _)| graph.declaration(var)).map(|(name, _)| name);
         Ok(Subject { site: Some(index), name: site.name.or(named), outcome, verdict, again: None })
+    }
+
+    /// A caller goes on to clear the caches, or to stop the context of one that is made once.
+    ///
+    /// ```scala
+    /// try report(day) finally spark.catalog.clearCache()
+    /// ```
+    fn is_left_to_caller(&self, site: &Site<'p>, family: Family) -> bool {
+        self.has_caller(site.span, |link, repeats| {
+            let Location { owner, span } = link.at;
+            let body = match find_near(owner, span, |expr| expr.span.contains(span)) {
+                _ if owner.is_app() => Body::Program(program_of(owner)),
+                Some(Expr { kind: Kind::Def(function), .. }) => Body::Function(function),
+                _ => return false,
+            };
+            let unit = self.lower(owner, &body, &LocalEffects::default(), Precision::Flow);
+            unit.graph.nodes.iter().filter(|node| node.span.start >= span.end).any(|node| match node.op {
+                Op::Sweep(sweep) => (sweep == Sweep::Datasets) == (family == Family::Dataset),
+                Op::Stop => !repeats,
+                _ => false,
+            })
+        })
     }
 
     /// Why each round leaves one more Dataset cached, where the function caches its parameter and nobody releases it.

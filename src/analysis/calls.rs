@@ -3,8 +3,10 @@
 use super::fact::{Alias, Fact, State, Status};
 use super::outcome::{MisuseKind, Outcome};
 use super::solver::{Followed, Solver};
-use crate::ir::{AliasKind, Callee, Graph, Input, Invoke, NodeId, Path, Throws, Var, Via};
+use crate::ir::{AliasKind, Callee, Graph, Input, Invoke, NodeId, Path, Throws, Var, Via, has_release};
+use crate::model::control::APPLY;
 use crate::model::details;
+use crate::semantic::Member;
 use crate::syntax::tree::Verb;
 
 /// The values of a call, each with the variable that has it in the callee.
@@ -77,9 +79,9 @@ impl<'p> Solver<'_, 'p> {
                 invoke.arguments.iter().any(|(input, _)| fact.held_by(input.var).any(wraps));
         }
         // `close()` through a supertype, or a library's `closeQuietly(model)`, may be the object's own clean-up.
-        if details::may_close_its_input(invoke.name)
-            && invoke.inputs().any(|var| fact.held_by(var).any(wraps))
-        {
+        let may_close = details::may_close_its_input(invoke.name)
+            && invoke.inputs().any(|var| fact.held_by(var).any(wraps));
+        if may_close || self.may_be_releaser(invoke, fact) {
             (fact.state.handed_on, self.outcome.unsure) = (true, true);
         }
         // An unknown method of this class may assign the field anew, so a later use of it is not reported.
@@ -89,6 +91,23 @@ impl<'p> Solver<'_, 'p> {
         // The callee may be what waits for started work.
         fact.finish_work();
         self.doubt_result(id, invoke, fact);
+    }
+
+    /// A call that is given the handle and is not resolved may be any of the project's methods of its name, through an
+    /// implicit conversion or a receiver of unknown type. One of those has a release.
+    ///
+    /// ```scala
+    /// implicit def rich(b: Broadcast[_]): Rich = new Rich(b)
+    /// shared.dispose()
+    /// ```
+    fn may_be_releaser(&self, invoke: &Invoke<'p>, fact: &Fact<'p>) -> bool {
+        let releases =
+            |method: Member| method.function().and_then(|it| it.body.as_ref()).is_some_and(has_release);
+        matches!(invoke.callee, Callee::Unknown)
+            && invoke.name != APPLY
+            && !self.follows_cache()
+            && invoke.inputs().any(|var| fact.is_handle(var))
+            && self.analyzer.symbols.namesakes(invoke.name).into_iter().any(releases)
     }
 
     /// The result of the call perhaps holds the broadcast.

@@ -338,6 +338,7 @@ impl<'p> Solver<'_, 'p> {
                 fact.known.extend((known.is_none() && fact.known.len() < 16).then_some((condition, value)));
                 known.is_none_or(|known| known == value)
             }
+            Assumption::Failed(attempt) => !self.is_released_in(attempt, fact),
             _ if matches!(self.followed, Followed::Contents(_)) => true,
             Assumption::Absent(ref place) => {
                 !within(fact, place).any(|alias| alias.kind == AliasKind::Handle)

@@ -156,6 +156,8 @@ pub enum Assumption<'p> {
     Identical(Var, Var, bool),
     /// A condition that cannot change, or a Boolean variable, has this value.
     Holds(Var, bool),
+    /// The `Try` that this code makes has failed. A release in it is taken to be its last step, and so has not run.
+    Failed(Span),
 }
 
 #[derive(Clone)]

@@ -173,6 +173,20 @@ impl<'p> Symbols<'p> {
             || mentions(text, name).any(|at| is_outside(at) || is_selected(at))
     }
 
+    /// The project's methods called `name`, unless it is too common to tell anything.
+    pub fn namesakes(&self, name: &str) -> Vec<Member<'p>> {
+        let files = self.library.defining_function(name);
+        let files = if files.len() > MAX_SUBCLASS_FILES { Vec::new() } else { self.open(files) };
+        let owners = |file: &'p File| {
+            file.items_defining(name)
+                .iter()
+                .map(move |&item| Owner { file, template: file.items()[item].owner })
+        };
+        let mut owners: Vec<_> = files.into_iter().flat_map(owners).collect();
+        owners.dedup();
+        owners.into_iter().flat_map(|owner| owner.own_members(name)).collect()
+    }
+
     /// The methods called `name`, if just one class that passes `test` implements any. It is a guess, for a
     /// receiver whose class is not known.
     pub fn implementations(&self, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {

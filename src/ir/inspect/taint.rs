@@ -30,6 +30,8 @@ pub enum Source<'p> {
     Var(Var),
     /// A member of `this`.
     Field(&'p str),
+    /// A parameter of the closure. It captures nothing, but what is stored in it outlives the closure.
+    Given,
 }
 
 type Sources<'p> = Vec<Source<'p>>;
@@ -42,6 +44,8 @@ pub struct Trace<'p> {
     pub stored: Vec<(Var, Sources<'p>)>,
     /// What it may register, start, or store in something that outlives the function around it.
     pub escaped: Sources<'p>,
+    /// What it may store in one of its parameters, as in `plan.foreach(_.setTag(shared))`.
+    pub given_back: Sources<'p>,
 }
 
 /// `code` is a lambda, a local function, or a block that is passed by name.
@@ -49,10 +53,15 @@ pub fn trace<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr, side: Side) -> Trac
     let mut tracer = Tracer { resolver, side, trace: Trace::default() };
     let mut frame =
         Frame { owner: resolver.owner, names: FxHashMap::default(), this: None, calls: MAX_CALLS };
-    let returned = match function_of(code) {
-        Some(function) => tracer.body(&mut frame, function),
+    let mut returned = match function_of(code) {
+        Some(function) => {
+            let names = function.parameters.iter().flat_map(|parameter| parameter.pattern.names());
+            frame.names.extend(names.map(|name| (name, vec![Source::Given])));
+            tracer.body(&mut frame, function)
+        }
         None => tracer.value(&mut frame, code),
     };
+    returned.retain(|&source| source != Source::Given);
     Trace { returned, ..tracer.trace }
 }
 
@@ -188,7 +197,12 @@ impl<'p> Tracer<'_, 'p> {
         match (self.resolver.scopes.get(target, name), frame.names.get_mut(name.as_str())) {
             _ if sources.is_empty() => {}
             (Some(Binding::Var(var)), _) => self.trace.stored.push((var, sources)),
-            (_, Some(own)) => merge(own, sources),
+            (_, Some(own)) => {
+                if own.contains(&Source::Given) {
+                    merge(&mut self.trace.given_back, sources.iter().copied());
+                }
+                merge(own, sources);
+            }
             _ => merge(&mut self.trace.escaped, sources),
         }
     }
@@ -250,6 +264,7 @@ impl<'p> Tracer<'_, 'p> {
 
     fn is_handle(&self, source: Source<'p>) -> bool {
         let ty = match source {
+            Source::Given => None,
             Source::Var(var) => Some(self.resolver.variables[var].ty.clone()),
             Source::Field(name) => {
                 self.resolver.own_members(name).first().map(|&it| self.resolver.callees.type_of(it))
@@ -261,7 +276,7 @@ impl<'p> Tracer<'_, 'p> {
     /// What the result of `call` holds, if its callee has source.
     fn through_callee(
         &mut self,
-        frame: &Frame<'p>,
+        frame: &mut Frame<'p>,
         expr: &'p Expr,
         call: &'p Call,
         receiver: &Sources<'p>,
@@ -285,11 +300,19 @@ impl<'p> Tracer<'_, 'p> {
         };
         let mut inner =
             Frame { owner, names: FxHashMap::default(), this, calls: frame.calls.checked_sub(1)? };
-        for (parameter, argument) in bound_arguments(owner, function, call) {
+        let bound = bound_arguments(owner, function, call);
+        for &(parameter, argument) in &bound {
             let passed = given.iter().filter(|(expr, _)| std::ptr::eq(*expr, argument));
             merge(inner.names.entry(parameter).or_default(), passed.flat_map(|(_, sources)| sources.clone()));
         }
-        Some(self.body(&mut inner, function))
+        let before = inner.names.clone();
+        let returned = self.body(&mut inner, function);
+        // What the callee has stored in a parameter is in the argument.
+        for (parameter, argument) in bound {
+            let stored = inner.names[parameter].strip_prefix(&before[parameter][..]).unwrap_or_default();
+            self.store(frame, argument, stored.to_vec());
+        }
+        Some(returned)
     }
 
     /// The method that `call` calls, if `receiver` is a variable of one of the project's classes.

@@ -126,6 +126,7 @@ impl<'p> Lowering<'_, 'p> {
         }
         let family = match family {
             _ if !site.call.is_some_and(|call| call.name == site.name && is_acquire(call)) => return None,
+            _ if site.first_argument().and_then(Expr::last_name) == Some(caches::NO_LEVEL) => return None,
             Family::Unknown => self.guess_cached(receiver, site)?,
             known => known,
         };

@@ -25,15 +25,29 @@ enum Name {
 
 /// A variable that outlives the function stands for each name that has been registered so far.
 #[derive(Default)]
-pub struct Catalog(BTreeMap<(Namespace, Name), Var>);
+pub struct Catalog {
+    entries: BTreeMap<(Namespace, Name), Var>,
+    /// The words of each view that was made in SQL. Each use of it looks them up again.
+    texts: BTreeMap<(Namespace, Name), Vec<String>>,
+}
+
+const ALL: [Namespace; 3] = [Namespace::Functions, Namespace::Views, Namespace::GlobalViews];
 
 impl Catalog {
-    /// What is registered under any of `words`, in any of `namespaces`.
-    fn named(&self, words: Vec<String>, namespaces: &[Namespace]) -> Vec<Var> {
-        let keys = words
-            .into_iter()
-            .flat_map(|word| namespaces.iter().map(move |&it| (it, Name::Literal(word.clone()))));
-        keys.filter_map(|key| self.0.get(&key).copied()).collect()
+    /// What is registered under any of `words`, in any of `namespaces`, and what the views among that name.
+    fn named(&self, words: &[String], namespaces: &[Namespace]) -> Vec<Var> {
+        let (mut found, mut todo) = (Vec::new(), vec![(words, namespaces)]);
+        while let Some((words, namespaces)) = todo.pop() {
+            for key in
+                words.iter().flat_map(|word| namespaces.iter().map(|&it| (it, Name::Literal(word.clone()))))
+            {
+                if let Some(&var) = self.entries.get(&key).filter(|var| !found.contains(*var)) {
+                    found.push(var);
+                    todo.extend(self.texts.get(&key).map(|text| (&text[..], &ALL[..])));
+                }
+            }
+        }
+        found
     }
 }
 
@@ -48,17 +62,15 @@ impl<'p> Lowering<'_, 'p> {
         let mut values = self.arguments(site, runs);
         let family = receiver.value.ty.family();
         let namespaces = match family {
-            Family::Session | Family::Reader | Family::Unknown => {
-                &[Namespace::Functions, Namespace::Views, Namespace::GlobalViews][..]
-            }
+            Family::Session | Family::Reader | Family::Unknown => &ALL[..],
             _ => &[Namespace::Functions],
         };
-        if !self.catalog.0.is_empty() {
+        if !self.catalog.entries.is_empty() {
             for argument in site.arguments() {
-                let named = self.catalog.named(self.resolver().words(argument), namespaces);
+                let named = self.catalog.named(&self.resolver().words(argument), namespaces);
                 let mut inputs: Vec<_> = named.into_iter().map(|var| Input { var, via: Via::Copy }).collect();
                 if inputs.is_empty() && family == Family::Session && argument.as_literal().is_none() {
-                    inputs.extend(self.catalog.0.values().map(|&var| Input { var, via: Via::Perhaps }));
+                    inputs.extend(self.catalog.entries.values().map(|&var| Input { var, via: Via::Perhaps }));
                 }
                 values.push(self.out.flow(inputs, Ty::Unknown, argument.span));
             }
@@ -99,7 +111,8 @@ impl<'p> Lowering<'_, 'p> {
         }
         let work = self.out.flow(inputs, Ty::Unknown, span);
         let is_computed = matches!(key.1, Name::Computed(_));
-        let var = *self.catalog.0.entry(key).or_insert_with(|| self.out.temporary());
+        self.catalog.texts.remove(&key);
+        let var = *self.catalog.entries.entry(key).or_insert_with(|| self.out.temporary());
         self.out.builder.add_input(var);
         self.out.builder.graph.registered.insert(var);
         if self.follows_caches() {
@@ -130,7 +143,9 @@ impl<'p> Lowering<'_, 'p> {
             Statement::Query => return None,
             Statement::Command => self.out.run(vars(operands), Job::Action, site.span),
             Statement::CreateView(namespace, name) => {
-                _ = self.set_entry(key(namespace, name), operands, site.span)
+                let kept = self.out.flow(all_via(operands, Via::Perhaps), Ty::Unknown, site.span);
+                self.set_entry(key(namespace, name), &[kept], site.span);
+                self.catalog.texts.insert(key(namespace, name), words.clone());
             }
             Statement::DropView(namespace, name) => _ = self.set_entry(key(namespace, name), &[], site.span),
         }

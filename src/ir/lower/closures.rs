@@ -85,6 +85,7 @@ impl<'p> Lowering<'_, 'p> {
         for &source in sources {
             inputs.extend(match source {
                 Source::Var(var) => Some(Input { var, via: Via::Perhaps }),
+                Source::Given => None,
                 Source::Field(name) => {
                     let field = Input { var: Var::THIS, via: Via::CaptureField(name) };
                     self.out.flow([field], Ty::Unknown, span).via(Via::Perhaps)
@@ -108,7 +109,10 @@ impl<'p> Lowering<'_, 'p> {
             }
         }
         let escaped = self.perhaps(&trace.escaped, code.span);
-        self.out.hand_on(&[escaped], code.span);
+        let inside =
+            |&source| if let Source::Var(var) = source { Some(Input { var, via: Via::Vague }) } else { None };
+        let given_back = self.out.flow(trace.given_back.iter().filter_map(inside), Ty::Unknown, code.span);
+        self.out.hand_on(&[escaped, given_back], code.span);
     }
 
     /// What `code`, a function or a by-name argument that runs on the driver, perhaps gives.

@@ -9,7 +9,7 @@ use crate::ir::builder::Quiet;
 use crate::ir::inspect::Side;
 use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Input, Job, Step, Ty, Via};
+use crate::ir::{Assumption, Input, Job, Op, Step, Ty, Via};
 use crate::model::control::APPLY;
 use crate::model::details::Operand;
 use crate::model::{self, Effect, Family, Method, details, guesses};
@@ -176,7 +176,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// An argument that is evaluated only if the receiver has no element.
-    fn default(&mut self, receiver: &Receiver<'p>, argument: &'p Expr) -> Value<'p> {
+    pub(super) fn default(&mut self, receiver: &Receiver<'p>, argument: &'p Expr) -> Value<'p> {
         self.when_empty(receiver, argument.span, |this| this.expr(argument))
     }
 
@@ -194,9 +194,24 @@ impl<'p> Lowering<'_, 'p> {
             _ => None,
         };
         let present = self.out.builder.split(absence, span);
+        if let Some(attempt) = receiver.expr {
+            self.assume_failed(attempt, &receiver.value.ty);
+        }
         let value = self.assuming(absence.into_iter().collect(), lower);
         self.out.builder.frontier.extend(present);
         value
+    }
+
+    /// The code that follows handles a failure of `attempt`, if that is a `Try` or may be made from one.
+    ///
+    /// ```scala
+    /// scoreAndDestroy(b).toEither.getOrElse(b.value.fallback)
+    /// ```
+    pub(super) fn assume_failed(&mut self, attempt: &'p Expr, ty: &Ty<'p>) {
+        let definition = self.scopes.var_named(attempt).and_then(|var| self.out.variables[var].definition);
+        if matches!(ty, Ty::Attempt(_) | Ty::Unknown | Ty::Foreign) {
+            self.out.emit(Op::Assume(Assumption::Failed(definition.unwrap_or(attempt).span)), attempt.span);
+        }
     }
 
     /// `option.fold(default)(function)`

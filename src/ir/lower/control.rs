@@ -18,6 +18,7 @@ struct Subject<'p> {
     place: Option<Place<'p>>,
     /// The condition that it has an element, if it is an option.
     presence: Option<Var>,
+    expr: Option<&'p Expr>,
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -32,7 +33,13 @@ impl<'p> Lowering<'_, 'p> {
                 let value = self.expr(subject);
                 let place = self.resolver().place(subject).or_else(|| value.var.map(Place::from));
                 let presence = (value.ty.family() == Family::Option).then(|| self.presence(subject));
-                self.cases(cases, &Subject { value, place, presence }, Fork::Branch, expr.span, destination)
+                self.cases(
+                    cases,
+                    &Subject { value, place, presence, expr: Some(subject) },
+                    Fork::Branch,
+                    expr.span,
+                    destination,
+                )
             }
             Kind::Try(attempt) => {
                 let body = |this: &mut Self| this.catching(attempt, expr.span, destination);
@@ -138,6 +145,9 @@ impl<'p> Lowering<'_, 'p> {
         let absent = |this: &mut Self, span| {
             assume(this, subject.place.clone().map(Assumption::Absent), span);
             assume(this, subject.presence.map(|presence| Assumption::Holds(presence, false)), span);
+            if let (Some(attempt), Ty::Attempt(_)) = (subject.expr, &subject.value.ty) {
+                this.assume_failed(attempt, &subject.value.ty);
+            }
         };
         let (mut after, mut ty) = (Frontier::new(), None::<Ty>);
         for case in cases {

@@ -9,7 +9,7 @@ use crate::ir::inspect::{self, Side};
 use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
 use crate::ir::{Job, Ty, Via};
-use crate::model::{Effect, Family, Method, guesses};
+use crate::model::{Effect, Family, Method, details, guesses};
 use crate::syntax::tree::Expr;
 
 impl<'p> Lowering<'_, 'p> {
@@ -53,7 +53,16 @@ impl<'p> Lowering<'_, 'p> {
         receiver: &Receiver<'p>,
         site: CallSite<'p>,
     ) -> Value<'p> {
-        let mut values = self.arguments(site, Runs::Sometime);
+        let mut values = match site.first_argument() {
+            Some(default)
+                if details::takes_default(site.name)
+                    && site.arguments().count() == 1
+                    && default.as_lambda().is_none() =>
+            {
+                vec![self.default(receiver, default)]
+            }
+            _ => self.arguments(site, Runs::Sometime),
+        };
         let lambdas: Vec<_> = site.arguments().filter_map(|argument| self.scopes.code_of(argument)).collect();
         lambdas.iter().for_each(|lambda| self.may_run(lambda));
         let mut held = all_via(&values, Via::Perhaps);
