@@ -9,7 +9,7 @@ use super::fact::{Alias, Fact};
 use super::outcome::{Limit, Outcome};
 use super::solver::{Followed, Solver};
 use super::{caches, descent, fields};
-use crate::ir::{AliasKind, Graph, NodeId, Op, Plan, Site, SiteKind, Var};
+use crate::ir::{AliasKind, Graph, Node, NodeId, Op, Plan, Site, SiteKind, Throws, Var};
 use crate::model::caches::Resource;
 use crate::semantic::Owner;
 use crate::source::Span;
@@ -69,6 +69,31 @@ pub(super) fn verdict(outcome: &Outcome) -> Verdict {
         Verdict::LazyEscape
     } else {
         Verdict::Sound
+    }
+}
+
+/// The verdict, with the two cases that the outcome alone does not show.
+fn verdict_at(graph: &Graph, site: &Site, outcome: &Outcome) -> Verdict {
+    let is_unreleased = outcome.releases.is_empty() && !outcome.handed_on && !outcome.unsure;
+    let always_fails =
+        |node: &Node| matches!(node.op, Op::Pass) && node.throws == Throws::Yes && node.next.is_empty();
+    let is_in_callee = |stop: NodeId| {
+        let mut call =
+            graph.nodes[..stop].iter().rev().take_while(|node| node.span == graph.nodes[stop].span);
+        call.any(|node| matches!(node.op, Op::Invoke(_)))
+    };
+    match (verdict(outcome), outcome.stop) {
+        // A function whose callee stops the context may be the last that runs, so a failure is not held against it.
+        (Verdict::LeakOnException, Some(stop)) if is_unreleased && is_in_callee(stop) => Verdict::Sound,
+        // It has no ordinary exit, since it ends in a test's `fail(…)`.
+        (Verdict::Sound, None)
+            if is_unreleased
+                && outcome.failure.is_some()
+                && graph.nodes[site.node..].iter().any(always_fails) =>
+        {
+            Verdict::Leak
+        }
+        (verdict, _) => verdict,
     }
 }
 
@@ -141,8 +166,11 @@ impl<'p> Analyzer<'p> {
             }
             let named =
                 outcome.names.first().and_then(|&(var, _)| graph.declaration(var)).map(|(name, _)| name);
-            let verdict =
-                if matches!(site.kind, SiteKind::Lent(_)) { Verdict::Sound } else { verdict(&outcome) };
+            let verdict = if matches!(site.kind, SiteKind::Lent(_)) {
+                Verdict::Sound
+            } else {
+                verdict_at(graph, site, &outcome)
+            };
             let field =
                 outcome.returns().flat_map(|exit| exit.held_by(Var::THIS)).find(|it| it.kind.is_handle());
             let named =

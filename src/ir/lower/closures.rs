@@ -109,8 +109,9 @@ impl<'p> Lowering<'_, 'p> {
             }
         }
         let escaped = self.perhaps(&trace.escaped, code.span);
-        let inside =
-            |&source| if let Source::Var(var) = source { Some(Input { var, via: Via::Vague }) } else { None };
+        let inside = |&source| {
+            if let Source::Var(var) = source { Some(Input { var, via: Via::Handles }) } else { None }
+        };
         let given_back = self.out.flow(trace.given_back.iter().filter_map(inside), Ty::Unknown, code.span);
         self.out.hand_on(&[escaped, given_back], code.span);
     }
