@@ -279,12 +279,11 @@ fn a_large_project_sees_a_new_helper_after_a_pause_and_before_any_fix() {
     scratch.write("New.scala", HELPER.replace("b.destroy()", "()"));
     client.notify("textDocument/didSave", saved(&caller));
     titled(&client.actions(&caller, 5, Value::Null), "Fix: ");
-    // A second definition makes the call ambiguous, so the fix that the first allowed is gone.
+    // A second definition releases it, so the fix that the first allowed is gone.
     scratch.write("Cleanup.scala", HELPER);
     client.notify("textDocument/didSave", saved(&caller));
     let actions = client.actions(&caller, 5, Value::Null);
     assert!(actions.iter().all(|action| !text(&action["title"]).starts_with("Fix")), "{actions:?}");
-    titled(&actions, "Suppress");
 }
 
 #[test]

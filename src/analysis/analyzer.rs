@@ -106,7 +106,8 @@ impl<'p> Analyzer<'p> {
 
     /// The precision that serves a question which needs `needed`. The reference mode leaves nothing out.
     pub(super) fn at_least(&self, needed: Precision) -> Precision {
-        if self.symbols.library().mode() == Mode::Reference { Precision::Flow } else { needed }
+        let is_reference = self.symbols.library().mode() == Mode::Reference;
+        if is_reference && !self.stops.is_lowering.get() { Precision::Flow } else { needed }
     }
 
     /// Starts a question that does not share the steps of the last.

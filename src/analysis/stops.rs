@@ -5,11 +5,11 @@
 //! def finish(): Int = { shutDown(); 0 }  // stops it too
 //! ```
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::analyzer::Analyzer;
 use super::memo::Memo;
@@ -17,12 +17,15 @@ use crate::ir::{self, Body, Called, Callee, Extent, LocalEffects, Op, Precision}
 use crate::semantic::Member;
 use crate::syntax::tree::Function;
 
+/// For a finding, a stop is sought through so many calls. Past that, the method is taken not to stop.
+const MAX_DEPTH: usize = 12;
+
 /// Which stops count.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Paths {
     /// Those after which the method returns. A finding rests on these.
     Returning,
-    /// Also those before a `throw`, in a closure, or in an override.
+    /// Also those before a `throw`, in a closure, or in an override, at any depth.
     All,
 }
 
@@ -36,28 +39,34 @@ struct Step<'p> {
 #[derive(Default)]
 pub struct Stops<'p> {
     steps: Memo<(*const Function, Paths), Rc<Step<'p>>>,
-    answers: RefCell<FxHashMap<(*const Function, Paths), bool>>,
+    /// The methods from which a whole search has found no stop.
+    cleared: RefCell<FxHashSet<(*const Function, Paths)>>,
+    /// A step is being lowered, so no graph may be built that asks for another.
+    pub is_lowering: Cell<bool>,
 }
 
 impl<'p> Analyzer<'p> {
     /// Searches the methods that `method` calls, nearest first. Each is lowered once, so a ring of calls ends.
     pub fn stops_context(&self, method: Member<'p>, paths: Paths) -> bool {
-        let key = |method: Member<'p>| Some((std::ptr::from_ref(method.signature()?), paths));
-        let (mut todo, mut seen) = (VecDeque::from([method]), FxHashSet::default());
-        while let Some(next) = todo.pop_front() {
-            let Some(next_key) = key(next) else { continue };
-            let known = self.stops.answers.borrow().get(&next_key).copied();
-            if known == Some(false) || !seen.insert(next_key) {
+        let (mut todo, mut seen, mut is_whole) = (VecDeque::from([(method, 0)]), FxHashSet::default(), true);
+        while let Some((next, depth)) = todo.pop_front() {
+            let Some(signature) = next.signature() else { continue };
+            let key = (std::ptr::from_ref(signature), paths);
+            if self.stops.cleared.borrow().contains(&key) || !seen.insert(key) {
                 continue;
             }
-            let step = self.stops.steps.get(next_key, || Rc::new(self.step(next, paths))).unwrap_or_default();
-            if step.stops || known == Some(true) {
-                self.stops.answers.borrow_mut().extend(key(method).map(|key| (key, true)));
+            let step = self.stops.steps.get(key, || Rc::new(self.step(next, paths))).unwrap_or_default();
+            if step.stops {
                 return true;
+            } else if paths == Paths::All || depth < MAX_DEPTH {
+                todo.extend(step.callees.iter().map(|&callee| (callee, depth + 1)));
+            } else {
+                is_whole &= step.callees.is_empty();
             }
-            todo.extend(&step.callees);
         }
-        self.stops.answers.borrow_mut().extend(seen.into_iter().map(|key| (key, false)));
+        if is_whole {
+            self.stops.cleared.borrow_mut().extend(seen);
+        }
         false
     }
 
@@ -69,7 +78,10 @@ impl<'p> Analyzer<'p> {
         let Some(function) = method.function() else { return step };
         let extent = if paths == Paths::All { Extent::Everything } else { Extent::Broadcasts };
         let (body, effects) = (Body::Function(function), LocalEffects::default());
-        let unit = ir::build(self, method.owner, &body, &effects, extent, Precision::Stops);
+        self.stops.is_lowering.set(true);
+        let unit =
+            self.lowered.apart(|| ir::build(self, method.owner, &body, &effects, extent, Precision::Stops));
+        self.stops.is_lowering.set(false);
         if paths == Paths::All {
             let mut nodes = unit.nested.iter().chain([&unit.graph]).flat_map(|graph| &graph.nodes);
             step.stops = nodes.any(|node| matches!(node.op, Op::Stop));

@@ -131,7 +131,7 @@ impl<'p> Tracer<'_, 'p> {
             }
             Kind::Assign { target, value } => {
                 let sources = self.value(frame, value);
-                self.store(frame, target, sources);
+                self.store(frame, target, sources, true);
                 Vec::new()
             }
             Kind::Block(block) => block.statements.iter().fold(Vec::new(), |_, next| self.value(frame, next)),
@@ -187,7 +187,8 @@ impl<'p> Tracer<'_, 'p> {
         sources
     }
 
-    fn store(&mut self, frame: &mut Frame<'p>, target: &'p Expr, sources: Sources<'p>) {
+    /// Puts `sources` into `target`. If that is sure to keep them, a parameter gives them back to the closure's caller.
+    fn store(&mut self, frame: &mut Frame<'p>, target: &'p Expr, sources: Sources<'p>, is_kept: bool) {
         let target = root(target);
         let name = match &target.kind {
             Kind::Name(name) => name,
@@ -198,7 +199,7 @@ impl<'p> Tracer<'_, 'p> {
             _ if sources.is_empty() => {}
             (Some(Binding::Var(var)), _) => self.trace.stored.push((var, sources)),
             (_, Some(own)) => {
-                if own.contains(&Source::Given) {
+                if is_kept && own.contains(&Source::Given) {
                     merge(&mut self.trace.given_back, sources.iter().copied());
                 }
                 merge(own, sources);
@@ -223,7 +224,8 @@ impl<'p> Tracer<'_, 'p> {
         }
         if let Some(target) = &call.receiver {
             if details::adds(name, arity) || guesses::is_setter(name, arity) {
-                self.store(frame, target, arguments.clone());
+                // `total += weigh(shared)` may only add numbers.
+                self.store(frame, target, arguments.clone(), !model::is_operator(name));
             }
             if guesses::may_start_work(name, arity) && !call.lists.is_empty() {
                 merge(&mut self.trace.escaped, receiver.iter().chain(&arguments).copied());
@@ -310,7 +312,7 @@ impl<'p> Tracer<'_, 'p> {
         // What the callee has stored in a parameter is in the argument.
         for (parameter, argument) in bound {
             let stored = inner.names[parameter].strip_prefix(&before[parameter][..]).unwrap_or_default();
-            self.store(frame, argument, stored.to_vec());
+            self.store(frame, argument, stored.to_vec(), true);
         }
         Some(returned)
     }
