@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::analyzer::Analyzer;
 use super::factories::FunctionKey;
-use super::stops::Paths;
 use crate::ir::{self, Body, Callees, Calls, Ending, LocalEffects, Op, Precision, ReturnEffect, Ty, Unit};
 use crate::model::caches::{Resource, SWEEP_WORDS, Sweep};
 use crate::model::control::NOTHING;
@@ -108,7 +107,7 @@ impl<'p> Callees<'p> for Analyzer<'p> {
     }
 
     fn stops(&self, method: Member<'p>) -> bool {
-        let stops = |method| self.stops_context(method, Paths::Returning);
+        let stops = |method| self.stops_context(method);
         stops(method) && self.variants(method).into_iter().all(stops)
     }
 

@@ -13,23 +13,14 @@ use rustc_hash::FxHashSet;
 
 use super::analyzer::Analyzer;
 use super::memo::Memo;
-use crate::ir::{self, Body, Called, Callee, Extent, LocalEffects, Op, Precision};
+use crate::ir::{self, Body, Callee, Extent, LocalEffects, Op, Precision};
 use crate::semantic::Member;
 use crate::syntax::tree::Function;
 
-/// For a finding, a stop is sought through so many calls. Past that, the method is taken not to stop.
+/// A stop is sought through so many calls. Past that, the method is taken not to stop.
 const MAX_DEPTH: usize = 12;
 
-/// Which stops count.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Paths {
-    /// Those after which the method returns. A finding rests on these.
-    Returning,
-    /// Also those before a `throw`, in a closure, or in an override, at any depth.
-    All,
-}
-
-/// What one method's own code does.
+/// What one method's own code does, on the paths that return.
 #[derive(Default)]
 struct Step<'p> {
     stops: bool,
@@ -38,27 +29,27 @@ struct Step<'p> {
 
 #[derive(Default)]
 pub struct Stops<'p> {
-    steps: Memo<(*const Function, Paths), Rc<Step<'p>>>,
+    steps: Memo<*const Function, Rc<Step<'p>>>,
     /// The methods from which a whole search has found no stop.
-    cleared: RefCell<FxHashSet<(*const Function, Paths)>>,
+    cleared: RefCell<FxHashSet<*const Function>>,
     /// A step is being lowered, so no graph may be built that asks for another.
     pub is_lowering: Cell<bool>,
 }
 
 impl<'p> Analyzer<'p> {
     /// Searches the methods that `method` calls, nearest first. Each is lowered once, so a ring of calls ends.
-    pub fn stops_context(&self, method: Member<'p>, paths: Paths) -> bool {
+    pub fn stops_context(&self, method: Member<'p>) -> bool {
         let (mut todo, mut seen, mut is_whole) = (VecDeque::from([(method, 0)]), FxHashSet::default(), true);
         while let Some((next, depth)) = todo.pop_front() {
             let Some(signature) = next.signature() else { continue };
-            let key = (std::ptr::from_ref(signature), paths);
+            let key = std::ptr::from_ref(signature);
             if self.stops.cleared.borrow().contains(&key) || !seen.insert(key) {
                 continue;
             }
-            let step = self.stops.steps.get(key, || Rc::new(self.step(next, paths))).unwrap_or_default();
+            let step = self.stops.steps.get(key, || Rc::new(self.step(next))).unwrap_or_default();
             if step.stops {
                 return true;
-            } else if paths == Paths::All || depth < MAX_DEPTH {
+            } else if depth < MAX_DEPTH {
                 todo.extend(step.callees.iter().map(|&callee| (callee, depth + 1)));
             } else {
                 is_whole &= step.callees.is_empty();
@@ -70,30 +61,15 @@ impl<'p> Analyzer<'p> {
         false
     }
 
-    fn step(&self, method: Member<'p>, paths: Paths) -> Step<'p> {
+    fn step(&self, method: Member<'p>) -> Step<'p> {
         let mut step = Step::default();
-        if paths == Paths::All {
-            step.callees.extend(&self.overrides(method.owner, method).members);
-        }
         let Some(function) = method.function() else { return step };
-        let extent = if paths == Paths::All { Extent::Everything } else { Extent::Broadcasts };
         let (body, effects) = (Body::Function(function), LocalEffects::default());
         self.stops.is_lowering.set(true);
-        let unit =
-            self.lowered.apart(|| ir::build(self, method.owner, &body, &effects, extent, Precision::Stops));
+        let unit = self
+            .lowered
+            .apart(|| ir::build(self, method.owner, &body, &effects, Extent::Broadcasts, Precision::Stops));
         self.stops.is_lowering.set(false);
-        if paths == Paths::All {
-            let mut nodes = unit.nested.iter().chain([&unit.graph]).flat_map(|graph| &graph.nodes);
-            step.stops = nodes.any(|node| matches!(node.op, Op::Stop));
-            for call in unit.resolved.values() {
-                match &call.called {
-                    Called::Method(callee) => step.callees.push(*callee),
-                    Called::OneOf(callees) => step.callees.extend(callees),
-                    _ => {}
-                }
-            }
-            return step;
-        }
         let (mut graphs, mut seen) = (vec![&unit.graph], FxHashSet::default());
         while let Some(graph) = graphs.pop() {
             for op in graph.returning_ops() {

@@ -26,9 +26,8 @@ fn body_of<'p>(member: Member<'p>) -> Option<(&'p Expr, &'p Function)> {
 impl<'p> Evaluator<'_, 'p> {
     fn is_overridable(&self, receiver: &Value<'p>, member: Member<'p>, name: &str) -> bool {
         match &receiver.shape {
-            Shape::Instance(instance) => {
-                !instance.is_exact && !self.symbols.overrides(instance.class, member, name).is_empty()
-            }
+            Shape::Instance(instance) if instance.is_exact => !self.symbols.variants(member, name).is_empty(),
+            Shape::Instance(instance) => !self.symbols.overrides(instance.class, member, name).is_empty(),
             _ => true,
         }
     }
@@ -170,13 +169,14 @@ impl<'p> Evaluator<'_, 'p> {
     /// Notes that the call at `span` runs `member`, or any of its overrides.
     fn note_dispatch(&mut self, receiver: &Value<'p>, member: Member<'p>, name: &str, span: Span) {
         self.note_call(span, Callee::Member(member));
-        if let Shape::Instance(Instance { class, is_exact: false }) = receiver.shape
-            && self.typing_depth == 0
-        {
-            for other in self.symbols.overrides(class, member, name).members {
-                self.note_call(span, Callee::Member(other));
+        let others = match receiver.shape {
+            _ if self.typing_depth > 0 => return,
+            Shape::Instance(Instance { class, is_exact: false }) => {
+                self.symbols.overrides(class, member, name).members
             }
-        }
+            _ => self.symbols.variants(member, name),
+        };
+        others.into_iter().for_each(|other| self.note_call(span, Callee::Member(other)));
     }
 
     /// The result of a method that is given no holder. Its body is read only if no type is declared.

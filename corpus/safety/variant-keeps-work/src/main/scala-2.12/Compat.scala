@@ -1,0 +1,7 @@
+package app
+
+import org.apache.spark.rdd.RDD
+
+object Compat {
+  def total(rows: RDD[Int]): Long = rows.count()
+}
