@@ -5,7 +5,7 @@ use super::callers::{Chain, Link, Location, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::{Body, Callee, Graph, LocalEffects, Op, Plan, Precision, Site, SiteKind, Var, program_of};
+use crate::ir::{Body, Graph, LocalEffects, Op, Plan, Precision, Site, Var, program_of};
 use crate::model::Family;
 use crate::model::caches::{Sweep, only_names};
 use crate::semantic::Owner;
