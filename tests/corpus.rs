@@ -194,7 +194,8 @@ fn no_fix_adds_an_unpersist_of_a_broadcast_and_each_unsafe_one_names_a_line() {
             if after.matches("unpersist").count() > before.matches("unpersist").count() {
                 faults.push(format!("{}: its fix unpersists", place(case, &found.file, found.line)));
             }
-            let names_a_line = text(&found.json["help"]).contains("not proved safe: ");
+            let doubt = text(&found.json["help"]).split_once("not proved safe: ");
+            let names_a_line = doubt.is_some_and(|(_, doubt)| doubt.contains("(line "));
             if names_a_line != (found.json["fix"]["safety"] == "unsafe") {
                 faults
                     .push(format!("{}: its help does not fit its fix", place(case, &found.file, found.line)));

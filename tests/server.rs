@@ -283,7 +283,7 @@ fn a_large_project_sees_a_new_helper_after_a_pause_and_before_any_fix() {
     scratch.write("Cleanup.scala", HELPER);
     client.notify("textDocument/didSave", saved(&caller));
     let actions = client.actions(&caller, 5, Value::Null);
-    assert!(actions.iter().all(|action| !text(&action["title"]).starts_with("Fix")), "{actions:?}");
+    assert!(actions.is_empty(), "the finding is gone too: {actions:?}");
 }
 
 #[test]

@@ -108,7 +108,7 @@ impl<'p> Callees<'p> for Analyzer<'p> {
 
     fn stops(&self, method: Member<'p>) -> bool {
         let stops = |method| self.stops_context(method);
-        stops(method) && self.variants(method).into_iter().all(stops)
+        !self.stops.are_ignored.get() && stops(method) && self.variants(method).into_iter().all(stops)
     }
 
     fn sweeps(&self, method: Member<'p>) -> Vec<Sweep> {

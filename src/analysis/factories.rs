@@ -183,6 +183,7 @@ impl Factories {
         parts: &BTreeSet<Part>,
     ) -> Vec<Analysis> {
         let analyzer = Analyzer::new(search.project, open, calls, self);
+        analyzer.stops.are_ignored.set(true);
         let mut found = Vec::new();
         let mut add = |part, key, mention, is_apply, effects: Vec<ReturnEffect>| {
             let effects = effects.iter().map(StoredEffect::of).collect();

@@ -4,6 +4,8 @@
 //! def shutDown(): Unit = spark.stop()
 //! def finish(): Int = { shutDown(); 0 }  // stops it too
 //! ```
+//!
+//! Where it is in doubt, a call does not stop it. A fix needs the opposite default, and rests on `fix/proof/stops.rs`.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -34,6 +36,8 @@ pub struct Stops<'p> {
     cleared: RefCell<FxHashSet<*const Function>>,
     /// A step is being lowered, so no graph may be built that asks for another.
     pub is_lowering: Cell<bool>,
+    /// The analyzer only asks what functions return, which no stop in a callee changes.
+    pub are_ignored: Cell<bool>,
 }
 
 impl<'p> Analyzer<'p> {

@@ -1,6 +1,4 @@
 //! Decides whether a release is safe, unsafe or not to be written, by what the proof found.
-//!
-//! Each function gives `Ok(None)` for a safe release, `Ok(Some(doubt))` for an unsafe one, and an error for none.
 
 use super::proof::{CacheCall, Obstacle, Reason, UseSummary};
 use super::{Planner, Refusal};
@@ -9,6 +7,7 @@ use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Verb};
 
+/// Why a release is unsafe, or `None` if it is safe. A function that returns an error instead allows no release at all.
 pub type Doubt = Option<Refusal>;
 
 /// The ways out of a block on which a release runs.
@@ -103,6 +102,11 @@ impl<'p> Planner<'_, 'p> {
     }
 
     /// Whenever the call at `first` has run, the one at `second` does too.
+    ///
+    /// ```scala
+    /// rows.cache(); rows.count(); rows.unpersist()            // On ordinary exits only, since `count` may fail.
+    /// rows.cache(); try rows.count() finally rows.unpersist() // On all exits.
+    /// ```
     fn always_follows(&self, first: Span, second: Span, exits: Exits) -> bool {
         let mut own = self.code.scopes(second);
         let shared = own.iter().rposition(|outer| outer.span.contains(first));

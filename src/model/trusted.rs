@@ -204,8 +204,10 @@ pub fn names_a_context(name: &str) -> bool {
     lists("sc sparkContext", name)
 }
 
-/// Spark calls this method on the value of a broadcast that it drops, if that value is `AutoCloseable`.
-pub const CLOSE: &str = "close";
+/// The plan of the Dataset that this method returns is sure to have its arguments. That of `drop` is not.
+pub fn puts_arguments_in_plan(name: &str) -> bool {
+    lists("filter where select withColumn map flatMap mapPartitions join crossJoin union unionByName", name)
+}
 
 /// A library's class or interface of this name may be `AutoCloseable`.
 pub fn may_be_closeable(name: &str) -> bool {

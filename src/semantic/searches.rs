@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::definitions::{Member, Owner};
 use super::resolve::Symbols;
 use super::types::TypeKind;
+use crate::model::control::CLOSE;
 use crate::model::trusted;
 use crate::syntax::tree::{Parameter, Passing};
 use crate::syntax::{File, words};
@@ -36,8 +37,8 @@ impl<'p> Symbols<'p> {
     /// `class`, one of its parents or one of its subclasses may be `AutoCloseable`.
     pub fn may_be_closeable(&self, class: Owner<'p>) -> bool {
         let closes = |parent: &TypeKind| matches!(parent, TypeKind::Library(path) if trusted::may_be_closeable(path.name()));
-        let of_heirs = self.find_overrides(class, trusted::CLOSE);
-        !self.members(class, trusted::CLOSE).is_empty()
+        let of_heirs = self.find_overrides(class, CLOSE);
+        !self.members(class, CLOSE).is_empty()
             || self.outside_parents(class).iter().any(closes)
             || !of_heirs.members.is_empty()
             || of_heirs.is_open
@@ -46,7 +47,7 @@ impl<'p> Symbols<'p> {
 
     /// A local or anonymous class in the file being checked has a `close` method.
     pub fn has_closeable_local_class(&self) -> bool {
-        Owner { file: self.own, template: 0 }.has_local_definition(trusted::CLOSE)
+        Owner { file: self.own, template: 0 }.has_local_definition(CLOSE)
     }
 }
 

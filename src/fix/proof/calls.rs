@@ -182,10 +182,16 @@ impl<'p> Evaluator<'_, 'p> {
         });
         let handle = Value::from(handle);
         self.mention(&handle, expr.span);
-        if given.iter().any(|content| self.is_closeable(content)) {
-            self.obstruct(&Value::unknown().needing(&handle.held()), expr.span, &Reason::Closeable);
-        }
+        let written = expr.as_call().and_then(|call| call.types.first()).map(|ty| self.declared(ty));
+        given.iter().chain(&written).for_each(|content| self.check_closeable(&handle, content, expr.span));
         handle
+    }
+
+    /// A `content` that Spark may close is an obstacle to destroying `handle`.
+    pub fn check_closeable(&mut self, handle: &Value<'p>, content: &Value<'p>, span: Span) {
+        if self.is_closeable(content) {
+            self.obstruct(&Value::unknown().needing(&handle.held()), span, &Reason::Closeable);
+        }
     }
 
     /// Spark closes the value of a broadcast that it drops, if that value is `AutoCloseable`.
@@ -193,7 +199,10 @@ impl<'p> Evaluator<'_, 'p> {
         match &value.shape {
             Shape::Instance(instance) => self.symbols.may_be_closeable(instance.class),
             Shape::Library(path) => trusted::may_be_closeable(path.name()),
-            Shape::Unknown(_) => self.symbols.has_closeable_local_class(),
+            Shape::Unknown(_) => {
+                self.symbols.has_closeable_local_class()
+                    || self.constructed.iter().any(|&class| self.symbols.may_be_closeable(class))
+            }
             _ => false,
         }
     }

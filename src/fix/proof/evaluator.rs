@@ -67,6 +67,8 @@ pub struct Evaluator<'s, 'p> {
     pub returns_to: Option<(Address, Wanted)>,
     /// The functions that were made in this pass, with the target of their `return`s.
     pub closures: Vec<(Node<'p>, FrameId)>,
+    /// The project's classes that the code makes objects of. A value of unknown type may be one of those.
+    pub constructed: Vec<Owner<'p>>,
     pub return_targets: FxHashMap<(Address, FrameId), Option<(Address, Wanted)>>,
     /// The code that was evaluated in this pass with what its parameters now hold.
     pub evaluated: FxHashSet<(Address, FrameId, Side, Wanted)>,
@@ -88,6 +90,7 @@ impl<'s, 'p> Evaluator<'s, 'p> {
             side: Side::Driver,
             returns_to: None,
             closures: Vec::new(),
+            constructed: Vec::new(),
             return_targets: FxHashMap::default(),
             evaluated: FxHashSet::default(),
             typing_depth: 0,

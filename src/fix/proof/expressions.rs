@@ -171,6 +171,9 @@ impl<'p> Evaluator<'_, 'p> {
         let Some(initial) = &binding.value else { return Value::unknown() };
         let value = self.evaluate(initial, self.wanted_as(self.owner(), binding.declared.as_ref()));
         let value = self.as_declared(value, initial, binding.declared.as_ref());
+        if let Some(Shape::Handle(declared)) = binding.declared.as_ref().map(|ty| self.declared(ty).shape) {
+            self.check_closeable(&value, &declared.content, statement.span);
+        }
         if binding.modifiers.implicit {
             self.give_away(&value, statement.span, &Reason::Implicit);
         }

@@ -32,12 +32,14 @@ struct Tasks<'p> {
 /// exists(col("ids"), _ === b.value)    // The driver calls the lambda, and the plan has only its result.
 /// tagged("site")                       // A column of a Dataset has only a name.
 /// ```
-fn in_plan(receiver: &Value, given: &[Value], result: Family) -> Broadcasts {
+fn in_plan(receiver: &Value, name: &str, given: &[Value], result: Family) -> Broadcasts {
     let is_part = |value: &&Value| match result {
         Family::Column => matches!(value.family(), Family::Column | Family::Udf),
+        Family::Dataset => trusted::puts_arguments_in_plan(name),
         _ => true,
     };
-    given.iter().chain([receiver]).filter(is_part).flat_map(|value| value.in_plan.iter()).collect()
+    let inherited = Some(receiver).filter(|it| result != Family::Column || is_part(it));
+    given.iter().filter(is_part).chain(inherited).flat_map(|value| value.in_plan.iter()).collect()
 }
 
 impl<'p> Evaluator<'_, 'p> {
@@ -353,9 +355,10 @@ impl<'p> Evaluator<'_, 'p> {
                 Value::known(row.result, Evaluation::Strict, lazy(receiver.family(), element).needing(&needs))
             }
             Family::Collection | Family::Option | Family::Unknown => Value::widen([&element]).needing(&needs),
-            family => {
-                Value { in_plan: in_plan(receiver, &given, family), ..lazy(family, element).needing(&needs) }
-            }
+            family => Value {
+                in_plan: in_plan(receiver, selection.name, &given, family),
+                ..lazy(family, element).needing(&needs)
+            },
         }
     }
 

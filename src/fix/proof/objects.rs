@@ -286,6 +286,9 @@ impl<'p> Evaluator<'_, 'p> {
         for &ancestor in self.symbols.ancestors(class).iter() {
             self.note_call(expr.span, Callee::Constructor(ancestor));
         }
+        if !self.constructed.contains(&class) {
+            self.constructed.push(class);
+        }
         for secondary in class.own_members("this") {
             self.note_call(expr.span, Callee::Member(secondary));
         }

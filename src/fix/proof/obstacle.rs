@@ -49,6 +49,8 @@ pub enum Reason {
     Outlives(String),
     /// A holder goes into a field, or into a collection that is not the member's own.
     Stored,
+    /// `[calls]` lists this method under `releases`.
+    Released(String),
     Returned,
     Thrown,
     Implicit,
@@ -88,6 +90,7 @@ impl Reason {
             Reason::Started(name) => format!("`{name}` keeps or starts work that holds it"),
             Reason::Outlives(name) => format!("`{name}` may hold it, and is declared outside its block"),
             Reason::Stored => "something that may hold it is stored".to_owned(),
+            Reason::Released(name) => format!("`{name}` may release it too"),
             Reason::Returned => "something that may hold it leaves its block as a result".to_owned(),
             Reason::Thrown => "something that may hold it is thrown".to_owned(),
             Reason::Implicit => {

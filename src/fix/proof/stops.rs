@@ -1,7 +1,8 @@
 //! Finds the calls that may stop the context, after which any release throws.
 //!
 //! Only resolved calls count. The evaluation of a function lists what it calls on the driver, and the search follows
-//! those lists, so code that the `try` does not lead to is never read.
+//! those lists, so code that the `try` does not lead to is never read. Where it is in doubt, a call may stop the context.
+//! A finding needs the opposite default, and rests on `analysis/stops.rs`.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;

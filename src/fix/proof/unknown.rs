@@ -9,13 +9,22 @@ use crate::model::{self, Effect, Family, Method, trusted};
 use crate::semantic::Member;
 use crate::syntax::tree::{Argument, Expr, Function, Kind, Parameter, Passing, Role};
 
+/// It is written in braces, as an argument that is passed by name usually is.
+fn is_block(argument: &Argument) -> bool {
+    matches!(argument.value.kind, Kind::Block(_))
+}
+
 impl<'p> Evaluator<'_, 'p> {
     /// A method of a value of unknown type. No row applies to it, since a `Future` has a `map` too.
     pub fn method_of_unknown(&mut self, receiver: Value<'p>, selection: Selection<'p>) -> Value<'p> {
         let (Selection { name, lists, expr }, arity) = (selection, selection.arity());
         let row = |family| model::method(family, name, arity);
         let is_logging = row(Family::Unknown) == Some(Method::INSPECT);
-        if is_logging && !receiver.is_holder() && !self.symbols.defines_method(name) {
+        if is_logging
+            && !receiver.is_holder()
+            && !self.symbols.defines_method(name)
+            && !selection.arguments().any(is_block)
+        {
             return self.log(selection);
         }
         let is_tabled = [Family::Rdd, Family::Dataset, Family::Collection, Family::Option]
@@ -86,7 +95,10 @@ impl<'p> Evaluator<'_, 'p> {
             self.give_away(&value, expr.span, reason);
             let code = Value::unknown().needing(&self.captured_by(&argument.value));
             let is_started = matches!(reason, Reason::Started(_));
-            if !value.is_holder() && code.is_holder() && (is_started || !self.takes_values(receiver, name)) {
+            if !value.is_holder()
+                && code.is_holder()
+                && (is_started || is_block(argument) || !self.takes_values(receiver, name))
+            {
                 self.obstruct(&code, expr.span, by_name);
                 all.push(code);
             }
@@ -140,7 +152,7 @@ impl<'p> Evaluator<'_, 'p> {
             self.run_job(&all.held(), expr.span);
         }
         if is_among(&self.calls.releases) {
-            self.obstruct(&all, expr.span, &Reason::Stored);
+            self.obstruct(&all, expr.span, &Reason::Released(name.to_owned()));
         }
         // The method may read any handle that it is given.
         self.record.each(&all.handles(), |uses| uses.is_read_in_task = true);

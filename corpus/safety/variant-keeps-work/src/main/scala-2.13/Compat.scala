@@ -3,6 +3,5 @@ package app
 import org.apache.spark.rdd.RDD
 
 object Compat {
-  var last: RDD[Int] = _
-  def total(rows: RDD[Int]): Long = { last = rows; rows.count() }
+  def total(rows: RDD[Int]): Long = { org.example.Audit.record(rows); rows.count() }
 }
