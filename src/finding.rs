@@ -35,7 +35,7 @@ macro_rules! rules {
                 match self { $(Rule::$variant => $name),* }
             }
 
-            /// The level that holds unless the configuration sets another.
+            /// Its highest default level. [`crate::level`] says when a finding's is lower.
             pub fn severity(self) -> Severity {
                 match self { $(Rule::$variant => Severity::$severity),* }
             }
@@ -55,13 +55,13 @@ macro_rules! rules {
 rules! {
     Leak "leak" Error "A broadcast is never released",
     LeakOnPath "leak-on-path" Error "A broadcast is released on some paths only",
-    LeakOnOverwrite "leak-on-overwrite" Error "A variable is assigned while it aliases an unreleased broadcast",
+    LeakOnOverwrite "leak-on-overwrite" Error "A variable is assigned while it holds an unreleased broadcast",
     LeakOnException "leak-on-exception" Warning "A failure skips the release of a broadcast",
     UseAfterDestroy "use-after-destroy" Error "A broadcast is needed after it was destroyed",
     DoubleDestroy "double-destroy" Error "A broadcast is released after it was destroyed",
     ReleaseAfterStop "release-after-stop" Error "A broadcast is released after its context has stopped",
     LazyEscape "lazy-escape" Note "Lazy work carries an unreleased broadcast out of its function",
-    UnpersistOnly "unpersist-only" Note "A broadcast is unpersisted, so the driver keeps its copy",
+    UnpersistOnly "unpersist-only" Warning "A broadcast is unpersisted, so the driver keeps its copy",
     NotAnalysed "not-analysed" Warning "Code with a broadcast could not be analysed",
     UnusedSuppression "unused-suppression" Note "A suppression comment silences nothing",
     RepeatedEscape "repeated-escape" Warning "Each round of a loop or a stream leaves behind a broadcast that nobody can release",
@@ -81,7 +81,7 @@ impl Rule {
         Rule::ALL.iter().copied().find(|rule| rule.name().eq_ignore_ascii_case(name))
     }
 
-    /// It is checked only under `--caches`.
+    /// It is checked only under `--caches`, but for the `cache-leak` of a cache that keeps a broadcast.
     pub fn is_of_caches(self) -> bool {
         matches!(self, Rule::CacheLeak | Rule::CacheLeakOnException | Rule::CacheDroppedEarly)
     }
@@ -94,6 +94,7 @@ impl Rule {
                 | Rule::LeakOnPath
                 | Rule::LeakOnOverwrite
                 | Rule::LeakOnException
+                | Rule::UnpersistOnly
                 | Rule::RepeatedEscape
                 | Rule::FieldNeverReleased
                 | Rule::CacheLeak
@@ -117,18 +118,14 @@ pub struct Diagnostic {
     pub broadcast: Option<Origin>,
     pub labels: Vec<Label>,
     pub help: Option<String>,
-    /// It leaks anew in each round of a loop or a stream.
-    pub repeats: bool,
+    /// How often the code runs that makes its broadcast or cache.
+    pub runs: Frequency,
+    /// Its cache is an RDD's or a Graph's, which Spark's cleaner frees once nothing refers to it.
+    pub is_collected: bool,
+    /// It is a note that `human` shows only with `--verbose`, and an editor only as a hint.
+    pub is_quiet: bool,
     /// Siblings share one fix.
     pub fix: Option<Arc<Fix>>,
-    /// The finding that this one takes the place of. Settings, comments and baselines that name it cover this one.
-    pub replaces: Option<Former>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Former {
-    pub rule: Rule,
-    pub span: Span,
 }
 
 impl Diagnostic {
@@ -143,9 +140,10 @@ impl Diagnostic {
             broadcast: None,
             labels: Vec::new(),
             help: None,
-            repeats: false,
+            runs: Frequency::Unknown,
+            is_collected: false,
+            is_quiet: false,
             fix: None,
-            replaces: None,
         }
     }
 }
@@ -212,12 +210,13 @@ pub enum MadeBy {
     Other,
 }
 
-/// How often the call that makes a broadcast runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How often the call that makes a broadcast runs, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Frequency {
-    Repeatedly,
     Once,
     Unknown,
+    Repeatedly,
 }
 
 impl Frequency {
@@ -310,6 +309,8 @@ pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     pub broadcasts: Vec<Listed>,
     pub caches: Vec<Listed>,
+    /// The file calls `cache` or `persist`, and `--caches` is off.
+    pub has_unchecked_cache: bool,
     /// The word `broadcast` of each call in the code, and how that call ended.
     pub calls: Vec<(Span, CallEnd)>,
     /// The absolute path and the text of each other file that a label is in.

@@ -54,7 +54,7 @@ pub fn scan(text: &str) {
 /// ancestors, or a name resolves to no members.
 pub fn resolve(text: &str) {
     let (first, second) = text.split_at(text.rfind("\nobject").or(text.rfind("\npackage")).unwrap_or(0));
-    let project = Project::new(Texts::of(vec![first, second]), Mode::Fast);
+    let project = Project::new(Texts::of(vec![first, second]), Mode::Fast, false);
     for id in [0, 1].map(FileId::new) {
         let file = project.file(id).expect("it is in memory");
         let symbols = Symbols::new(&project, file, Some(id));

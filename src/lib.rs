@@ -10,6 +10,7 @@ mod fix;
 pub mod fuzzing;
 mod index;
 mod ir;
+mod level;
 mod model;
 mod project;
 mod report;

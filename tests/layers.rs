@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// Each part may use those on its own row and above.
 const LAYERS: [&[&str]; 14] = [
-    &["source", "finding"],
+    &["source", "finding", "level"],
     &["syntax"],
     &["index"],
     &["model"],

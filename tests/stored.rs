@@ -1,7 +1,7 @@
-//! Files that version 0.1.0 wrote or accepted must mean the same to every later build.
+//! Files that a released build wrote or accepted must mean the same to every later build.
 //!
-//! `fixtures/v1/project` has its configuration, suppression comments and baseline. `check.json` and `list.json` are
-//! what it printed there. None of them may be written again by a later build.
+//! Each folder of `fixtures/` has the configuration, suppression comments and baseline of one such build. In `v1`,
+//! `check.json` and `list.json` are what it printed there. None of them may be written again by a later build.
 
 mod common;
 
@@ -70,4 +70,16 @@ fn the_json_still_has_every_field() {
         let now = fields(&project().run(args).json(), "");
         assert_eq!(before.difference(&now).collect::<Vec<_>>(), Vec::<&String>::new(), "{stored}");
     }
+}
+
+#[test]
+fn the_files_of_7efbcb3_open_whole_and_hide_all_that_they_hid() {
+    let (scratch, folder) = (Scratch::with(&[]), fixture("../7efbcb3/project"));
+    for name in [CONFIG, "baseline.json", "src/Recorded.scala", "src/Relaxed.scala", "src/Suppressed.scala"] {
+        scratch.write(name, fs::read(folder.join(name)).unwrap());
+    }
+    scratch.run(&[]).exits(0).says("no findings (3 suppressed, 10 in the baseline).");
+    let recorded = fs::read_to_string(folder.join("baseline.json")).unwrap();
+    assert_eq!(recorded.matches("\"rule\"").count(), 10);
+    scratch.run(&["--prune-baseline"]).exits(0).says("Dropped 0 stale");
 }

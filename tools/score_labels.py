@@ -5,47 +5,25 @@
     score_labels.py --ast-grep AST_GREP CLONES LABELS.tsv...     the plain rule of peers/ast-grep.yml; no thresholds
 
 CLONES holds a git directory for each repository, at or just below `owner+name/`. Each labelled commit's Scala
-files are unpacked once into the temporary folder. A site counts as flagged when it gets an error or a warning.
+files are unpacked once into the temporary folder. A site counts as flagged when it gets a fault's rule, at any level.
 """
 
 import argparse
 import csv
-import subprocess
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import ast_grep
 import linter
+from clones import unpacked
 
 FAULTS = {"leak", "leak-on-path", "leak-on-overwrite", "leak-on-exception", "use-after-destroy", "double-destroy"}
 CACHE_RULES = {
     **dict.fromkeys(["leak", "leak-on-path", "leak-on-overwrite"], "cache-leak"),
     **dict.fromkeys(["early-unpersist", "use-after-unpersist"], "cache-dropped-early"),
 }
-FORKS = {"apache/spark": "chrisgehlen-sys/spark"}  # a smaller fork that holds the same commits
-
-
-def unpacked(clones: Path, repo: str, commit: str) -> Path:
-    tree = Path(tempfile.gettempdir()) / "labelled-scala" / f"{repo.replace('/', '+')}@{commit[:10]}"
-    if not (tree / ".git").exists():
-        heads = [
-            head
-            for name in (repo, FORKS.get(repo, repo))
-            for below in ("", ".git/", "*/", "*/.git/")
-            for head in (clones / name.replace("/", "+")).glob(below + "HEAD")
-        ]
-        if not heads:
-            sys.exit(f"no clone of {FORKS.get(repo, repo)} in {clones}")
-        archive = subprocess.run(
-            ["git", "--git-dir", heads[0].parent, "archive", commit, "--", "*.scala"], capture_output=True, check=True
-        ).stdout
-        tree.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["tar", "-x", "-C", tree], input=archive, check=True)
-        subprocess.run(["git", "init", "-q", tree], check=True)  # marks the project's root
-    return tree
 
 
 def concerns(found: dict[str, Any], row: dict[str, str]) -> bool:

@@ -136,6 +136,9 @@ impl<'p> Solver<'_, 'p> {
         if summary.reach.is_some() {
             self.touch(id, fact);
         }
+        if !summary.caches.is_empty() {
+            self.note_caches(id, &summary.caches);
+        }
         // What the callee does wrong with a good broadcast is its own finding.
         let misuse = summary
             .misuses

@@ -34,7 +34,7 @@ mod worklist;
 
 pub use analyzer::{Analyzer, MAX_CALL_DEPTH};
 pub use caches::is_site;
-pub use callers::{Again, Chain, Link, Location, RepeatedEscape, RoundKind, Runs};
+pub use callers::{Again, Chain, Kept, Link, Location, RepeatedEscape, RoundKind, Runs};
 pub use classes::FieldFate;
 pub use fact::MAX_EXITS;
 pub use factories::Factories;

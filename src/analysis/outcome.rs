@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Location;
 use super::fact::Fact;
 use crate::ir::{NodeId, Path, Pin, Var};
 use crate::source::Span;
@@ -97,8 +98,11 @@ pub struct Outcome<'p> {
     pub reaches_work: bool,
     /// The first loop whose round runs work that holds it, and then drops that work.
     pub dropped_in: Option<Span>,
-    /// What keeps it reachable at the end of a round, or of the function.
+    /// The view or UDF that keeps it reachable at the end of a round, or of the function.
     pub pin: Option<(NodeId, Pin)>,
+    /// The calls that cache a Dataset which holds it, here or in a callee, and the calls that lead to those. Whether
+    /// such a cache stays is for the analysis of caches to say.
+    pub caches: Vec<Location<'p>>,
 
     pub exits: Vec<Fact<'p>>,
 }

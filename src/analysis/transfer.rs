@@ -1,9 +1,12 @@
 //! What each node does to a fact.
 
+use super::Location;
 use super::fact::{Alias, Fact, Status};
 use super::outcome::{Misuse, MisuseKind};
 use super::solver::{Followed, Solver};
-use crate::ir::{AliasKind, Assumption, Fork, Input, Job, NodeId, Op, Path, Place, Step, Throws, Var, Via};
+use crate::ir::{
+    AliasKind, Assumption, Fork, Input, Job, NodeId, Op, Path, Pin, Place, Step, Throws, Var, Via,
+};
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -13,6 +16,9 @@ type Continues = bool;
 fn within<'f, 'p>(fact: &'f Fact<'p>, place: &'f Place<'p>) -> impl Iterator<Item = &'f Alias<'p>> {
     fact.held_by(place.var).filter(|alias| alias.path.starts_with(&place.path))
 }
+
+/// So many caches are remembered for one broadcast.
+const MAX_CACHES: usize = 64;
 
 impl<'p> Solver<'_, 'p> {
     pub fn transfer(&mut self, id: NodeId, mut fact: Fact<'p>) {
@@ -104,6 +110,9 @@ impl<'p> Solver<'_, 'p> {
             Op::Sweep(sweep) => self.sweep(id, *sweep, fact),
             Op::Wait => fact.finish_work(),
             Op::NewContext => fact.state.context_replaced = fact.state.context_stopped,
+            Op::Pin(var, Some(Pin::Cache)) if fact.held_by(*var).next().is_some() => {
+                self.note_caches(id, &[])
+            }
             Op::Pin(var, pin) if fact.held_by(*var).next().is_some() => {
                 fact.pinned = pin.map(|pin| (id, pin))
             }
@@ -120,6 +129,16 @@ impl<'p> Solver<'_, 'p> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// The call at `node` caches a Dataset that holds the broadcast, or leads to the `inner` calls that do.
+    pub fn note_caches(&mut self, node: NodeId, inner: &[Location<'p>]) {
+        let own = self.graph.owner.map(|owner| Location { owner, span: self.graph.nodes[node].span });
+        for &call in inner.iter().chain(&own) {
+            if self.outcome.caches.len() < MAX_CACHES && !self.outcome.caches.contains(&call) {
+                self.outcome.caches.push(call);
+            }
         }
     }
 

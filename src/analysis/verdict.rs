@@ -9,7 +9,7 @@ use super::fact::{Alias, Fact};
 use super::outcome::{Limit, Outcome};
 use super::solver::{Followed, Solver};
 use super::{caches, descent, fields};
-use crate::ir::{AliasKind, Graph, Node, NodeId, Op, Plan, Site, SiteKind, Throws, Var};
+use crate::ir::{AliasKind, Graph, Node, NodeId, Op, Place, Plan, Site, SiteKind, Throws, Var};
 use crate::model::caches::Resource;
 use crate::semantic::Owner;
 use crate::source::Span;
@@ -184,9 +184,7 @@ impl<'p> Analyzer<'p> {
             });
         }
         for borrowed @ (place, name) in &graph.borrowed {
-            let mut fact = Fact::default();
-            fact.add(Alias::new(place.var, place.path.clone(), AliasKind::Handle));
-            let mut outcome = Solver::new(self, graph, Followed::Given).solve(0, fact)?;
+            let mut outcome = self.follow_borrowed(graph, place)?;
             for (node, replaced) in &mut outcome.replaced {
                 let is_lost = replaced.lost && !outcome.unsure;
                 replaced.lost = false;
@@ -207,6 +205,13 @@ impl<'p> Analyzer<'p> {
             });
         }
         Ok(Analysed { graph: Rc::clone(graph), subjects })
+    }
+
+    /// Follows the broadcast that is at `place` when the function starts.
+    pub(super) fn follow_borrowed(&self, graph: &Graph<'p>, place: &Place<'p>) -> Result<Outcome<'p>, Limit> {
+        let mut fact = Fact::default();
+        fact.add(Alias::new(place.var, place.path.clone(), AliasKind::Handle));
+        Solver::new(self, graph, Followed::Given).solve(0, fact)
     }
 
     fn follow_contents(&self, graph: &Graph<'p>, var: Var, capture: NodeId) -> Result<Outcome<'p>, Limit> {

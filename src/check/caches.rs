@@ -1,14 +1,16 @@
 //! The pass over a file's caches. It runs after the one over its broadcasts, with the same parts.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::Prepared;
 use super::roots::{self, Unparsed};
-use crate::analysis::{Analyzer, Factories};
+use crate::analysis::Factories;
 use crate::finding::{Diagnostic, Findings, Rule};
 use crate::fix::{CallGraph, Planner, Prover};
-use crate::index::{Mode, OpenFile};
-use crate::ir::Callees;
-use crate::model::caches::ACQUIRES;
+use crate::index::{FileId, Files, Mode, OpenFile, Project, Search, near_a_broadcast};
+use crate::ir::{Callees, Calls};
+use crate::model::caches::{ACQUIRES, DATASET_WORDS, Resource};
 use crate::rules::{self, Detail, not_analysed};
 use crate::source::{Source, Span};
 
@@ -21,13 +23,58 @@ fn possible_calls(open: &OpenFile) -> Vec<Span> {
     words.filter(|word| text[..word.start].trim_end().ends_with('.')).collect()
 }
 
-pub fn add_findings<'p>(
+/// The file seems to cache something of Spark's. This only decides whether the summary mentions `--caches`.
+pub fn has_cache(open: &OpenFile) -> bool {
+    open.file.says("spark") && !possible_calls(open).is_empty()
+}
+
+/// What must be known of a project's caches before one file is checked.
+pub struct CacheSurvey {
+    /// The functions that return a cache.
+    pub factories: Arc<Factories>,
+    /// By file: a cache in it may keep a broadcast. There is no such list under `--caches`, which checks them all.
+    near: Option<Vec<bool>>,
+}
+
+impl CacheSurvey {
+    pub fn of<F: Files>(project: &Project<F>, calls: &Calls, is_whole: bool) -> Self {
+        let near = (!is_whole).then(|| {
+            let has_datasets =
+                |file| DATASET_WORDS.iter().any(|word| project.may_name(FileId::new(file), word));
+            let near = near_a_broadcast(project.files()).into_iter().enumerate();
+            near.map(|(file, is_near)| is_near && has_datasets(file)).collect::<Vec<_>>()
+        });
+        let search = near.as_ref().map_or(Search::everywhere(project), |near| Search::among(project, near));
+        CacheSurvey { factories: Factories::find(&search, calls, &Factories::none_of(Resource::Cache)), near }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.near.is_none()
+    }
+
+    pub fn covers(&self, file: Option<FileId>) -> bool {
+        self.near.as_ref().zip(file).is_none_or(|(near, file)| near[file.index()])
+    }
+
+    pub fn may_matter<F: Files>(&self, project: &Project<F>, file: FileId) -> bool {
+        self.covers(Some(file))
+            && (may_cache(project, file) || self.factories.callers_in(Some(file)).next().is_some())
+    }
+}
+
+pub fn may_cache<F: Files>(project: &Project<F>, file: FileId) -> bool {
+    ACQUIRES.iter().any(|name| project.may_name(file, name))
+}
+
+/// Unless the survey `is_whole`, this adds only the leaks of caches that keep a broadcast.
+pub fn add_findings(
     source: &Source,
-    open: &'p OpenFile,
-    (analyzer, factories): (&Analyzer<'p>, &Factories),
+    prepared: &Prepared,
     (mode, detail): (Mode, Detail),
+    is_whole: bool,
     findings: &mut Findings,
 ) {
+    let Prepared { open, cache_factories: factories, of_caches: analyzer, analyzer: other, .. } = prepared;
     let chosen: BTreeSet<_> = match mode {
         Mode::Reference => open.parts(),
         Mode::Fast => {
@@ -51,7 +98,8 @@ pub fn add_findings<'p>(
                     let planner = Planner::new(source, analyzer, &analysed, &prover);
                     let (analysed, planner, owner) = (&analysed, &planner, root.owner);
                     rules::caches::apply(
-                        &rules::Function { source, analysed, planner, analyzer, owner, detail },
+                        &rules::Function { source, analysed, planner, analyzer, other, owner, detail },
+                        is_whole,
                         findings,
                     );
                 }
@@ -59,7 +107,7 @@ pub fn add_findings<'p>(
             }
         }
     }
-    for gap in gaps {
+    for gap in gaps.into_iter().filter(|_| is_whole) {
         let is_known = |it: &Diagnostic| it.rule == Rule::NotAnalysed && it.function == gap.function;
         if !findings.diagnostics.iter().any(is_known) {
             findings.diagnostics.push(not_analysed::of_cache(gap));

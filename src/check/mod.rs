@@ -9,9 +9,9 @@ mod rounds;
 mod survey;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use self::account::Account;
+use self::caches::CacheSurvey;
 pub use self::graphs::graphs;
 use self::roots::Root;
 use self::survey::Survey;
@@ -22,10 +22,8 @@ pub use crate::index::{Digest, FileId, Files, Mode};
 use crate::index::{Library, OpenFile, Project, Search};
 use crate::ir::Callees;
 pub use crate::ir::Calls;
-use crate::model::caches::{ACQUIRES, Resource};
 use crate::rules;
 pub use crate::rules::Detail;
-
 use crate::source::Source;
 pub use crate::syntax::warm_up;
 
@@ -34,8 +32,7 @@ pub struct Checker<F> {
     project: Project<F>,
     calls: Calls,
     survey: Survey,
-    /// The functions that return a cache, if caches are checked.
-    caches: Option<Arc<Factories>>,
+    caches: CacheSurvey,
 }
 
 /// One text, ready to be analysed.
@@ -43,25 +40,19 @@ struct Prepared<'p> {
     open: &'p OpenFile,
     survey: &'p Survey,
     analyzer: Analyzer<'p>,
+    /// The functions that return a cache, and the analyzer that follows caches.
+    cache_factories: &'p Factories,
+    of_caches: Analyzer<'p>,
     roots: Vec<Root<'p>>,
 }
 
 impl<F: Files> Checker<F> {
-    pub fn new(files: F, calls: Calls, mode: Mode) -> Self {
+    /// Without `all_caches`, only those caches are checked that keep a broadcast.
+    pub fn new(files: F, calls: Calls, mode: Mode, all_caches: bool) -> Self {
         let project = Project::new(files, mode);
         let survey = Survey::of(&Search::everywhere(&project), &calls, &Survey::default());
-        Checker { project, calls, survey, caches: None }
-    }
-
-    pub fn with_caches(self, is_wanted: bool) -> Self {
-        let find = || {
-            Factories::find(
-                &Search::everywhere(&self.project),
-                &self.calls,
-                &Factories::none_of(Resource::Cache),
-            )
-        };
-        Checker { caches: is_wanted.then(find), ..self }
+        let caches = CacheSurvey::of(&project, &calls, all_caches);
+        Checker { project, calls, survey, caches }
     }
 
     pub fn files(&self) -> &F {
@@ -78,31 +69,31 @@ impl<F: Files> Checker<F> {
             || self.files().digests()[file.index()].calls_broadcast
             || self.project.may_name(file, "destroy")
             || self.survey.parts_in(Some(file)).next().is_some()
-            || self.caches.as_ref().is_some_and(|factories| {
-                ACQUIRES.iter().any(|name| self.project.may_name(file, name))
-                    || factories.callers_in(Some(file)).next().is_some()
-            })
+            || self.caches.may_matter(&self.project, file)
+    }
+
+    /// The file calls `cache` or `persist`, and not every such call is checked.
+    pub fn has_unchecked_cache(&self, file: FileId) -> bool {
+        !self.caches.is_whole()
+            && caches::may_cache(&self.project, file)
+            && self.project.may_name(file, "spark")
+            && self.project.open(file).is_some_and(caches::has_cache)
     }
 
     /// `id` is the file of the project that this text stands in for, if any.
     pub fn check(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
         self.prepare(source, id, |prepared| {
-            let (open, is_edited) = (prepared.open, !std::ptr::eq(prepared.survey, &self.survey));
-            let mut findings = findings(source, prepared, detail);
-            if let Some(known) = &self.caches {
-                let own = is_edited.then(|| {
-                    Factories::find(&Search::within(&self.project, open, source.text()), &self.calls, known)
-                });
-                let factories = own.as_ref().unwrap_or(known);
-                let analyzer = Analyzer::new(&self.project, open, &self.calls, factories);
+            let mut findings = findings(source, &prepared, detail);
+            if !std::ptr::eq(prepared.survey, &self.survey) || self.caches.covers(id) {
                 caches::add_findings(
                     source,
-                    open,
-                    (&analyzer, factories),
+                    &prepared,
                     (self.project.mode(), detail),
+                    self.caches.is_whole(),
                     &mut findings,
                 );
             }
+            findings.has_unchecked_cache = !self.caches.is_whole() && caches::has_cache(prepared.open);
             in_order(findings)
         })
     }
@@ -121,34 +112,35 @@ impl<F: Files> Checker<F> {
     /// A text that is the project's own shares its parses and its survey. Any other gets new ones.
     fn prepare<T>(&self, source: &Source, id: Option<FileId>, work: impl FnOnce(Prepared) -> T) -> T {
         let mode = self.project.mode();
-        let (edited, resurveyed);
-        let (open, survey) = match id.and_then(|id| self.project.open(id)) {
-            Some(open) if open.file.is_made_from(source.text()) => (open, &self.survey),
+        let (edited, resurveyed, edited_factories);
+        let (open, survey, cache_factories) = match id.and_then(|id| self.project.open(id)) {
+            Some(open) if open.file.is_made_from(source.text()) => {
+                (open, &self.survey, &self.caches.factories)
+            }
             _ => {
                 edited = OpenFile::new(id, source.text().to_owned(), mode);
-                resurveyed = Survey::of(
-                    &Search::within(&self.project, &edited, source.text()),
-                    &self.calls,
-                    &self.survey,
-                );
-                (&edited, &resurveyed)
+                let search = Search::within(&self.project, &edited, source.text());
+                resurveyed = Survey::of(&search, &self.calls, &self.survey);
+                edited_factories = Factories::find(&search, &self.calls, &self.caches.factories);
+                (&edited, &resurveyed, &edited_factories)
             }
         };
+        let of_caches = Analyzer::new(&self.project, open, &self.calls, cache_factories);
         let analyzer = Analyzer::new(&self.project, open, &self.calls, &survey.factories);
         let roots = roots::roots(&open.file, &survey.chosen(open, mode), &survey.factories);
-        work(Prepared { open, survey, analyzer, roots })
+        work(Prepared { open, survey, analyzer, cache_factories, of_caches, roots })
     }
 }
 
-fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
-    let Prepared { open, survey, analyzer, roots } = prepared;
+fn findings(source: &Source, prepared: &Prepared, detail: Detail) -> Findings {
+    let Prepared { open, survey, analyzer, of_caches: other, roots, .. } = prepared;
     let (mut findings, mut account) = (Findings::default(), Account::new(open, source));
     let call_graph = CallGraph::default();
     for root in roots {
-        let unit = match root.body {
-            Ok(body) => analyzer.unit(root.owner, body),
+        let unit = match &root.body {
+            Ok(body) => analyzer.unit(root.owner, body.clone()),
             Err(unparsed) => {
-                findings.diagnostics.extend(account.unparsed(&unparsed, &survey.factories));
+                findings.diagnostics.extend(account.unparsed(unparsed, &survey.factories));
                 continue;
             }
         };
@@ -157,9 +149,10 @@ fn findings(source: &Source, prepared: Prepared, detail: Detail) -> Findings {
         for graph in unit.nested.iter().chain([&unit.graph]) {
             match analyzer.analyse(root.owner, graph) {
                 Ok(analysed) => {
-                    let planner = Planner::new(source, &analyzer, &analysed, &prover);
-                    let (analysed, planner, analyzer, owner) = (&analysed, &planner, &analyzer, root.owner);
-                    let function = rules::Function { source, analysed, planner, analyzer, owner, detail };
+                    let planner = Planner::new(source, analyzer, &analysed, &prover);
+                    let (analysed, planner, owner) = (&analysed, &planner, root.owner);
+                    let function =
+                        rules::Function { source, analysed, planner, analyzer, other, owner, detail };
                     rules::apply(&function, &mut findings);
                     if Rc::ptr_eq(graph, &unit.graph) {
                         rules::apply_to_member(&function, unit.has_streams, &mut findings);

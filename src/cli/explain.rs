@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::terminal::Stream;
 use super::{Fatal, Status};
 use crate::finding::{Fate, Rule};
+use crate::level;
 use crate::project::rule_named;
 use crate::report::style;
 
@@ -38,6 +39,13 @@ fn index(out: &mut dyn Write) -> io::Result<()> {
     for rule in Rule::ALL {
         let (style, level) = (style::of(rule.severity()), rule.severity().name());
         writeln!(out, "{:width$}  {style}{level:7}{style:#}  {}", rule.name(), rule.summary())?;
+    }
+    writeln!(out, "\nSome levels are lower where the code is not known to repeat:")?;
+    writeln!(out, "{:width$}  repeats  unknown  runs once", "")?;
+    for row in Rule::ALL.iter().flat_map(|&rule| level::rows(rule)) {
+        let [repeats, unknown, once] = row.names();
+        let subject = row.subject().map(|subject| format!(", of {subject}")).unwrap_or_default();
+        writeln!(out, "{:width$}  {repeats:7}  {unknown:7}  {once}{subject}", row.rule.name())?;
     }
     writeln!(out, "\nIn `broadcast-lint list`, a fate is a rule's name or one of these:")?;
     for fate in Fate::PLAIN {

@@ -59,6 +59,8 @@ pub struct Pass {
     pub changes: Vec<Change>,
     pub checked: usize,
     pub has_caches: bool,
+    /// Some checked file caches something, and `--caches` is off for it.
+    pub has_unchecked_caches: bool,
     pub silenced: Silenced,
     pub hidden: usize,
     pub stale: StaleEntries,
@@ -134,6 +136,7 @@ impl<'a> Session<'a> {
         let mut pass = Pass {
             checked: selection.quiet,
             has_caches: selection.has_caches,
+            has_unchecked_caches: selection.has_unchecked_caches,
             problems: selection.problems,
             foreign: selection.foreign,
             misconfigured: selection.misconfigured,
@@ -185,6 +188,7 @@ impl<'a> Session<'a> {
         let found = findings.diagnostics.len();
         findings.diagnostics.retain(|diagnostic| diagnostic.severity >= floor);
         pass.checked += 1;
+        pass.has_unchecked_caches |= findings.has_unchecked_cache;
         let calls = findings.calls.iter();
         pass.calls.extend(calls.map(|&(call, end)| (slashed(&target.shown), source.line(call.start), end)));
         pass.hidden += found - findings.diagnostics.len();

@@ -2,8 +2,8 @@
 
 use super::args::Check;
 use super::session::Pass;
-use crate::finding::{Safety, Severity};
-use crate::report::{Report, printable};
+use crate::finding::{Frequency, Safety, Severity};
+use crate::report::{Format, Report, printable};
 
 /// With more errors and warnings than this, the first ones have left the screen.
 const LONG_REPORT: usize = 5;
@@ -43,11 +43,15 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
     let left = if applied.files > 0 { " left" } else { "" };
     line += &match nonzero(found) {
         None if !report.failures.is_empty() => String::new(),
+        None if pass.hidden > 0 => ": none shown".to_owned(),
         None => format!(": no {}findings{left}", if args.since.is_some() { "new " } else { "" }),
         Some(found) => format!(": {found}{left}"),
     };
 
+    let is_brief = args.format == Format::Human && !args.verbose && !args.statistics;
+    let quiet = report.diagnostics().filter(|(_, found)| is_brief && found.is_quiet).count();
     let unseen = [
+        (quiet, "shown only with --verbose"),
         (pass.silenced.by_comment, "suppressed"),
         (pass.silenced.by_baseline, "in the baseline"),
         (pass.silenced.as_old, "not new"),
@@ -84,6 +88,9 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
             line += &format!(" The baseline has {} for --prune-baseline to drop.", entries(stale))
         }
     }
+    if pass.has_unchecked_caches {
+        line += " To check every `cache` and `persist` too, add --caches.";
+    }
     if !report.failures.is_empty() {
         line +=
             &format!(" The run is incomplete: see the {} above.", count(report.failures.len(), "failure"));
@@ -94,7 +101,8 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
 /// After a long report, the lines that point at the findings which fill a driver: those that repeat.
 pub fn where_to_start(report: &Report) -> Vec<String> {
     let grave: Vec<_> = report.diagnostics().filter(|(_, it)| it.severity > Severity::Note).collect();
-    let mut repeating: Vec<_> = grave.iter().filter(|(_, it)| it.repeats).collect();
+    let mut repeating: Vec<_> =
+        grave.iter().filter(|(_, it)| it.runs == Frequency::Repeatedly && it.rule.is_leak()).collect();
     if grave.len() <= LONG_REPORT || repeating.is_empty() {
         return Vec::new();
     }

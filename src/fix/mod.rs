@@ -156,6 +156,11 @@ impl<'s, 'p> Planner<'s, 'p> {
         Self::mended(message, edits, first.verb, doubt)
     }
 
+    /// The code at `span` stands in a `finally` of this function.
+    pub fn is_in_finally(&self, span: Span) -> bool {
+        self.code.ancestors(span).iter().any(|outer| outer.has_in_finally(span))
+    }
+
     /// The proof shows that the `unpersist` at `node` is the last use of all that it releases.
     pub fn is_last_use(&self, node: NodeId) -> bool {
         let span = self.analysed.span(node);

@@ -112,7 +112,7 @@ impl<'p> Planner<'_, 'p> {
         let shared = own.iter().rposition(|outer| outer.span.contains(first));
         let Some(block) = shared.map(|depth| own[depth]) else { return false };
         own.retain(|outer| !outer.span.contains(first) && outer.span != second);
-        let is_in_finally = |outer: &Expr| matches!(&outer.kind, Kind::Try(it) if it.finally.as_ref().is_some_and(|it| it.span.contains(second)));
+        let is_in_finally = |outer: &Expr| outer.has_in_finally(second);
         let is_unconditional = own.iter().all(|outer| match &outer.kind {
             Kind::Block(_) => true,
             Kind::Try(attempt) => {

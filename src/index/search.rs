@@ -11,15 +11,21 @@ pub struct Search<'p, F> {
     pub project: &'p Project<F>,
     /// A text that differs from the project's file, as it does in an editor or after a fix.
     alone: Option<(&'p OpenFile, Digest)>,
+    /// By file: it is searched. Without this, all are.
+    among: Option<&'p [bool]>,
 }
 
 impl<'p, F: Files> Search<'p, F> {
     pub fn everywhere(project: &'p Project<F>) -> Self {
-        Search { project, alone: None }
+        Search { project, alone: None, among: None }
+    }
+
+    pub fn among(project: &'p Project<F>, files: &'p [bool]) -> Self {
+        Search { among: Some(files), ..Search::everywhere(project) }
     }
 
     pub fn within(project: &'p Project<F>, text: &'p OpenFile, source: &str) -> Self {
-        Search { project, alone: Some((text, Digest::of(source))) }
+        Search { project, alone: Some((text, Digest::of(source))), among: None }
     }
 
     fn files(&self, test: impl Fn(&Digest) -> bool) -> Vec<&'p OpenFile> {
@@ -31,7 +37,8 @@ impl<'p, F: Files> Search<'p, F> {
     }
 
     fn open_all(&self, files: &[FileId]) -> Vec<&'p OpenFile> {
-        files.par_iter().filter_map(|&file| self.project.open(file)).collect()
+        let searched = files.par_iter().filter(|file| self.among.is_none_or(|among| among[file.index()]));
+        searched.filter_map(|&file| self.project.open(file)).collect()
     }
 
     /// The inverted index can answer in place of the digests.

@@ -173,6 +173,9 @@ pub fn noun(family: Family) -> &'static str {
     }
 }
 
+/// A file that caches a Dataset has one of these words, if only in an import.
+pub const DATASET_WORDS: [&str; 5] = ["sql", "DataFrame", "Dataset", "SparkSession", "toDF"];
+
 #[cfg(test)]
 mod tests {
     use super::*;

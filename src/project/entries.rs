@@ -1,6 +1,6 @@
 //! A finding as it is known by everything but its position, and which of today's findings are known ones.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::content::is_stand_in;
 use super::rule_named;
-use crate::finding::{Diagnostic, Rule};
+use crate::finding::{Diagnostic, Frequency, Rule};
 use crate::source::Source;
 
 /// One finding. Two alike are two entries.
@@ -22,6 +22,9 @@ pub struct Entry {
     /// The start of the code pointed at, without blanks. It only tells which of several alike is the new one.
     #[serde(default)]
     code: String,
+    /// It hides a finding only if that runs no more often. Without the field, it hides one however often that runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    runs: Option<Frequency>,
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,11 +59,17 @@ impl Entry {
             broadcast: diagnostic.broadcast.as_ref().and_then(|origin| origin.name.as_deref()).map(plain),
             rule: RuleName(diagnostic.rule),
             code: plain(&code),
+            runs: Some(diagnostic.runs),
         }
     }
 
     pub fn rule(&self) -> Rule {
         self.rule.0
+    }
+
+    /// How often a finding that it hides may run.
+    fn limit(&self) -> Frequency {
+        self.runs.unwrap_or(Frequency::Repeatedly)
     }
 
     fn identity(&self) -> Identity<'_> {
@@ -89,43 +98,28 @@ impl<'e> Pairing<'e> {
         pairing
     }
 
-    /// Also pairs what an earlier release would have recorded differently. `diagnostics` are the findings themselves.
-    pub fn with_former_names(mut self, diagnostics: &[Diagnostic]) -> Self {
-        let found = self.found;
-        // Version 0.1.0 took the `table` of `f(table = sc.broadcast(x))` for the broadcast's name.
-        let nameless = |entry: &'e Entry| (entry.rule, &entry.function, &entry.code);
+    /// Also pairs the entries in which an early build took the `table` of `f(table = sc.broadcast(x))` for the
+    /// broadcast's name.
+    pub fn with_misnamed(mut self) -> Self {
+        let (found, nameless) = (self.found, |entry: &'e Entry| (entry.rule, &entry.function, &entry.code));
         self.pair_by(nameless, |index| found[index].broadcast.is_none().then(|| nameless(&found[index])));
-
-        // One entry of a former rule covers all the findings that have taken the place of its own.
-        let former = |index: usize| diagnostics[index].replaces.map(|former| (former.rule, former.span));
-        let mut first = FxHashMap::default();
-        for index in (0..found.len()).filter(|&index| !self.paired[index]) {
-            former(index).map(|former| first.entry(former).or_insert(index));
-        }
-        self.pair_by(Entry::identity, |index| {
-            let (rule, _) = former(index).filter(|former| first[former] == index)?;
-            let (_, function, broadcast) = found[index].identity();
-            Some((RuleName(rule), function, broadcast))
-        });
-        for index in 0..found.len() {
-            self.paired[index] |=
-                former(index).and_then(|it| first.get(&it)).is_some_and(|&it| self.paired[it]);
-        }
         self
     }
 
-    /// Gives each finding that has no entry yet the first free one with the same key.
+    /// Gives each finding that has no entry yet a free one with the same key, whose code ran at least as often.
     fn pair_by<K: Hash + Eq>(
         &mut self,
         of_known: impl Fn(&'e Entry) -> K,
         of_found: impl Fn(usize) -> Option<K>,
     ) {
-        let mut free: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
+        let mut free: FxHashMap<K, BTreeMap<Frequency, VecDeque<usize>>> = FxHashMap::default();
         for (index, entry) in self.known.iter().enumerate().filter(|&(index, _)| !self.taken[index]) {
-            free.entry(of_known(entry)).or_default().push_back(index);
+            free.entry(of_known(entry)).or_default().entry(entry.limit()).or_default().push_back(index);
         }
         for (index, paired) in self.paired.iter_mut().enumerate().filter(|(_, paired)| !**paired) {
-            if let Some(entry) = of_found(index).and_then(|key| free.get_mut(&key)?.pop_front()) {
+            let alike = of_found(index).and_then(|key| free.get_mut(&key));
+            let mut enough = alike.into_iter().flat_map(|it| it.range_mut(self.found[index].limit()..));
+            if let Some(entry) = enough.find_map(|(_, entries)| entries.pop_front()) {
                 (self.taken[entry], *paired) = (true, true);
             }
         }

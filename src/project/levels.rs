@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::Globs;
 use super::test_sources::TestSources;
-use crate::finding::{Diagnostic, Rule, Severity};
+use crate::finding::{Diagnostic, Frequency, Rule, Severity};
+use crate::level;
 
 /// `None` switches a rule off.
 pub type RuleLevels = BTreeMap<Rule, Option<Severity>>;
@@ -46,17 +47,31 @@ impl FileLevels {
 
     /// Gives the finding its level. Returns false if its rule is off.
     pub fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
-        // A test's fixture stops the context, which frees every broadcast.
-        let is_harmless = self.is_test && diagnostic.rule.is_leak();
-        let rules = [diagnostic.rule].into_iter().chain(diagnostic.replaces.map(|former| former.rule));
-        diagnostic.severity = match rules.filter_map(|rule| self.set.get(&rule)).next() {
+        let (rule, is_harmless) = (diagnostic.rule, self.is_test && diagnostic.rule.is_leak());
+        let Some(default) = level::by_default(rule, diagnostic.is_collected, diagnostic.runs) else {
+            return false;
+        };
+        diagnostic.severity = match self.set.get(&rule) {
             Some(None) => return false,
             Some(Some(level)) => *level,
-            None if is_harmless => Severity::Note,
-            None => diagnostic.severity,
+            None => {
+                let level = if is_harmless { Severity::Note } else { default };
+                if level < rule.severity() {
+                    diagnostic.message += match diagnostic.runs {
+                        _ if is_harmless => "; only a note, since a test stops its context",
+                        Frequency::Once => "; only a note, since this code runs once",
+                        _ => "; only a note, since nothing shows that this code repeats",
+                    };
+                }
+                level
+            }
         };
-        if is_harmless && diagnostic.severity == Severity::Note {
-            diagnostic.fix = None;
+        if diagnostic.severity == Severity::Note {
+            let is_idle_escape = rule == Rule::LazyEscape && diagnostic.runs != Frequency::Repeatedly;
+            diagnostic.is_quiet = self.is_test || is_idle_escape;
+            if is_harmless {
+                diagnostic.fix = None;
+            }
         }
         true
     }

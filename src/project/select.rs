@@ -45,6 +45,8 @@ pub struct Selection {
     pub misconfigured: bool,
     /// Some project's caches are checked.
     pub has_caches: bool,
+    /// One of the quiet files caches something, and `--caches` is off for it.
+    pub has_unchecked_caches: bool,
     /// Has each project's baseline, and as yet no verdict on an entry.
     pub stale: StaleEntries,
 }
@@ -146,13 +148,11 @@ impl Selector<'_> {
     }
 
     fn open(&mut self, root: &Root, named: &BTreeSet<Named>) -> Result<(), Problem> {
-        let mut settings = Settings::load(root, self.request.options)?;
+        let settings = Arc::new(Settings::load(root, self.request.options)?);
         let mut tops = vec![root.top.clone()];
         if root.marker == Marker::None && self.unmarked.contains(&root.top) {
             tops = self.unmarked.iter().cloned().collect();
-            settings.sees_further = tops.len() > 1 || named.iter().any(|it| it.folder() != root.top);
         }
-        let settings = Arc::new(settings);
         self.selection.has_caches |= settings.caches;
         self.selection.stale.open(&settings, root.top.clone());
         let is_wanted = |it: &&Named| {
@@ -239,6 +239,9 @@ impl Selector<'_> {
                     self.add(project, folder, path);
                 } else {
                     self.selection.quiet += 1;
+                    let has_cache =
+                        || tree.number(path).is_some_and(|file| project.checker.has_unchecked_cache(file));
+                    self.selection.has_unchecked_caches = self.selection.has_unchecked_caches || has_cache();
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::stale::EntryUse;
 use super::test_sources::TestSources;
 use super::{Globs, Problem, suppress};
 use crate::check::{Calls, Mode};
-use crate::finding::{Diagnostic, Former, Rule};
+use crate::finding::{Diagnostic, Rule};
 use crate::source::Source;
 
 /// What the command line sets for every project.
@@ -39,8 +39,6 @@ pub struct Settings {
     pub(super) mode: Mode,
     excludes: Vec<Globs>,
     levels: Levels,
-    /// It has helpers outside the nearest configuration's folder or, without a marker, outside the folder that was named.
-    pub(super) sees_further: bool,
     pub(super) baseline: Option<Arc<Baseline>>,
 }
 
@@ -81,7 +79,6 @@ impl Settings {
             caches: options.caches || config.caches,
             calls: config.calls,
             mode: options.mode,
-            sees_further: root.folder != root.top,
             excludes: options.excludes.iter().cloned().chain([config.excludes]).collect(),
             levels: Levels {
                 tests: TestSources::under(&root.top),
@@ -110,11 +107,6 @@ impl Settings {
         old: &[Vec<Entry>],
     ) -> Sifted {
         let is_analysed = diagnostics.iter().all(|diagnostic| diagnostic.rule != Rule::NotAnalysed);
-        // Version 0.1.0 saw no helper outside that folder, and so took one that releases too late for none at all.
-        let was_a_leak = |rule| self.sees_further && matches!(rule, Rule::LeakOnPath | Rule::LeakOnException);
-        for diagnostic in diagnostics.iter_mut().filter(|diagnostic| was_a_leak(diagnostic.rule)) {
-            diagnostic.replaces = Some(Former { rule: Rule::Leak, span: diagnostic.span });
-        }
         let mut sifted = Sifted::default();
         sifted.silenced.by_comment = suppress::apply(source, diagnostics, self.caches);
 
@@ -122,7 +114,7 @@ impl Settings {
         let known = self.baseline.as_ref().map_or(&[][..], |it| &it.entries()[range.clone()]);
         let found: Vec<_> = diagnostics.iter().map(|diagnostic| Entry::of("", source, diagnostic)).collect();
         // Each is paired with all the findings. One after the other, a finding that both know would hide a second.
-        let in_baseline = Pairing::of(known, &found).with_former_names(diagnostics);
+        let in_baseline = Pairing::of(known, &found).with_misnamed();
         let in_old: Vec<_> = old.iter().map(|old| Pairing::of(old, &found).paired).collect();
 
         let levels = self.levels.of_file(file);
@@ -135,10 +127,11 @@ impl Settings {
         diagnostics.retain_mut(|diagnostic| {
             let (index, is_in_baseline) = pairs.next().unwrap_or_default();
             let is_old = in_old.iter().any(|paired| paired[index]);
-            diagnostic.replaces.take_if(|_| was_a_leak(diagnostic.rule));
             if !levels.apply(diagnostic) {
                 return false;
             }
+            // What fails the run must be seen.
+            diagnostic.is_quiet &= !self.fail_on.is_met_by(diagnostic.severity);
             sifted.silenced.by_baseline += usize::from(is_in_baseline);
             sifted.silenced.as_old += usize::from(is_old && !is_in_baseline);
             !is_in_baseline && !is_old

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::rule_named;
-use crate::finding::{Diagnostic, Former, Rule};
+use crate::finding::{Diagnostic, Rule};
 use crate::source::{Edit, Source, Span};
 use crate::syntax::{Extents, File, MAGIC, strings, words};
 
@@ -113,15 +113,8 @@ pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>, has_caches: boo
 /// Drops what `orders` cover, and returns those that covered something. One for the whole file does not count as
 /// used by a finding that has a comment on its own line or right above it.
 fn silence(diagnostics: &mut Vec<Diagnostic>, orders: &FxHashSet<(Scope, Rule)>) -> FxHashSet<(Scope, Rule)> {
-    // A finding goes by its own rule and place, and by those of the one that it replaces.
-    let names = |found: &Diagnostic| {
-        [Former { rule: found.rule, span: found.span }].into_iter().chain(found.replaces)
-    };
-    let mut places: Vec<_> = diagnostics
-        .iter()
-        .enumerate()
-        .flat_map(|(index, it)| names(it).map(move |it| (it.span.start, it.rule, index)))
-        .collect();
+    let mut places: Vec<_> =
+        diagnostics.iter().zip(0..).map(|(it, index)| (it.span.start, it.rule, index)).collect();
     places.sort_unstable();
     let from = |offset: usize| places.partition_point(|&(start, ..)| start < offset);
     let (mut used, mut covered, mut on_line) =
@@ -141,9 +134,8 @@ fn silence(diagnostics: &mut Vec<Diagnostic>, orders: &FxHashSet<(Scope, Rule)>)
     let mut indices = 0..;
     diagnostics.retain(|diagnostic| {
         let index = indices.next().unwrap_or_default();
-        let whole_file =
-            names(diagnostic).map(|it| (Scope::File, it.rule)).find(|order| orders.contains(order));
-        if let Some(order) = whole_file.filter(|_| !on_line.contains(&index)) {
+        let order = (Scope::File, diagnostic.rule);
+        if orders.contains(&order) && !on_line.contains(&index) {
             used.insert(order);
             return false;
         }

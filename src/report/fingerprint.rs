@@ -19,8 +19,7 @@ pub fn with_fingerprints<'r>(
         let function = diagnostic.function.as_deref();
         let path = slashed(&file.paths.in_repository);
         let mut hasher = FnvHasher::default();
-        let rule = diagnostic.replaces.map_or(diagnostic.rule, |former| former.rule);
-        for part in [&path, rule.name(), function.unwrap_or(""), name.unwrap_or("")] {
+        for part in [&path, diagnostic.rule.name(), function.unwrap_or(""), name.unwrap_or("")] {
             hasher.write(part.as_bytes());
             hasher.write(&[0]);
         }

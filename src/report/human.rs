@@ -1,4 +1,4 @@
-//! `human`: a code frame for each finding, with its help and its fix.
+//! `human`: a code frame for each broadcast that has a finding, with its help and its fix.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -8,11 +8,12 @@ use codespan_reporting::term::termcolor::Ansi;
 use codespan_reporting::term::{self, Config};
 use rustc_hash::FxHashMap;
 
+use super::entries::{Entry, entries};
 use super::excerpt::{Excerpt, Excerpts};
 use super::preview::{self, Row};
 use super::printable::printable;
 use super::style::{self, ADDED, BOLD, GUTTER, PLAIN, REMOVED};
-use super::{FileReport, Report, short};
+use super::{FileReport, Report, short, with_fix_kind};
 use crate::finding::{Diagnostic, Fix, Safety, Severity};
 use crate::source::{Source, Span};
 
@@ -21,9 +22,13 @@ pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<
     // The line of the finding under which each fix was shown.
     let mut shown: FxHashMap<*const Fix, usize> = FxHashMap::default();
     let mut after_one_liner = false;
-    for (file, diagnostic) in report.diagnostics() {
+    for Entry { file, diagnostic, others } in entries(report, verbose) {
         if diagnostic.severity == Severity::Note && !verbose {
-            short::line(file, diagnostic, style::of(Severity::Note), out)?;
+            let mut rules: Vec<_> = others.iter().map(|other| other.rule.name()).collect();
+            rules.dedup();
+            let also = if rules.is_empty() { String::new() } else { format!("; also {}", rules.join(", ")) };
+            let note = Diagnostic { message: diagnostic.message.clone() + &also, ..diagnostic.clone() };
+            short::line(file, &note, style::of(Severity::Note), out)?;
             after_one_liner = true;
             continue;
         }
@@ -31,6 +36,7 @@ pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<
             writeln!(out)?;
         }
         let mut notes: Vec<String> = diagnostic.help.iter().map(|help| help_note(help)).collect();
+        notes.extend(others.iter().map(|other| also_note(file, other)));
         if let Some(fix) = &diagnostic.fix {
             let kind = match fix.safety {
                 Safety::Safe => "fix",
@@ -88,6 +94,13 @@ fn render(
 
 fn help_note(help: &str) -> String {
     format!("{BOLD}help{BOLD:#}: {}", help.lines().map(printable).collect::<Vec<_>>().join("\n"))
+}
+
+/// Another finding about the same broadcast, on one line.
+fn also_note(file: &FileReport, other: &Diagnostic) -> String {
+    let (level, rule, line) = (other.severity.name(), other.rule.name(), file.source.line(other.span.start));
+    let message = with_fix_kind(&other.message, other);
+    format!("{BOLD}also{BOLD:#}: {level}[{rule}] on line {line}: {}", printable(&message))
 }
 
 fn fix_note(source: &Source, fix: &Fix) -> String {

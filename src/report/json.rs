@@ -45,6 +45,7 @@ fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
     let mut written = json!({
         "rule": diagnostic.rule.name(),
         "severity": diagnostic.severity.name(),
+        "runs": diagnostic.runs.name(),
         "message": diagnostic.message,
         "path": path,
         "span": span(file, diagnostic.span),

@@ -2,6 +2,7 @@
 
 mod checkstyle;
 mod columns;
+mod entries;
 mod excerpt;
 mod fingerprint;
 mod github;

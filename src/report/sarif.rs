@@ -11,6 +11,7 @@ use super::{
     FileReport, FileText, Report, Streamed, safety_name, safety_of, with_fix_kind, with_help, write_json,
 };
 use crate::finding::{Diagnostic, Fix, Label, Rule, Safety};
+use crate::level;
 use crate::source::Span;
 
 const SCHEMA: &str =
@@ -35,10 +36,9 @@ struct Run<R> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    // The rules of caches come last, so to leave them out changes no other rule's index.
-    let rules = Value::from_iter(
-        Rule::ALL.iter().copied().filter(|it| report.has_caches || !it.is_of_caches()).map(rule),
-    );
+    // The rules that only `--caches` checks come last, so to leave them out changes no other rule's index.
+    let is_checked = |rule: &Rule| report.has_caches || !rule.is_of_caches() || *rule == Rule::CacheLeak;
+    let rules = Value::from_iter(Rule::ALL.iter().copied().filter(is_checked).map(rule));
     let failures =
         report.failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
     let run = Run {
@@ -56,12 +56,17 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn rule(rule: Rule) -> Value {
+    let levels = level::rows(rule).map(|row| {
+        let columns = level::COLUMNS.iter().zip(row.names()).map(|(runs, level)| (runs.name(), level));
+        Value::from_iter(row.subject().map(|subject| ("of", subject)).into_iter().chain(columns))
+    });
     json!({
         "id": rule.name(),
         "shortDescription": {"text": rule.summary()},
         "fullDescription": {"text": format!("{}.", rule.summary())},
         "help": {"text": rule.page(), "markdown": rule.page()},
         "defaultConfiguration": {"level": rule.severity().name()},
+        "properties": {"levels": Value::from_iter(levels)},
     })
 }
 

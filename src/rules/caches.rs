@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 
 use super::context::ReportContext;
 use super::{Detail, Function, chain, leak_on_path};
-use crate::analysis::{Chain, FieldFate, MAX_EXITS, MisuseKind, Runs, Verdict};
+use crate::analysis::{Chain, FieldFate, Kept, MAX_EXITS, MisuseKind, Runs, Verdict};
 use crate::finding::{Diagnostic, Fate, Findings, Frequency, Label, Listed, MadeBy, Rule};
 use crate::fix::{Mended, Refusal};
 use crate::ir::{NodeId, Op, Site, SiteKind};
+use crate::level;
 use crate::model::{Family, caches};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Verb};
+
+/// A finding names so many of the broadcasts that its cache keeps.
+const MAX_NAMED: usize = 8;
 
 /// One cache, about to be reported.
 struct Cache<'s, 'p> {
@@ -19,24 +23,29 @@ struct Cache<'s, 'p> {
     family: Family,
     /// It is sought only where a finding or the list needs it.
     runs: Runs<'p>,
+    /// The broadcasts in its plan. They are sought only for a Dataset that may leak.
+    kept: Vec<Kept<'p>>,
 }
 
-/// Adds the findings of one function.
-pub fn apply(function: &Function, findings: &mut Findings) {
+/// Adds the findings of one function. Unless all caches are checked, those are the leaks that keep a broadcast.
+pub fn apply(function: &Function, checks_all: bool, findings: &mut Findings) {
     let mut overwrites: BTreeMap<NodeId, Vec<&Cache>> = BTreeMap::new();
-    let all: Vec<_> =
-        function.analysed.subjects.iter().filter_map(|it| Cache::new(function.context(it))).collect();
+    let all = function.analysed.subjects.iter().filter_map(|it| Cache::new(function.context(it), checks_all));
+    let all: Vec<_> = all.collect();
     for cache in &all {
         let subject = cache.context.subject;
-        let leak = if matches!(cache.runs, Runs::Once) { None } else { cache.leak() };
+        let is_reported = level::by_default(Rule::CacheLeak, false, cache.runs.frequency()).is_some();
+        let leak = if is_reported { cache.leak() } else { None };
         let mut rule = leak.as_ref().map(|it| it.rule);
-        if subject.verdict == Verdict::Overwritten && !matches!(cache.runs, Runs::Once) {
+        if subject.verdict == Verdict::Overwritten && is_reported {
             let lost = subject.outcome.replaced.iter().filter(|(_, replaced)| replaced.lost);
             lost.for_each(|(&node, _)| overwrites.entry(node).or_default().push(cache));
             rule = Some(Rule::CacheLeak);
         }
-        let early = cache.dropped_early();
-        findings.caches.extend(cache.row(early.first().map(|it| it.rule).or(rule)));
+        let early = if checks_all { cache.dropped_early() } else { Vec::new() };
+        if checks_all {
+            findings.caches.extend(cache.row(early.first().map(|it| it.rule).or(rule)));
+        }
         findings.diagnostics.extend(leak.into_iter().chain(early));
     }
     findings.diagnostics.extend(overwrites.into_iter().map(|(node, lost)| overwritten(node, &lost)));
@@ -56,9 +65,40 @@ fn overwritten(node: NodeId, lost: &[&Cache]) -> Diagnostic {
     cache.mend(cache.with_cost(diagnostic), advice, Some(context.planner.overwrite(node)))
 }
 
+/// A Dataset that its function cannot release is a leak only if each round leaves one more behind. This gives the
+/// chain to that round, and the advice.
+fn left_behind<'p>(context: &ReportContext<'_, 'p>) -> Option<(Chain<'p>, &'static str)> {
+    let ReportContext { analyzer, analysed, subject, owner, .. } = *context;
+    Some(match subject.verdict {
+        Verdict::LazyEscape => (
+            analyzer.repeated_escape(owner, &analysed.graph, subject)?.chain,
+            "work that is built from it leaves the function. Cache where that work is run, or return the Dataset too, and release it there",
+        ),
+        _ => (
+            analyzer.parameter_left_behind(&analysed.graph, subject)?,
+            "it is a parameter, and no caller releases it. Call `unpersist()` on it in a `finally`, after the last job that uses it",
+        ),
+    })
+}
+
 impl<'s, 'p> Cache<'s, 'p> {
-    fn new(context: ReportContext<'s, 'p>) -> Option<Self> {
-        let site = context.site()?;
+    /// Unless all caches are checked, there is none for a cache that keeps no broadcast.
+    fn new(context: ReportContext<'s, 'p>, checks_all: bool) -> Option<Self> {
+        let (site, subject) = (context.site()?, context.subject);
+        let may_leak = match subject.verdict {
+            Verdict::Leak | Verdict::LeakOnPath | Verdict::Overwritten => true,
+            Verdict::LeakOnException => false,
+            Verdict::LazyEscape | Verdict::Sound => {
+                context.detail > Detail::Fixes
+                    && site.cached?.family == Family::Dataset
+                    && left_behind(&context).is_some()
+            }
+        };
+        let is_sought = may_leak && site.cached?.family == Family::Dataset && !context.analyzer.is_in_test();
+        let kept = if is_sought { context.other.broadcasts_kept_at(site.span) } else { Vec::new() };
+        if !checks_all && kept.is_empty() {
+            return None;
+        }
         let is_asked = context.detail == Detail::List
             || !matches!(context.subject.verdict, Verdict::Sound | Verdict::LazyEscape);
         let runs = if is_asked { context.analyzer.runs(site.span) } else { Runs::Unknown };
@@ -71,7 +111,7 @@ impl<'s, 'p> Cache<'s, 'p> {
                 .is_some_and(|(_, it)| it.binder() == Some(Binder::Val) && !round.contains(it.span))
         };
         let runs = if site.in_loop.is_some_and(is_outside) { Runs::Unknown } else { runs };
-        Some(Cache { site, family: site.cached?.family, runs, context })
+        Some(Cache { site, family: site.cached?.family, runs, kept, context })
     }
 
     /// "cached Dataset `paid` in `Orders.total` is never released"
@@ -95,18 +135,42 @@ impl<'s, 'p> Cache<'s, 'p> {
     }
 
     fn repeating(&self, mut diagnostic: Diagnostic, found: Option<&Chain>) -> Diagnostic {
+        (diagnostic.runs, diagnostic.is_collected) = (self.runs.frequency(), self.family != Family::Dataset);
         if let Some(found) = found {
-            diagnostic.message += &format!(
-                ", and a new one is cached {}",
-                chain::when(found, &self.context.analysed.graph.name)
-            );
+            let keeper = if self.family == Family::Dataset { "the session" } else { "Spark" };
+            diagnostic.message += &chain::piles_up(keeper, found, &self.context.analysed.graph.name);
             diagnostic.labels.extend(chain::labels(found, self.context.owner));
-            diagnostic.repeats = true;
+            diagnostic.runs = Frequency::Repeatedly;
         }
         if self.family == Family::Dataset {
             diagnostic.message += "; Spark never frees a cached Dataset";
+            diagnostic.message += &self.kept_in_words();
         }
+        let made = self.kept.iter().filter_map(|kept| kept.made_at).take(MAX_NAMED);
+        diagnostic.labels.extend(
+            made.map(|at| {
+                chain::label(at, "the cache keeps this broadcast on the driver", self.context.owner)
+            }),
+        );
         diagnostic
+    }
+
+    /// ", nor the broadcasts in its plan: `sites` and `rates` of `Rates.convert`"
+    fn kept_in_words(&self) -> String {
+        let in_words = |kept: &Kept| match kept.name {
+            Some(name) if kept.function == self.context.analysed.graph.name => format!("`{name}`"),
+            Some(name) => format!("`{name}` of `{}`", kept.function),
+            None => format!("one of `{}`", kept.function),
+        };
+        let mut names: Vec<_> = self.kept.iter().take(MAX_NAMED).map(in_words).collect();
+        if self.kept.len() > MAX_NAMED {
+            names.push(format!("and {} more", self.kept.len() - MAX_NAMED));
+        }
+        match &names[..] {
+            [] => String::new(),
+            [only] => format!(", nor the broadcast in its plan: {only}"),
+            all => format!(", nor the broadcasts in its plan: {}", all.join(", ")),
+        }
     }
 
     fn mend(
@@ -145,8 +209,13 @@ impl<'s, 'p> Cache<'s, 'p> {
                 );
                 self.repeating(diagnostic, None)
             }
-            Verdict::LazyEscape | Verdict::Sound if self.family == Family::Dataset => {
-                return self.left_behind();
+            Verdict::LazyEscape | Verdict::Sound
+                if self.family == Family::Dataset && context.detail > Detail::Fixes =>
+            {
+                let (found, advice) = left_behind(context)?;
+                let diagnostic =
+                    self.repeating(self.at_site(Rule::CacheLeak, "is never released"), Some(&found));
+                return Some(self.mend(diagnostic, advice, None));
             }
             _ => return None,
         };
@@ -154,24 +223,6 @@ impl<'s, 'p> Cache<'s, 'p> {
         let advice =
             format!("call {} in a `finally` around the last job that uses it", context.call(Verb::Unpersist));
         Some(self.mend(diagnostic, &advice, context.planner.release(context.subject)))
-    }
-
-    /// A Dataset that this function cannot release is a leak only if each round leaves one more behind.
-    fn left_behind(&self) -> Option<Diagnostic> {
-        let ReportContext { analyzer, analysed, subject, owner, detail, .. } = self.context;
-        let (found, advice) = match subject.verdict {
-            _ if detail <= Detail::Fixes => return None,
-            Verdict::LazyEscape => (
-                analyzer.repeated_escape(owner, &analysed.graph, subject)?.chain,
-                "work that is built from it leaves the function. Cache where that work is run, or return the Dataset too, and release it there",
-            ),
-            _ => (
-                analyzer.parameter_left_behind(&analysed.graph, subject)?,
-                "it is a parameter, and no caller releases it. Call `unpersist()` on it in a `finally`, before the round ends",
-            ),
-        };
-        let diagnostic = self.repeating(self.at_site(Rule::CacheLeak, "is never released"), Some(&found));
-        Some(self.mend(diagnostic, advice, None))
     }
 
     /// One finding for each release that comes too early.
@@ -216,11 +267,9 @@ impl<'s, 'p> Cache<'s, 'p> {
             _ => Fate::KeptToTheEnd,
         };
         let function = analysed.graph.name.clone();
-        let (runs, when) = match &self.runs {
-            Runs::Repeatedly(found) => (Frequency::Repeatedly, Some(chain::when(found, &function))),
-            Runs::Once => (Frequency::Once, None),
-            Runs::Unknown => (Frequency::Unknown, None),
-        };
+        let when =
+            if let Runs::Repeatedly(found) = &self.runs { Some(chain::when(found, &function)) } else { None };
+        let runs = self.runs.frequency();
         Some(Listed { origin: self.context.origin()?, function, made_by: MadeBy::Cache, runs, when, fate })
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::analysis::{Chain, Link, Location, RoundKind};
 use crate::finding::Label;
-use crate::ir::Pin;
 use crate::semantic::Owner;
 
 /// A message names so many functions of a chain, and labels so many of its calls. The middle is left out.
@@ -39,6 +38,12 @@ pub fn when(chain: &Chain, function: &str) -> String {
     format!("{when}{}", route(&chain.round.function, &chain.links, function))
 }
 
+/// ", and the driver keeps a new one for each micro-batch", where `keeper` is "the driver".
+pub fn piles_up(keeper: &str, chain: &Chain, function: &str) -> String {
+    let keeps = if chain.is_conditional() { "may keep" } else { "keeps" };
+    format!(", and {keeper} {keeps} a new one {}", when(chain, function))
+}
+
 /// A label on the first line of `at`, for a finding in the file of `home`.
 pub fn label(at: Location, message: &str, home: Owner) -> Label {
     let text = at.owner.file.slice(at.span);
@@ -70,13 +75,4 @@ pub fn labels(chain: &Chain, home: Owner) -> Vec<Label> {
         RoundKind::Task => "executors run this function",
     };
     [step(chain.round.at, message, home)].into_iter().chain(steps(&chain.links, home)).collect()
-}
-
-pub fn pin_message(pin: Pin) -> &'static str {
-    match pin {
-        Pin::Cache => "this cache keeps it reachable, so Spark's cleaner never frees it",
-        Pin::FixedName | Pin::NewName => {
-            "the session keeps this, so Spark's cleaner never frees the broadcast"
-        }
-    }
 }

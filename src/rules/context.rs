@@ -1,7 +1,7 @@
 //! The words and labels that the rules share.
 
 use super::{Detail, chain};
-use crate::analysis::{Analysed, Analyzer, Misuse, MisuseKind, Runs, Subject};
+use crate::analysis::{Analysed, Analyzer, Location, Misuse, MisuseKind, Runs, Subject};
 use crate::finding::{Diagnostic, Label, Origin, Rule};
 use crate::fix::{Mended, Planner, Refusal};
 use crate::ir::{Cleanup, NodeId, Pin, Site, SiteKind, Step};
@@ -19,6 +19,7 @@ pub struct ReportContext<'s, 'p> {
     pub subject: &'s Subject<'p>,
     pub planner: &'s Planner<'s, 'p>,
     pub analyzer: &'s Analyzer<'p>,
+    pub other: &'s Analyzer<'p>,
     pub owner: Owner<'p>,
     pub detail: Detail,
 }
@@ -66,14 +67,17 @@ impl<'s, 'p> ReportContext<'s, 'p> {
         self.site()?.cleanup.as_ref()
     }
 
-    /// Adds to a finding why the broadcast is made again and again, if it is.
+    /// How often the broadcast is made. The check of a fix does not ask.
+    pub fn runs(&self) -> Runs<'p> {
+        let site = self.site().filter(|_| self.detail > Detail::Verdicts);
+        site.map_or(Runs::Unknown, |site| self.analyzer.runs(site.span))
+    }
+
+    /// Adds to a leak how often it adds to what the driver keeps.
     pub fn with_repetition(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        let site = self.site().filter(|_| self.detail > Detail::Fixes);
-        if let Some(Runs::Repeatedly(found)) = site.map(|site| self.analyzer.runs(site.span)) {
-            diagnostic.message +=
-                &format!(", and a new one is made {}", chain::when(&found, &self.analysed.graph.name));
+        if let Runs::Repeatedly(found) = self.runs() {
+            diagnostic.message += &chain::piles_up("the driver", &found, &self.analysed.graph.name);
             diagnostic.labels.extend(chain::labels(&found, self.owner));
-            diagnostic.repeats = true;
         }
         diagnostic
     }
@@ -108,6 +112,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
             caption: caption.to_owned(),
             function,
             broadcast: self.origin(),
+            runs: self.runs().frequency(),
             ..Diagnostic::new(rule, span, message)
         }
     }
@@ -145,8 +150,30 @@ impl<'s, 'p> ReportContext<'s, 'p> {
 
     /// The label on the cache or view that keeps Spark's cleaner from ever freeing it.
     pub fn pin(&self) -> Option<Label> {
-        let (node, pin) = self.subject.outcome.pin?;
-        (pin != Pin::FixedName || !self.repeats()).then(|| self.label(node, chain::pin_message(pin)))
+        let outcome = &self.subject.outcome;
+        // A view under a fixed name is let go when the next round takes that name.
+        let view = outcome.pin.filter(|&(_, pin)| pin != Pin::FixedName || !self.repeats());
+        let view = view.map(|(node, _)| Location { owner: self.owner, span: self.analysed.span(node) });
+        self.pin_among(&outcome.caches, view)
+    }
+
+    /// The same, for the first of `caches` that stays, or else for `view`.
+    pub fn pin_among(&self, caches: &[Location<'p>], view: Option<Location<'p>>) -> Option<Label> {
+        let staying =
+            caches.iter().find(|&&cache| self.detail > Detail::Fixes && self.other.cache_stays(cache));
+        let (at, message) = match staying {
+            Some(&cache) => {
+                (cache, "this cache stays and keeps it reachable, so Spark's cleaner never frees it")
+            }
+            None => (view?, "the session keeps this, so Spark's cleaner never frees the broadcast"),
+        };
+        Some(chain::label(at, message, self.owner))
+    }
+
+    /// One of its releases stands in a `finally` already.
+    fn is_released_in_finally(&self) -> bool {
+        let mut releases = self.subject.outcome.releases.keys().map(|&node| self.analysed.span(node));
+        releases.any(|release| self.planner.is_in_finally(release))
     }
 
     /// Gives a leak its fix, and the help that goes with it.
@@ -161,6 +188,11 @@ impl<'s, 'p> ReportContext<'s, 'p> {
         let kept = self.subject.outcome.strongest_verb();
         let call = self.call(mended.as_ref().map_or(kept.unwrap_or(Verb::Destroy), |mended| mended.verb));
         let advice = match &mended {
+            _ if self.is_released_in_finally() => {
+                format!(
+                    "start the `try` right after it is made, and let its `finally` run {call} on every path"
+                )
+            }
             Some(mended) if kept == Some(mended.verb) => {
                 format!("move {call} into a `finally`, so that every exit runs it")
             }

@@ -1,7 +1,7 @@
 //! `early-unpersist`: no job has yet run the work that holds the broadcast, so `unpersist` frees nothing.
 
 use super::context::ReportContext;
-use crate::finding::{Diagnostic, Former, Rule};
+use crate::finding::{Diagnostic, Rule};
 use crate::ir::SiteKind;
 
 pub fn check(context: &ReportContext) -> Vec<Diagnostic> {
@@ -18,9 +18,7 @@ pub fn check(context: &ReportContext) -> Vec<Diagnostic> {
         let help =
             "the first job fetches it all the same, and those copies stay. Release it after the last job";
         diagnostic.help = Some(help.to_owned());
-        // `unpersist-only` points at the last release.
-        let last = outcome.releases.keys().next_back().map_or(span, |&last| context.analysed.span(last));
-        Diagnostic { replaces: Some(Former { rule: Rule::UnpersistOnly, span: last }), ..diagnostic }
+        diagnostic
     });
     diagnostics.collect()
 }

@@ -9,7 +9,9 @@ use crate::syntax::tree::Verb;
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     let outcome = &context.subject.outcome;
     let needs = if outcome.surely_escapes { "still needs" } else { "may still need" };
-    let what = format!("is not released, and {} {needs} it", carrier(context));
+    let is_kept =
+        if outcome.releases.is_empty() { "is not released" } else { "is released on other paths only" };
+    let what = format!("{is_kept}, and {} {needs} it", carrier(context));
     let mut diagnostic = context.at_creation(Rule::LazyEscape, &what)?;
     let (escape, way_out) = (outcome.escape?, way_out(context));
     diagnostic.labels.extend(context.pin());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::context::{RELEASE_LATER, ReportContext};
 use super::{Function, chain};
 use crate::analysis::{Again, Subject, Verdict};
-use crate::finding::{Diagnostic, Label, Rule};
+use crate::finding::{Diagnostic, Frequency, Label, Rule};
 
 /// One finding for each assignment, which speaks for every broadcast that is lost there.
 pub fn check<'p>(function: &Function<'_, 'p>) -> Vec<Diagnostic> {
@@ -52,9 +52,9 @@ pub fn check<'p>(function: &Function<'_, 'p>) -> Vec<Diagnostic> {
 fn with_cause(context: &ReportContext, mut diagnostic: Diagnostic) -> Diagnostic {
     match &context.subject.again {
         Some(Again::Repeats(found)) => {
-            diagnostic.message += &format!(", {}", chain::when(found, &context.analysed.graph.name));
+            diagnostic.message += &chain::piles_up("the driver", found, &context.analysed.graph.name);
             diagnostic.labels.extend(chain::labels(found, context.owner));
-            diagnostic.repeats = true;
+            diagnostic.runs = Frequency::Repeatedly;
         }
         Some(Again::Twice(calls)) => {
             diagnostic.message += ", since that is called twice on one object";

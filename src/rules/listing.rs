@@ -3,7 +3,7 @@
 use super::context::{ReportContext, rule_of};
 use super::{Detail, chain};
 use crate::analysis::{FieldFate, Runs, Verdict};
-use crate::finding::{Fate, Frequency, Listed, MadeBy, Rule};
+use crate::finding::{Fate, Listed, MadeBy, Rule};
 use crate::ir::{Callee, SiteKind};
 use crate::syntax::tree::Verb;
 
@@ -26,11 +26,8 @@ pub fn row(context: &ReportContext, finding: Option<Rule>, field: Option<FieldFa
         _ => Fate::KeptToTheEnd,
     };
     let function = context.analysed.graph.name.clone();
-    let (runs, when) = match (context.detail == Detail::List).then(|| context.analyzer.runs(site.span)) {
-        Some(Runs::Repeatedly(found)) => (Frequency::Repeatedly, Some(chain::when(&found, &function))),
-        Some(Runs::Once) => (Frequency::Once, None),
-        _ => (Frequency::Unknown, None),
-    };
+    let runs = if context.detail == Detail::List { context.runs() } else { Runs::Unknown };
+    let when = if let Runs::Repeatedly(found) = &runs { Some(chain::when(found, &function)) } else { None };
     let made_by = match context.analysed.graph.factory_at(site) {
         _ if site.kind == SiteKind::Call => MadeBy::Spark,
         Some(Callee::Member(method)) => method
@@ -38,5 +35,5 @@ pub fn row(context: &ReportContext, finding: Option<Rule>, field: Option<FieldFa
             .map_or(MadeBy::Other, |it| MadeBy::Factory(format!("{}.{}", method.owner.name(), it.name))),
         _ => MadeBy::Other,
     };
-    Some(Listed { origin: context.origin()?, function, made_by, runs, when, fate })
+    Some(Listed { origin: context.origin()?, function, made_by, runs: runs.frequency(), when, fate })
 }

@@ -24,7 +24,7 @@ mod use_after_destroy;
 
 use self::context::ReportContext;
 use crate::analysis::{Analysed, Analyzer, FieldFate, Subject, Verdict};
-use crate::finding::{Diagnostic, Fate, Findings, Former, Origin, Rule};
+use crate::finding::{Diagnostic, Fate, Findings, Origin, Rule};
 use crate::fix::Planner;
 use crate::ir::SiteKind;
 use crate::semantic::Owner;
@@ -36,7 +36,7 @@ pub enum Detail {
     /// The findings that a fix can mend or cause, without their chains. The leaks among them, which cost most to
     /// prove, get neither their fix nor their help.
     Verdicts,
-    /// The same findings, with their fixes.
+    /// The same findings, with their fixes, and with how often each runs, on which its level rests.
     Fixes,
     Findings,
     /// Also how often each broadcast is made, whether or not it has a finding.
@@ -50,14 +50,16 @@ pub struct Function<'s, 'p> {
     pub analysed: &'s Analysed<'p>,
     pub planner: &'s Planner<'s, 'p>,
     pub analyzer: &'s Analyzer<'p>,
+    /// The analyzer of caches, for a function's broadcasts, and that of broadcasts for its caches.
+    pub other: &'s Analyzer<'p>,
     pub owner: Owner<'p>,
     pub detail: Detail,
 }
 
 impl<'s, 'p> Function<'s, 'p> {
     fn context(&self, subject: &'s Subject<'p>) -> ReportContext<'s, 'p> {
-        let Function { source, analysed, planner, analyzer, owner, detail } = *self;
-        ReportContext { source, analysed, subject, planner, analyzer, owner, detail }
+        let Function { source, analysed, planner, analyzer, other, owner, detail } = *self;
+        ReportContext { source, analysed, subject, planner, analyzer, other, owner, detail }
     }
 }
 
@@ -71,15 +73,10 @@ pub fn apply(function: &Function, findings: &mut Findings) {
             .flatten();
         let mut found = of_lifetime(&context, field);
         let may_have_fix = subject.verdict != Verdict::Sound;
-        if let Some(mut in_task) = (function.detail > Detail::Fixes || may_have_fix)
+        if let Some(in_task) = (function.detail > Detail::Fixes || may_have_fix)
             .then(|| broadcast_in_task::made(&context))
             .flatten()
         {
-            let is_own =
-                |it: &&Diagnostic| it.broadcast.as_ref().is_some_and(|origin| origin.span == in_task.span);
-            let replaced = found.as_ref().or(overwrites.iter().find(is_own));
-            in_task.replaces =
-                replaced.map(|it| it.replaces.unwrap_or(Former { rule: it.rule, span: it.span }));
             in_tasks.push(in_task.span);
             // The `broadcast` inside a factory has the finding.
             found = Some(in_task).filter(|_| context.site().is_some_and(|site| site.kind == SiteKind::Call));
@@ -88,6 +85,11 @@ pub fn apply(function: &Function, findings: &mut Findings) {
         let is_in_task = context.site().is_some_and(|site| in_tasks.last() == Some(&site.span));
         let uses =
             of_uses(&context).into_iter().filter(|it| !is_in_task || it.rule != Rule::NeedlessBroadcast);
+        let uses: Vec<_> = uses.collect();
+        let needless = uses.iter().find(|it| it.rule == Rule::NeedlessBroadcast);
+        if let (Some(leak), Some(needless)) = (&mut found, needless) {
+            leak.help.clone_from(&needless.help);
+        }
         findings.diagnostics.extend(found.into_iter().chain(uses));
     }
     overwrites.retain(|it| it.broadcast.as_ref().is_none_or(|origin| !in_tasks.contains(&origin.span)));

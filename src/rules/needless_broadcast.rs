@@ -41,7 +41,7 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
         (Some((plain, _)), Some(name)) => {
             format!("write `{name}.value` in the closure, in place of `{plain}`")
         }
-        _ => "use the value itself, and drop the broadcast".to_owned(),
+        _ => "read its `.value` in the task that needs it, or delete the `broadcast` call and use the value itself".to_owned(),
     });
     Some(diagnostic)
 }

@@ -2,12 +2,8 @@
 
 use super::context::ReportContext;
 use super::{Function, chain};
-use crate::finding::{Diagnostic, Former, Listed, Origin, Rule};
+use crate::finding::{Diagnostic, Listed, Rule};
 use crate::source::Span;
-
-fn former(origin: Option<&Origin>) -> Option<Former> {
-    origin.map(|origin| Former { rule: Rule::LazyEscape, span: origin.span })
-}
 
 pub fn in_later_job(context: &ReportContext) -> Vec<Diagnostic> {
     let diagnostics = context.misuses(Rule::OutlivesContext).map(|(node, misuse)| {
@@ -19,7 +15,7 @@ pub fn in_later_job(context: &ReportContext) -> Vec<Diagnostic> {
         diagnostic.labels.extend(misuse.after.map(|stop| context.label(stop, "its context stops here")));
         let help = "read `.value` before `stop()`, and broadcast that again from the new context";
         diagnostic.help = Some(help.to_owned());
-        Diagnostic { replaces: former(diagnostic.broadcast.as_ref()), ..diagnostic }
+        diagnostic
     });
     diagnostics.collect()
 }
@@ -45,11 +41,9 @@ pub fn under_checkpoint<'f>(
         let origin = made.map(|made| made.origin.clone());
         Diagnostic {
             caption: "this captures the handle".to_owned(),
-            // A baseline knows the finding that this one replaces by the function that makes the broadcast.
             function: Some(made.map_or(&graph.name, |made| &made.function).clone()),
             labels: [restored].into_iter().chain(chain::steps(&capture.links, owner)).collect(),
             help: Some(help.to_owned()),
-            replaces: former(origin.as_ref()),
             broadcast: origin,
             ..Diagnostic::new(Rule::OutlivesContext, capture.span, message)
         }

@@ -4,28 +4,31 @@ use super::carrier::{carrier, way_out};
 use super::chain;
 use super::context::ReportContext;
 use crate::analysis::RepeatedEscape;
-use crate::finding::{Diagnostic, Former, Rule};
+use crate::finding::{Diagnostic, Frequency, Rule};
 
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     let (graph, owner) = (&context.analysed.graph, context.owner);
-    let RepeatedEscape { chain, pin, in_object } =
+    let RepeatedEscape { chain, pin, caches, in_object } =
         context.analyzer.repeated_escape(owner, graph, context.subject)?;
     let cause = match (in_object, context.subject.outcome.surely_escapes) {
         (true, _) => "its object offers no release".to_owned(),
         (false, true) => format!("{} still needs it", carrier(context)),
         (false, false) => format!("{} may still need it", carrier(context)),
     };
-    let what = format!("is left behind {}: {cause}", chain::when(&chain, &graph.name));
+    let what = format!(
+        "{} left behind {}: {cause}",
+        if chain.is_conditional() { "may be" } else { "is" },
+        chain::when(&chain, &graph.name)
+    );
     let mut diagnostic = context.at_creation(Rule::RepeatedEscape, &what)?;
     diagnostic.labels = chain::labels(&chain, owner);
-    diagnostic.labels.extend(pin.map(|(at, pin)| chain::label(at, chain::pin_message(pin), owner)));
+    diagnostic.labels.extend(context.pin_among(&caches, pin));
     diagnostic.help = Some(if in_object {
         "give the class a `close()` that destroys it, and call that in a `finally`; or make the object once"
             .to_owned()
     } else {
         format!("if its value never changes, make it once. Otherwise, to release it, {}", way_out(context))
     });
-    diagnostic.repeats = true;
-    diagnostic.replaces = Some(Former { rule: Rule::LazyEscape, span: diagnostic.span });
+    diagnostic.runs = Frequency::Repeatedly;
     Some(diagnostic)
 }

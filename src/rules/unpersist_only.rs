@@ -3,11 +3,11 @@
 use super::context::ReportContext;
 use super::{Detail, chain};
 use crate::analysis::Runs;
-use crate::finding::{Diagnostic, Rule};
+use crate::finding::{Diagnostic, Frequency, Rule};
 use crate::ir::{Op, SiteKind};
 use crate::syntax::tree::Verb;
 
-const WHAT: &str = "is only unpersisted, so the driver keeps its copy";
+const WHAT: &str = "is only unpersisted";
 const CAPTION: &str = "frees the executors' copies only";
 
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
@@ -27,7 +27,9 @@ pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     if !is_safe && !context.repeats() {
         return None;
     }
-    let message = format!("{} {WHAT}", context.title());
+    let cost =
+        if matches!(context.runs(), Runs::Repeatedly(_)) { "" } else { ", so the driver keeps its copy" };
+    let message = format!("{} {WHAT}{cost}", context.title());
     let mut diagnostic =
         context.diagnostic(Rule::UnpersistOnly, context.analysed.span(node), message, CAPTION);
     diagnostic.help = Some(if let Some(cleanup) = context.cleanup() {
@@ -53,11 +55,15 @@ fn refreshed(context: &ReportContext) -> Option<Diagnostic> {
     let Runs::Repeatedly(found) = context.analyzer.runs(context.analysed.site(new)?.span) else {
         return None;
     };
-    let message = format!("{} {WHAT} {}", context.title(), chain::when(&found, &context.analysed.graph.name));
+    let message = format!(
+        "{} {WHAT}{}",
+        context.title(),
+        chain::piles_up("the driver", &found, &context.analysed.graph.name)
+    );
     let mut diagnostic =
         context.diagnostic(Rule::UnpersistOnly, context.analysed.span(node), message, CAPTION);
     diagnostic.broadcast = ReportContext { subject: new, ..*context }.origin();
-    diagnostic.labels = chain::labels(&found, context.owner);
+    (diagnostic.labels, diagnostic.runs) = (chain::labels(&found, context.owner), Frequency::Repeatedly);
     diagnostic.help =
         Some("call `destroy()` on the old one, once the last job that captured it has finished".to_owned());
     Some(diagnostic).filter(|_| !outcome.unsure && outcome.misuses.is_empty())

@@ -82,6 +82,7 @@ impl Document {
             severity: Some(match diagnostic.severity {
                 Severity::Error => lsp::DiagnosticSeverity::Error,
                 Severity::Warning => lsp::DiagnosticSeverity::Warning,
+                Severity::Note if diagnostic.is_quiet => lsp::DiagnosticSeverity::Hint,
                 Severity::Note => lsp::DiagnosticSeverity::Information,
             }),
             code: Some(lsp::Code::String(diagnostic.rule.name().to_owned())),

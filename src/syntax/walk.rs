@@ -1,6 +1,7 @@
 //! Ways through the tree: its children, a search, and the names that it uses.
 
 use super::tree::{Case, Class, Expr, Function, Kind, Parameter, Pattern};
+use crate::source::Span;
 
 /// Runs a step of a recursion, on a new stack segment if this one is nearly full.
 pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
@@ -216,6 +217,11 @@ impl<'e> FreeNames<'e> {
 }
 
 impl Expr {
+    /// It is a `try` whose `finally` has the code at `span`.
+    pub fn has_in_finally(&self, span: Span) -> bool {
+        matches!(&self.kind, Kind::Try(attempt) if attempt.finally.as_ref().is_some_and(|it| it.span.contains(span)))
+    }
+
     /// Its parts may run more than once, or later: it is a loop or a function.
     pub fn may_repeat(&self) -> bool {
         matches!(self.kind, Kind::While { .. } | Kind::Lambda(_) | Kind::Def(_))

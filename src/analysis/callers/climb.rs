@@ -42,6 +42,8 @@ pub struct Climb<'p> {
     pub is_chosen_by_caller: bool,
     /// It stands under a test of a parameter, so a caller may never get to it.
     pub is_optional: bool,
+    /// It stands in a branch of an `if` or a `match`.
+    pub is_conditional: bool,
     pub top: Top<'p>,
 }
 
@@ -196,12 +198,14 @@ impl<'p> Climber<'_, 'p> {
                 let constants = cases.iter().filter(|case| matches!(case.pattern, Pattern::Constant));
                 self.selectors.extend((constants.count() > 1).then_some(&**subject));
                 self.conditions.push(subject);
+                self.climb.is_conditional = true;
             }
             Kind::If { condition, then, .. } => {
                 self.selectors.extend(compared_with(condition, |it| it == Literal::Text));
                 let counter = compared_with(condition, |it| matches!(it, Literal::Integer(_)));
                 self.counters.extend(counter.filter(|_| std::ptr::eq(&**then, child)));
                 self.conditions.push(condition);
+                self.climb.is_conditional |= !std::ptr::eq(&**condition, child);
             }
             Kind::Return(_) => self.returns = true,
             Kind::Try(attempt) if std::ptr::eq(&attempt.body, child) && !attempt.cases.is_empty() => {
@@ -278,7 +282,11 @@ impl<'p> Climber<'_, 'p> {
             let dispatches = round.kind == RoundKind::Loop && self.selectors.iter().any(varies);
             let is_incidental =
                 round.is_incidental || dispatches || self.attempt.is_some_and(|it| retries(construct, it));
-            self.climb.rounds.push(Round { is_incidental, ..round });
+            self.climb.rounds.push(Round {
+                is_incidental,
+                is_conditional: self.climb.is_conditional,
+                ..round
+            });
             self.attempt = None;
         }
     }
@@ -292,6 +300,7 @@ impl<'p> Code<'p> {
             function: self.name.clone(),
             via: Vec::new(),
             is_incidental: false,
+            is_conditional: false,
         }
     }
 }

@@ -126,10 +126,14 @@ impl<'p> Code<'p> {
 
     /// The graph that has the result of `call`, and the site from which that result can be followed.
     pub fn result_of(&self, analyzer: &Analyzer<'p>, call: &Expr) -> Option<(&Graph<'p>, &Site<'p>)> {
+        self.graphs(analyzer).find_map(|graph| Some((graph, graph.results.get(&std::ptr::from_ref(call))?)))
+    }
+
+    /// Its graph, and that of each closure in it, through which a value can be followed.
+    pub fn graphs(&self, analyzer: &Analyzer<'p>) -> impl Iterator<Item = &Graph<'p>> {
         let unit =
             self.solvable.get_or_init(|| analyzer.lower_everything(self.owner, &self.body, Precision::Flow));
-        let mut graphs = unit.nested.iter().chain([&unit.graph]);
-        graphs.find_map(|graph| Some((&**graph, graph.results.get(&std::ptr::from_ref(call))?)))
+        unit.nested.iter().chain([&unit.graph]).map(|graph| &**graph)
     }
 }
 

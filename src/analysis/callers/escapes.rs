@@ -24,8 +24,10 @@ const MAX_LOOP_DISTANCE: usize = 5;
 
 pub struct RepeatedEscape<'p> {
     pub chain: Chain<'p>,
-    /// The cache or view that keeps each one reachable.
-    pub pin: Option<(Location<'p>, Pin)>,
+    /// The view or UDF that keeps each one reachable.
+    pub pin: Option<Location<'p>>,
+    /// The calls on the way that may cache a Dataset which holds it.
+    pub caches: Vec<Location<'p>>,
     /// It leaves in an object, and not in lazy work.
     pub in_object: bool,
 }
@@ -48,7 +50,8 @@ struct Passage<'p> {
     /// The code of the graph that was solved. Its own loops count only if they are `dropped_in`.
     solved: Option<Span>,
     dropped_in: Option<Span>,
-    pin: Option<(Location<'p>, Pin)>,
+    pin: Option<Location<'p>>,
+    caches: Vec<Location<'p>>,
 }
 
 impl<'p> Passage<'p> {
@@ -76,8 +79,14 @@ impl<'p> Passage<'p> {
         };
         // One under a fixed name is let go when the next round takes that name.
         let pin = outcome.pin.filter(|&(_, pin)| pin != Pin::FixedName);
-        let pin = pin.map(|(node, pin)| (Location { owner, span: graph.nodes[node].span }, pin));
-        Passage { carrier, solved: Some(graph.span()), dropped_in: outcome.dropped_in, pin }
+        let pin = pin.map(|(node, _)| Location { owner, span: graph.nodes[node].span });
+        Passage {
+            carrier,
+            solved: Some(graph.span()),
+            dropped_in: outcome.dropped_in,
+            pin,
+            caches: outcome.caches.clone(),
+        }
     }
 
     fn unchanged(&self) -> Self {
@@ -156,7 +165,10 @@ impl<'p> Analyzer<'p> {
         let is_stored = has_handle && passage.carrier == Carrier::Kept && outcome.handed_on;
         let is_stopped = outcome.stop.is_some() && outcome.dropped_in.is_none();
         let may_be_released = outcome.unsure || !outcome.releases.is_empty() || is_stored || is_stopped;
-        (!may_be_released).then_some(Passage { pin: below.pin.or(passage.pin), ..passage })
+        // The callee may have returned the Dataset that it cached, which is then this caller's to release.
+        let returned = (!below.caches.is_empty()).then(|| used.code.location(used.expr));
+        let caches = [&below.caches[..], returned.as_slice(), &passage.caches].concat();
+        (!may_be_released).then_some(Passage { pin: below.pin.or(passage.pin), caches, ..passage })
     }
 
     /// Why the broadcast of `subject`, which `graph` makes, is left behind again and again, if it is.
@@ -179,15 +191,18 @@ impl<'p> Analyzer<'p> {
         let mut todo =
             VecDeque::from([(self.first_way(site.span)?, Passage::through(owner, graph, &subject.outcome))]);
         let (mut seen, mut dropping) = (FxHashSet::default(), FxHashMap::default());
+        let mut nearest = None;
         while let Some((way, passage)) = todo.pop_front() {
             dropping.insert(Rc::as_ptr(&way), (passage.carrier == Carrier::Dropped, Rc::clone(&way)));
             let drops = |way: &&Way<'p>| dropping[&std::ptr::from_ref(*way)].0;
-            let mut rounds = way.climb.rounds.iter().enumerate();
-            let is_timed = |round: &Round| matches!(round.kind, RoundKind::Batch | RoundKind::Timer);
+            let found =
+                |chain| RepeatedEscape { chain, pin: passage.pin, caches: passage.caches.clone(), in_object };
+            if let Some(round) = way.climb.rounds.iter().find(|round| round.kind.is_endless()) {
+                return Some(found(Chain::new(round, way.links())));
+            }
             let counts_loops = way.depth() <= MAX_LOOP_DISTANCE && !is_rdd;
-            let round = rounds.find(|&(index, it)| {
-                is_timed(it)
-                    || (counts_loops && passage.leaves_one_in(it) && !(index == 0 && dispatches(&way, it)))
+            let round = way.climb.rounds.iter().enumerate().find(|&(index, it)| {
+                counts_loops && passage.leaves_one_in(it) && !(index == 0 && dispatches(&way, it))
             });
             let chain = match round {
                 Some((_, round)) => Some(Chain::new(round, way.links())),
@@ -196,9 +211,8 @@ impl<'p> Analyzer<'p> {
                     .filter(|ways| counts_loops && ways.iter().all(drops))
                     .and_then(|_| way.recursion()),
             };
-            if let Some(chain) = chain {
-                return Some(RepeatedEscape { chain, pin: passage.pin, in_object });
-            }
+            // A loop ends, so the search goes on for a micro-batch or a timer above it.
+            nearest = nearest.or(chain.map(found));
             let Top::Routine(routine) = &way.top else { continue };
             // Behind a guard it is kept for its object, and nothing shows that each new object is ever asked for it.
             if !way.climb.is_guarded
@@ -211,6 +225,6 @@ impl<'p> Analyzer<'p> {
                 );
             }
         }
-        None
+        nearest
     }
 }

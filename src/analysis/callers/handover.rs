@@ -201,7 +201,15 @@ impl<'p> Analyzer<'p> {
         }
         if let Some(round) = &mut handover.round {
             let action = format!("hands it to `{}`", callee.name);
-            round.via.insert(0, Link { at: code.location(call), caller: round.function.clone(), action });
+            round.via.insert(
+                0,
+                Link {
+                    at: code.location(call),
+                    caller: round.function.clone(),
+                    action,
+                    is_conditional: false,
+                },
+            );
         }
         Some(handover)
     }

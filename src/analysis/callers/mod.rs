@@ -9,7 +9,7 @@
 //! | `climb` | from an expression to the function around it, past loops, closures and guards |
 //! | `handover`, `guards` | how a function that is given to a call is run; which tests let code through once |
 //! | `uses` | from a function to the calls of it |
-//! | `repetition`, `escapes`, `overwrites`, `contexts` | the questions |
+//! | `repetition`, `escapes`, `overwrites`, `contexts`, `keeping` | the questions |
 //!
 //! Code that is not read, or that may be called from where nobody looked, makes an answer *unknown*.
 //! Callers in tests do not count.
@@ -20,6 +20,7 @@ mod contexts;
 mod escapes;
 mod guards;
 mod handover;
+mod keeping;
 mod overwrites;
 mod repetition;
 mod uses;
@@ -32,6 +33,8 @@ use self::code::Code;
 pub use self::escapes::RepeatedEscape;
 pub use self::guards::is_nothing;
 use self::handover::Handovers;
+use self::keeping::Keeping;
+pub use self::keeping::Kept;
 pub use self::overwrites::Again;
 pub use self::repetition::Runs;
 use self::uses::{RoutineKey, Uses};
@@ -50,11 +53,13 @@ pub struct Callers<'p> {
     code: Memo<*const Expr, Rc<Code<'p>>>,
     climbs: Memo<(*const Expr, bool), Rc<Climb<'p>>>,
     parameters: Handovers<'p>,
+    runs: Memo<Span, Runs<'p>>,
+    keeping: Keeping<'p>,
     uses: Memo<RoutineKey<'p>, Rc<Uses<'p>>>,
 }
 
 /// Some code, in any file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Location<'p> {
     pub owner: Owner<'p>,
     pub span: Span,
@@ -71,6 +76,13 @@ pub enum RoundKind {
     Task,
 }
 
+impl RoundKind {
+    /// It goes on for as long as the driver lives, where a loop ends.
+    fn is_endless(self) -> bool {
+        matches!(self, RoundKind::Batch | RoundKind::Timer)
+    }
+}
+
 /// A construct that runs code again and again.
 #[derive(Clone)]
 pub struct Round<'p> {
@@ -82,6 +94,8 @@ pub struct Round<'p> {
     via: Vec<Link<'p>>,
     /// It does not do one job again and again: it picks another in each round, or tries again after a failure.
     is_incidental: bool,
+    /// The code stands under a condition within it.
+    is_conditional: bool,
 }
 
 /// One call of a chain.
@@ -91,6 +105,8 @@ pub struct Link<'p> {
     pub caller: String,
     /// What happens there, as in "calls `Model.fit`".
     pub action: String,
+    /// In the function that it calls, the code stands under a condition.
+    is_conditional: bool,
 }
 
 /// Why some code runs again and again.
@@ -105,5 +121,10 @@ impl<'p> Chain<'p> {
     fn new(round: &Round<'p>, mut links: Vec<Link<'p>>) -> Self {
         links.extend(round.via.iter().cloned());
         Chain { round: round.clone(), links }
+    }
+
+    /// Some rounds may not reach the code.
+    pub fn is_conditional(&self) -> bool {
+        self.round.is_conditional || self.links.iter().any(|link| link.is_conditional)
     }
 }

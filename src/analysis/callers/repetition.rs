@@ -9,13 +9,25 @@ use super::climb::{Climb, Start, Top};
 use super::uses::{Routine, Use};
 use super::{Chain, Link, MAX_ROUTINES, RoundKind};
 use crate::analysis::Analyzer;
+use crate::finding::Frequency;
 use crate::source::Span;
 
+#[derive(Clone)]
 pub enum Runs<'p> {
     Repeatedly(Chain<'p>),
     /// Every chain of calls starts at a `main`, an `App` or a script, and passes no loop.
     Once,
     Unknown,
+}
+
+impl Runs<'_> {
+    pub fn frequency(&self) -> Frequency {
+        match self {
+            Runs::Repeatedly(_) => Frequency::Repeatedly,
+            Runs::Once => Frequency::Once,
+            Runs::Unknown => Frequency::Unknown,
+        }
+    }
 }
 
 /// A way up from the code in question, as far as the function around one call.
@@ -35,7 +47,11 @@ impl<'p> Way<'p> {
 
     /// Its calls, from the code outwards.
     pub fn links(&self) -> Vec<Link<'p>> {
-        let mut links: Vec<_> = self.calls().map(|(used, routine, _)| used.link(routine)).collect();
+        let link = |(used, routine, below): (&Use<'p>, &Routine<'p>, &Way<'p>)| Link {
+            is_conditional: below.climb.is_conditional,
+            ..used.link(routine)
+        };
+        let mut links: Vec<_> = self.calls().map(link).collect();
         links.reverse();
         links
     }
@@ -141,13 +157,26 @@ impl<'p> Analyzer<'p> {
 
     /// How often the call at `span` of this file runs.
     pub fn runs(&self, span: Span) -> Runs<'p> {
-        let repeats = |way: &Way<'p>| match way.climb.rounds.first() {
-            Some(round) => Next::Found(Chain::new(round, way.links())),
-            None => way.cycle().and_then(|_| way.recursion()).map_or(Next::Up, Next::Found),
+        self.callers.runs.get(span, || self.find_runs(span)).unwrap_or(Runs::Unknown)
+    }
+
+    /// Of several chains, the one that never ends says most: a micro-batch, and not a loop over two sinks within it.
+    fn find_runs(&self, span: Span) -> Runs<'p> {
+        let mut nearest = None;
+        let endless = |way: &Way<'p>| {
+            let (rounds, chain) = (&way.climb.rounds, |round| Chain::new(round, way.links()));
+            if let Some(round) = rounds.iter().find(|round| round.kind.is_endless()) {
+                return Next::Found(chain(round));
+            }
+            nearest = nearest
+                .take()
+                .or_else(|| rounds.first().map(chain))
+                .or_else(|| way.cycle().and_then(|_| way.recursion()));
+            Next::Up
         };
-        match self.first_way(span).map(|first| self.search(first, repeats)) {
-            Some(Ok(chain)) => Runs::Repeatedly(chain),
-            Some(Err(true)) => Runs::Once,
+        match (self.first_way(span).map(|first| self.search(first, endless)), nearest) {
+            (Some(Ok(chain)), _) | (_, Some(chain)) => Runs::Repeatedly(chain),
+            (Some(Err(true)), _) => Runs::Once,
             _ => Runs::Unknown,
         }
     }

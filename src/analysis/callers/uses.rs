@@ -96,6 +96,7 @@ pub struct OutsideUse {
 impl<'p> Use<'p> {
     pub fn link(&self, routine: &Routine<'p>) -> Link<'p> {
         Link {
+            is_conditional: false,
             at: self.code.location(self.expr),
             caller: self.code.name.clone(),
             action: routine.action(self.start),

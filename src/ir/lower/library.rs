@@ -71,11 +71,6 @@ impl<'p> Lowering<'_, 'p> {
                 if let (Some(var), Effect::Checkpoint) = (receiver.value.var, effect) {
                     self.out.emit(Op::Checkpoint(var), span);
                 }
-                if let (Some(var), Family::Dataset, Role::Release(_)) =
-                    (receiver.value.var, family, site.role())
-                {
-                    self.out.emit(Op::Pin(var, None), span);
-                }
                 let cast = match site.call {
                     Some(call) if method.result == Family::Unknown => {
                         self.resolver().written(call.types.first())

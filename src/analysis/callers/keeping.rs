@@ -1,0 +1,183 @@
+//! Which broadcasts a cached Dataset keeps on the driver, and whether that cache stays.
+//!
+//! ```scala
+//! def process(batch: DataFrame): Unit = {
+//!   val tagged = Sites.tag(batch).cache() // `tag` makes a broadcast, and its result holds it.
+//!   tagged.write.parquet(path)            // The session keeps the plan, and with it that broadcast.
+//! }
+//! ```
+//!
+//! The first question is for an analyzer of broadcasts, and the second for one of caches. Each broadcast is followed
+//! forwards by the solver, which notes the caches that it reaches.
+
+use std::rc::Rc;
+
+use super::Location;
+use super::code::Code;
+use super::repetition::{Next, Way};
+use crate::analysis::caches::cached_parameter;
+use crate::analysis::memo::DepthMemo;
+use crate::analysis::{Analyzer, Outcome, Verdict};
+use crate::ir::{AliasKind, Called, Callees, Graph, Path, Site, Var};
+use crate::model::Family;
+use crate::source::Span;
+use crate::syntax::tree::Verb;
+
+/// A broadcast is sought so many calls below the function that has the cache, and as many above it.
+const MAX_DISTANCE: usize = 5;
+
+/// A broadcast that a cache keeps.
+#[derive(Clone, PartialEq)]
+pub struct Kept<'p> {
+    pub name: Option<&'p str>,
+    /// The function that makes it, or that finds it in a field or a parameter.
+    pub function: String,
+    /// The call that makes it, if that is known.
+    pub made_at: Option<Location<'p>>,
+}
+
+/// What one member does with one broadcast.
+struct Course<'p> {
+    broadcast: Kept<'p>,
+    is_parameter: bool,
+    is_destroyed: bool,
+    caches: Vec<Location<'p>>,
+    /// How the member's result holds it.
+    in_result: Vec<(Path<'p>, AliasKind)>,
+}
+
+pub(super) struct Keeping<'p>(DepthMemo<*const Code<'p>, (), Rc<[Course<'p>]>>);
+
+impl Default for Keeping<'_> {
+    fn default() -> Self {
+        Keeping(DepthMemo::new(MAX_DISTANCE + 1))
+    }
+}
+
+impl<'p> Course<'p> {
+    fn of(broadcast: Kept<'p>, graph: &Graph<'p>, outcome: &Outcome<'p>) -> Self {
+        let is_lambda = graph.function.is_none_or(|function| function.name.is_empty());
+        let held = outcome.returns().flat_map(|exit| exit.held_by(Var::RESULT)).filter(|_| !is_lambda);
+        Course {
+            broadcast,
+            is_parameter: false,
+            is_destroyed: outcome.strongest_verb() == Some(Verb::Destroy),
+            caches: outcome.caches.clone(),
+            in_result: held.map(|alias| (alias.path.clone(), alias.kind)).collect(),
+        }
+    }
+}
+
+impl<'p> Analyzer<'p> {
+    /// The broadcasts in the plan of the Dataset that the call at `span` of this file caches, or returns cached. One
+    /// that is destroyed is no longer on the driver, and is left out.
+    pub fn broadcasts_kept_at(&self, span: Span) -> Vec<Kept<'p>> {
+        let (Some((code, _)), Some(first)) = (self.own_call(span), self.first_way(span)) else {
+            return Vec::new();
+        };
+        let mut members = vec![code];
+        let collect = |way: &Way<'p>| {
+            members.extend(way.last.iter().map(|(used, ..)| Rc::clone(&used.code)));
+            if way.depth() < MAX_DISTANCE { Next::<()>::Up } else { Next::Stop }
+        };
+        _ = self.search(first, collect);
+        let all: Vec<_> = members.iter().filter_map(|code| self.courses(code)).collect();
+        let is_it =
+            |call: &Location| std::ptr::eq(call.owner.file, &self.own.file) && call.span.end == span.end;
+        let mut reaching: Vec<_> =
+            all.iter().flat_map(|it| it.iter()).filter(|it| it.caches.iter().any(is_it)).collect();
+        // A parameter stands for a broadcast only where no caller shows which one it is.
+        if reaching.iter().any(|course| !course.is_parameter) {
+            reaching.retain(|course| !course.is_parameter);
+        }
+        let mut kept = Vec::new();
+        for course in reaching {
+            if !course.is_destroyed && !kept.contains(&course.broadcast) {
+                kept.push(course.broadcast.clone());
+            }
+        }
+        kept
+    }
+
+    /// The course of each broadcast that a member makes, borrows, or gets inside the result of a callee.
+    fn courses(&self, code: &Rc<Code<'p>>) -> Option<Rc<[Course<'p>]>> {
+        self.callers.keeping.0.get(Rc::as_ptr(code), (), || {
+            let mut courses = Vec::new();
+            for graph in code.graphs(self) {
+                self.renew_steps();
+                let kept = |name, made_at| Kept { name, function: graph.name.clone(), made_at };
+                for site in &graph.sites {
+                    let Ok(outcome) = self.follow(graph, site, &[]) else { continue };
+                    let bound = outcome.names.first().and_then(|&(var, _)| Some(graph.declaration(var)?.0));
+                    let made_at = Location { owner: code.owner, span: site.span };
+                    courses.push(Course::of(kept(site.name.or(bound), Some(made_at)), graph, &outcome));
+                }
+                for (place, name) in &graph.borrowed {
+                    let Ok(outcome) = self.follow_borrowed(graph, place) else { continue };
+                    let course = Course::of(kept(Some(name), None), graph, &outcome);
+                    courses.push(Course { is_parameter: place.var != Var::THIS, ..course });
+                }
+            }
+            self.add_courses_from_callees(code, &mut courses);
+            courses.into()
+        })
+    }
+
+    fn add_courses_from_callees(&self, code: &Rc<Code<'p>>, courses: &mut Vec<Course<'p>>) {
+        let mut calls: Vec<_> = code.calls().collect();
+        calls.sort_by_key(|call| call.span);
+        for call in calls {
+            let Some((graph, site)) = code.result_of(self, call) else { continue };
+            let Some(&Called::Method(method)) = code.resolved(self, call).map(|it| &it.called) else {
+                continue;
+            };
+            let is_made_here = graph.sites.iter().any(|made| made.span.end == call.span.end);
+            let may_return_work = || !is_made_here && self.type_of(method).family() != Family::Scalar;
+            let body = method.function().filter(|_| may_return_work());
+            let callee = body.and_then(|it| self.courses(&self.code_at(method.owner.file, it.span.start)?));
+            let returned = callee
+                .iter()
+                .flat_map(|it| it.iter())
+                .filter(|it| !it.is_parameter && !it.in_result.is_empty());
+            for below in returned {
+                let Ok(outcome) =
+                    self.follow(graph, &Site { aliases: below.in_result.clone(), ..site.clone() }, &[])
+                else {
+                    continue;
+                };
+                let mut course = Course::of(below.broadcast.clone(), graph, &outcome);
+                course.is_destroyed |= below.is_destroyed;
+                // The callee may have returned the Dataset that it cached.
+                course.caches.extend((!below.caches.is_empty()).then(|| code.location(call)));
+                if !courses.iter().any(|known| {
+                    known.broadcast == course.broadcast
+                        && known.caches == course.caches
+                        && known.in_result == course.in_result
+                }) {
+                    courses.push(course);
+                }
+            }
+        }
+    }
+
+    /// The call at `at` makes a cache that nobody releases.
+    pub fn cache_stays(&self, at: Location<'p>) -> bool {
+        let Some(code) = self.code_at(at.owner.file, at.span.start) else { return false };
+        code.graphs(self).any(|graph| {
+            let Some(site) = graph.sites.iter().position(|site| site.span.end == at.span.end) else {
+                return false;
+            };
+            self.renew_steps();
+            self.judge_cache(graph, site).is_ok_and(|cache| match cache.verdict {
+                Verdict::Leak | Verdict::LeakOnPath | Verdict::Overwritten => true,
+                Verdict::LazyEscape => cache.outcome.releases.is_empty(),
+                Verdict::Sound => {
+                    cached_parameter(graph, &cache.outcome).is_some()
+                        && std::ptr::eq(at.owner.file, &self.own.file)
+                        && self.parameter_left_behind(graph, &cache).is_some()
+                }
+                Verdict::LeakOnException => false,
+            })
+        })
+    }
+}
