@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import linter
-from score_labels import unpacked
+from clones import unpacked
 
 FAULTS = ("FALSE REPEAT", "MISSED", "CALLED ONCE", "NOT WARNED", "FALSE WARNING")
 

@@ -163,11 +163,28 @@ impl<'p> Solver<'_, 'p> {
         if is_needed && fact.state.status == Status::Unpersisted {
             self.misuse(id, MisuseKind::Job, fact, None);
         }
+        if fact.state.overwritten.is_some() && self.reads_old_value(id, vars, fact) {
+            fact.state.handed_on = true;
+        }
         match job {
             Job::Action | Job::Count => fact.fill_children(vars),
             Job::Guessed | Job::Start => fact.doubt_children(vars),
             Job::Peek => {}
         }
+    }
+
+    /// The job at `id` needs an overwritten cache for more than to fill the one that took its place.
+    ///
+    /// ```scala
+    /// while (more) { fresh = step(fresh).cache(); all = all.union(fresh) }
+    /// all.count()
+    /// ```
+    fn reads_old_value(&self, id: NodeId, vars: &[Var], fact: &Fact<'p>) -> bool {
+        let round = if let Followed::Made(site) = self.followed { site.in_loop } else { None };
+        let is_after_loop = round.is_some_and(|round| !round.contains(self.graph.nodes[id].span));
+        let mut held = vars.iter().flat_map(|&var| fact.held_by(var));
+        !fact.aliases.iter().any(|alias| alias.kind.is_handle())
+            && held.any(|alias| alias.descends() && (is_after_loop || alias.kind != AliasKind::Unfilled))
     }
 
     pub(super) fn release_cache(&mut self, id: NodeId, var: Var, fact: &mut Fact<'p>) {

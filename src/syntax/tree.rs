@@ -390,6 +390,11 @@ impl Expr {
         if let Kind::Literal(literal) = self.peeled().kind { Some(literal) } else { None }
     }
 
+    /// The value of `true` or `false`.
+    pub fn as_flag(&self) -> Option<bool> {
+        if let Some(Literal::Bool(value)) = self.as_literal() { Some(value) } else { None }
+    }
+
     /// The last name of `a` or `a.b.c`.
     pub fn last_name(&self) -> Option<&str> {
         self.as_name()

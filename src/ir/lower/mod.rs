@@ -12,6 +12,7 @@ mod closures;
 mod collections;
 mod conditions;
 mod control;
+mod flags;
 mod functions;
 mod inline;
 mod invoke;
