@@ -54,7 +54,7 @@ pub fn scan(text: &str) {
 /// ancestors, or a name resolves to no members.
 pub fn resolve(text: &str) {
     let (first, second) = text.split_at(text.rfind("\nobject").or(text.rfind("\npackage")).unwrap_or(0));
-    let project = Project::new(Texts::of(vec![first, second]), Mode::Fast, false);
+    let project = Project::new(Texts::of(vec![first, second]), Mode::Fast);
     for id in [0, 1].map(FileId::new) {
         let file = project.file(id).expect("it is in memory");
         let symbols = Symbols::new(&project, file, Some(id));
@@ -86,7 +86,7 @@ pub fn resolve(text: &str) {
 
 /// Checks and fixes `text`, and panics if a finding could not be shown or a second fix is not empty.
 pub fn check_and_fix(text: &str) {
-    let checker = Checker::new(Texts::of(vec![text]), Calls::default(), Mode::Fast);
+    let checker = Checker::new(Texts::of(vec![text]), Calls::default(), Mode::Fast, true);
     let source = Source::new(text);
     let findings = checker.check(&source, Some(FileId::new(0)), Detail::List);
     for found in &findings.diagnostics {

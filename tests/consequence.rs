@@ -70,7 +70,7 @@ fn the_manual_explain_and_sarif_have_the_same_levels() {
                 (text(&rule["id"]), row["of"].as_str().map(|it| format!(", of {it}")).unwrap_or_default());
             let levels = ["repeatedly", "unknown", "once"].map(|runs| text(&row[runs]));
             in_sarif.push(format!("| `{name}`{of} | {} |", levels.join(" | ")));
-            assert!(explained.contains(&format!("{name} {}{of}", levels.join(" "))), "{name}");
+            assert!(explained.contains(&format!("{name}{of} {}", levels.join(" "))), "{name}");
         }
     }
     assert_eq!(in_manual.len(), 7);
@@ -85,6 +85,39 @@ fn only_the_cache_that_keeps_a_broadcast_is_reported_by_default() {
     assert!(scratch.found(&["--caches"]).contains(&"Job.scala:10 cache-leak".to_owned()));
     assert!(!scratch.run(&["--caches"]).err.contains("add --caches"));
     assert!(!Scratch::with(&[("Job.scala", LEAK)]).run(&[]).err.contains("--caches"));
+}
+
+#[test]
+fn a_cache_that_is_made_once_is_reported_only_at_a_level_that_the_user_sets() {
+    let main =
+        "object Main extends App { Job.run(org.apache.spark.sql.SparkSession.active.table(\"orders\")) }";
+    let scratch = Scratch::with(&[("Job.scala", CACHE), ("Main.scala", main)]);
+    assert_eq!(scratch.found(&["--caches"]), NONE);
+    assert_eq!(scratch.found(&["--caches", "--rule", "cache-leak=error"]), ["Job.scala:3 cache-leak"]);
+}
+
+#[test]
+fn the_function_of_an_option_runs_once() {
+    for option in ["parser.parse(args, Config())", "sys.env.get(\"DAY\")"] {
+        let main =
+            ONCE.replace("Job.run(", &format!("{option}.foreach(_ => Job.run(")).replace("())\n", "()))\n");
+        assert_eq!(
+            first(&Scratch::with(&[("Job.scala", LEAK), ("Main.scala", &main)]), &[])[1],
+            "once",
+            "{option}"
+        );
+    }
+}
+
+#[test]
+fn a_crash_leads_the_entry_of_its_broadcast() {
+    let twice = LEAK
+        .replace("count()\n", "count()\n    if (sc.isLocal) { table.destroy(); table.destroy() }\n    0\n");
+    let report = Scratch::with(&[("Job.scala", &twice), ("Main.scala", LOOP)]).run(&[]).out;
+    assert!(
+        report.starts_with("error[double-destroy]") && report.contains("also: error[leak-on-path]"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -141,7 +174,7 @@ fn the_chain_without_end_is_shown_and_a_condition_makes_it_may() {
   def each(sc: org.apache.spark.SparkContext): Unit = for (_ <- Seq(1, 2)) Job.run(sc)
   def start(rows: org.apache.spark.sql.DataFrame): Unit =
     rows.writeStream.foreachBatch {{ (batch: org.apache.spark.sql.DataFrame, id: Long) =>
-      {call}Job.run(batch.sparkSession.sparkContext)
+      {call}each(batch.sparkSession.sparkContext)
       ()
     }}.start()
 }}"

@@ -5,12 +5,12 @@ use super::callers::{Chain, Link, Location, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::{Body, Graph, LocalEffects, Op, Plan, Precision, Site, Var, program_of};
+use crate::ir::{Body, Graph, Jump, LocalEffects, Op, Plan, Precision, Site, Var, program_of};
 use crate::model::Family;
 use crate::model::caches::{Sweep, only_names};
 use crate::semantic::Owner;
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::tree::{Expr, Function, Kind};
 
 /// The position of the parameter that is the cached value, if one is.
 pub(super) fn cached_parameter(graph: &Graph, outcome: &Outcome) -> Option<usize> {
@@ -30,6 +30,14 @@ pub fn is_site(mut expr: &Expr, site: &Site, owner: Owner) -> bool {
 /// The first expression of a member that passes `test`. `at` is some place in that member.
 fn find_near<'p>(owner: Owner<'p>, at: Span, test: impl Fn(&'p Expr) -> bool) -> Option<&'p Expr> {
     owner.file.statements(owner.file.item_at(at.start)?).iter().find_map(|statement| statement.find(&test))
+}
+
+/// The method of `owner` that has the code at `span`.
+pub(super) fn function_around(owner: Owner<'_>, span: Span) -> Option<&Function> {
+    match &find_near(owner, span, |expr| expr.span.contains(span))?.kind {
+        Kind::Def(function) => Some(function),
+        _ => None,
+    }
 }
 
 /// The code around the call of `link` may release what that call has cached.
@@ -74,13 +82,18 @@ impl<'p> Analyzer<'p> {
         let has_descendant = |exit: &Fact| {
             exit.is_live() && (exit.state.escaped || exit.aliases.iter().any(|alias| alias.kind.is_work()))
         };
+        let is_throw = |&node: &usize| matches!(graph.nodes[node].op, Op::Jump(Jump::Throw));
         let verdict = match verdict(&outcome) {
             _ if site.cached.is_some_and(|it| it.plan == Plan::Table) => Verdict::Sound,
+            verdict if verdict != Verdict::Sound && self.is_turned_off(graph, site) => Verdict::Sound,
             Verdict::Overwritten if site.in_loop.is_none() && outcome.returns().any(has_descendant) => {
                 Verdict::LazyEscape
             }
             // Spark's cleaner frees an RDD that a failure has left behind.
             Verdict::LeakOnException if family != Family::Dataset => Verdict::Sound,
+            Verdict::LeakOnPath if family != Family::Dataset && outcome.skipped.iter().all(is_throw) => {
+                Verdict::Sound
+            }
             Verdict::LeakOnPath | Verdict::LeakOnException
                 if outcome.releases.is_empty() && site.in_loop.is_none() =>
             {
@@ -101,9 +114,9 @@ impl<'p> Analyzer<'p> {
     fn is_left_to_caller(&self, site: &Site<'p>, family: Family) -> bool {
         self.has_caller(site.span, |link, repeats| {
             let Location { owner, span } = link.at;
-            let body = match find_near(owner, span, |expr| expr.span.contains(span)) {
+            let body = match function_around(owner, span) {
                 _ if owner.is_app() => Body::Program(program_of(owner)),
-                Some(Expr { kind: Kind::Def(function), .. }) => Body::Function(function),
+                Some(function) => Body::Function(function),
                 _ => return false,
             };
             let unit = self.lower(owner, &body, &LocalEffects::default(), Precision::Flow);

@@ -163,8 +163,8 @@ impl<'p> Solver<'_, 'p> {
         if is_needed && fact.state.status == Status::Unpersisted {
             self.misuse(id, MisuseKind::Job, fact, None);
         }
-        if fact.state.overwritten.is_some() && self.reads_old_value(id, vars, fact) {
-            fact.state.handed_on = true;
+        if let Some(assignment) = fact.state.overwritten.filter(|_| self.reads_old_value(id, vars, fact)) {
+            self.outcome.replaced.entry(assignment).or_default().is_read_later = true;
         }
         match job {
             Job::Action | Job::Count => fact.fill_children(vars),

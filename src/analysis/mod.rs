@@ -17,6 +17,7 @@ mod fact;
 mod factories;
 mod failures;
 mod fields;
+mod flags;
 mod holders;
 mod memo;
 mod mention;
@@ -39,6 +40,6 @@ pub use classes::FieldFate;
 pub use fact::MAX_EXITS;
 pub use factories::Factories;
 pub use holders::Holders;
-pub use outcome::{Limit, Misuse, MisuseKind, Outcome};
+pub use outcome::{Limit, Misuse, MisuseKind, Outcome, Replaced};
 
 pub use verdict::{Analysed, Subject, Verdict};

@@ -48,6 +48,8 @@ pub struct Replaced {
     /// Something else may still need it.
     pub needed: bool,
     pub destroyed: bool,
+    /// It is a cache, and a later job reads it.
+    pub is_read_later: bool,
 }
 
 #[derive(Debug, Default)]

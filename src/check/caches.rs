@@ -37,8 +37,8 @@ pub struct CacheSurvey {
 }
 
 impl CacheSurvey {
-    pub fn of<F: Files>(project: &Project<F>, calls: &Calls, is_whole: bool) -> Self {
-        let near = (!is_whole).then(|| {
+    pub fn of<F: Files>(project: &Project<F>, calls: &Calls, all_caches: bool) -> Self {
+        let near = (!all_caches).then(|| {
             let has_datasets =
                 |file| DATASET_WORDS.iter().any(|word| project.may_name(FileId::new(file), word));
             let near = near_a_broadcast(project.files()).into_iter().enumerate();
@@ -48,7 +48,7 @@ impl CacheSurvey {
         CacheSurvey { factories: Factories::find(&search, calls, &Factories::none_of(Resource::Cache)), near }
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub fn has_all(&self) -> bool {
         self.near.is_none()
     }
 
@@ -66,15 +66,16 @@ pub fn may_cache<F: Files>(project: &Project<F>, file: FileId) -> bool {
     ACQUIRES.iter().any(|name| project.may_name(file, name))
 }
 
-/// Unless the survey `is_whole`, this adds only the leaks of caches that keep a broadcast.
+/// Unless `all_caches`, this adds only the leaks of caches that keep a broadcast.
 pub fn add_findings(
     source: &Source,
     prepared: &Prepared,
     (mode, detail): (Mode, Detail),
-    is_whole: bool,
+    all_caches: bool,
     findings: &mut Findings,
 ) {
-    let Prepared { open, cache_factories: factories, of_caches: analyzer, analyzer: other, .. } = prepared;
+    let Prepared { open, cache_factories: factories, of_caches: analyzer, analyzer: of_broadcasts, .. } =
+        prepared;
     let chosen: BTreeSet<_> = match mode {
         Mode::Reference => open.parts(),
         Mode::Fast => {
@@ -98,8 +99,17 @@ pub fn add_findings(
                     let planner = Planner::new(source, analyzer, &analysed, &prover);
                     let (analysed, planner, owner) = (&analysed, &planner, root.owner);
                     rules::caches::apply(
-                        &rules::Function { source, analysed, planner, analyzer, other, owner, detail },
-                        is_whole,
+                        &rules::Function {
+                            source,
+                            analysed,
+                            planner,
+                            analyzer,
+                            of_broadcasts,
+                            of_caches: analyzer,
+                            owner,
+                            detail,
+                        },
+                        all_caches,
                         findings,
                     );
                 }
@@ -107,7 +117,7 @@ pub fn add_findings(
             }
         }
     }
-    for gap in gaps.into_iter().filter(|_| is_whole) {
+    for gap in gaps.into_iter().filter(|_| all_caches) {
         let is_known = |it: &Diagnostic| it.rule == Rule::NotAnalysed && it.function == gap.function;
         if !findings.diagnostics.iter().any(is_known) {
             findings.diagnostics.push(not_analysed::of_cache(gap));

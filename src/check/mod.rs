@@ -74,7 +74,7 @@ impl<F: Files> Checker<F> {
 
     /// The file calls `cache` or `persist`, and not every such call is checked.
     pub fn has_unchecked_cache(&self, file: FileId) -> bool {
-        !self.caches.is_whole()
+        !self.caches.has_all()
             && caches::may_cache(&self.project, file)
             && self.project.may_name(file, "spark")
             && self.project.open(file).is_some_and(caches::has_cache)
@@ -89,11 +89,11 @@ impl<F: Files> Checker<F> {
                     source,
                     &prepared,
                     (self.project.mode(), detail),
-                    self.caches.is_whole(),
+                    self.caches.has_all(),
                     &mut findings,
                 );
             }
-            findings.has_unchecked_cache = !self.caches.is_whole() && caches::has_cache(prepared.open);
+            findings.has_unchecked_cache = !self.caches.has_all() && caches::has_cache(prepared.open);
             in_order(findings)
         })
     }
@@ -133,7 +133,7 @@ impl<F: Files> Checker<F> {
 }
 
 fn findings(source: &Source, prepared: &Prepared, detail: Detail) -> Findings {
-    let Prepared { open, survey, analyzer, of_caches: other, roots, .. } = prepared;
+    let Prepared { open, survey, analyzer, of_caches, roots, .. } = prepared;
     let (mut findings, mut account) = (Findings::default(), Account::new(open, source));
     let call_graph = CallGraph::default();
     for root in roots {
@@ -151,8 +151,16 @@ fn findings(source: &Source, prepared: &Prepared, detail: Detail) -> Findings {
                 Ok(analysed) => {
                     let planner = Planner::new(source, analyzer, &analysed, &prover);
                     let (analysed, planner, owner) = (&analysed, &planner, root.owner);
-                    let function =
-                        rules::Function { source, analysed, planner, analyzer, other, owner, detail };
+                    let function = rules::Function {
+                        source,
+                        analysed,
+                        planner,
+                        analyzer,
+                        of_broadcasts: analyzer,
+                        of_caches,
+                        owner,
+                        detail,
+                    };
                     rules::apply(&function, &mut findings);
                     if Rc::ptr_eq(graph, &unit.graph) {
                         rules::apply_to_member(&function, unit.has_streams, &mut findings);

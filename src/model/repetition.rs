@@ -66,6 +66,10 @@ pub fn has_many_elements(name: &str, arguments: usize) -> Option<bool> {
     if of_options.split(' ').any(|it| it == name) {
         return None;
     }
+    // These are `spark.conf.getOption(key)` and scopt's `parser.parse(args, config)`.
+    if matches!((name, arguments), ("getOption", 1) | ("parse", 2 | 3)) {
+        return Some(false);
+    }
     let row = method(Family::Collection, name, arguments);
     row.map(|row| row.result != Family::Option).or(matches!(name, "split" | "to" | "until").then_some(true))
 }

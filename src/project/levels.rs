@@ -48,13 +48,13 @@ impl FileLevels {
     /// Gives the finding its level. Returns false if its rule is off.
     pub fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
         let (rule, is_harmless) = (diagnostic.rule, self.is_test && diagnostic.rule.is_leak());
-        let Some(default) = level::by_default(rule, diagnostic.is_collected, diagnostic.runs) else {
-            return false;
-        };
         diagnostic.severity = match self.set.get(&rule) {
             Some(None) => return false,
             Some(Some(level)) => *level,
             None => {
+                let Some(default) = level::by_default(rule, diagnostic.is_collected, diagnostic.runs) else {
+                    return false;
+                };
                 let level = if is_harmless { Severity::Note } else { default };
                 if level < rule.severity() {
                     diagnostic.message += match diagnostic.runs {

@@ -14,12 +14,11 @@ pub struct Entry<'r> {
     pub others: Vec<&'r Diagnostic>,
 }
 
-/// A finding that fails a run comes first; of those, a crash or a leak that repeats; and then the higher level.
+/// A finding that fails a run comes first; of those, a crash, then a leak that repeats, and then the higher level.
 fn urgency(found: &Diagnostic) -> impl Ord + use<> {
     let is_crash = !found.rule.is_leak() && found.rule != Rule::NotAnalysed;
     let is_grave = found.severity > Severity::Note;
-    let is_pressing = found.runs == Frequency::Repeatedly || (is_grave && is_crash);
-    Reverse((is_grave, is_pressing, found.severity))
+    Reverse((is_grave, is_grave && is_crash, found.runs == Frequency::Repeatedly, found.severity))
 }
 
 pub fn entries<'r>(report: &Report<'r>, verbose: bool) -> Vec<Entry<'r>> {

@@ -96,10 +96,13 @@ fn help_note(help: &str) -> String {
     format!("{BOLD}help{BOLD:#}: {}", help.lines().map(printable).collect::<Vec<_>>().join("\n"))
 }
 
-/// Another finding about the same broadcast, on one line.
+/// Another finding about the same broadcast, on one line. An error or a warning keeps its help.
 fn also_note(file: &FileReport, other: &Diagnostic) -> String {
     let (level, rule, line) = (other.severity.name(), other.rule.name(), file.source.line(other.span.start));
-    let message = with_fix_kind(&other.message, other);
+    let mut message = with_fix_kind(&other.message, other).to_string();
+    message.extend(
+        other.help.iter().filter(|_| other.severity > Severity::Note).map(|help| format!(": {help}")),
+    );
     format!("{BOLD}also{BOLD:#}: {level}[{rule}] on line {line}: {}", printable(&message))
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::context::ReportContext;
 use super::{Detail, Function, chain, leak_on_path};
-use crate::analysis::{Chain, FieldFate, Kept, MAX_EXITS, MisuseKind, Runs, Verdict};
+use crate::analysis::{Chain, FieldFate, Kept, MAX_EXITS, MisuseKind, Replaced, Runs, Verdict};
 use crate::finding::{Diagnostic, Fate, Findings, Frequency, Label, Listed, MadeBy, Rule};
 use crate::fix::{Mended, Refusal};
 use crate::ir::{NodeId, Op, Site, SiteKind};
@@ -27,23 +27,29 @@ struct Cache<'s, 'p> {
     kept: Vec<Kept<'p>>,
 }
 
+/// Spark's cleaner frees such a cache once nothing refers to it.
+fn is_collected(family: Family) -> bool {
+    matches!(family, Family::Rdd | Family::Graph)
+}
+
 /// Adds the findings of one function. Unless all caches are checked, those are the leaks that keep a broadcast.
-pub fn apply(function: &Function, checks_all: bool, findings: &mut Findings) {
+pub fn apply(function: &Function, all_caches: bool, findings: &mut Findings) {
     let mut overwrites: BTreeMap<NodeId, Vec<&Cache>> = BTreeMap::new();
-    let all = function.analysed.subjects.iter().filter_map(|it| Cache::new(function.context(it), checks_all));
+    let all = function.analysed.subjects.iter().filter_map(|it| Cache::new(function.context(it), all_caches));
     let all: Vec<_> = all.collect();
     for cache in &all {
         let subject = cache.context.subject;
-        let is_reported = level::by_default(Rule::CacheLeak, false, cache.runs.frequency()).is_some();
-        let leak = if is_reported { cache.leak() } else { None };
+        let leak = cache.leak();
         let mut rule = leak.as_ref().map(|it| it.rule);
-        if subject.verdict == Verdict::Overwritten && is_reported {
-            let lost = subject.outcome.replaced.iter().filter(|(_, replaced)| replaced.lost);
-            lost.for_each(|(&node, _)| overwrites.entry(node).or_default().push(cache));
-            rule = Some(Rule::CacheLeak);
+        if subject.verdict == Verdict::Overwritten {
+            for (&node, _) in subject.outcome.replaced.iter().filter(|(_, it)| cache.is_lost(it)) {
+                overwrites.entry(node).or_default().push(cache);
+                rule = Some(Rule::CacheLeak);
+            }
         }
-        let early = if checks_all { cache.dropped_early() } else { Vec::new() };
-        if checks_all {
+        let rule = rule.filter(|&rule| level::by_default(rule, false, cache.runs.frequency()).is_some());
+        let early = if all_caches { cache.dropped_early() } else { Vec::new() };
+        if all_caches {
             findings.caches.extend(cache.row(early.first().map(|it| it.rule).or(rule)));
         }
         findings.diagnostics.extend(leak.into_iter().chain(early));
@@ -61,7 +67,11 @@ fn overwritten(node: NodeId, lost: &[&Cache]) -> Diagnostic {
     diagnostic
         .labels
         .extend(lost.iter().map(|it| Label::new(context.first_line(it.site.span), "this one is lost")));
-    let advice = "keep the old one in a `val`, run an action that fills the new one, then call `unpersist()` on the old one";
+    let advice = if context.subject.outcome.replaced[&node].is_read_later {
+        "keep the cached one in a `val` of its own, and call `unpersist()` on that after the last job"
+    } else {
+        "keep the old one in a `val`, run an action that fills the new one, then call `unpersist()` on the old one"
+    };
     cache.mend(cache.with_cost(diagnostic), advice, Some(context.planner.overwrite(node)))
 }
 
@@ -83,7 +93,7 @@ fn left_behind<'p>(context: &ReportContext<'_, 'p>) -> Option<(Chain<'p>, &'stat
 
 impl<'s, 'p> Cache<'s, 'p> {
     /// Unless all caches are checked, there is none for a cache that keeps no broadcast.
-    fn new(context: ReportContext<'s, 'p>, checks_all: bool) -> Option<Self> {
+    fn new(context: ReportContext<'s, 'p>, all_caches: bool) -> Option<Self> {
         let (site, subject) = (context.site()?, context.subject);
         let may_leak = match subject.verdict {
             Verdict::Leak | Verdict::LeakOnPath | Verdict::Overwritten => true,
@@ -95,8 +105,8 @@ impl<'s, 'p> Cache<'s, 'p> {
             }
         };
         let is_sought = may_leak && site.cached?.family == Family::Dataset && !context.analyzer.is_in_test();
-        let kept = if is_sought { context.other.broadcasts_kept_at(site.span) } else { Vec::new() };
-        if !checks_all && kept.is_empty() {
+        let kept = if is_sought { context.of_broadcasts.broadcasts_kept_at(site.span) } else { Vec::new() };
+        if !all_caches && kept.is_empty() {
             return None;
         }
         let is_asked = context.detail == Detail::List
@@ -111,7 +121,18 @@ impl<'s, 'p> Cache<'s, 'p> {
                 .is_some_and(|(_, it)| it.binder() == Some(Binder::Val) && !round.contains(it.span))
         };
         let runs = if site.in_loop.is_some_and(is_outside) { Runs::Unknown } else { runs };
-        Some(Cache { site, family: site.cached?.family, runs, kept, context })
+        let family = site.cached?.family;
+        // A loop that picks another job in each round leaves few caches, and the cleaner frees these.
+        let is_slight = |chain: &Chain| is_collected(family) && chain.is_incidental();
+        let runs =
+            if matches!(&runs, Runs::Repeatedly(chain) if is_slight(chain)) { Runs::Unknown } else { runs };
+        Some(Cache { site, family, runs, kept, context })
+    }
+
+    /// While later work reads an overwritten cache, it is of use. It is a leak only where the whole function repeats.
+    fn is_lost(&self, replaced: &Replaced) -> bool {
+        let piles_up = self.site.in_loop.is_none() && matches!(self.runs, Runs::Repeatedly(_));
+        replaced.lost && (!replaced.is_read_later || piles_up)
     }
 
     /// "cached Dataset `paid` in `Orders.total` is never released"
@@ -135,10 +156,10 @@ impl<'s, 'p> Cache<'s, 'p> {
     }
 
     fn repeating(&self, mut diagnostic: Diagnostic, found: Option<&Chain>) -> Diagnostic {
-        (diagnostic.runs, diagnostic.is_collected) = (self.runs.frequency(), self.family != Family::Dataset);
+        (diagnostic.runs, diagnostic.is_collected) = (self.runs.frequency(), is_collected(self.family));
         if let Some(found) = found {
             let keeper = if self.family == Family::Dataset { "the session" } else { "Spark" };
-            diagnostic.message += &chain::piles_up(keeper, found, &self.context.analysed.graph.name);
+            diagnostic.message += &self.context.piles_up(keeper, found);
             diagnostic.labels.extend(chain::labels(found, self.context.owner));
             diagnostic.runs = Frequency::Repeatedly;
         }

@@ -68,7 +68,7 @@ pub fn way_out(context: &ReportContext) -> &'static str {
             "keep the handle in a field that is set once, and release that field in a method such as `close()`"
         }
         Some(function) if !function.name.is_empty() => {
-            "take the broadcast as a parameter, or return it beside the result, so that the caller can"
+            "take the broadcast as a parameter, or return it beside the result, so that the caller can release it"
         }
         _ => "make it outside this function, and release it there after the last job",
     }

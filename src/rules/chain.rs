@@ -38,12 +38,6 @@ pub fn when(chain: &Chain, function: &str) -> String {
     format!("{when}{}", route(&chain.round.function, &chain.links, function))
 }
 
-/// ", and the driver keeps a new one for each micro-batch", where `keeper` is "the driver".
-pub fn piles_up(keeper: &str, chain: &Chain, function: &str) -> String {
-    let keeps = if chain.is_conditional() { "may keep" } else { "keeps" };
-    format!(", and {keeper} {keeps} a new one {}", when(chain, function))
-}
-
 /// A label on the first line of `at`, for a finding in the file of `home`.
 pub fn label(at: Location, message: &str, home: Owner) -> Label {
     let text = at.owner.file.slice(at.span);

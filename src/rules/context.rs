@@ -1,7 +1,7 @@
 //! The words and labels that the rules share.
 
 use super::{Detail, chain};
-use crate::analysis::{Analysed, Analyzer, Location, Misuse, MisuseKind, Runs, Subject};
+use crate::analysis::{Analysed, Analyzer, Chain, Location, Misuse, MisuseKind, Runs, Subject, Verdict};
 use crate::finding::{Diagnostic, Label, Origin, Rule};
 use crate::fix::{Mended, Planner, Refusal};
 use crate::ir::{Cleanup, NodeId, Pin, Site, SiteKind, Step};
@@ -19,7 +19,8 @@ pub struct ReportContext<'s, 'p> {
     pub subject: &'s Subject<'p>,
     pub planner: &'s Planner<'s, 'p>,
     pub analyzer: &'s Analyzer<'p>,
-    pub other: &'s Analyzer<'p>,
+    pub of_broadcasts: &'s Analyzer<'p>,
+    pub of_caches: &'s Analyzer<'p>,
     pub owner: Owner<'p>,
     pub detail: Detail,
 }
@@ -76,10 +77,17 @@ impl<'s, 'p> ReportContext<'s, 'p> {
     /// Adds to a leak how often it adds to what the driver keeps.
     pub fn with_repetition(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         if let Runs::Repeatedly(found) = self.runs() {
-            diagnostic.message += &chain::piles_up("the driver", &found, &self.analysed.graph.name);
+            diagnostic.message += &self.piles_up("the driver", &found);
             diagnostic.labels.extend(chain::labels(&found, self.owner));
         }
         diagnostic
+    }
+
+    /// ", and the driver keeps a new one for each micro-batch", where `keeper` is "the driver".
+    pub fn piles_up(&self, keeper: &str, chain: &Chain) -> String {
+        let is_sure = !chain.is_conditional() && self.subject.verdict != Verdict::LeakOnPath;
+        let keeps = if is_sure { "keeps" } else { "may keep" };
+        format!(", and {keeper} {keeps} a new one {}", chain::when(chain, &self.analysed.graph.name))
     }
 
     /// `b.destroy()`, as the help writes it.
@@ -160,7 +168,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
     /// The same, for the first of `caches` that stays, or else for `view`.
     pub fn pin_among(&self, caches: &[Location<'p>], view: Option<Location<'p>>) -> Option<Label> {
         let staying =
-            caches.iter().find(|&&cache| self.detail > Detail::Fixes && self.other.cache_stays(cache));
+            caches.iter().find(|&&cache| self.detail > Detail::Fixes && self.of_caches.cache_stays(cache));
         let (at, message) = match staying {
             Some(&cache) => {
                 (cache, "this cache stays and keeps it reachable, so Spark's cleaner never frees it")

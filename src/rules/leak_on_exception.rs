@@ -5,9 +5,15 @@ use super::context::ReportContext;
 use crate::analysis::Runs;
 use crate::finding::{Diagnostic, Rule};
 use crate::ir::Op;
+use crate::syntax::tree::Verb;
 
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
-    let mut diagnostic = context.at_creation(Rule::LeakOnException, "stays on the driver after a failure")?;
+    // After an `unpersist` the driver keeps its copy anyway.
+    let what = match context.subject.outcome.strongest_verb() {
+        Some(Verb::Unpersist) => "stays on the executors after a failure",
+        _ => "stays on the driver after a failure",
+    };
+    let mut diagnostic = context.at_creation(Rule::LeakOnException, what)?;
     let failure = context.subject.outcome.failure?;
     let is_job = matches!(context.analysed.graph.nodes[failure].op, Op::Run(..));
     diagnostic

@@ -52,7 +52,7 @@ pub fn check<'p>(function: &Function<'_, 'p>) -> Vec<Diagnostic> {
 fn with_cause(context: &ReportContext, mut diagnostic: Diagnostic) -> Diagnostic {
     match &context.subject.again {
         Some(Again::Repeats(found)) => {
-            diagnostic.message += &chain::piles_up("the driver", found, &context.analysed.graph.name);
+            diagnostic.message += &context.piles_up("the driver", found);
             diagnostic.labels.extend(chain::labels(found, context.owner));
             diagnostic.runs = Frequency::Repeatedly;
         }

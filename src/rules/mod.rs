@@ -49,17 +49,28 @@ pub struct Function<'s, 'p> {
     pub source: &'s Source,
     pub analysed: &'s Analysed<'p>,
     pub planner: &'s Planner<'s, 'p>,
+    /// The one of the next two that has analysed it.
     pub analyzer: &'s Analyzer<'p>,
-    /// The analyzer of caches, for a function's broadcasts, and that of broadcasts for its caches.
-    pub other: &'s Analyzer<'p>,
+    pub of_broadcasts: &'s Analyzer<'p>,
+    pub of_caches: &'s Analyzer<'p>,
     pub owner: Owner<'p>,
     pub detail: Detail,
 }
 
 impl<'s, 'p> Function<'s, 'p> {
     fn context(&self, subject: &'s Subject<'p>) -> ReportContext<'s, 'p> {
-        let Function { source, analysed, planner, analyzer, other, owner, detail } = *self;
-        ReportContext { source, analysed, subject, planner, analyzer, other, owner, detail }
+        let Function { source, analysed, planner, analyzer, of_broadcasts, of_caches, owner, detail } = *self;
+        ReportContext {
+            source,
+            analysed,
+            subject,
+            planner,
+            analyzer,
+            of_broadcasts,
+            of_caches,
+            owner,
+            detail,
+        }
     }
 }
 
@@ -87,8 +98,11 @@ pub fn apply(function: &Function, findings: &mut Findings) {
             of_uses(&context).into_iter().filter(|it| !is_in_task || it.rule != Rule::NeedlessBroadcast);
         let uses: Vec<_> = uses.collect();
         let needless = uses.iter().find(|it| it.rule == Rule::NeedlessBroadcast);
-        if let (Some(leak), Some(needless)) = (&mut found, needless) {
-            leak.help.clone_from(&needless.help);
+        if let Some(needless) = needless {
+            let origin = |it: &Diagnostic| it.broadcast.as_ref().map(|origin| origin.span);
+            let is_its = |it: &&mut Diagnostic| origin(it) == origin(needless);
+            let leaks = found.iter_mut().chain(overwrites.iter_mut().filter(is_its));
+            leaks.for_each(|leak| leak.help.clone_from(&needless.help));
         }
         findings.diagnostics.extend(found.into_iter().chain(uses));
     }

@@ -55,11 +55,7 @@ fn refreshed(context: &ReportContext) -> Option<Diagnostic> {
     let Runs::Repeatedly(found) = context.analyzer.runs(context.analysed.site(new)?.span) else {
         return None;
     };
-    let message = format!(
-        "{} {WHAT}{}",
-        context.title(),
-        chain::piles_up("the driver", &found, &context.analysed.graph.name)
-    );
+    let message = format!("{} {WHAT}{}", context.title(), context.piles_up("the driver", &found));
     let mut diagnostic =
         context.diagnostic(Rule::UnpersistOnly, context.analysed.span(node), message, CAPTION);
     diagnostic.broadcast = ReportContext { subject: new, ..*context }.origin();

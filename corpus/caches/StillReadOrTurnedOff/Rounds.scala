@@ -58,4 +58,45 @@ object Flags {
     if (KeepAll) rows.cache()
     rows.count()
   }
+
+  def through(spark: SparkSession, keep: Boolean): DataFrame = day(spark, "today", keep)
+
+  def save(spark: SparkSession, keep: Boolean): Long = {
+    val rows = spark.range(9).filter("id > 3")
+    if (keep) rows.cache()
+    rows.count()
+  }
+
+  def always(spark: SparkSession, twice: Boolean): DataFrame = {
+    val rows = day(spark, "all", keep = true)
+    if (twice) rows.cache()
+    rows
+  }
+
+  def each(spark: SparkSession): Unit =
+    while (true) {
+      println(through(spark, Switches.Debug).count() + save(spark, false))
+      println(always(spark, false).count()) // want cache-leak
+      narrowed(spark)
+    }
+
+  // Each call leaves a cache, and the `unpersist` reaches another plan.
+  def narrowed(spark: SparkSession): Unit = {
+    var rows = spark.range(9).filter("id > 4").cache()
+    rows = rows.filter("id < 8") // want cache-leak
+    rows.count()
+    rows.unpersist()
+  }
+}
+
+object Switches { final val Debug = false }
+
+class Overridable {
+  val keep = false
+
+  def count(spark: SparkSession): Long = {
+    val rows = spark.range(9).filter("id > 5")
+    if (keep) rows.cache() // want cache-leak
+    rows.count()
+  }
 }

@@ -300,6 +300,8 @@ impl<'p> Code<'p> {
             function: self.name.clone(),
             via: Vec::new(),
             is_incidental: false,
+            is_endless: matches!(kind, RoundKind::Batch | RoundKind::Timer)
+                || matches!(&construct.kind, Kind::While { condition, .. } if condition.as_flag() == Some(true)),
             is_conditional: false,
         }
     }

@@ -197,7 +197,7 @@ impl<'p> Analyzer<'p> {
             let drops = |way: &&Way<'p>| dropping[&std::ptr::from_ref(*way)].0;
             let found =
                 |chain| RepeatedEscape { chain, pin: passage.pin, caches: passage.caches.clone(), in_object };
-            if let Some(round) = way.climb.rounds.iter().find(|round| round.kind.is_endless()) {
+            if let Some(round) = way.climb.rounds.iter().find(|round| round.is_endless) {
                 return Some(found(Chain::new(round, way.links())));
             }
             let counts_loops = way.depth() <= MAX_LOOP_DISTANCE && !is_rdd;

@@ -136,6 +136,10 @@ impl<'p> Analyzer<'p> {
             has_timer_task: function == Some(Callback::Timer),
             is_curried: position.list > 0,
         };
+        let is_on_option = || {
+            let receiver = call.receiver.as_ref().and_then(Expr::as_call);
+            receiver.is_some_and(|it| repetition::has_many_elements(&it.name, it.arity()) == Some(false))
+        };
         match resolved.called {
             Called::Companion if is_last && repetition::generates_elements(&call.name) => {
                 repeats(RoundKind::Loop)
@@ -167,6 +171,7 @@ impl<'p> Analyzer<'p> {
             }
             Called::PerhapsCollection if iterates(call) => repeats(RoundKind::Loop),
             Called::Control => Handover::default(),
+            Called::PerhapsCollection if is_on_option() => Handover::default(),
             _ => unknown,
         }
     }

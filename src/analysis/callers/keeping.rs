@@ -30,7 +30,7 @@ const MAX_DISTANCE: usize = 5;
 #[derive(Clone, PartialEq)]
 pub struct Kept<'p> {
     pub name: Option<&'p str>,
-    /// The function that makes it, or that finds it in a field or a parameter.
+    /// The function that makes it or is given it, or the class that has it in a field.
     pub function: String,
     /// The call that makes it, if that is known.
     pub made_at: Option<Location<'p>>,
@@ -61,7 +61,7 @@ impl<'p> Course<'p> {
         Course {
             broadcast,
             is_parameter: false,
-            is_destroyed: outcome.strongest_verb() == Some(Verb::Destroy),
+            is_destroyed: outcome.strongest_verb() == Some(Verb::Destroy) && outcome.skipped.is_empty(),
             caches: outcome.caches.clone(),
             in_result: held.map(|alias| (alias.path.clone(), alias.kind)).collect(),
         }
@@ -90,10 +90,13 @@ impl<'p> Analyzer<'p> {
         if reaching.iter().any(|course| !course.is_parameter) {
             reaching.retain(|course| !course.is_parameter);
         }
-        let mut kept = Vec::new();
-        for course in reaching {
-            if !course.is_destroyed && !kept.contains(&course.broadcast) {
-                kept.push(course.broadcast.clone());
+        reaching.sort_by_key(|course| course.broadcast.made_at.is_none());
+        let mut kept: Vec<Kept> = Vec::new();
+        for Course { broadcast, .. } in reaching.into_iter().filter(|course| !course.is_destroyed) {
+            let is_known =
+                |it: &Kept| it == broadcast || (broadcast.made_at.is_none() && it.name == broadcast.name);
+            if !kept.iter().any(is_known) {
+                kept.push(broadcast.clone());
             }
         }
         kept
@@ -114,8 +117,12 @@ impl<'p> Analyzer<'p> {
                 }
                 for (place, name) in &graph.borrowed {
                     let Ok(outcome) = self.follow_borrowed(graph, place) else { continue };
-                    let course = Course::of(kept(Some(name), None), graph, &outcome);
-                    courses.push(Course { is_parameter: place.var != Var::THIS, ..course });
+                    let mut course = Course::of(kept(Some(name), None), graph, &outcome);
+                    course.is_parameter = place.var != Var::THIS;
+                    if !course.is_parameter {
+                        code.owner.name().clone_into(&mut course.broadcast.function);
+                    }
+                    courses.push(course);
                 }
             }
             self.add_courses_from_callees(code, &mut courses);

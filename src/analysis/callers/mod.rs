@@ -76,13 +76,6 @@ pub enum RoundKind {
     Task,
 }
 
-impl RoundKind {
-    /// It goes on for as long as the driver lives, where a loop ends.
-    fn is_endless(self) -> bool {
-        matches!(self, RoundKind::Batch | RoundKind::Timer)
-    }
-}
-
 /// A construct that runs code again and again.
 #[derive(Clone)]
 pub struct Round<'p> {
@@ -94,6 +87,8 @@ pub struct Round<'p> {
     via: Vec<Link<'p>>,
     /// It does not do one job again and again: it picks another in each round, or tries again after a failure.
     is_incidental: bool,
+    /// It goes on for as long as the driver lives, as a stream, a timer or `while (true)` does.
+    is_endless: bool,
     /// The code stands under a condition within it.
     is_conditional: bool,
 }
@@ -121,6 +116,11 @@ impl<'p> Chain<'p> {
     fn new(round: &Round<'p>, mut links: Vec<Link<'p>>) -> Self {
         links.extend(round.via.iter().cloned());
         Chain { round: round.clone(), links }
+    }
+
+    /// Its loop picks another job in each round, or only tries again.
+    pub fn is_incidental(&self) -> bool {
+        self.round.is_incidental
     }
 
     /// Some rounds may not reach the code.

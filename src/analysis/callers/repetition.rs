@@ -10,7 +10,9 @@ use super::uses::{Routine, Use};
 use super::{Chain, Link, MAX_ROUTINES, RoundKind};
 use crate::analysis::Analyzer;
 use crate::finding::Frequency;
+use crate::semantic::Owner;
 use crate::source::Span;
+use crate::syntax::tree::Expr;
 
 #[derive(Clone)]
 pub enum Runs<'p> {
@@ -155,6 +157,15 @@ impl<'p> Analyzer<'p> {
         self.first_way(span).is_some_and(|first| self.search(first, visit).is_ok())
     }
 
+    /// The calls of the function that has the call at `span` of this file, each with the class that it stands in.
+    pub(in crate::analysis) fn direct_calls(&self, span: Span) -> Vec<(Owner<'p>, &'p Expr)> {
+        let Some(Top::Routine(routine)) = self.first_way(span).map(|way| way.top.clone()) else {
+            return Vec::new();
+        };
+        let uses = self.uses(&routine);
+        uses.found.iter().filter(|_| !uses.is_open).map(|used| (used.code.owner, used.expr)).collect()
+    }
+
     /// How often the call at `span` of this file runs.
     pub fn runs(&self, span: Span) -> Runs<'p> {
         self.callers.runs.get(span, || self.find_runs(span)).unwrap_or(Runs::Unknown)
@@ -165,7 +176,7 @@ impl<'p> Analyzer<'p> {
         let mut nearest = None;
         let endless = |way: &Way<'p>| {
             let (rounds, chain) = (&way.climb.rounds, |round| Chain::new(round, way.links()));
-            if let Some(round) = rounds.iter().find(|round| round.kind.is_endless()) {
+            if let Some(round) = rounds.iter().find(|round| round.is_endless) {
                 return Next::Found(chain(round));
             }
             nearest = nearest

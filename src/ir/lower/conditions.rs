@@ -63,7 +63,7 @@ impl Ways {
     }
 }
 
-pub(super) fn test_of(call: &Call) -> Option<(Test, &Expr)> {
+fn test_of(call: &Call) -> Option<(Test, &Expr)> {
     Some((control::test(&call.name, call.arity())?, call.receiver.as_ref()?))
 }
 
@@ -71,8 +71,8 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn condition(&mut self, condition: &'p Expr) -> Ways {
         let (condition, call) = (condition.peeled(), condition.as_call());
         let right = call.and_then(Call::first_argument);
-        with_stack(|| match (call.and_then(test_of), right, self.constant_flag(condition)) {
-            (_, _, Some(value)) => {
+        with_stack(|| match (call.and_then(test_of), right, condition.as_literal()) {
+            (_, _, Some(Literal::Bool(value))) => {
                 let always = Ways { yes: std::mem::take(&mut self.out.builder.frontier), ..Ways::default() };
                 if value { always } else { always.negated() }
             }

@@ -42,12 +42,8 @@ impl<'p> Lowering<'_, 'p> {
             (None, None) => Application::unknown(prepared.clone().into(), prepared.ty.result()),
         };
         let list = application.lists;
-        let passed = |(index, value)| Passed {
-            value,
-            position: Position { list, index, name: None },
-            spread: false,
-            flag: None,
-        };
+        let passed =
+            |(index, value)| Passed { value, position: Position { list, index, name: None }, spread: false };
         application.passed.extend(arguments.into_iter().enumerate().map(passed));
         application.lists += 1;
         self.finish(application, site)

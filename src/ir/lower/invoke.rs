@@ -21,8 +21,6 @@ pub struct Passed<'p> {
     pub position: Position<'p>,
     /// `xs: _*`
     pub spread: bool,
-    /// The value of a Boolean constant.
-    pub flag: Option<bool>,
 }
 
 /// A function with its receiver, and the arguments that it has been given so far.
@@ -149,8 +147,7 @@ impl<'p> Lowering<'_, 'p> {
             if let Some(var) = owner.filter(|_| self.may_return_part(&application, site)) {
                 self.out.variables.derive(to, Input { var, via: Via::Vague });
             }
-            let effects =
-                if self.turns_caching_off(&application) { Vec::new() } else { self.return_effects(&callee) };
+            let effects = self.return_effects(&callee);
             let known = self.out.builder.graph.sites.len();
             self.out.add_fresh(effects, to, site.binding(), span);
             if self.follows_caches() {
@@ -225,7 +222,7 @@ impl<'p> Lowering<'_, 'p> {
             invoke.receiver = receiver.value.via(Via::Wrap(Step::Field(field)));
         }
         let mut surplus = Vec::new();
-        for Passed { value, position, spread, .. } in passed {
+        for Passed { value, position, spread } in passed {
             let Some(index) =
                 signature.map_or(Some(position.index), |signature| signature.parameter(*position))
             else {

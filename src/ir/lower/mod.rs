@@ -12,7 +12,6 @@ mod closures;
 mod collections;
 mod conditions;
 mod control;
-mod flags;
 mod functions;
 mod inline;
 mod invoke;

@@ -103,7 +103,7 @@ impl<'p> Lowering<'_, 'p> {
                 Some(Passing::ByName) => self.closure(&argument.value, Runs::Sometime),
                 _ => self.operand(&argument.value),
             };
-            Passed { value, position, spread: argument.spread, flag: None }
+            Passed { value, position, spread: argument.spread }
         });
         passed.collect()
     }

@@ -115,7 +115,7 @@ impl<'p> Lowering<'_, 'p> {
             let position = Position { list: position.list + earlier, ..position };
             let value =
                 self.argument(&argument.value, signature.map(|signature| signature.passing(position)));
-            Passed { value, position, spread: argument.spread, flag: self.constant_flag(&argument.value) }
+            Passed { value, position, spread: argument.spread }
         });
         passed.collect()
     }

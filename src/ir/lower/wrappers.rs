@@ -90,7 +90,7 @@ impl<'p> Lowering<'_, 'p> {
         for (position, argument) in arguments {
             let value =
                 self.argument(&argument.value, signature.map(|signature| signature.passing(position)));
-            application.passed.push(Passed { value, position, spread: argument.spread, flag: None });
+            application.passed.push(Passed { value, position, spread: argument.spread });
         }
         application.lists = site.lists().len();
         let passed = application.passed.clone();

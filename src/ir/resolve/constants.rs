@@ -4,7 +4,7 @@
 
 use super::Resolver;
 use crate::semantic::Definition;
-use crate::syntax::tree::{Binder, Expr, Kind, Literal};
+use crate::syntax::tree::{Expr, Kind, Literal};
 use crate::syntax::with_stack;
 
 /// A string is followed through so many `val`s.
@@ -18,18 +18,11 @@ impl<'p> Resolver<'_, 'p> {
         }
         let member = *self.own_members(expr.as_name()?).first()?;
         match member.definition {
-            Definition::Let(binding)
-                if binding.binder != Binder::Var && std::ptr::eq(member.owner.file, self.owner.file) =>
-            {
+            Definition::Let(binding) if std::ptr::eq(member.owner.file, self.owner.file) => {
                 binding.value.as_ref()
             }
             _ => None,
         }
-    }
-
-    /// The value of a Boolean literal, or of a `val` that is defined as one.
-    pub fn flag(self, expr: &'p Expr) -> Option<bool> {
-        expr.as_flag().or_else(|| self.definition(expr.peeled())?.as_flag())
     }
 
     /// The words of the string literals that `expr` is made of, in order and in lower case.
