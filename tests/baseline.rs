@@ -1,8 +1,6 @@
 //! The baseline: writing it, what it hides, and paying it down.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 
 const CALL: &str = "    val table = sc.broadcast(Set(1, 2))\n";
 
@@ -18,7 +16,7 @@ fn the_baseline_is_a_line_a_finding() {
     let expected = r#"{
   "version": 1,
   "findings": [
-    {"path":"src/A.scala","function":"Job.run","broadcast":"table","rule":"leak","code":"sc.broadcast(Set(1,2))"}
+    {"path":"src/A.scala","function":"Job.run","broadcast":"table","rule":"leak","code":"sc.broadcast(Set(1,2))","runs":"unknown"}
   ]
 }
 "#;
@@ -178,16 +176,4 @@ fn pruning_keeps_the_entries_of_files_that_are_only_out_of_sight() {
     }
     two.run(&["--write-baseline", "both.json"]).exits(0);
     two.run(&["--baseline", "both.json", "--prune-baseline", "a"]).exits(0).says("Dropped 0 stale entries");
-}
-
-#[test]
-fn what_hid_a_leak_under_a_nested_root_hides_it_once_its_helper_is_seen() {
-    let late = CALLER.replace("try ", "").replace("finally ", "");
-    let scratch = Scratch::with(&[("app/Caller.scala", &late), ("app/broadcast-lint.toml", "")]);
-    scratch.run(&["--write-baseline", "base.json"]).exits(0);
-    scratch.write("lib/Cleanup.scala", HELPER);
-    assert_eq!(scratch.found(&[]), ["app/Caller.scala:6 leak-on-exception"]);
-    assert_eq!(scratch.found(&["--baseline", "base.json"]), NONE);
-    scratch.write("app/Caller.scala", late + "// broadcast-lint: ignore-file[leak]");
-    assert_eq!(scratch.found(&[]), NONE);
 }

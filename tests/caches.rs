@@ -1,8 +1,6 @@
 //! `--caches` in the commands, the formats and what users store. `corpus/caches` has the findings and the fixes.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use serde_json::{Value, json};
 
 const FOUND: [&str; 1] = ["Job.scala:3 cache-leak"];
@@ -12,13 +10,14 @@ fn job() -> Scratch {
 }
 
 #[test]
-fn nothing_speaks_of_caches_until_the_flag_or_the_setting_asks() {
+fn only_the_summary_speaks_of_caches_until_the_flag_or_the_setting_asks() {
     let scratch = job();
     for command in [&["--format", "json"][..], &["list", "--format", "json"], &["list"], &[]] {
         let run = scratch.run(command).exits(0);
-        assert!(!(run.out + &run.err).contains("cache"), "{command:?}");
+        assert!(!run.out.contains("cache"), "{command:?}");
     }
-    assert!(!scratch.run(&["--format", "sarif"]).out.contains("cache-leak"));
+    scratch.run(&[]).says("add --caches");
+    assert!(!scratch.run(&["--format", "sarif"]).out.contains("cache-dropped-early"));
     assert_eq!(scratch.found(&["--caches"]), FOUND);
     scratch.write("broadcast-lint.toml", "caches = true");
     assert_eq!(scratch.found(&[]), FOUND);

@@ -1,8 +1,6 @@
 //! What users see of callers: `list`, chains in every format, the help, and the old names of the new rules.
 
-mod common;
-
-use common::{Scratch, items, text};
+use crate::common::{Scratch, items, text};
 use serde_json::json;
 
 const HELPER: &str = "\
@@ -122,7 +120,10 @@ fn every_format_shows_the_chain_in_the_other_file() {
     let labels = items(&report["diagnostics"][0]["labels"]).iter();
     let labels: Vec<_> = labels.map(|it| json!([it["path"], it["span"]["start"]["line"]])).collect();
     assert_eq!(labels, [6, 7, 7].map(|line| json!(["jobs/Stream.scala", line])));
-    scratch.run(&[]).prints("this cache keeps it reachable").prints("the returned DataFrame still needs it");
+    scratch
+        .run(&[])
+        .prints("this cache stays and keeps it reachable")
+        .prints("the returned DataFrame still needs it");
 }
 
 #[test]
@@ -137,7 +138,7 @@ fn a_cache_that_is_dropped_pins_nothing() {
 }
 
 #[test]
-fn what_names_the_old_rule_covers_the_new_one() {
+fn what_names_lazy_escape_does_not_cover_repeated_escape() {
     let scratch = Scratch::with(&[("Sites.scala", HELPER)]);
     let fingerprint = || scratch.run(&["--format", "gitlab"]).json()[0]["fingerprint"].clone();
     let before = fingerprint();
@@ -145,15 +146,14 @@ fn what_names_the_old_rule_covers_the_new_one() {
     assert!(scratch.text("known.json").contains("lazy-escape"));
 
     scratch.write("Stream.scala", STREAM);
-    assert_eq!(scratch.found(&[]), ["Sites.scala:6 repeated-escape"]);
-    assert_eq!(fingerprint(), before);
-    assert_eq!(scratch.found(&["--baseline", "known.json"]), common::NONE);
+    let found = ["Sites.scala:6 repeated-escape", "Stream.scala:7 cache-leak"];
+    assert_eq!(scratch.found(&[]), found);
+    assert_ne!(fingerprint(), before);
+    assert_eq!(scratch.found(&["--baseline", "known.json"]), found);
     scratch.write(CONFIG, "[rules]\nlazy-escape = \"off\"\n");
-    assert_eq!(scratch.found(&[]), common::NONE);
-    scratch.write(CONFIG, "[rules]\nlazy-escape = \"off\"\nrepeated-escape = \"error\"\n");
-    scratch.run(&[]).prints("error[repeated-escape]");
+    assert_eq!(scratch.found(&[]), found);
     scratch.write("Sites.scala", HELPER.replace("2))\n", "2)) // broadcast-lint: ignore[lazy-escape]\n"));
-    assert_eq!(scratch.found(&[]), common::NONE);
+    assert!(scratch.found(&[]).contains(&found[0].to_owned()));
 }
 
 #[test]
@@ -181,5 +181,8 @@ fn the_help_fits_its_place() {
   sc.parallelize(1 to 2).map(_ + b.value).sum()
   b.destroy()
 }";
-    assert!(help(looping).contains("after a failure") && !help(looping).contains("each round"));
+    assert!(
+        help(looping).contains("after a failure")
+            && help(looping).contains("a new one is made in each round")
+    );
 }

@@ -1,10 +1,8 @@
 //! Exit statuses, levels, colour, and the commands other than checking.
 
-mod common;
-
 use std::process::Stdio;
 
-use common::*;
+use crate::common::*;
 use serde_json::json;
 
 #[test]
@@ -25,7 +23,7 @@ fn the_exit_status_follows_fail_on() {
 fn the_summary_is_one_line_on_standard_error() {
     let scratch =
         Scratch::with(&[("E.scala", LEAK), ("W.scala", WARNING), ("N.scala", NOTE), ("C.scala", CLEAN)]);
-    let expected = "Checked 4 files with 3 broadcasts: 1 error, 1 warning, 1 note. Fixable: 2 with --fix.\n";
+    let expected = "Checked 4 files with 3 broadcasts: 1 error, 1 warning, 1 note (1 shown only with --verbose). Fixable: 2 with --fix.\n";
     assert_eq!(scratch.run(&[]).err, expected);
     let clean = scratch.run(&["C.scala"]);
     assert_eq!((&*clean.out, &*clean.err), ("", "Checked 1 file with 0 broadcasts: no findings.\n"));

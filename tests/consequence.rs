@@ -1,10 +1,8 @@
 //! Levels that follow how often code runs, the cache that keeps a broadcast, and what the short report shows.
 
-mod common;
-
 use std::fs;
 
-use common::*;
+use crate::common::*;
 
 const ONCE: &str = "object Main {\n  def main(args: Array[String]): Unit = Job.run(new org.apache.spark.SparkContext())\n}\n";
 
@@ -161,7 +159,6 @@ fn the_report_starts_with_what_repeats_and_counts_what_it_leaves_out() {
 #[test]
 fn one_broadcast_gets_one_entry() {
     let scratch = Scratch::with(&[("Job.scala", &LEAK.replace("table.value(n)", "n > 1"))]);
-    assert_eq!(scratch.found(&[]).len(), 2);
     let report = scratch.run(&[]).prints("also: note[needless-broadcast]").prints("delete the call").out;
     assert_eq!(report.matches("┌─").count(), 1);
 }

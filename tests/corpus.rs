@@ -4,18 +4,15 @@
 //! `// want RULE`, and no other line may get one, but for the [`SIDE_NOTES`].
 //!
 //! Where `NAME.scala.fixed` stands beside a file, `--fix` must produce it, and with `--unsafe-fixes` it must produce
-//! `NAME.scala.unsafe`. To add one, create it empty; `BLESS=1 cargo test --test corpus` rewrites them all.
-
-mod common;
-mod support;
+//! `NAME.scala.unsafe`. To add one, create it empty; `BLESS=1 cargo test corpus::` rewrites them all.
 
 use std::collections::BTreeSet;
 use std::fs;
 
-use common::{items, text};
-use support::assert_none;
-use support::batch::{Batch, Found, alone, new_errors, number};
-use support::cases::{Case, Mark, SIDE_NOTES, corpus, files_under, relative, repository};
+use crate::common::{items, text};
+use crate::support::assert_none;
+use crate::support::batch::{Batch, Found, alone, new_errors, number};
+use crate::support::cases::{Case, Mark, SIDE_NOTES, corpus, files_under, relative, repository};
 
 fn batch(cases: &[Case]) -> Batch {
     Batch::of(cases.iter().map(|case| case.project.clone()))

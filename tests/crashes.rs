@@ -1,9 +1,6 @@
 //! Inputs that once crashed or hung the program, made small. `fuzz/run` and the property tests find them.
 
-mod common;
-mod support;
-
-use support::batch::{Batch, alone, new_errors};
+use crate::support::batch::{Batch, alone, new_errors};
 
 /// `text` is checked, each of its fixes removes its finding, and `--fix` is done in one run.
 #[track_caller]
@@ -16,7 +13,7 @@ fn assert_settles(text: &str) {
         assert!(is < was, "the fix leaves {}:\n{fixed}", found.rule);
     }
     let after = batch.run(&["--fix", "--unsafe-fixes"]).remove(0);
-    assert_eq!(new_errors(&before, &after), common::NONE);
+    assert_eq!(new_errors(&before, &after), crate::common::NONE);
     let fixed = batch.read();
     batch.run(&["--fix", "--unsafe-fixes"]);
     assert_eq!(batch.read(), fixed);

@@ -1,10 +1,8 @@
 //! `list --log`: a driver's log, joined to the source. `tools/check_log.py` does the same with real Spark's logs.
 
-mod common;
-
 use std::io::Write;
 
-use common::*;
+use crate::common::*;
 use serde_json::{Value, json};
 
 const MIB: u64 = 1 << 20;

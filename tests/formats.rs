@@ -1,8 +1,6 @@
 //! The output formats. `.ci/integrations` also gives them to their owners' validators.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use serde_json::{Value, json};
 
 const FORMATS: [&str; 7] = ["human", "short", "json", "sarif", "github", "gitlab", "checkstyle"];
@@ -28,7 +26,10 @@ fn json_has_the_documented_shape() {
     assert_eq!((&report["version"], &report["summary"]), (&json!(1), &summary));
     let finding = &report["diagnostics"][0];
     let keys: Vec<&String> = finding.as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["rule", "severity", "message", "path", "span", "broadcast", "labels", "help", "fix"]);
+    assert_eq!(
+        keys,
+        ["rule", "severity", "runs", "message", "path", "span", "broadcast", "labels", "help", "fix"]
+    );
     assert_eq!(
         finding["span"],
         json!({"start": {"line": 5, "column": 26}, "end": {"line": 5, "column": 49}})
@@ -98,10 +99,10 @@ fn human_shows_a_shared_fix_once() {
 
 #[test]
 fn a_note_takes_one_line_unless_verbose() {
-    let scratch = Scratch::with(&[("A.scala", NOTE)]);
-    let brief = scratch.run(&[]).prints("A.scala:5:17: note: ").prints(" [lazy-escape]\n");
+    let scratch = Scratch::with(&[("A.scala", UNPERSISTED)]);
+    let brief = scratch.run(&[]).prints("A.scala:6:").prints(": note: ").prints(" [unpersist-only]\n");
     assert_eq!(brief.out.lines().count(), 1);
-    scratch.run(&["--verbose"]).prints("note[lazy-escape]: ").prints("5 │     val table");
+    scratch.run(&["--verbose"]).prints("note[unpersist-only]: ").prints("6 │     try");
 }
 
 #[test]

@@ -1,16 +1,13 @@
 //! Pins the graphs of some cases, so that a change in lowering shows as a diff.
 //!
 //! `tests/graphs/FOLDER/NAME.graph` is the graph of `corpus/FOLDER/NAME.scala`. To add one, create it empty;
-//! `BLESS=1 cargo test --test graphs` rewrites them all.
-
-mod common;
-mod support;
+//! `BLESS=1 cargo test graphs::` rewrites them all.
 
 use std::fs;
 use std::process::Command;
 
-use support::assert_none;
-use support::cases::{files_under, repository};
+use crate::support::assert_none;
+use crate::support::cases::{files_under, repository};
 
 #[test]
 fn each_pinned_case_lowers_to_its_graph() {
@@ -21,7 +18,7 @@ fn each_pinned_case_lowers_to_its_graph() {
     for path in pinned {
         let case =
             repository().join("corpus").join(path.strip_prefix(&folder).unwrap()).with_extension("scala");
-        let output = Command::new(common::PROGRAM).arg("graph").arg(&case).output().unwrap();
+        let output = Command::new(crate::common::PROGRAM).arg("graph").arg(&case).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let printed = String::from_utf8(output.stdout).unwrap();
         let expected = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");

@@ -1,8 +1,6 @@
 //! The help for `lazy-escape` says only what is known.
 
-mod common;
-
-use common::{CONFIG, NOTE, Scratch};
+use crate::common::{CONFIG, NOTE, Scratch};
 
 /// The result of a library's `enrich` perhaps holds the broadcast.
 const PERHAPS: &str = "\

@@ -1,8 +1,6 @@
 //! Which files are checked, under which root, and what happens to those that cannot be.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 
 #[test]
 fn folders_are_walked_in_order_for_scala_and_scripts() {
@@ -193,13 +191,13 @@ fn the_home_folder_is_walked_only_if_it_is_named() {
 }
 
 #[test]
-fn a_baseline_from_a_run_that_saw_no_helper_still_holds() {
+fn a_baseline_of_one_folder_holds_when_the_root_grows() {
     let scratch = unpacked();
-    scratch.write("jobs/Caller.scala", CALLER.replace("try ", "").replace("finally ", ""));
+    scratch.write("jobs/Caller.scala", LEAK);
     scratch.run(&["--write-baseline", "jobs/base.json", "jobs"]).exits(0);
     let stored = scratch.text("jobs/base.json");
     assert!(stored.contains(r#""path":"Caller.scala""#) && stored.contains(r#""rule":"leak""#), "{stored}");
-    assert_eq!(scratch.found(&["jobs", "util"]), ["jobs/Caller.scala:6 leak-on-exception"]);
+    assert_eq!(scratch.found(&["jobs", "util"]), ["jobs/Caller.scala:5 leak"]);
     assert_eq!(scratch.found(&["--baseline", "jobs/base.json", "jobs", "util"]), NONE);
     scratch.write("build.sbt", "");
     scratch.run(&["--baseline", "jobs/base.json", "--prune-baseline", "jobs"]).exits(0).says("Dropped 0");

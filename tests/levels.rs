@@ -1,8 +1,6 @@
 //! A finding's level: the default in tests, `[rules]`, `[[overrides]]` and `--rule`.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 
 const IN_TEST: &str = "core/src/test/scala/A.scala";
 

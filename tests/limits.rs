@@ -1,8 +1,6 @@
 //! Code far past what people write gets its finding or `not-analysed`, and hides nothing else.
 
-mod common;
-
-use common::{LEAK, Scratch};
+use crate::common::{LEAK, Scratch};
 
 /// A function whose broadcast `b` is made on line 5, then `members`, then a function with a plain leak.
 fn file(body: &str, members: &str) -> String {
@@ -118,7 +116,7 @@ fn three_hundred_branches_in_a_row() {
     let returns = numbered(300, |case| format!("if (n == {case}) return"));
     assert_eq!(rules(&file(&format!("{returns}\n    b.destroy()"), "")), ["leak-on-path"]);
     let released = numbered(300, |case| format!("if (n == {case}) {{ b.destroy(); return }}"));
-    assert_eq!(rules(&file(&format!("{released}\n    b.destroy()"), "")), common::NONE);
+    assert_eq!(rules(&file(&format!("{released}\n    b.destroy()"), "")), crate::common::NONE);
 }
 
 #[test]
@@ -135,13 +133,13 @@ fn three_hundred_arms_of_one_branch() {
     let ladder = numbered(300, |case| format!("if (n == {case}) b.destroy() else"));
     assert_eq!(rules(&file(&format!("{ladder} ()"), "")), ["leak-on-path"]);
     let arms = numbered(300, |case| format!("case {case} => b.destroy()"));
-    assert_eq!(rules(&file(&format!("n match {{ {arms} }}"), "")), common::NONE);
+    assert_eq!(rules(&file(&format!("n match {{ {arms} }}"), "")), crate::common::NONE);
 }
 
 #[test]
 fn forty_finallys_nested_in_their_bodies() {
     let inner = nested("try { if (n == 0) return; ", JOB, &format!(" }} finally {{ {JOB} }}"), 40);
-    assert_eq!(rules(&file(&format!("try {{ {inner} }} finally b.destroy()"), "")), common::NONE);
+    assert_eq!(rules(&file(&format!("try {{ {inner} }} finally b.destroy()"), "")), crate::common::NONE);
     assert_eq!(rules(&file(&format!("{inner}\n    b.destroy()"), "")), ["leak-on-path"]);
 }
 
@@ -167,7 +165,7 @@ fn helpers_that_call_each_other_in_a_ring() {
             })
         };
         assert_eq!(rules(&file("pass0(b, n)", &ring("println(h.value)"))), ["leak"], "{size}");
-        assert_eq!(rules(&file("pass0(b, n)", &ring("h.destroy()"))), common::NONE, "{size}");
+        assert_eq!(rules(&file("pass0(b, n)", &ring("h.destroy()"))), crate::common::NONE, "{size}");
     }
 }
 

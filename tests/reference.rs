@@ -2,19 +2,16 @@
 //! does neither, and see that every `broadcast` call is accounted for. `tools/check_reference.py` does the same on
 //! other trees.
 
-mod common;
-mod support;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 use tree_sitter::Node;
 
-use common::{CALLER, HELPER, NONE, Scratch, items, text};
-use support::batch::{Project, number};
-use support::cases::corpus;
-use support::dice::Dice;
-use support::{assert_none, parse};
+use crate::common::{CALLER, HELPER, NONE, Scratch, items, text};
+use crate::support::batch::{Project, number};
+use crate::support::cases::corpus;
+use crate::support::dice::Dice;
+use crate::support::{assert_none, parse};
 
 /// The projects, each in a folder of its name.
 fn laid_out(projects: &[(String, Project)]) -> Scratch {

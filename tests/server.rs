@@ -1,9 +1,7 @@
 //! The language server, over its real standard streams.
 
-mod common;
-
-use common::lsp::{Client, apply, uri};
-use common::*;
+use crate::common::lsp::{Client, apply, uri};
+use crate::common::*;
 use serde_json::{Value, json};
 
 fn rules(diagnostics: &[Value]) -> Vec<&str> {

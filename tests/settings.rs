@@ -1,8 +1,6 @@
 //! The configuration and suppression comments.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 
 const CALL: &str = "    val table = sc.broadcast(Set(1, 2))\n";
 

@@ -1,8 +1,6 @@
 //! `--since`, with real git repositories.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 
 const BROKEN_HELPER: &str =
     "object Cleanup {\n  def dispose(b: org.apache.spark.broadcast.Broadcast[_]): Unit = ()\n}\n";

@@ -3,15 +3,13 @@
 //! Each folder of `fixtures/` has the configuration, suppression comments and baseline of one such build. In `v1`,
 //! `check.json` and `list.json` are what it printed there. None of them may be written again by a later build.
 
-mod common;
-
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use common::*;
+use crate::common::*;
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)

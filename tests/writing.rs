@@ -1,8 +1,6 @@
 //! `--fix` and `--diff`: which fixes are applied, and that no byte of the user's is lost.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 
 fn fixed(source: &str) -> String {
     let fixed = Scratch::bare().feed(&["--fix", "-"], source).exits(0).out;
@@ -63,7 +61,7 @@ fn standard_input_always_comes_back_whole() {
         |name, source| scratch.feed(&["--fix", "--force-exclude", "--stdin-filename", name, "-"], source);
     assert_eq!(fix("A.scala", LEAK).out, fixed(LEAK));
     assert_eq!(scratch.text("A.scala"), CLEAN);
-    assert_eq!(fix("A.scala", NOTE).says("[lazy-escape]").out, NOTE);
+    assert_eq!(fix("A.scala", NOTE).says("1 note").out, NOTE);
     assert_eq!(fix("gen/G.scala", LEAK).exits(0).out, LEAK);
     let huge = "// filler\n".repeat(1_800_000);
     assert!(fix("A.scala", &huge).says("larger than 16 MiB").out == huge);

@@ -9,7 +9,7 @@ object CachedAppend {
     val b = spark.sparkContext.broadcast(3) // want leak
     val plus = udf((x: Int) => x + b.value)
     val keys = spark.createDataset(Seq(1, 2)).withColumn("id", plus(col("value")))
-    spark.read.parquet(path).join(keys, "id").cache().count()
+    spark.read.parquet(path).join(keys, "id").cache().count() // want cache-leak
   }
   def run(sc: SparkContext, n: Int): Any = { val p = "t" + System.nanoTime(); val spark = SparkSession.builder().getOrCreate(); spark.range(5).write.parquet(p); val r = go(spark, p); spark.range(5).write.mode("append").parquet(p); r }
 }

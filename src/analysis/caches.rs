@@ -5,7 +5,7 @@ use super::callers::{Chain, Link, Location, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::{Body, Graph, Jump, LocalEffects, Op, Plan, Precision, Site, Var, program_of};
+use crate::ir::{Body, Graph, LocalEffects, Op, Plan, Precision, Site, Var, program_of};
 use crate::model::Family;
 use crate::model::caches::{Sweep, only_names};
 use crate::semantic::Owner;
@@ -82,7 +82,6 @@ impl<'p> Analyzer<'p> {
         let has_descendant = |exit: &Fact| {
             exit.is_live() && (exit.state.escaped || exit.aliases.iter().any(|alias| alias.kind.is_work()))
         };
-        let is_throw = |&node: &usize| matches!(graph.nodes[node].op, Op::Jump(Jump::Throw));
         let verdict = match verdict(&outcome) {
             _ if site.cached.is_some_and(|it| it.plan == Plan::Table) => Verdict::Sound,
             verdict if verdict != Verdict::Sound && self.is_turned_off(graph, site) => Verdict::Sound,
@@ -91,9 +90,6 @@ impl<'p> Analyzer<'p> {
             }
             // Spark's cleaner frees an RDD that a failure has left behind.
             Verdict::LeakOnException if family != Family::Dataset => Verdict::Sound,
-            Verdict::LeakOnPath if family != Family::Dataset && outcome.skipped.iter().all(is_throw) => {
-                Verdict::Sound
-            }
             Verdict::LeakOnPath | Verdict::LeakOnException
                 if outcome.releases.is_empty() && site.in_loop.is_none() =>
             {

@@ -95,6 +95,6 @@ mod tests {
     fn a_method_that_options_have_shows_no_collection() {
         assert_eq!(has_many_elements("zipWithIndex", 0), Some(true));
         assert_eq!(has_many_elements("headOption", 0), Some(false));
-        assert_eq!(has_many_elements("map", 1).or(has_many_elements("parse", 2)), None);
+        assert_eq!(has_many_elements("map", 1).or(has_many_elements("decode", 2)), None);
     }
 }

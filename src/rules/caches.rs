@@ -7,7 +7,7 @@ use super::{Detail, Function, chain, leak_on_path};
 use crate::analysis::{Chain, FieldFate, Kept, MAX_EXITS, MisuseKind, Replaced, Runs, Verdict};
 use crate::finding::{Diagnostic, Fate, Findings, Frequency, Label, Listed, MadeBy, Rule};
 use crate::fix::{Mended, Refusal};
-use crate::ir::{NodeId, Op, Site, SiteKind};
+use crate::ir::{Jump, NodeId, Op, Site, SiteKind};
 use crate::level;
 use crate::model::{Family, caches};
 use crate::source::Span;
@@ -122,8 +122,11 @@ impl<'s, 'p> Cache<'s, 'p> {
         };
         let runs = if site.in_loop.is_some_and(is_outside) { Runs::Unknown } else { runs };
         let family = site.cached?.family;
-        // A loop that picks another job in each round leaves few caches, and the cleaner frees these.
-        let is_slight = |chain: &Chain| is_collected(family) && chain.is_incidental();
+        // Few caches are left by a loop that picks another job in each round, or by a `throw`, and the cleaner frees these.
+        let is_throw = |&node: &NodeId| matches!(graph.nodes[node].op, Op::Jump(Jump::Throw));
+        let is_thrown =
+            subject.verdict == Verdict::LeakOnPath && subject.outcome.skipped.iter().all(is_throw);
+        let is_slight = |chain: &Chain| is_collected(family) && (is_thrown || chain.is_incidental());
         let runs =
             if matches!(&runs, Runs::Repeatedly(chain) if is_slight(chain)) { Runs::Unknown } else { runs };
         Some(Cache { site, family, runs, kept, context })

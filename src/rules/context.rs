@@ -12,6 +12,9 @@ use crate::syntax::tree::Verb;
 /// The advice for a broadcast that a release in this place would take from a job.
 pub const RELEASE_LATER: &str = "do not release it here, but after the last job that needs it";
 
+/// The words with which the help of an unsafe fix starts to say why.
+pub const NOT_PROVED: &str = "That is not proved safe";
+
 /// One broadcast of one function, about to be reported.
 pub struct ReportContext<'s, 'p> {
     pub source: &'s Source,
@@ -219,7 +222,7 @@ impl<'s, 'p> ReportContext<'s, 'p> {
     /// What the help adds when there is no fix, or when the fix is unsafe.
     pub fn caveat(&self, mended: Option<&Mended>, refusal: Option<&Refusal>) -> String {
         let (opening, refusal) = match (mended.and_then(|mended| mended.doubt.as_ref()), refusal) {
-            (Some(doubt), _) => ("That is not proved safe", doubt),
+            (Some(doubt), _) => (NOT_PROVED, doubt),
             (None, Some(refusal)) => ("There is no fix", refusal),
             (None, None) => return String::new(),
         };

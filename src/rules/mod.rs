@@ -102,7 +102,7 @@ pub fn apply(function: &Function, findings: &mut Findings) {
             let origin = |it: &Diagnostic| it.broadcast.as_ref().map(|origin| origin.span);
             let is_its = |it: &&mut Diagnostic| origin(it) == origin(needless);
             let leaks = found.iter_mut().chain(overwrites.iter_mut().filter(is_its));
-            leaks.for_each(|leak| leak.help.clone_from(&needless.help));
+            leaks.for_each(|leak| needless_broadcast::advise(leak, needless));
         }
         findings.diagnostics.extend(found.into_iter().chain(uses));
     }

@@ -1,8 +1,15 @@
 //! `needless-broadcast`: no task can read the broadcast.
 
-use super::context::ReportContext;
+use super::context::{NOT_PROVED, ReportContext};
 use crate::finding::{Diagnostic, Label, Rule};
 use crate::ir::{Callees, SiteKind};
+
+/// Gives the leak of a needless broadcast the help of the `needless` finding. An unsafe fix keeps its reason.
+pub fn advise(leak: &mut Diagnostic, needless: &Diagnostic) {
+    let doubt = leak.help.as_deref().and_then(|help| help.split_once(NOT_PROVED));
+    let doubt = doubt.map(|(_, why)| format!(". To release it is not proved safe{why}")).unwrap_or_default();
+    leak.help = needless.help.clone().map(|help| help + &doubt);
+}
 
 pub fn check(context: &ReportContext) -> Option<Diagnostic> {
     // A test makes one because the code under test asks for a handle.

@@ -1,7 +1,5 @@
 //! A scratch project, and the program run in it.
 
-#![allow(dead_code, reason = "each test file uses its own part of this module")]
-
 pub mod lsp;
 
 use std::ffi::OsStr;

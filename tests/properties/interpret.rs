@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::program::{Binding, Kind, Statement, Value};
+use super::program::{Binding, Kind, Statement, Value};
 
 /// A line and a rule.
 pub type Finding = (usize, String);

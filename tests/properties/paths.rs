@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::generate::programs;
-use crate::interpret::{self, Finding};
-use crate::program;
+use super::generate::programs;
+use super::interpret::{self, Finding};
+use super::program;
 use crate::support::assert_none;
 use crate::support::batch::{Batch, Found, alone};
 use crate::support::cases::SIDE_NOTES;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::generate::programs;
 use crate::common::items;
-use crate::generate::programs;
 use crate::support::batch::{Batch, Found, alone, number};
 use crate::support::cases::single_files;
 use crate::support::dice::Dice;

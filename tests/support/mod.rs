@@ -1,7 +1,5 @@
 //! What the tests of the analysis share: the corpus, a way to check many texts at once, and dice.
 
-#![allow(dead_code, reason = "each test file uses its own part of this module")]
-
 pub mod batch;
 pub mod cases;
 pub mod dice;

@@ -145,7 +145,7 @@ impl Search {
                 b'"' | b'<' if literals::opens(text, at) => self.literal(text, at, embedding),
                 b'\'' => literals::character_end(text, at),
                 b'`' => literals::backquote_end(text, at),
-                b'@' if separates_stages(text, at) => {
+                b'@' if separates_stages(text, at, &self.comments) => {
                     self.comments.push(Span::new(at, at + 1));
                     at + 1
                 }
@@ -190,9 +190,19 @@ impl Search {
 }
 
 /// Ammonite compiles a script in stages, between the lines that have only an `@`.
-fn separates_stages(text: &[u8], at: usize) -> bool {
-    let mut rest = text[at + 1..].iter().skip_while(|byte| matches!(byte, b' ' | b'\t'));
-    (at == 0 || text[at - 1] == b'\n') && matches!(rest.next(), None | Some(b'\r' | b'\n' | b'/'))
+fn separates_stages(text: &[u8], at: usize, comments: &[Span]) -> bool {
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    if !matches!(text[at + 1..].iter().find(|byte| !is_blank(byte)), None | Some(b'\r' | b'\n' | b'/')) {
+        return false;
+    }
+    let (mut start, mut comments) = (at, comments.iter().rev());
+    loop {
+        start -= text[..start].iter().rev().take_while(is_blank).count();
+        match comments.next() {
+            Some(comment) if comment.end == start => start = comment.start,
+            _ => return start == 0 || text[start - 1] == b'\n',
+        }
+    }
 }
 
 /// A header runs from `#!` to a line that starts with `!#`, or else is one line. On Windows, `::` comes before both.
