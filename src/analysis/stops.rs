@@ -16,11 +16,12 @@ use rustc_hash::FxHashSet;
 use super::analyzer::Analyzer;
 use super::memo::Memo;
 use crate::ir::{self, Body, Callee, Extent, LocalEffects, Op, Precision};
+use crate::model::control::STOP_WORDS;
 use crate::semantic::Member;
 use crate::syntax::tree::Function;
 
-/// A stop is sought through so many calls. Past that, the method is taken not to stop.
-const MAX_DEPTH: usize = 12;
+/// A stop is sought through so many calls below the method. Past that, the method is taken not to stop.
+const MAX_DEPTH: usize = 3;
 
 /// What one method's own code does, on the paths that return.
 #[derive(Default)]
@@ -48,6 +49,11 @@ impl<'p> Analyzer<'p> {
             let Some(signature) = next.signature() else { continue };
             let key = std::ptr::from_ref(signature);
             if self.stops.cleared.borrow().contains(&key) || !seen.insert(key) {
+                continue;
+            }
+            // Of the last methods only their own code counts, so most need not be lowered.
+            if depth == MAX_DEPTH && !STOP_WORDS.iter().any(|word| next.text().contains(word)) {
+                is_whole = false;
                 continue;
             }
             let step = self.stops.steps.get(key, || Rc::new(self.step(next))).unwrap_or_default();

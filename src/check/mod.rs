@@ -84,7 +84,7 @@ impl<F: Files> Checker<F> {
     pub fn check(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
         self.prepare(source, id, |prepared| {
             let mut findings = findings(source, &prepared, detail);
-            if !std::ptr::eq(prepared.survey, &self.survey) || self.caches.covers(id) {
+            if self.caches.covers(id) || prepared.open.file.says("broadcast") {
                 caches::add_findings(
                     source,
                     &prepared,

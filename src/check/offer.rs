@@ -18,17 +18,31 @@ enum Withdrawal {
 }
 
 impl<F: Files> Checker<F> {
-    /// The findings of [`Checker::check`], with only the fixes that work.
-    pub fn findings(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
+    /// The findings of [`Checker::check`] that `sift` leaves, with only the fixes that work.
+    pub fn findings(
+        &self,
+        source: &Source,
+        id: Option<FileId>,
+        detail: Detail,
+        sift: impl FnOnce(&mut Vec<Diagnostic>),
+    ) -> Findings {
         let mut findings = self.check(source, id, detail);
-        self.withdraw_failures(source, id, &mut findings.diagnostics);
+        let before = Tally::of(&findings.diagnostics);
+        sift(&mut findings.diagnostics);
+        self.withdraw_failures(source, id, &before, &mut findings.diagnostics);
         findings
     }
 
-    fn withdraw_failures(&self, source: &Source, id: Option<FileId>, found: &mut [Diagnostic]) {
+    fn withdraw_failures(
+        &self,
+        source: &Source,
+        id: Option<FileId>,
+        before: &Tally,
+        found: &mut [Diagnostic],
+    ) {
         // An unsafe fix is tried apart, so that its harm is not laid to a safe one.
         for safety in [Safety::Safe, Safety::Unsafe] {
-            for (index, why) in self.withdrawals(source, id, found, safety) {
+            for (index, why) in self.withdrawals(source, id, before, found, safety) {
                 withdraw(&mut found[index], why);
             }
         }
@@ -39,6 +53,7 @@ impl<F: Files> Checker<F> {
         &self,
         source: &Source,
         id: Option<FileId>,
+        before: &Tally,
         found: &[Diagnostic],
         safety: Safety,
     ) -> Vec<(usize, Withdrawal)> {
@@ -47,7 +62,7 @@ impl<F: Files> Checker<F> {
         if pending.is_empty() {
             return Vec::new();
         }
-        let (before, mut withdrawn) = (Tally::of(found), Vec::new());
+        let mut withdrawn = Vec::new();
         for _ in 0..MIN_CHECKS.max(TEXT_BUDGET / source.text().len()) {
             let (text, applied) = fix::apply(source.text(), found, &pending);
             let after = Tally::of(&self.check(&Source::new(text), id, Detail::Verdicts).diagnostics);
@@ -121,7 +136,7 @@ object Job {
         for spoilt in ["println(1); ", "spoilt.destroy(); ", "val = ; "] {
             let mut found = checker.check(&source, None, Detail::Fixes).diagnostics;
             Arc::make_mut(found[0].fix.as_mut().unwrap()).edits = vec![Edit::new(before_use, spoilt)];
-            checker.withdraw_failures(&source, None, &mut found);
+            checker.withdraw_failures(&source, None, &Tally::of(&found), &mut found);
             assert!(found[0].fix.is_none() && found[1].fix.is_some(), "{spoilt}");
             assert!(found[0].help.as_ref().unwrap().contains("There is no fix"));
         }

@@ -34,6 +34,9 @@ pub enum Control {
 
 /// The method that `Using` releases a resource with.
 pub const CLOSE: &str = "close";
+
+/// A function that stops a context in its own code has one of these words.
+pub const STOP_WORDS: [&str; 3] = ["stop", CLOSE, "Using"];
 /// The name that [`control`] knows `Using.Manager` by: `Manager` alone is too common.
 pub const MANAGER: &str = "Using.Manager";
 /// The method that `value(…)` calls.

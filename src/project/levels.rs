@@ -45,6 +45,11 @@ impl FileLevels {
         self.set.get(&rule) != Some(&None)
     }
 
+    /// A leak in a test has no fix while it is a note.
+    pub fn fixes_leaks(&self) -> bool {
+        !self.is_test || self.set.iter().any(|(rule, level)| rule.is_leak() && *level > Some(Severity::Note))
+    }
+
     /// Gives the finding its level. Returns false if its rule is off.
     pub fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
         let (rule, is_harmless) = (diagnostic.rule, self.is_test && diagnostic.rule.is_leak());

@@ -73,10 +73,13 @@ impl Project {
     pub fn check(&self, path: &Path, source: &Source, detail: Detail) -> Result<(Findings, Sifted), Problem> {
         contain_panic(path, || {
             let tree = self.checker.files();
-            let mut findings = self.checker.findings(source, tree.number(path), detail);
-            let may_report = !findings.diagnostics.is_empty() || suppress::is_mentioned(source.text());
-            let old = if may_report { self.old_findings(path) } else { Vec::new() };
-            let sifted = self.settings.sift(path, source, &mut findings.diagnostics, &old);
+            let is_brief = detail == Detail::Findings && !self.settings.fixes_leaks_in(path);
+            let (detail, mut sifted) = (if is_brief { Detail::Unmended } else { detail }, Sifted::default());
+            let mut findings = self.checker.findings(source, tree.number(path), detail, |found| {
+                let may_report = !found.is_empty() || suppress::is_mentioned(source.text());
+                let old = if may_report { self.old_findings(path) } else { Vec::new() };
+                sifted = self.settings.sift(path, source, found, &old);
+            });
             for file in
                 findings.diagnostics.iter().flat_map(|found| &found.labels).filter_map(|label| label.file)
             {

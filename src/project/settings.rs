@@ -67,6 +67,10 @@ pub struct Sifted {
 }
 
 impl Settings {
+    pub fn fixes_leaks_in(&self, file: &Path) -> bool {
+        self.levels.of_file(file).fixes_leaks()
+    }
+
     pub fn load(root: &Root, options: &Options) -> Result<Settings, Problem> {
         let own = (root.marker == Marker::Config).then(|| root.folder.join(config::FILE_NAME));
         let config = options.config.as_ref().or(own.as_ref()).map(|path| Config::load(path));

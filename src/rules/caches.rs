@@ -72,7 +72,11 @@ fn overwritten(node: NodeId, lost: &[&Cache]) -> Diagnostic {
     } else {
         "keep the old one in a `val`, run an action that fills the new one, then call `unpersist()` on the old one"
     };
-    cache.mend(cache.with_cost(diagnostic), advice, Some(context.planner.overwrite(node)))
+    cache.mend(
+        cache.with_cost(diagnostic),
+        advice,
+        context.detail.mends_leaks().then(|| context.planner.overwrite(node)),
+    )
 }
 
 /// A Dataset that its function cannot release is a leak only if each round leaves one more behind. This gives the
@@ -246,7 +250,7 @@ impl<'s, 'p> Cache<'s, 'p> {
         diagnostic.labels.extend(context.skipped_releases());
         let advice =
             format!("call {} in a `finally` around the last job that uses it", context.call(Verb::Unpersist));
-        Some(self.mend(diagnostic, &advice, context.planner.release(context.subject)))
+        Some(self.mend(diagnostic, &advice, context.planned_release()))
     }
 
     /// One finding for each release that comes too early.

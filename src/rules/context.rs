@@ -187,12 +187,17 @@ impl<'s, 'p> ReportContext<'s, 'p> {
         releases.any(|release| self.planner.is_in_finally(release))
     }
 
+    /// The fix of the leak or the reason for none, unless the check has no use for it.
+    pub fn planned_release(&self) -> Option<Result<Mended, Refusal>> {
+        self.detail.mends_leaks().then(|| self.planner.release(self.subject)).flatten()
+    }
+
     /// Gives a leak its fix, and the help that goes with it.
     pub fn mend(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         if self.detail == Detail::Verdicts {
             return diagnostic;
         }
-        let (mended, refusal) = match self.planner.release(self.subject) {
+        let (mended, refusal) = match self.planned_release() {
             Some(Ok(mended)) => (Some(mended), None),
             other => (None, other.and_then(Result::err)),
         };

@@ -38,9 +38,17 @@ pub enum Detail {
     Verdicts,
     /// The same findings, with their fixes, and with how often each runs, on which its level rests.
     Fixes,
+    /// All findings, and no fix for a leak.
+    Unmended,
     Findings,
     /// Also how often each broadcast is made, whether or not it has a finding.
     List,
+}
+
+impl Detail {
+    fn mends_leaks(self) -> bool {
+        !matches!(self, Detail::Verdicts | Detail::Unmended)
+    }
 }
 
 /// One function, about to be reported.

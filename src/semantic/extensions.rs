@@ -3,11 +3,19 @@
 use std::rc::Rc;
 
 use super::definitions::{Definition, Owner};
+use super::packages::Package;
 use super::resolve::{Symbols, Term};
 use super::scopes::Declared;
 use super::types::TypeKind;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Kind, Type};
+
+/// The classes, objects and packages whose members some code may see without a dot.
+#[derive(Default)]
+pub(super) struct Visible<'p> {
+    scopes: Vec<Owner<'p>>,
+    packages: Vec<Rc<Package<'p>>>,
+}
 
 impl<'p> Symbols<'p> {
     /// An implicit class or an extension that is in scope at `offset` has a method called `name`.
@@ -21,8 +29,15 @@ impl<'p> Symbols<'p> {
         let defines_it = |&(scope, declared): &(Span, Declared)| {
             matches!(declared, Declared::Extension(own) if own == name) && scope.contains(Span::at(offset))
         };
-        local.iter().any(defines_it)
-            || self.scopes_at(user, offset, name).into_iter().any(|scope| self.extends_with(scope, name))
+        if local.iter().any(defines_it) {
+            return true;
+        }
+        let visible = self
+            .visible
+            .get((user, user.file.item_at(offset)), Rc::default(), || Rc::new(self.visible_at(user, offset)));
+        let mut of_packages = visible.packages.iter().flat_map(|package| self.templates_with(package, name));
+        visible.scopes.iter().any(|&scope| self.extends_with(scope, name))
+            || of_packages.any(|scope| self.extends_with(scope, name))
     }
 
     /// The code of `scope`, or of a class that it extends, adds a method called `name` to some type.
@@ -33,8 +48,8 @@ impl<'p> Symbols<'p> {
             })
     }
 
-    /// The classes, objects and packages whose members the code at `offset` may see without a dot.
-    fn scopes_at(&self, user: Owner<'p>, offset: usize, name: &str) -> Vec<Owner<'p>> {
+    /// An import anywhere in the member at `offset` counts for all of it.
+    fn visible_at(&self, user: Owner<'p>, offset: usize) -> Visible<'p> {
         let mut imported = Vec::new();
         for outer in user.enclosing() {
             imported.extend(outer.imports().iter().map(|(end, it)| self.imported_path(outer, *end, it)));
@@ -59,9 +74,9 @@ impl<'p> Symbols<'p> {
                 Term::Constructor(_) | Term::Unknown => {}
             }
         }
-        let packages = packages.iter().filter_map(|package| self.package(package));
-        scopes.extend(packages.flat_map(|package| self.templates_with(&package, name)));
-        scopes
+        let may_extend = |it: &Owner| it.file.says("implicit") || it.file.says("extension");
+        scopes.retain(|&scope| self.ancestors(scope).iter().any(may_extend));
+        Visible { scopes, packages: packages.iter().filter_map(|package| self.package(package)).collect() }
     }
 
     /// The implicit classes of `scope`, and the classes that its implicit methods convert to.

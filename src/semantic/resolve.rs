@@ -79,6 +79,8 @@ pub struct Symbols<'p> {
     pub(super) own_id: Option<FileId>,
     pub(super) ancestors: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
     pub(super) overrides: Cache<(Owner<'p>, String), Overrides<'p>>,
+    /// By class and item.
+    pub(super) visible: Cache<(Owner<'p>, Option<usize>), Rc<super::extensions::Visible<'p>>>,
     pub(super) wrappers: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
     declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
     imported_paths: Cache<*const Import, Term<'p>>,
@@ -98,6 +100,7 @@ impl<'p> Symbols<'p> {
             own_id,
             ancestors,
             overrides,
+            visible: Cache::default(),
             wrappers: Cache::default(),
             declarations,
             imported_paths,
