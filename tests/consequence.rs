@@ -159,7 +159,8 @@ fn the_report_starts_with_what_repeats_and_counts_what_it_leaves_out() {
 #[test]
 fn one_broadcast_gets_one_entry() {
     let scratch = Scratch::with(&[("Job.scala", &LEAK.replace("table.value(n)", "n > 1"))]);
-    let report = scratch.run(&[]).prints("also: note[needless-broadcast]").prints("delete the call").out;
+    let report =
+        scratch.run(&[]).prints("also: note[needless-broadcast]").prints("delete the `broadcast` call").out;
     assert_eq!(report.matches("┌─").count(), 1);
 }
 
