@@ -102,13 +102,13 @@ impl<'p> Analyzer<'p> {
         Ok(Subject { site: Some(index), name: site.name.or(named), outcome, verdict, again: None })
     }
 
-    /// A caller goes on to clear the caches, or to stop the context of one that is made once.
+    /// A caller goes on to clear the caches.
     ///
     /// ```scala
     /// try report(day) finally spark.catalog.clearCache()
     /// ```
     fn is_left_to_caller(&self, site: &Site<'p>, family: Family) -> bool {
-        self.has_caller(site.span, |link, repeats| {
+        self.has_caller(site.span, |link| {
             let Location { owner, span } = link.at;
             let body = match function_around(owner, span) {
                 _ if owner.is_app() => Body::Program(program_of(owner)),
@@ -118,7 +118,6 @@ impl<'p> Analyzer<'p> {
             let unit = self.lower(owner, &body, &LocalEffects::default(), Precision::Flow);
             unit.graph.nodes.iter().filter(|node| node.span.start >= span.end).any(|node| match node.op {
                 Op::Sweep(sweep) => (sweep == Sweep::Datasets) == (family == Family::Dataset),
-                Op::Stop => !repeats,
                 _ => false,
             })
         })

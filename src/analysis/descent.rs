@@ -173,6 +173,12 @@ impl<'p> Solver<'_, 'p> {
         }
     }
 
+    /// Work that has yet to run reads the cache. For a Graph that shows little, since its own steps fill its children.
+    pub(super) fn has_descendant(&self, fact: &Fact<'p>) -> bool {
+        let cached = if let Followed::Made(site) = self.followed { site.cached } else { None };
+        cached.is_some_and(|it| it.family != Family::Graph) && fact.aliases.iter().any(Alias::descends)
+    }
+
     /// The job at `id` needs an overwritten cache for more than to fill the one that took its place.
     ///
     /// ```scala
@@ -183,7 +189,8 @@ impl<'p> Solver<'_, 'p> {
         let round = if let Followed::Made(site) = self.followed { site.in_loop } else { None };
         let is_after_loop = round.is_some_and(|round| !round.contains(self.graph.nodes[id].span));
         let mut held = vars.iter().flat_map(|&var| fact.held_by(var));
-        !fact.aliases.iter().any(|alias| alias.kind.is_handle())
+        self.has_descendant(fact)
+            && !fact.aliases.iter().any(|alias| alias.kind.is_handle())
             && held.any(|alias| alias.descends() && (is_after_loop || alias.kind != AliasKind::Unfilled))
     }
 

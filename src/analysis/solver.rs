@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::analyzer::Analyzer;
-use super::fact::{Alias, Fact, MAX_EXITS, State};
+use super::fact::{Fact, MAX_EXITS, State};
 use super::outcome::{Limit, Outcome};
 use crate::ir::{AliasKind, FrameId, FrameKind, Graph, Jump, NodeId, Op, Site, Step, Var};
 use crate::source::Span;
@@ -106,7 +106,7 @@ impl<'g, 'p> Solver<'g, 'p> {
         if let Some(assignment) = fact.state.overwritten
             && !fact.aliases.iter().any(|alias| alias.kind.is_handle())
             && !fact.state.failing
-            && !(self.follows_cache() && fact.aliases.iter().any(Alias::descends))
+            && !self.has_descendant(&fact)
         {
             self.lose(assignment, &mut fact);
         }

@@ -11,7 +11,7 @@ object Reports {
     days.foreach(day => try daily(day) finally spark.catalog.clearCache())
 
   private def yearly(rows: DataFrame): Long = {
-    val due = rows.filter("due").cache()
+    val due = rows.filter("due").cache() // want cache-leak
     due.count() + due.distinct().count()
   }
 

@@ -35,6 +35,18 @@ object Rounds {
     }
     frontier
   }
+
+  def ranked(start: org.apache.spark.graphx.Graph[Int, Int], steps: Int): org.apache.spark.graphx.Graph[Int, Int] = {
+    var graph = start
+    for (_ <- 1 to steps) graph = graph.mapVertices((_, rank) => rank + 1).cache() // want cache-leak
+    graph
+  }
+}
+
+// One program stops its context afterwards, but that says nothing of the library's other users.
+object Library {
+  def fit(rows: RDD[Long]): Long = rows.map(_ + 1).cache().count() // want cache-leak
+  def example(rows: RDD[Long]): Unit = { fit(rows); rows.context.stop() }
 }
 
 object Flags {

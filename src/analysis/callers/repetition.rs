@@ -143,16 +143,11 @@ impl<'p> Analyzer<'p> {
         Err(is_whole && routines.len() <= MAX_ROUTINES && !has_cycle(calls))
     }
 
-    /// Some chain of calls to the call at `span` of this file has a link that passes `test`. That is also told whether a
-    /// loop lies on the chain so far.
-    pub(in crate::analysis) fn has_caller(&self, span: Span, test: impl Fn(&Link<'p>, bool) -> bool) -> bool {
-        let visit = |way: &Way<'p>| {
-            let mut ways = way.calls().map(|(.., below)| below).chain([way]);
-            let repeats = ways.any(|it| !it.climb.rounds.is_empty());
-            match &way.last {
-                Some((used, routine, _)) if test(&used.link(routine), repeats) => Next::Found(()),
-                _ => Next::Up,
-            }
+    /// Some chain of calls to the call at `span` of this file has a link that passes `test`.
+    pub(in crate::analysis) fn has_caller(&self, span: Span, test: impl Fn(&Link<'p>) -> bool) -> bool {
+        let visit = |way: &Way<'p>| match &way.last {
+            Some((used, routine, _)) if test(&used.link(routine)) => Next::Found(()),
+            _ => Next::Up,
         };
         self.first_way(span).is_some_and(|first| self.search(first, visit).is_ok())
     }
