@@ -129,6 +129,12 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// It is a leak that adds up in a run in which nothing fails.
+    pub fn piles_up(&self) -> bool {
+        let needs_failure = matches!(self.rule, Rule::LeakOnException | Rule::CacheLeakOnException);
+        self.runs == Frequency::Repeatedly && self.rule.is_leak() && !needs_failure
+    }
+
     pub fn new(rule: Rule, span: Span, message: impl Into<String>) -> Self {
         Self {
             rule,

@@ -108,6 +108,13 @@ fn the_function_of_an_option_runs_once() {
 }
 
 #[test]
+fn an_error_comes_before_a_leak_that_needs_a_failure_though_that_repeats() {
+    let looping = LOOP.replace("Job", "Risky");
+    let scratch = Scratch::with(&[("A.scala", WARNING), ("B.scala", LEAK), ("Main.scala", &looping)]);
+    assert!(scratch.run(&[]).prints("in each round").out.starts_with("error[leak]"));
+}
+
+#[test]
 fn a_crash_leads_the_entry_of_its_broadcast() {
     let twice = LEAK
         .replace("count()\n", "count()\n    if (sc.isLocal) { table.destroy(); table.destroy() }\n    0\n");

@@ -2,7 +2,7 @@
 
 use super::args::Check;
 use super::session::Pass;
-use crate::finding::{Frequency, Safety, Severity};
+use crate::finding::{Safety, Severity};
 use crate::report::{Format, Report, printable};
 
 /// With more errors and warnings than this, the first ones have left the screen.
@@ -101,8 +101,7 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
 /// After a long report, the lines that point at the findings which fill a driver: those that repeat.
 pub fn where_to_start(report: &Report) -> Vec<String> {
     let grave: Vec<_> = report.diagnostics().filter(|(_, it)| it.severity > Severity::Note).collect();
-    let mut repeating: Vec<_> =
-        grave.iter().filter(|(_, it)| it.runs == Frequency::Repeatedly && it.rule.is_leak()).collect();
+    let mut repeating: Vec<_> = grave.iter().filter(|(_, it)| it.piles_up()).collect();
     if grave.len() <= LONG_REPORT || repeating.is_empty() {
         return Vec::new();
     }

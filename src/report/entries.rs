@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::{FileReport, Report};
-use crate::finding::{Diagnostic, Frequency, Rule, Severity};
+use crate::finding::{Diagnostic, Rule, Severity};
 
 pub struct Entry<'r> {
     pub file: &'r FileReport,
@@ -18,7 +18,7 @@ pub struct Entry<'r> {
 fn urgency(found: &Diagnostic) -> impl Ord + use<> {
     let is_crash = !found.rule.is_leak() && found.rule != Rule::NotAnalysed;
     let is_grave = found.severity > Severity::Note;
-    Reverse((is_grave, is_grave && is_crash, found.runs == Frequency::Repeatedly, found.severity))
+    Reverse((is_grave, is_grave && is_crash, found.piles_up(), found.severity))
 }
 
 pub fn entries<'r>(report: &Report<'r>, verbose: bool) -> Vec<Entry<'r>> {

@@ -128,6 +128,9 @@ impl<'p> Writer<'_, 'p> {
                     match call.receiver.as_ref().map(|it| &it.peeled().kind) {
                         None | Some(Kind::This) => return Some(tail),
                         Some(Kind::Super) => {}
+                        // In `def count(rows: RDD[Int]) = rows.count()`, the call lacks the function's arguments.
+                        Some(_) if call.arity() == 0 && function.parameters.iter().any(|it| !it.optional) => {
+                        }
                         Some(Kind::Name(name)) if self.is_other_object(tail, name) => {}
                         Some(_) if self.may_be_final(function) => return Some(tail),
                         Some(_) => {}
