@@ -30,6 +30,8 @@ pub use file::{File, ItemId, Parsing, TemplateId};
 pub use imports::{Import, Selector, imports};
 pub use outline::{ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;
+#[cfg(fuzzing)]
+pub use scan::tokens;
 pub use scan::{
     MAGIC, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, without_comments, words,
 };
