@@ -1,3 +1,4 @@
+// no fix: a job still needs the old broadcast after `reload`, which is why the fix of a field is unsafe.
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 

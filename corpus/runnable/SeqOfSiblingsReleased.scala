@@ -1,3 +1,4 @@
+// no fix: a release in a `foreach` does not move.
 import org.apache.spark.SparkContext
 
 object SeqOfSiblingsReleased {
