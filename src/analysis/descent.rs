@@ -4,7 +4,7 @@
 use super::fact::{Alias, Fact, Status};
 use super::outcome::MisuseKind;
 use super::results::may_hold_work;
-use super::solver::{Followed, Solver};
+use super::solver::Solver;
 use crate::ir::{AliasKind, Callee, Graph, Job, NodeId, Op, Path, Site, Step, Var, Via};
 use crate::model::Family;
 use crate::model::caches::{Resource, Sweep};
@@ -175,7 +175,7 @@ impl<'p> Solver<'_, 'p> {
 
     /// Work that has yet to run reads the cache. For a Graph that shows little, since its own steps fill its children.
     pub(super) fn has_descendant(&self, fact: &Fact<'p>) -> bool {
-        let cached = if let Followed::Made(site) = self.followed { site.cached } else { None };
+        let cached = self.site().and_then(|site| site.cached);
         cached.is_some_and(|it| it.family != Family::Graph) && fact.aliases.iter().any(Alias::descends)
     }
 
@@ -186,7 +186,7 @@ impl<'p> Solver<'_, 'p> {
     /// all.count()
     /// ```
     fn reads_old_value(&self, id: NodeId, vars: &[Var], fact: &Fact<'p>) -> bool {
-        let round = if let Followed::Made(site) = self.followed { site.in_loop } else { None };
+        let round = self.site().and_then(|site| site.in_loop);
         let is_after_loop = round.is_some_and(|round| !round.contains(self.graph.nodes[id].span));
         let mut held = vars.iter().flat_map(|&var| fact.held_by(var));
         self.has_descendant(fact)
@@ -216,7 +216,7 @@ impl<'p> Solver<'_, 'p> {
     }
 
     pub(super) fn sweep(&mut self, id: NodeId, sweep: Sweep, fact: &mut Fact<'p>) {
-        let cached = if let Followed::Made(site) = self.followed { site.cached } else { None };
+        let cached = self.site().and_then(|site| site.cached);
         match (sweep, cached.map(|it| it.family)) {
             (Sweep::Datasets, Some(Family::Dataset)) => {
                 // It reaches the ones whose variables have been assigned anew too.

@@ -31,13 +31,16 @@ impl<'p> Analyzer<'p> {
     pub(super) fn is_turned_off(&self, graph: &Graph<'p>, site: &Site<'p>) -> bool {
         let Some(owner) = graph.owner else { return false };
         let with = |given| self.is_skipped(graph, site, &Scope { owner, given }, MAX_HELPERS);
+        if with(Vec::new()) {
+            return true;
+        }
         let Some(function) = graph.function.filter(|it| it.parameters.iter().any(is_flag)) else {
-            return with(Vec::new());
+            return false;
         };
         let is_off =
             |(owner, call)| with(self.flags_given(function, call, &Scope { owner, given: Vec::new() }));
         let calls = self.direct_calls(site.span);
-        with(Vec::new()) || (!calls.is_empty() && calls.into_iter().all(is_off))
+        !calls.is_empty() && calls.into_iter().all(is_off)
     }
 
     fn is_skipped(&self, graph: &Graph<'p>, site: &Site<'p>, scope: &Scope<'p>, helpers: usize) -> bool {

@@ -126,6 +126,11 @@ impl<'g, 'p> Solver<'g, 'p> {
         self.todo.insert(node);
     }
 
+    /// The call that makes what is followed, if that stands in this function.
+    pub fn site(&self) -> Option<&Site<'p>> {
+        if let Followed::Made(site) = self.followed { Some(site) } else { None }
+    }
+
     /// Nothing can release the overwritten broadcast any more.
     fn lose(&mut self, assignment: NodeId, fact: &mut Fact<'p>) {
         fact.state.overwritten = None;

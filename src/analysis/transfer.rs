@@ -230,7 +230,7 @@ impl<'p> Solver<'_, 'p> {
     /// The part of the alias's variable that a release would be called on, if there is one: the handle, or the
     /// object that owns it.
     fn nameable(&self, alias: &Alias<'p>) -> Option<Path<'p>> {
-        let site = if let Followed::Made(site) = self.followed { Some(site) } else { None };
+        let site = self.site();
         let (inside, is_object) =
             site.map_or((&[][..], false), |it| (it.handle_path(), it.cleanup.is_some()));
         let path = if is_object { alias.path.strip_suffix(inside)? } else { &alias.path[..] };

@@ -14,7 +14,7 @@ use crate::model::caches::{self, Kinship, Resource};
 use crate::model::control::{self, Test};
 use crate::model::guesses::Setting;
 use crate::source::Span;
-use crate::syntax::tree::{Call, Expr, Kind, Literal, Verb};
+use crate::syntax::tree::{Call, Expr, Kind, Verb};
 
 /// What lowering remembers for the sake of caches.
 #[derive(Default)]
@@ -82,7 +82,7 @@ pub(super) fn flag_beside_persist(value: &Expr) -> Option<bool> {
     else {
         return None;
     };
-    if let Some(Literal::Bool(flag)) = block.statements.last()?.as_literal() { Some(flag) } else { None }
+    block.statements.last()?.as_flag()
 }
 
 fn is_acquire(call: &Call) -> bool {
