@@ -1,8 +1,9 @@
 //! The entry points of `fuzz/`. Unlike the command line, they let a panic through.
 
-use crate::check::{Calls, Checker, Detail, Digest, FileId, Files, Mode};
+use crate::check::{Calls, Checker, Detail, Digest, FileId, Files};
 use crate::driver_log::Ledger;
 use crate::finding::{Diagnostic, Safety};
+use crate::index::Mode;
 use crate::index::{Library, Project};
 use crate::semantic::{Owner, Symbols, Term};
 use crate::source::{Source, Span};
@@ -86,7 +87,7 @@ pub fn resolve(text: &str) {
 
 /// Checks and fixes `text`, and panics if a finding could not be shown or a second fix is not empty.
 pub fn check_and_fix(text: &str) {
-    let checker = Checker::new(Texts::of(vec![text]), Calls::default(), Mode::Fast, true);
+    let checker = Checker::new(Texts::of(vec![text]), Calls::default(), true);
     let source = Source::new(text);
     let findings = checker.check(&source, Some(FileId::new(0)), Detail::List);
     for found in &findings.diagnostics {

@@ -1,6 +1,5 @@
-//! The fast mode skips files and functions, and parses pieces. These tests hold it to the reference mode, which
-//! does neither, and see that every `broadcast` call is accounted for. `tools/check_reference.py` does the same on
-//! other trees.
+//! The survey skips files and functions. These tests hold it to a check of each file by name, which skips nothing,
+//! and see that every `broadcast` call is accounted for. `tools/check_reference.py` does the same on other trees.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,12 +35,17 @@ fn results(scratch: &Scratch, options: &[&str]) -> BTreeSet<String> {
 }
 
 #[track_caller]
-fn assert_modes_agree(projects: &[(String, Project)]) {
+fn assert_survey_loses_nothing(projects: &[(String, Project)]) {
     let scratch = laid_out(projects);
-    let (fast, reference) = (results(&scratch, &[]), results(&scratch, &["--reference"]));
+    let files = projects
+        .iter()
+        .flat_map(|(name, project)| project.iter().map(move |(file, _)| format!("{name}/{file}")));
+    let files: Vec<_> = files.filter(|file| !file.ends_with(".toml")).collect();
+    let (fast, reference) =
+        (results(&scratch, &[]), results(&scratch, &Vec::from_iter(files.iter().map(String::as_str))));
     assert!(fast.len() > projects.len(), "only {} results", fast.len());
-    let only_fast = fast.difference(&reference).map(|it| format!("fast only: {it}"));
-    let only_reference = reference.difference(&fast).map(|it| format!("reference only: {it}"));
+    let only_fast = fast.difference(&reference).map(|it| format!("surveyed only: {it}"));
+    let only_reference = reference.difference(&fast).map(|it| format!("named only: {it}"));
     assert_none(&only_fast.chain(only_reference).collect::<Vec<_>>());
 }
 
@@ -163,13 +167,13 @@ fn assert_calls_are_accounted_for(projects: &[(String, Project)]) {
 }
 
 #[test]
-fn both_modes_agree_on_the_corpus() {
-    assert_modes_agree(&cases());
+fn the_survey_changes_no_finding_of_the_corpus() {
+    assert_survey_loses_nothing(&cases());
 }
 
 #[test]
-fn both_modes_agree_on_the_corpus_reindented() {
-    assert_modes_agree(&reindented_cases());
+fn the_survey_changes_no_finding_of_the_corpus_reindented() {
+    assert_survey_loses_nothing(&reindented_cases());
 }
 
 #[test]
@@ -252,7 +256,7 @@ object Makers { def apply(): Maker = new Maker }";
             [("Maker.scala", maker), ("Holder.scala", holder), ("Again.scala", again), ("User.scala", &user)];
         let scratch = Scratch::with(&files);
         assert_eq!(scratch.found(&[]), ["User.scala:2 leak"], "{value}");
-        assert_eq!(results(&scratch, &[]), results(&scratch, &["--reference"]), "{value}");
+        assert_eq!(results(&scratch, &[]), results(&scratch, &files.map(|(name, _)| name)), "{value}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! Prints the graphs of one file, for whoever works on the linter.
 
-use super::{Checker, Digest, FileId, Files, Mode};
+use super::{Checker, Digest, FileId, Files};
 use crate::ir::{self, Calls};
 use crate::source::Source;
 
@@ -19,7 +19,7 @@ impl Files for Alone {
 
 /// The graph of each function that a check of `source` alone would analyse.
 pub fn graphs(source: &Source) -> String {
-    Checker::new(Alone, Calls::default(), Mode::Fast, false).prepare(source, None, |prepared| {
+    Checker::new(Alone, Calls::default(), false).prepare(source, None, |prepared| {
         let mut printed = Vec::new();
         for root in prepared.roots {
             let Ok(body) = root.body else { continue };

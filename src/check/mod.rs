@@ -18,7 +18,8 @@ use self::survey::Survey;
 use crate::analysis::{Analyzer, Factories};
 use crate::finding::{Diagnostic, Findings};
 use crate::fix::{CallGraph, Planner, Prover};
-pub use crate::index::{Digest, FileId, Files, Mode};
+use crate::index::Mode;
+pub use crate::index::{Digest, FileId, Files};
 use crate::index::{Library, OpenFile, Project, Search};
 use crate::ir::Callees;
 pub use crate::ir::Calls;
@@ -48,7 +49,8 @@ struct Prepared<'p> {
 
 impl<F: Files> Checker<F> {
     /// Without `all_caches`, only those caches are checked that keep a broadcast.
-    pub fn new(files: F, calls: Calls, mode: Mode, all_caches: bool) -> Self {
+    pub fn new(files: F, calls: Calls, all_caches: bool) -> Self {
+        let mode = Mode::Fast;
         let project = Project::new(files, mode);
         let survey = Survey::of(&Search::everywhere(&project), &calls, &Survey::default());
         let caches = CacheSurvey::of(&project, &calls, all_caches);

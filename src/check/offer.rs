@@ -100,7 +100,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::check::{Calls, Digest, Mode};
+    use crate::check::{Calls, Digest};
     use crate::source::{Edit, Span};
 
     const TEXT: &str = "\
@@ -130,8 +130,7 @@ object Job {
 
     #[test]
     fn a_fix_that_leaves_its_finding_or_does_harm_is_withdrawn_alone() {
-        let (checker, source) =
-            (Checker::new(NoFiles, Calls::default(), Mode::Fast, false), Source::new(TEXT));
+        let (checker, source) = (Checker::new(NoFiles, Calls::default(), false), Source::new(TEXT));
         let before_use = Span::at(TEXT.find("println").unwrap());
         for spoilt in ["println(1); ", "spoilt.destroy(); ", "val = ; "] {
             let mut found = checker.check(&source, None, Detail::Fixes).diagnostics;

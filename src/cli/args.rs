@@ -100,10 +100,6 @@ pub struct Inputs {
     /// Where the paths in the output start; the default depends on the format
     #[arg(long, value_name = "STYLE", ignore_case = true)]
     pub path_style: Option<PathStyle>,
-
-    /// Parse every file whole and skip no function. It is slow, and must give the same findings
-    #[arg(long, hide = true)]
-    pub reference: bool,
 }
 
 #[derive(Args)]

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::args::{Inputs, PathStyle};
 use super::progress::{self, Progress};
 use super::{Fatal, hint, terminal};
-use crate::check::{Detail, Mode};
+use crate::check::Detail;
 use crate::finding::{CallEnd, Findings, Safety, Severity};
 use crate::project::{
     self, Globs, Lossless, Options, Problem, Project, Request, Root, Sifted, Silenced, StaleEntries, Target,
@@ -105,7 +105,7 @@ impl<'a> Session<'a> {
 
         options.caches = inputs.caches;
         options.config.clone_from(&inputs.config);
-        options.mode = if inputs.reference { Mode::Reference } else { Mode::Fast };
+
         options.excludes = excludes(&inputs.exclude, &paths, &working)?;
         let stdin = reads_stdin.then(read_stdin).transpose()?;
         Ok(Self { inputs, options, paths, working, stdin })

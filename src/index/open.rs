@@ -10,7 +10,7 @@ use super::clauses::may_be_method;
 use super::code::{each_word, first_word};
 use super::digest::Key;
 use super::{FileId, Mode};
-use crate::syntax::{File, ItemId, Parsing, TemplateId};
+use crate::syntax::{File, ItemId, TemplateId};
 
 /// A piece of a file that is parsed by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,12 +55,8 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn new(id: Option<FileId>, source: String, mode: Mode) -> OpenFile {
-        let parsing = match mode {
-            Mode::Fast => Parsing::ByItem,
-            Mode::Reference => Parsing::Whole,
-        };
-        let mut file = File::with_parsing(source, parsing);
+    pub fn new(id: Option<FileId>, source: String, _: Mode) -> OpenFile {
+        let mut file = File::new(source);
         file.id = id;
         OpenFile { id, file, places: OnceLock::new() }
     }

@@ -59,7 +59,7 @@ pub struct Project {
 
 impl Project {
     pub fn new(settings: Arc<Settings>, tree: Tree) -> Self {
-        let checker = Arc::new(Checker::new(tree, settings.calls.clone(), settings.mode, settings.caches));
+        let checker = Arc::new(Checker::new(tree, settings.calls.clone(), settings.caches));
         Self { settings, checker, pasts: Arc::default() }
     }
 

@@ -29,7 +29,7 @@ impl Past {
         });
         let tree = today.with_files(top, |path| changes.files.contains(path), &texts.collect());
         Past {
-            checker: Checker::new(tree, settings.calls.clone(), settings.mode, settings.caches),
+            checker: Checker::new(tree, settings.calls.clone(), settings.caches),
             changes,
             caches: settings.caches,
         }

@@ -11,7 +11,7 @@ use super::paths::{Marker, Root};
 use super::stale::EntryUse;
 use super::test_sources::TestSources;
 use super::{Globs, Problem, suppress};
-use crate::check::{Calls, Mode};
+use crate::check::Calls;
 use crate::finding::{Diagnostic, Rule};
 use crate::source::Source;
 
@@ -27,7 +27,6 @@ pub struct Options {
     pub fail_on: Option<FailOn>,
     pub levels: RuleLevels,
     pub excludes: Vec<Globs>,
-    pub mode: Mode,
     pub caches: bool,
 }
 
@@ -36,7 +35,6 @@ pub struct Settings {
     pub fail_on: FailOn,
     pub caches: bool,
     pub(super) calls: Calls,
-    pub(super) mode: Mode,
     excludes: Vec<Globs>,
     levels: Levels,
     pub(super) baseline: Option<Arc<Baseline>>,
@@ -82,7 +80,7 @@ impl Settings {
             fail_on: options.fail_on.or(config.fail_on).unwrap_or_default(),
             caches: options.caches || config.caches,
             calls: config.calls,
-            mode: options.mode,
+
             excludes: options.excludes.iter().cloned().chain([config.excludes]).collect(),
             levels: Levels {
                 tests: TestSources::under(&root.top),

@@ -26,7 +26,7 @@ mod walk;
 
 pub use captures::warm_up;
 pub use extents::Extents;
-pub use file::{File, ItemId, Parsing, TemplateId};
+pub use file::{File, ItemId, TemplateId};
 pub use imports::{Import, Selector, imports};
 pub use outline::{ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;

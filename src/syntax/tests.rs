@@ -1,7 +1,8 @@
 //! Checks that reading a file loses no code, whether it is parsed by item or whole.
 
 use super::tree::{Expr, Kind, Role};
-use super::{File, ItemKind, Parsing};
+use super::file::Parsing;
+use super::{File, ItemKind};
 
 /// Both readings of `text`, neither of which may hold a syntax error or code without a tree.
 fn readings(text: &str) -> [File; 2] {
