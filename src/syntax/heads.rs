@@ -1,8 +1,7 @@
 //! Reads a plain signature or class header from its tokens, which is many times quicker than a parse.
 //!
 //! Most of what is read of other files is such heads. This knows only their commonest forms, and gives the tree that the
-//! parser would. At anything else it gives up, and the parser is asked. A file that is parsed whole, as in the
-//! reference mode, does without it.
+//! parser would. At anything else it gives up, and the parser is asked.
 
 use super::keywords::{is_arrow, is_plain_name};
 use super::scan::{self, TokenKind};

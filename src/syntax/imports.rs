@@ -22,12 +22,13 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     tokens(text).map(|token| text[token.span.range()].trim_matches('`'))
 }
 
-/// The names in a `package a.b` clause.
-pub fn package_path(text: &str) -> Vec<String> {
+/// The `a.b` of the clause `package a.b`, if `text` starts with one.
+pub fn package_path(text: &str) -> Option<String> {
     let mut words = words(text);
-    let is_package = words.next() == Some("package");
-    let path = words.take_while(|&word| is_package && !matches!(word, ";" | "{" | ":"));
-    path.filter(|&word| word != ".").map(str::to_owned).collect()
+    words.next().filter(|&word| word == "package")?;
+    let path = words.take_while(|&word| !matches!(word, ";" | "{" | ":"));
+    let names: Vec<_> = path.filter(|&word| word != ".").collect();
+    (!names.is_empty()).then(|| names.join("."))
 }
 
 /// What the `import` clauses at the start of `text` bring into scope.

@@ -33,16 +33,17 @@ pub struct Template {
     pub items: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ItemKind {
     Def,
     Value,
     /// An import, an export, a package clause or a type alias. It holds no code that runs.
     Import,
+    #[default]
     Statement,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Item {
     pub kind: ItemKind,
     pub span: Span,
@@ -64,17 +65,4 @@ pub struct Outline {
     pub braceless: bool,
     /// The definitions of some class stand at three or more depths, which nobody who relies on indentation writes.
     pub ragged: bool,
-}
-
-impl Template {
-    pub fn new(kind: TemplateKind, name: Span, header: Span, parent: Option<usize>) -> Template {
-        Template { kind, name, header, span: header, self_type: Span::default(), parent, items: Vec::new() }
-    }
-}
-
-impl Outline {
-    pub fn add_item(&mut self, item: Item) {
-        self.templates[item.owner].items.push(self.items.len());
-        self.items.push(item);
-    }
 }

@@ -1,11 +1,11 @@
-//! Runs tree-sitter over one item of a file, or over all of it.
+//! Runs tree-sitter over one item of a file.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
-use super::lower::{Lowering, WholeFile, trimmed};
+use super::lower::{Lowering, trimmed};
 use super::nodes::{LANGUAGE, Nodes};
 use super::tidy::{Indentation, Tidied, tidy};
 use super::tree::{Broken, Expr, Kind};
@@ -40,13 +40,6 @@ pub fn enum_members(text: &str, span: Span, indentation: Indentation) -> Vec<Exp
         Some(Expr { kind: Kind::Class(class), .. }) => class.body,
         _ => statements(text, span, indentation),
     }
-}
-
-/// The templates and items of all of `text`, unless some of it cannot be parsed.
-pub fn whole_file(text: &str, indentation: Indentation) -> Option<WholeFile> {
-    let (tidied, tree) = tidied_tree(text, indentation);
-    let nodes = Nodes::of(tree.as_ref().filter(|tree| !tree.root_node().has_error())?);
-    (!is_too_deep(&nodes)).then(|| Lowering::new(text, &tidied, 0, nodes.root()).whole_file(nodes.root()))
 }
 
 /// The parser must see how far the first line is indented.

@@ -1,18 +1,63 @@
-//! Checks that reading a file loses no code, whether it is parsed by item or whole.
+//! Checks that reading a file item by item loses no code, and gives the trees that one parse of all of it gives.
 
+use std::path::Path;
+
+use super::scan::Code;
 use super::tree::{Expr, Kind, Role};
-use super::file::Parsing;
-use super::{File, ItemKind};
+use super::{File, ItemKind, TemplateKind, parser};
+use crate::source::Span;
 
-/// Both readings of `text`, neither of which may hold a syntax error or code without a tree.
-fn readings(text: &str) -> [File; 2] {
-    [Parsing::ByItem, Parsing::Whole].map(|parsing| {
-        let file = File::with_parsing(text.to_owned(), parsing);
-        assert_eq!(file.parsing(), parsing, "{text}");
-        let is_lost = |expr: &Expr| matches!(expr.kind, Kind::Broken(_) | Kind::Unmodelled(_));
-        assert!(find(&file, is_lost).is_none(), "{parsing:?}: {text}");
-        file
-    })
+fn is_broken(expr: &Expr) -> bool {
+    matches!(expr.kind, Kind::Broken(_))
+}
+
+/// The statements of one parse of all of `text`, which `file` was made from.
+fn parse_whole(text: &str, file: &File) -> Vec<Expr> {
+    let all = Span::new(0, text.len());
+    parser::statements(Code::of(text.to_owned()).laid_out(), all, file.indentation_of(all))
+}
+
+/// Each class header and each statement in `statements`, printed, with its offset. Imports are left out.
+fn pieces_of_whole(statements: Vec<Expr>, file: &File) -> Vec<(usize, String)> {
+    let mut pieces = Vec::new();
+    for statement in statements {
+        let start = statement.span.start;
+        let template = file.templates()[1..].iter().find(|template| template.span.start == start);
+        match (statement.kind, template) {
+            (Kind::Class(mut class), Some(template)) => {
+                let body = class.body.extract_if(.., |part| !template.header.contains(part.span)).collect();
+                class.self_name = None;
+                if template.kind != TemplateKind::Package {
+                    pieces.push((start, format!("{class:?}")));
+                }
+                pieces.extend(pieces_of_whole(body, file));
+            }
+            (Kind::Class(_), None) if file.slice(statement.span).starts_with("package") => {}
+            (Kind::Import(_) | Kind::TypeAlias(..), _) => {}
+            (kind, _) => pieces.push((start, format!("{:?}", Expr { span: statement.span, kind }))),
+        }
+    }
+    pieces
+}
+
+/// The same from the file's own templates and items.
+fn pieces_by_item(file: &File) -> Vec<(usize, String)> {
+    let classes = file.templates().iter().enumerate().filter(|(_, it)| it.kind != TemplateKind::Package);
+    let headers = classes.map(|(id, template)| (template.span.start, format!("{:?}", file.header(id))));
+    let statements = code(file).filter(|it| !matches!(it.kind, Kind::Import(_) | Kind::TypeAlias(..)));
+    let mut pieces: Vec<_> = headers.chain(statements.map(|it| (it.span.start, format!("{it:?}")))).collect();
+    pieces.sort();
+    pieces
+}
+
+/// The file of `text`, which must have no syntax error, no code without a tree, and the trees of a whole parse.
+#[track_caller]
+fn read(text: &str) -> File {
+    let file = File::new(text.to_owned());
+    let is_lost = |expr: &Expr| is_broken(expr) || matches!(expr.kind, Kind::Unmodelled(_));
+    assert!(find(&file, is_lost).is_none(), "{text}");
+    assert_eq!(pieces_by_item(&file), pieces_of_whole(parse_whole(text, &file), &file), "{text}");
+    file
 }
 
 /// The statements of the items that are said to hold code.
@@ -32,10 +77,30 @@ fn uses(file: &File, wanted: &str) -> bool {
 #[track_caller]
 fn assert_each_uses_it(texts: &[&str]) {
     for text in texts {
-        for file in readings(text) {
-            assert!(uses(&file, "it"), "{:?}: {text}", file.parsing());
+        assert!(uses(&read(text), "it"), "{text}");
+    }
+}
+
+#[test]
+fn the_items_of_the_corpus_have_the_trees_of_a_whole_parse() {
+    let corpus = ignore::Walk::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus"));
+    let paths = corpus.map(|entry| entry.unwrap().into_path());
+    let (mut compared, mut different) = (0, Vec::new());
+    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "scala" || it == "sc")) {
+        let Ok(text) = std::fs::read_to_string(&path) else { continue };
+        let file = File::new(text.clone());
+        let whole = parse_whole(&text, &file);
+        // Where the dialect must be guessed, that guess is made for each item.
+        if whole.iter().any(is_broken) || file.ambiguous_statement(Span::new(0, text.len())).is_some() {
+            continue;
+        }
+        compared += 1;
+        if pieces_by_item(&file) != pieces_of_whole(whole, &file) {
+            different.push(path);
         }
     }
+    assert!(different.is_empty(), "{different:?}");
+    assert!(compared > 600, "only {compared} files were compared");
 }
 
 #[test]
@@ -81,7 +146,7 @@ fn patterns_and_self_types_bind_their_names() {
         "def f = new A { it: B => g(it) }",
         "given order(using it: Int): Ordering[Int] = g(it)",
     ] {
-        assert!(readings(text).iter().all(|file| !uses(file, "it")), "{text}");
+        assert!(!uses(&read(text), "it"), "{text}");
     }
 }
 
@@ -115,12 +180,10 @@ fn code_is_never_part_of_an_import_or_a_header() {
 
 #[test]
 fn a_header_may_take_several_lines() {
-    for file in
-        readings("case class A\n(\n  n: Int\n)\nclass B\n  private (n: Int)\n  extends C\n{\n  def f = 1\n}")
-    {
-        assert_eq!((file.templates().len(), file.items().len()), (3, 1));
-        assert_eq!((file.header(1).parameters.len(), file.header(2).parameters.len()), (1, 1));
-    }
+    let file =
+        read("case class A\n(\n  n: Int\n)\nclass B\n  private (n: Int)\n  extends C\n{\n  def f = 1\n}");
+    assert_eq!((file.templates().len(), file.items().len()), (3, 1));
+    assert_eq!((file.header(1).parameters.len(), file.header(2).parameters.len()), (1, 1));
 }
 
 #[test]
@@ -133,16 +196,15 @@ fn a_typed_parameter_needs_no_brackets_in_a_block() {
         "g { n => x: Row => a(n)\nb(x) }",
         "m match { case 1 => x: Row ⇒ a(x)\nb(x)\ncase _ => c }",
     ] {
-        for file in readings(&format!("def f = {body}")) {
-            let takes_row = |expr: &Expr| match &expr.kind {
-                Kind::Lambda(function) => {
-                    function.parameters[0].declared.as_ref().is_some_and(|ty| ty.name == "Row")
-                }
-                _ => false,
-            };
-            let lambda = find(&file, takes_row).unwrap_or_else(|| panic!("{body}"));
-            assert!(file.slice(lambda.span).ends_with("b(x)") && !uses(&file, "x"), "{body}");
-        }
+        let file = read(&format!("def f = {body}"));
+        let takes_row = |expr: &Expr| match &expr.kind {
+            Kind::Lambda(function) => {
+                function.parameters[0].declared.as_ref().is_some_and(|ty| ty.name == "Row")
+            }
+            _ => false,
+        };
+        let lambda = find(&file, takes_row).unwrap_or_else(|| panic!("{body}"));
+        assert!(file.slice(lambda.span).ends_with("b(x)") && !uses(&file, "x"), "{body}");
     }
 }
 
@@ -155,15 +217,14 @@ fn the_queries_find_each_spelling_and_its_name() {
         ("this.b = broadcast[Int](x)", Some("b")),
         ("f(table = sc.broadcast(x))", None),
     ] {
-        for file in readings(text) {
-            let acquires = |expr: &Expr| expr.as_call().is_some_and(|call| call.role == Role::Broadcast);
-            let call = find(&file, acquires).and_then(Expr::as_call).unwrap_or_else(|| panic!("{text}"));
-            assert_eq!(call.binding.as_deref(), binding, "{text}");
-        }
+        let file = read(text);
+        let acquires = |expr: &Expr| expr.as_call().is_some_and(|call| call.role == Role::Broadcast);
+        let call = find(&file, acquires).and_then(Expr::as_call).unwrap_or_else(|| panic!("{text}"));
+        assert_eq!(call.binding.as_deref(), binding, "{text}");
     }
     for text in ["b.destroy()", "b.`unpersist`", "b unpersist true", "b destroy"] {
         let releases = |expr: &Expr| expr.as_call().is_some_and(|call| matches!(call.role, Role::Release(_)));
-        assert!(readings(text).iter().all(|file| find(file, releases).is_some()), "{text}");
+        assert!(find(&read(text), releases).is_some(), "{text}");
     }
 }
 
@@ -176,7 +237,7 @@ fn each_name_that_an_item_defines_leads_to_it() {
         "given it: A = x",
         "extension (n: Int) { def it = n }",
     ] {
-        assert!(readings(text).iter().all(|file| file.items_defining("it") == [0]), "{text}");
+        assert_eq!(read(text).items_defining("it"), [0], "{text}");
     }
 }
 
@@ -197,10 +258,9 @@ fn what_is_never_closed_is_told_and_hides_no_code() {
 fn only_scala_cells_are_code() {
     let text = "// MAGIC %md\n// MAGIC %scala prose\n\n// COMMAND ----------\n\n// MAGIC %scala\n// MAGIC\n// MAGIC it() // note\n\n// COMMAND ----------\nplain()";
     for text in [text.to_owned(), text.replace('\n', "\r\n")] {
-        for file in readings(&text) {
-            assert_eq!(file.text().split_whitespace().collect::<Vec<_>>(), ["it()", "plain()"]);
-            let is_magic = |word: &str| file.is_magic(text.find(word).unwrap());
-            assert_eq!((is_magic("it()"), is_magic("prose"), is_magic("plain")), (true, false, false));
-        }
+        let file = read(&text);
+        assert_eq!(file.text().split_whitespace().collect::<Vec<_>>(), ["it()", "plain()"]);
+        let is_magic = |word: &str| file.is_magic(text.find(word).unwrap());
+        assert_eq!((is_magic("it()"), is_magic("prose"), is_magic("plain")), (true, false, false));
     }
 }

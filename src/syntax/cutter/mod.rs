@@ -35,6 +35,7 @@ enum Until {
 }
 
 /// The item being read.
+#[derive(Default)]
 struct Open<'t> {
     item: Item,
     indent: usize,
@@ -76,7 +77,8 @@ impl<'t> Cutter<'t> {
     }
 
     fn add_template(&mut self, kind: TemplateKind, name: Span, header: Span, parent: Option<usize>) -> usize {
-        self.outline.templates.push(Template::new(kind, name, header, parent));
+        let (self_type, items) = (Span::default(), Vec::new());
+        self.outline.templates.push(Template { kind, name, header, span: header, self_type, parent, items });
         self.outline.templates.len() - 1
     }
 
@@ -151,7 +153,10 @@ impl<'t> Cutter<'t> {
                 margins.push(margin);
                 self.outline.ragged = margins.len() == 3;
             }
-            let item = open.get_or_insert_with(|| Open::at(token.span, owner, self.indent));
+            let item = open.get_or_insert_with(|| {
+                let item = Item { span: token.span, owner, ..Item::default() };
+                Open { item, indent: self.indent, prefix: true, ..Open::default() }
+            });
             if let Some((kind, name)) = item.template
                 && self.opens_body(item, token)
             {
@@ -259,33 +264,10 @@ impl<'t> Cutter<'t> {
             Some((kind, name)) if kind != TemplateKind::Package => {
                 self.add_template(kind, name, item.span, Some(item.owner));
             }
-            _ => self.outline.add_item(item),
-        }
-    }
-}
-
-impl<'t> Open<'t> {
-    fn at(span: Span, owner: usize, indent: usize) -> Self {
-        let item = Item {
-            kind: ItemKind::Statement,
-            span,
-            owner,
-            names: Default::default(),
-            equals: None,
-            colon: None,
-        };
-        Open {
-            item,
-            indent,
-            prefix: true,
-            indented: false,
-            complete: false,
-            has_block: false,
-            has_parents: false,
-            awaits_while: false,
-            keyword: "",
-            last: "",
-            template: None,
+            _ => {
+                self.outline.templates[item.owner].items.push(self.outline.items.len());
+                self.outline.items.push(item);
+            }
         }
     }
 }

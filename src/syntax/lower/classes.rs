@@ -5,27 +5,21 @@ use crate::syntax::tree::{Class, Expr, Kind};
 
 impl Lowering<'_> {
     pub(super) fn class(&mut self, node: Node) -> Class {
-        let mut class = self.header(node);
-        if let Some(body) = field(node, "body") {
-            self.add_body(&mut class, body);
-        }
-        class
-    }
-
-    /// A class without its body.
-    pub(super) fn header(&mut self, node: Node) -> Class {
         let mut class = field(node, "extend").map(|clause| self.parents(parts(clause))).unwrap_or_default();
         class.name = self.name(node);
         class.parameters = self.parameters(fields(node, "class_parameters"));
         class.type_parameters = self.type_parameters(node);
         class.modifiers = self.modifiers(node);
         class.is_object = matches!(node.kind(), "object_definition" | "simple_enum_case");
+        if let Some(body) = field(node, "body") {
+            self.add_body(&mut class, body);
+        }
         class
     }
 
     /// A case of an `enum` is a case class or a case object.
     pub(super) fn enum_case(&mut self, node: Node) -> Expr {
-        let mut class = self.header(node);
+        let mut class = self.class(node);
         class.modifiers.case = true;
         Expr { span: self.span(node), kind: Kind::Class(Box::new(class)) }
     }

@@ -5,7 +5,6 @@ mod classes;
 mod definitions;
 mod lambdas;
 mod patterns;
-mod whole;
 
 use super::captures::Captures;
 use super::imports::imports;
@@ -15,7 +14,6 @@ use super::tree::{Block, BlockStyle, Case, Expr, Kind, Literal, Parameter, Patte
 use super::with_stack;
 use crate::source::Span;
 use lambdas::{absorb_into_lambda, lambda};
-pub use whole::WholeFile;
 
 pub struct Lowering<'t> {
     /// The text that was parsed, and the same before it was tidied.

@@ -4,11 +4,12 @@ use super::{MAX_EMBEDDING, line_end, literals, notebook, past, table_of};
 use crate::source::Span;
 
 /// A text with blanks in place of all that is not Scala code. Every offset is as in the source.
+#[derive(PartialEq)]
 pub struct Code {
     pub text: String,
     /// The text as layout is read from it, if a comment stands before the code of some line. A blanked comment would
     /// count as indentation, so here the line end above has moved past it.
-    pub realigned: Option<String>,
+    realigned: Option<String>,
     /// In order. A script's shell header is the first, and each `@` between its stages is one too.
     pub comments: Vec<Span>,
     /// The `// MAGIC %scala` cells of a notebook.
@@ -44,6 +45,11 @@ impl Code {
         let text = String::from_utf8(bytes).expect("only whole characters were blanked");
         let realigned = (!prefixes.is_empty()).then(|| Prefix::realign(&prefixes, &text));
         Code { text, realigned, comments: search.comments, magic_cells, unclosed: search.unclosed }
+    }
+
+    /// The text from which indentation is read.
+    pub fn laid_out(&self) -> &str {
+        self.realigned.as_ref().unwrap_or(&self.text)
     }
 }
 
