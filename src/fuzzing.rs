@@ -41,7 +41,8 @@ pub fn scan(text: &str) {
     assert!(items.clone().is_sorted_by(|a, b| a.end <= b.start), "items overlap");
     let headers =
         file.templates().iter().flat_map(|template| [template.name, template.header, template.span]);
-    let tokens = syntax::tokens(file.text()).map(|token| token.span).chain(syntax::words(file.text()));
+    let tokens =
+        syntax::tokens_from(file.text(), 0).map(|token| token.span).chain(syntax::words(file.text()));
     for span in items.chain(headers).chain(tokens) {
         assert!(file.text().get(span.range()).is_some(), "{span:?} is no part of the code");
     }

@@ -25,12 +25,11 @@ fn is_call(text: &str, at: usize) -> bool {
     }
     let before = text[..start].trim_end_matches([' ', '\t']);
     let word_before = &before[before.bytes().rposition(|byte| !is_word_byte(byte)).map_or(0, |it| it + 1)..];
-    let Some(next) = token(text.as_bytes(), end) else { return false };
-    let is_on_the_line = !text[end..next.span.start].contains('\n');
+    let next = token(text, end);
     let is_defined = matches!(word_before, "def" | "class" | "trait" | "object" | "package" | "case" | "new");
     let has_receiver = before.ends_with(')') || !(word_before.is_empty() || is_keyword(word_before));
-    match (next.kind, text.get(next.span.range()).unwrap_or_default()) {
-        _ if is_defined || !is_on_the_line => false,
+    match (next.kind, next.word) {
+        _ if is_defined || next.starts_line() => false,
         (TokenKind::Open, _) | (_, "_") => true,
         (TokenKind::Word | TokenKind::Text, word) => has_receiver && !is_keyword(word),
         _ => false,

@@ -1,65 +1,69 @@
 //! Reads the few tokens that follow a keyword, to learn which names a clause defines, extends or renames.
 //!
-//! Each function is given the offset just past the keyword. Where it is unsure, it gives too many names.
+//! Most functions are given the offset just past the keyword. Where one is unsure, it gives too many names.
 
-use crate::syntax::{TokenKind, group_end, token};
+use crate::source::Span;
+use crate::syntax::{Selector, Token, TokenKind, first_import, group_end, tokens_from};
 
 /// A clause is read for no more than so many bytes past a bracket, so that nested clauses take linear time.
 const MAX_GROUP: usize = 4096;
 
+/// A name, and another name for it.
+pub type Alias = (Box<str>, Box<str>);
+
 /// The tokens of code from `at` on.
-fn code(text: &str, mut at: usize) -> impl Iterator<Item = (TokenKind, &str, usize)> {
-    let all = std::iter::from_fn(move || {
-        let found = token(text.as_bytes(), at)?;
-        at = found.span.end;
-        Some((found.kind, text.get(found.span.range()).unwrap_or_default(), at))
-    });
-    all.filter(|&(kind, ..)| kind != TokenKind::Comment)
+fn code(text: &str, at: usize) -> impl Iterator<Item = Token<'_>> {
+    tokens_from(text, at).filter(|token| token.kind != TokenKind::Comment)
+}
+
+/// The word of the first of them, and its end. Where none is left, the word is empty.
+fn next(text: &str, at: usize) -> (&str, usize) {
+    code(text, at).next().map_or(("", at), |token| (token.word, token.span.end))
+}
+
+fn is_name(token: &Token) -> bool {
+    matches!(token.kind, TokenKind::Word | TokenKind::Operator)
 }
 
 /// Visits the names of the path `a.b.C` that starts at `at`, and returns where it ends.
 fn path<'t>(text: &'t str, mut at: usize, mut visit: impl FnMut(&'t str)) -> usize {
-    while let Some((TokenKind::Word | TokenKind::Operator, name, end)) = code(text, at).next() {
-        visit(name.trim_matches('`'));
-        match code(text, end).next() {
-            Some((_, "." | "#", next)) => at = next,
-            _ => return end,
-        }
+    while let Some(name) = code(text, at).next().filter(is_name) {
+        visit(name.word.trim_matches('`'));
+        let ("." | "#", end) = next(text, name.span.end) else { return name.span.end };
+        at = end;
     }
     at
 }
 
-/// The first token after the type arguments and arguments at `at`, and its end. `None` if they are too long.
-fn after_arguments(text: &str, mut at: usize) -> Option<(&str, usize)> {
-    let near = &text.as_bytes()[..text.len().min(at + MAX_GROUP)];
-    loop {
-        match code(text, at).next().unwrap_or((TokenKind::Other, "", at)) {
-            (_, "(" | "[", end) if end < near.len() => at = group_end(near, end - 1)?,
-            (_, "(" | "[", _) => return None,
-            (_, word, end) => return Some((word, end)),
-        }
+/// The first word after the type arguments and arguments at `at`, and its end. `None` if they do not end within `limit`
+/// bytes.
+fn after_arguments(text: &str, mut at: usize, limit: usize) -> Option<(&str, usize)> {
+    let near = &text.as_bytes()[..text.len().min(at + limit)];
+    while let ("(" | "[", end) = next(text, at) {
+        at = group_end(near, near.len().min(end - 1))?;
     }
+    Some(next(text, at))
 }
 
 /// The name that a definition defines.
 pub fn name(text: &str, after: usize) -> Option<&str> {
-    code(text, after).next().map(|(_, name, _)| name)
+    code(text, after).next().map(|token| token.word)
 }
 
 /// The names that a `val`, a `var` or a `given` defines, which may stand in a pattern.
 pub fn value_names(text: &str, after: usize) -> impl Iterator<Item = &str> {
     let mut depth = 0;
-    let head = code(text, after).take_while(move |&(kind, word, end)| {
-        depth += i32::from(kind == TokenKind::Open) - i32::from(kind == TokenKind::Close);
-        end < after + MAX_GROUP && (depth > 0 || !matches!(word, ":" | "="))
+    let head = code(text, after).take_while(move |token| {
+        depth += i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close);
+        token.span.end < after + MAX_GROUP && (depth > 0 || !matches!(token.word, ":" | "="))
     });
-    head.filter(|(kind, ..)| matches!(kind, TokenKind::Word | TokenKind::Operator)).map(|(_, name, _)| name)
+    head.filter(is_name).map(|token| token.word)
 }
 
 /// The name after `package object`.
 pub fn package_object(text: &str, after: usize) -> Option<&str> {
-    let (_, word, end) = code(text, after).next()?;
-    if word == "object" { name(text, end) } else { None }
+    let ("object", end) = next(text, after) else { return None };
+    name(text, end)
 }
 
 /// The name before `after` is no qualifier, and is not being given a value, as far as the next token shows.
@@ -72,9 +76,9 @@ pub fn may_be_method(text: &str, after: usize) -> bool {
 /// whole file.
 pub fn package(text: &str) -> (String, usize) {
     let (mut at, mut names) = (0, Vec::new());
-    while let Some((_, "package", after)) = code(text, at).find(|&(_, word, _)| word != ";") {
+    while let Some(Token { word: "package", span, .. }) = code(text, at).find(|token| token.word != ";") {
         let mut clause = Vec::new();
-        let end = path(text, after, |name| clause.push(name));
+        let end = path(text, span.end, |name| clause.push(name));
         if clause == ["object"] || matches!(name(text, end), Some("{" | ":")) {
             break;
         }
@@ -88,21 +92,14 @@ pub fn package(text: &str) -> (String, usize) {
 pub fn parents(text: &str, mut after: usize) -> Vec<&str> {
     let mut parents = Vec::new();
     loop {
-        while let Some((_, "(", end)) = code(text, after).next() {
+        while let ("(", end) = next(text, after) {
             after = end;
         }
         let mut last = None;
-        let mut end = path(text, after, |name| last = Some(name));
+        let end = path(text, after, |name| last = Some(name));
         parents.extend(last);
-        loop {
-            match code(text, end).next() {
-                Some((_, "(" | "[", open)) => {
-                    end = group_end(text.as_bytes(), open - 1).unwrap_or(text.len());
-                }
-                Some((_, "," | "&", next)) => break after = next,
-                _ => return parents,
-            }
-        }
+        let Some(("," | "&", separator)) = after_arguments(text, end, text.len()) else { return parents };
+        after = separator;
     }
 }
 
@@ -110,7 +107,7 @@ pub fn parents(text: &str, mut after: usize) -> Vec<&str> {
 pub fn anonymous_parent(text: &str, after: usize) -> Option<&str> {
     let mut last = None;
     let end = path(text, after, |name| last = Some(name));
-    match after_arguments(text, end) {
+    match after_arguments(text, end, MAX_GROUP) {
         None | Some(("{" | ":" | "with" | "@", _)) => last,
         Some(_) => None,
     }
@@ -118,29 +115,30 @@ pub fn anonymous_parent(text: &str, after: usize) -> Option<&str> {
 
 /// The names in the signature of a `given`, any of which may be the class that its body extends.
 pub fn given_types(text: &str, after: usize) -> impl Iterator<Item = &str> {
-    names_until(text, after, |word| matches!(word, "with" | "="))
+    names_until(text, after, &["with", "="])
 }
 
 /// Each name on the right of `type Alias = …`, with the alias.
-pub fn type_alias(text: &str, after: usize) -> Vec<(&str, &str)> {
-    let Some((TokenKind::Word | TokenKind::Operator, alias, end)) = code(text, after).next() else {
-        return Vec::new();
-    };
-    let Some(("=" | "<:" | ">:", right)) = after_arguments(text, end) else { return Vec::new() };
-    names_until(text, right, |_| false).map(|name| (name, alias)).collect()
+pub fn type_alias(text: &str, after: usize) -> Vec<Alias> {
+    let Some(alias) = code(text, after).next().filter(is_name) else { return Vec::new() };
+    let pair = |name: &str| (name.trim_matches('`').into(), alias.word.trim_matches('`').into());
+    match after_arguments(text, alias.span.end, MAX_GROUP) {
+        Some(("=" | "<:" | ">:", end)) => names_until(text, end, &[]).map(pair).collect(),
+        _ => Vec::new(),
+    }
 }
 
-/// The names from `at` to the next definition, brace or statement, or to a word that `ends` them.
-fn names_until(text: &str, at: usize, ends: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+/// The names from `at` to the next definition, brace or statement, or to one of `ends`.
+fn names_until<'t>(text: &'t str, at: usize, ends: &[&str]) -> impl Iterator<Item = &'t str> {
     // The end of the last token, if a type may end with it.
     let mut complete = None;
-    let tokens = code(text, at).take_while(move |&(kind, word, end)| {
+    let tokens = code(text, at).take_while(move |&Token { kind, word, span: Span { end, .. }, .. }| {
         let is_name = kind == TokenKind::Word && word != "with";
         let starts_statement = is_name && complete.is_some_and(|last: usize| text[last..end].contains('\n'));
         complete = (is_name || kind == TokenKind::Close).then_some(end);
-        !starts_statement && !ends(word) && !matches!(word, "type" | "given" | "{" | "}" | ";")
+        !starts_statement && !ends.contains(&word) && !matches!(word, "type" | "given" | "{" | "}" | ";")
     });
-    tokens.filter(|&(kind, ..)| kind == TokenKind::Word).map(|(_, name, _)| name)
+    tokens.filter(|token| token.kind == TokenKind::Word).map(|token| token.word)
 }
 
 /// The rest of the line is one whole path, as in most imports.
@@ -150,33 +148,15 @@ fn is_plain_import(rest: &[u8]) -> bool {
     length.is_some_and(|end| matches!(rest[end], b'\n' | b'\r') && !rest[..end].ends_with(b"."))
 }
 
-/// Each name that an `import` renames, with its new name.
-pub fn renames(text: &str, after: usize) -> Vec<(&str, &str)> {
-    if is_plain_import(&text.as_bytes()[after..]) {
+/// Each name that the `import` or `export` at `keyword` renames, with its new name.
+pub fn renames(text: &str, keyword: Span) -> Vec<Alias> {
+    if is_plain_import(&text.as_bytes()[keyword.end..]) {
         return Vec::new();
     }
-    let (mut tokens, mut pairs) = (code(text, after).map(|(_, word, _)| word), Vec::new());
-    let mut in_braces = false;
-    while let Some(mut word) = tokens.next() {
-        if word == "{" {
-            in_braces = true;
-            word = tokens.next().unwrap_or_default();
-        }
-        let mut next = tokens.next().unwrap_or_default();
-        if matches!(next, "=>" | "⇒" | "as") {
-            pairs.extend(tokens.next().filter(|&alias| alias != "_").map(|alias| (word, alias)));
-            next = tokens.next().unwrap_or_default();
-        }
-        while in_braces && !matches!(next, "," | "}" | "" | "import" | "export") {
-            next = tokens.next().unwrap_or_default();
-        }
-        if in_braces && next == "}" {
-            in_braces = false;
-            next = tokens.next().unwrap_or_default();
-        }
-        if !matches!(next, "." | ",") {
-            break;
-        }
-    }
-    pairs
+    let selectors = first_import(&text[keyword.start..]).into_iter().map(|import| import.selector);
+    let renamed = selectors.filter_map(|selector| match selector {
+        Selector::Name { original, local } if original != local => Some((original.into(), local.into())),
+        _ => None,
+    });
+    renamed.collect()
 }

@@ -138,16 +138,16 @@ impl Scan {
 
     /// Reads the token that an opener starts `rest` with, and returns its end.
     fn read_token(&mut self, text: &str, rest: Span, depth: usize, visit: &mut impl FnMut(Span)) -> usize {
-        let bytes = &text.as_bytes()[..rest.end];
-        let Some(found) = (depth < MAX_LITERAL_DEPTH).then(|| token(bytes, rest.start)).flatten() else {
+        if depth >= MAX_LITERAL_DEPTH {
             return rest.start + 1;
-        };
+        }
+        let found = token(&text[..rest.end], rest.start);
         match found.kind {
             TokenKind::Word => self.read(text, found.span, MAX_LITERAL_DEPTH, visit),
-            TokenKind::Text if memchr::memchr2(b'$', b'{', &bytes[found.span.range()]).is_some() => {
-                embedded(text, found.span)
-                    .into_iter()
-                    .for_each(|code| self.read(text, code, depth + 1, visit));
+            TokenKind::Text if memchr::memchr2(b'$', b'{', found.word.as_bytes()).is_some() => {
+                for code in embedded(text, found.span) {
+                    self.read(text, code, depth + 1, visit);
+                }
             }
             _ => {}
         }

@@ -95,7 +95,7 @@ pub struct Digest {
     pub(super) has_inner_package: bool,
     pub(super) relations: Vec<(Relation, Key)>,
     /// Each name that a `type`, an `import` or an `export` gives another name, and that other name.
-    pub(super) aliases: Vec<(Box<str>, Box<str>)>,
+    pub(super) aliases: Vec<clauses::Alias>,
     /// Each parent that it names, with the class, trait or object that was last opened before it.
     subclasses: Vec<(Key, Key)>,
     /// The words of its code, in no order. A few are there more than once.
@@ -204,9 +204,9 @@ impl Reader<'_> {
             }
             b"type" => {
                 self.define(Relation::DefinesTemplate, after);
-                self.alias(clauses::type_alias(text, after));
+                self.digest.aliases.extend(clauses::type_alias(text, after));
             }
-            b"import" | b"export" => self.alias(clauses::renames(text, after)),
+            b"import" | b"export" => self.digest.aliases.extend(clauses::renames(text, span)),
             b"extends" | b"with" => {
                 for parent in clauses::parents(text, after).into_iter().map(Key::of) {
                     self.digest.relations.push((Relation::Extends, parent));
@@ -232,12 +232,5 @@ impl Reader<'_> {
 
     fn relate<'t>(&mut self, relation: Relation, names: impl IntoIterator<Item = &'t str>) {
         self.digest.relations.extend(names.into_iter().map(|name| (relation, Key::of(name))));
-    }
-
-    fn alias(&mut self, pairs: Vec<(&str, &str)>) {
-        let owned = |(original, alias): (&str, &str)| {
-            (original.trim_matches('`').into(), alias.trim_matches('`').into())
-        };
-        self.digest.aliases.extend(pairs.into_iter().map(owned));
     }
 }

@@ -5,8 +5,8 @@
 //! finding such a place.
 
 use super::keywords::{is_arrow, is_definer, is_modifier, joins_lines, needs_more};
+use super::layout::{Bodies, Tokens, margin_before};
 use super::scan::{self, MAX_EMBEDDING, Token, TokenKind};
-use super::tidy::Bodies;
 use crate::source::Span;
 
 /// What is known of the statements inside one open bracket.
@@ -35,27 +35,20 @@ pub fn ambiguous_statement(text: &str, span: Span) -> Option<Span> {
 }
 
 fn search(text: &str, span: Span, embedding: usize) -> Option<Span> {
-    let before = &text[..span.start];
-    let margin = before.len() - before.trim_end_matches([' ', '\t']).len();
-    let mut levels = vec![Level { has_statements: true, margin: Some(margin), ..Level::default() }];
-    let (mut bodies, mut previous) = (Bodies::default(), None::<Token>);
+    let margin = Some(margin_before(text, span.start));
+    let mut levels = vec![Level { has_statements: true, margin, ..Level::default() }];
+    let (mut bodies, mut last) = (Bodies::default(), Token::END);
     for token in scan::tokens_from(&text[..span.end], span.start) {
-        let word = &text[token.span.range()];
-        if let (Some(previous), Some(level)) = (previous, levels.last_mut()) {
-            let (last, gap) = (&text[previous.span.range()], &text[previous.span.end..token.span.start]);
-            let is_spaced = text[token.span.end..].starts_with(char::is_whitespace);
-            let step = Step { last_kind: previous.kind, last, gap, kind: token.kind, word, is_spaced };
-            if level.is_ambiguous(&step, bodies.follows(last)) {
-                return Some(token.span);
-            }
+        if last.kind != TokenKind::End
+            && levels.last_mut()?.is_ambiguous(text, &last, &token, bodies.follows(last.word))
+        {
+            return Some(token.span);
         }
         match token.kind {
-            TokenKind::Open => {
-                let has_statements = word == "{" && previous.is_none_or(|it| &text[it.span.range()] != "for");
-                levels.push(Level { has_statements, ..Level::default() });
-            }
+            TokenKind::Open => levels
+                .push(Level { has_statements: token.word == "{" && last.word != "for", ..Level::default() }),
             TokenKind::Close if levels.len() > 1 => _ = levels.pop(),
-            TokenKind::Text if embedding < MAX_EMBEDDING && word.contains('\n') => {
+            TokenKind::Text if embedding < MAX_EMBEDDING && token.word.contains('\n') => {
                 let inside = |code| search(text, code, embedding + 1);
                 if let Some(found) = scan::embedded(text, token.span).into_iter().find_map(inside) {
                     return Some(found);
@@ -63,53 +56,39 @@ fn search(text: &str, span: Span, embedding: usize) -> Option<Span> {
             }
             _ => {}
         }
-        previous = Some(token);
+        last = token;
     }
     None
 }
 
-/// Two neighbouring tokens.
-struct Step<'t> {
-    last_kind: TokenKind,
-    last: &'t str,
-    gap: &'t str,
-    kind: TokenKind,
-    word: &'t str,
-    /// A blank follows the second.
-    is_spaced: bool,
+fn may_end_statement(&Token { kind, word, .. }: &Token) -> bool {
+    match kind {
+        TokenKind::Word => word == "return" || !(needs_more(word) || is_modifier(word)),
+        TokenKind::Operator => word == "???",
+        TokenKind::Open => false,
+        _ => !matches!(word, "." | ","),
+    }
 }
 
-impl Step<'_> {
-    fn may_end_statement(&self) -> bool {
-        match self.last_kind {
-            TokenKind::Word => self.last == "return" || !(needs_more(self.last) || is_modifier(self.last)),
-            TokenKind::Operator => self.last == "???",
-            TokenKind::Open => false,
-            _ => !matches!(self.last, "." | ","),
-        }
-    }
-
-    fn may_start_statement(&self) -> bool {
-        match self.kind {
-            TokenKind::Word => !joins_lines(self.word) || self.word == "derives",
-            TokenKind::Operator => matches!(self.word, "!" | "-" | "+" | "~" | "@" | "???"),
-            TokenKind::Close => false,
-            // A block goes on with the line above, unless a blank line is between them.
-            _ if self.word == "{" => self.last == ";" || self.gap.matches('\n').count() > 1,
-            _ => !matches!(self.word, "." | "," | ";" | "["),
-        }
+fn may_start_statement(last: &str, token: &Token) -> bool {
+    match (token.kind, token.word) {
+        (TokenKind::Word, word) => !joins_lines(word) || word == "derives",
+        (TokenKind::Operator, word) => matches!(word, "!" | "-" | "+" | "~" | "@" | "???"),
+        // A block goes on with the line above, unless a blank line is between them.
+        (_, "{") => last == ";" || token.line_ends() > 1,
+        (kind, word) => kind != TokenKind::Close && !matches!(word, "." | "," | ";" | "["),
     }
 }
 
 impl Level {
-    /// Takes each step in turn, and says whether the dialects differ on it. A head is a token that a body follows.
-    fn is_ambiguous(&mut self, step: &Step, follows_head: bool) -> bool {
-        let Step { last, word, gap, .. } = *step;
-        let indent = gap.rfind('\n').map(|line_end| gap.len() - line_end - 1);
+    /// Takes each pair of tokens in turn, and says whether the dialects differ on it. A head is a token that a body
+    /// follows.
+    fn is_ambiguous(&mut self, text: &str, previous: &Token, token: &Token, follows_head: bool) -> bool {
+        let (last, word, indent) = (previous.word, token.word, token.indent());
         let deeper = indent.filter(|&it| self.margin.is_none_or(|margin| it > margin));
-        let is_complete = last == ";" || (!follows_head && !self.is_infix && step.may_end_statement());
+        let is_complete = last == ";" || (!follows_head && !self.is_infix && may_end_statement(previous));
         let is_operand = is_complete && !matches!(last, ";" | "return") && !is_definer(last);
-        self.is_infix = is_operand && indent.is_none() && step.kind == TokenKind::Word && word != "_";
+        self.is_infix = is_operand && indent.is_none() && token.kind == TokenKind::Word && word != "_";
         self.in_header = matches!(last, "def" | "class") || (self.in_header && !matches!(last, "=" | "}"));
         self.in_pattern |= last == "case" && !matches!(word, "class" | "object");
         if self.in_pattern && !is_arrow(last) {
@@ -125,12 +104,14 @@ impl Level {
             self.margin = indent;
         } else if self.has_statements && is_complete && (indent.is_some() || last == ";") {
             let is_in_block = self.block.is_some_and(|block| indent.is_none_or(|it| it >= block));
+            let is_spaced = text[token.span.end..].starts_with(char::is_whitespace);
+            let starts_statement = may_start_statement(last, token);
             // Scala 3 joins these to the line above: a leading operator, and a deeper bracket or result.
-            let is_joined = (step.kind == TokenKind::Operator && word != "???" && step.is_spaced)
+            let is_joined = (token.kind == TokenKind::Operator && word != "???" && is_spaced)
                 || (deeper.is_some() && (word == "(" || last == "return"));
-            if step.may_start_statement() && (is_in_block || (is_joined && last != ";")) {
+            if starts_statement && (is_in_block || (is_joined && last != ";")) {
                 return true;
-            } else if step.may_start_statement() || word == "case" {
+            } else if starts_statement || word == "case" {
                 self.margin = self.margin.into_iter().chain(indent).min();
                 (self.block, self.has_head, self.in_header) = (None, false, false);
             } else if !is_in_block {
@@ -144,20 +125,17 @@ impl Level {
 /// Some syntax in `text` is Scala 3's alone. A fix rests on this answer, so it errs towards no: Scala 2 may use
 /// `then`, `given`, `using`, `enum` and `extension` as names.
 pub fn has_scala_3_syntax(text: &str) -> bool {
-    let code: Vec<_> = scan::tokens(text).map(|token| token.span).collect();
-    let word = |index: usize| code.get(index).map_or("", |span| &text[span.range()]);
-    let starts_line = |index: usize| {
-        let end = code.get(index.wrapping_sub(1)).map(|last| last.end);
-        end.zip(code.get(index)).is_none_or(|(end, next)| text[end..next.start].contains('\n'))
-    };
+    let code = Tokens::of(text, Span::new(0, text.len()));
+    let word = |index: usize| code[index].word;
+    let starts_line = |index: usize| code[index].starts_line();
     let is_type = |name: &str| name.starts_with(char::is_uppercase);
     let is_name = |name: &str| name.starts_with(char::is_alphabetic);
     let mut follows_bare_if = false;
-    (0..code.len()).any(|at| {
+    (0..code.all.len()).any(|at| {
         follows_bare_if = (follows_bare_if && !starts_line(at)) || (word(at) == "if" && word(at + 1) != "(");
         match [word(at), word(at + 1), word(at + 2), word(at + 3)] {
             // A symbol, an annotation or a selection has its name here.
-            [_, next, ..] if matches!(word(at.wrapping_sub(1)), "'" | "@" | ".") && next != ":" => false,
+            [_, next, ..] if matches!(code.word_before(at, 1), "'" | "@" | ".") && next != ":" => false,
             ["match" | "catch", "case", ..] => true,
             ["inline", "def", ..] | ["opaque", "type", ..] => !starts_line(at + 1),
             ["=" | ":" | "else" | "try" | "finally" | "yield", "val" | "var" | "def", ..] => true,
@@ -171,7 +149,7 @@ pub fn has_scala_3_syntax(text: &str) -> bool {
                 starts_line(at) && is_type(name)
             }
             [_, ":", name, "=>"] => {
-                word(at.wrapping_sub(1)) == "." && !is_type(name) && name != "_" && starts_line(at + 4)
+                code.word_before(at, 1) == "." && !is_type(name) && name != "_" && starts_line(at + 4)
             }
             _ => false,
         }

@@ -1,11 +1,18 @@
 //! Finds the lambdas that stand as statements, whose body is the rest of their block.
 //!
+//! ```scala
+//! rows.map { row: Row =>
+//!   val id = row.getInt(0)
+//!   id + 1
+//! }
+//! ```
+//!
 //! Scala 2 lets such a lambda have a typed parameter without brackets, and definitions after its arrow. The grammar
 //! takes both only now and then, so [`tidy`](super::tidy) rewrites them.
 
 use super::keywords::{is_arrow, is_definer, needs_more};
+use super::layout::Tokens;
 use super::scan::is_word_byte;
-use crate::source::Span;
 
 /// Its fields are indices of tokens.
 pub struct BlockLambda {
@@ -16,13 +23,7 @@ pub struct BlockLambda {
     pub opens_block: bool,
 }
 
-struct Tokens<'t> {
-    text: &'t str,
-    code: &'t [Span],
-}
-
-/// `code` holds the tokens of `text`.
-pub fn block_lambdas(text: &str, code: &[Span]) -> Vec<BlockLambda> {
+pub fn block_lambdas(tokens: &Tokens) -> Vec<BlockLambda> {
     /// What is being read inside an open bracket.
     #[derive(PartialEq)]
     enum Inside {
@@ -30,13 +31,12 @@ pub fn block_lambdas(text: &str, code: &[Span]) -> Vec<BlockLambda> {
         Pattern,
         List,
     }
-    let tokens = Tokens { text, code };
     let (mut found, mut open) = (Vec::<BlockLambda>::new(), vec![Inside::Statements]);
     // The last arrow that statements follow.
     let mut arrow = None;
     // The brace that opens a class's body, after which `name: Type =>` is a self type.
     let mut class_body = None;
-    for index in 0..code.len() {
+    for index in 0..tokens.all.len() {
         let last = open.len() - 1;
         let is_in_head = found.last().is_some_and(|lambda| index <= lambda.arrow);
         let starts_statement = index > 0 && (arrow == Some(index - 1) || tokens.starts_statement(index));
@@ -49,14 +49,14 @@ pub fn block_lambdas(text: &str, code: &[Span]) -> Vec<BlockLambda> {
             arrow = Some(lambda.arrow);
             found.push(lambda);
         }
-        match tokens.word(index) {
+        match tokens[index].word {
             "class" | "trait" | "object" | "enum" | "new" => {
                 class_body = tokens.body_after(index).or(class_body)
             }
             "{" => open.push(Inside::Statements),
             "(" | "[" => open.push(Inside::List),
             ")" | "]" | "}" if last > 0 => _ = open.pop(),
-            "case" if open[last] == Inside::Statements && !is_definer(tokens.word(index + 1)) => {
+            "case" if open[last] == Inside::Statements && !is_definer(tokens[index + 1].word) => {
                 open[last] = Inside::Pattern;
             }
             word if is_arrow(word) && open[last] == Inside::Pattern => {
@@ -70,31 +70,23 @@ pub fn block_lambdas(text: &str, code: &[Span]) -> Vec<BlockLambda> {
 }
 
 impl Tokens<'_> {
-    fn word(&self, index: usize) -> &str {
-        self.code.get(index).map_or("", |span| &self.text[span.range()])
-    }
-
-    fn starts_line(&self, index: usize) -> bool {
-        index >= self.code.len() || self.text[self.code[index - 1].end..self.code[index].start].contains('\n')
-    }
-
     fn is_name(&self, index: usize) -> bool {
-        let word = self.word(index);
+        let word = self[index].word;
         let is_word = word.bytes().next().is_some_and(|first| is_word_byte(first) || first == b'`');
         is_word && !is_arrow(word) && !needs_more(word) && !is_definer(word)
     }
 
     fn starts_statement(&self, index: usize) -> bool {
-        let last = self.word(index - 1);
+        let last = self[index - 1].word;
         let may_end = || self.is_name(index - 1) || last.ends_with([')', ']', '}', '"', '\'']);
-        matches!(last, "{" | ";") || (self.starts_line(index) && may_end())
+        matches!(last, "{" | ";") || (self[index].starts_line() && may_end())
     }
 
     /// The token after the one at `index`, or after its whole group if it is an opening bracket.
     fn after(&self, index: usize) -> usize {
         let mut depth = 0;
         let is_last = |&at: &usize| {
-            match self.word(at) {
+            match self[at].word {
                 "(" | "[" => depth += 1,
                 ")" | "]" => depth -= 1,
                 // No parameter or type that matters here has braces, and the search must stay short.
@@ -103,21 +95,21 @@ impl Tokens<'_> {
             }
             depth <= 0
         };
-        (index..self.code.len()).find(is_last).map_or(self.code.len(), |last| last + 1)
+        (index..self.all.len()).find(is_last).map_or(self.all.len(), |last| last + 1)
     }
 
     /// The brace that ends the header which starts at `keyword`.
     fn body_after(&self, keyword: usize) -> Option<usize> {
         let mut at = keyword + 1;
-        while self.word(at) != "{" {
-            let word = self.word(at);
+        while self[at].word != "{" {
+            let word = self[at].word;
             if matches!(word, "" | ")" | "}" | ";" | "=" | "new") || is_definer(word) {
                 return None;
             }
             at = self.after(at);
             let goes_on = matches!(word, "extends" | "with")
-                || matches!(self.word(at), "extends" | "with" | "(" | "{" | "[");
-            if self.starts_line(at) && !goes_on {
+                || matches!(self[at].word, "extends" | "with" | "(" | "{" | "[");
+            if self[at].starts_line() && !goes_on {
                 return None;
             }
         }
@@ -125,31 +117,31 @@ impl Tokens<'_> {
     }
 
     fn lambda_at(&self, start: usize) -> Option<BlockLambda> {
-        let name = start + usize::from(self.word(start) == "implicit");
+        let name = start + usize::from(self[start].word == "implicit");
         let lambda =
-            |typed_name, arrow| BlockLambda { typed_name, arrow, opens_block: self.word(start - 1) == "{" };
-        if !self.is_name(name) && self.word(name) != "(" {
+            |typed_name, arrow| BlockLambda { typed_name, arrow, opens_block: self[start - 1].word == "{" };
+        if !self.is_name(name) && self[name].word != "(" {
             return None;
         }
         let next = self.after(name);
-        if is_arrow(self.word(next)) {
+        if is_arrow(self[next].word) {
             return Some(lambda(None, next));
-        } else if self.word(next) != ":" || !self.is_name(name) {
+        } else if self[next].word != ":" || !self.is_name(name) {
             return None;
         }
         let mut arrow = next + 1;
-        while !is_arrow(self.word(arrow)) {
-            if self.starts_line(arrow)
-                || matches!(self.word(arrow), "=" | ";" | ":" | "{" | "}" | ")" | "case")
+        while !is_arrow(self[arrow].word) {
+            if self[arrow].starts_line()
+                || matches!(self[arrow].word, "=" | ";" | ":" | "{" | "}" | ")" | "case")
             {
                 return None;
             }
             arrow = self.after(arrow);
         }
         // In Scala 3, `withRows: rows =>` at the end of a line calls `withRows`. A type has a capital or a path.
-        let mut written = (next + 1..arrow).map(|index| self.word(index));
+        let mut written = (next + 1..arrow).map(|index| self[index].word);
         let is_type = written.clone().any(|word| word.starts_with(char::is_uppercase) || word == ".");
-        let is_call = self.starts_line(arrow + 1) && (!is_type || written.any(|word| word == ":"));
+        let is_call = self[arrow + 1].starts_line() && (!is_type || written.any(|word| word == ":"));
         (arrow > next + 1 && !is_call).then(|| lambda(Some(name), arrow))
     }
 }

@@ -3,34 +3,29 @@
 //! Code that both dialects accept is taken for Scala 3 only where two statements stand under one head.
 
 use super::keywords::{is_arrow, is_definer, is_modifier, joins_lines, opens_definition};
-use super::scan::{self, Token, TokenKind};
-use crate::source::Span;
+use super::layout::{Tokens, margin_before};
+use super::scan::{self, Token};
 
-/// `code` holds the tokens of `text`. In a file that is [ragged](super::outline::Outline::ragged), statements that line up
-/// may do so by chance.
-pub fn uses_indentation(text: &str, code: &[Span], is_ragged: bool) -> bool {
-    let shows_it = |pair: &[Span]| {
-        let ends_line = text[pair[0].end..pair[1].start].contains('\n');
-        shows_scala_3(&text[pair[0].range()], &text[pair[1].range()], ends_line.then_some(LineEnd))
-    };
-    code.windows(2).any(shows_it) || has_indented_statements(text, code, is_ragged)
+/// In a file that is [ragged](super::outline::Outline::ragged), statements that line up may do so by chance.
+pub fn uses_indentation(code: &Tokens, is_ragged: bool) -> bool {
+    code.all.windows(2).any(|pair| suggests_scala_3(pair[0].word, &pair[1]))
+        || has_indented_statements(code, is_ragged)
 }
 
-/// A line ends between two tokens.
-struct LineEnd;
-
-/// Scala 2 has such a pair of tokens only where a soft keyword is a name, or a line is broken oddly.
-fn shows_scala_3(last: &str, next: &str, between: Option<LineEnd>) -> bool {
-    let defines = is_definer(next) || next == "given" || (is_modifier(next) && next != "implicit");
+/// Whether two tokens are a pair such as `for x`, `match case` or `= val`. Scala 2 has one only where a soft keyword is
+/// a name, or a line is broken oddly.
+fn suggests_scala_3(last: &str, token: &Token) -> bool {
+    let next = token.word;
+    let defines = || is_definer(next) || next == "given" || (is_modifier(next) && next != "implicit");
     match last {
         "then" => true,
         "do" => next != "{",
         "extension" => matches!(next, "(" | "["),
         "match" | "catch" => next == "case",
-        "=" | "else" | "try" | "finally" | "yield" | "with" => defines,
-        "while" | "if" => !matches!(next, "(" | "{") && between.is_some(),
+        "=" | "else" | "try" | "finally" | "yield" | "with" => defines(),
+        "while" | "if" => !matches!(next, "(" | "{") && token.starts_line(),
         "for" => !matches!(next, "(" | "{"),
-        ":" => between.is_some() && next != "@" && (defines || next == "case"),
+        ":" => token.starts_line() && next != "@" && (defines() || next == "case"),
         _ => false,
     }
 }
@@ -51,20 +46,16 @@ struct Level<'t> {
 
 /// Whether a line ends in a colon that no type follows, or in the arrow of `xs.map: x =>`, or two statements stand
 /// at one deeper level under a line that ends in `=`, `:`, `else`, `try` or `finally`.
-fn has_indented_statements(text: &str, code: &[Span], is_ragged: bool) -> bool {
-    let word = |index: usize| &text[code[index].range()];
-    let before = &text[..code.first().map_or(0, |first| first.start)];
-    let indent = before.len() - before.trim_end_matches([' ', '\t']).len();
-    let mut levels = vec![Level { indent, ..Level::default() }];
+fn has_indented_statements(code: &Tokens, is_ragged: bool) -> bool {
+    let mut levels = vec![Level { indent: margin_before(code.text, code[0].span.start), ..Level::default() }];
     let mut first = "";
-    for index in 1..code.len() {
-        let (last, gap) = (word(index - 1), &text[code[index - 1].end..code[index].start]);
+    for (index, token) in code.all.iter().enumerate().skip(1) {
+        let last = code[index - 1].word;
         match last {
-            "(" | "[" | "{" => levels.push(Level {
-                bracket: last,
-                indent: levels[levels.len() - 1].indent,
-                ..Level::default()
-            }),
+            "(" | "[" | "{" => {
+                let indent = levels[levels.len() - 1].indent;
+                levels.push(Level { bracket: last, indent, ..Level::default() });
+            }
             ")" | "]" | "}" if levels.len() > 1 => _ = levels.pop(),
             _ => {}
         }
@@ -76,32 +67,22 @@ fn has_indented_statements(text: &str, code: &[Span], is_ragged: bool) -> bool {
             _ if last == "=" || is_arrow(last) => level.awaits_type = false,
             _ => {}
         }
-        let Some(line_end) = gap.rfind('\n') else { continue };
-        let indent = gap.len() - line_end - 1;
+        let Some(indent) = token.indent() else { continue };
         // What follows `if (…)` is its body, however it is indented.
-        let is_control =
-            matches!(std::mem::replace(&mut first, word(index)), "if" | "for" | "while" | "else");
+        let is_control = matches!(first, "if" | "for" | "while" | "else");
+        first = token.word;
         let is_colon_lambda =
-            last == "=>" && index > 3 && word(index - 3) == ":" && word(index - 5.min(index)) == ".";
+            last == "=>" && code.word_before(index, 3) == ":" && code.word_before(index, 5) == ".";
         let starts_statement = first.starts_with(char::is_alphabetic) && !joins_lines(first);
+        let follows_statement = last == ")" && level.indent == indent && !is_control;
         match level.block {
             _ if is_colon_lambda || (opens_block && indent > level.indent) => return true,
             _ if is_ragged => {}
             _ if matches!(last, "=" | ":" | "else" | "try" | "finally") && indent > level.indent => {
                 level.block = Some((level.indent, indent));
             }
-            Some((head, block))
-                if block == indent
-                    && level.indent == indent
-                    && !is_control
-                    && starts_statement
-                    && last == ")" =>
-            {
-                if !is_stray_definition(
-                    text,
-                    code[index].start,
-                    Head { indent: head, definer: level.definer },
-                ) {
+            Some((head, block)) if block == indent && follows_statement && starts_statement => {
+                if !is_stray_definition(code.text, token, level.definer, head) {
                     return true;
                 }
                 level.block = None;
@@ -114,37 +95,24 @@ fn has_indented_statements(text: &str, code: &[Span], is_ragged: bool) -> bool {
     false
 }
 
-/// A definition whose right-hand side starts on a later line.
-#[derive(Clone, Copy)]
-pub struct Head<'t> {
-    pub indent: usize,
-    /// `def`, `val` or `var`.
-    pub definer: &'t str,
-}
-
-/// Whether the line that starts at `start`, deeper than `head`, is a definition of Scala 2 that is indented too far.
+/// Whether the line that starts with `first` is a definition of Scala 2 that is indented too far. It stands under a
+/// head that has the keyword `definer` and is indented by `head`.
+///
+/// ```scala
+/// def total =
+///   rows.sum()
+///   def count = rows.size
+/// ```
+///
 /// Scala 3 would read it as part of a block, but nobody ends a block in a method, or a `val`'s block in any definition.
-pub fn is_stray_definition(text: &str, start: usize, head: Head) -> bool {
-    let word = |token: Token| &text[token.span.range()];
-    let defines = |token: Token| {
-        opens_definition(word(token), scan::token(text.as_bytes(), token.span.end).map_or("", word))
-    };
-    let Some(mut last_line) = scan::token(text.as_bytes(), start).filter(|&first| defines(first)) else {
+pub fn is_stray_definition(text: &str, first: &Token, definer: &str, head: usize) -> bool {
+    let defines = |token: &Token| opens_definition(token.word, scan::token(text, token.span.end).word);
+    if !defines(first) {
         return false;
-    };
-    let depth = start - text[..start].rfind('\n').map_or(0, |line_end| line_end + 1);
-    let mut at = last_line.span.end;
-    while let Some(token) = scan::token(text.as_bytes(), at) {
-        match text[at..token.span.start].bytes().rev().position(|byte| byte == b'\n') {
-            _ if token.kind == TokenKind::Close => break,
-            Some(indent) if indent <= head.indent => break,
-            Some(indent) if indent <= depth => last_line = token,
-            _ => {}
-        }
-        at = match token.kind {
-            TokenKind::Open => scan::group_end(text.as_bytes(), token.span.start).unwrap_or(text.len()),
-            _ => token.span.end,
-        };
     }
-    defines(last_line) && (head.definer != "def" || !matches!(word(last_line), "val" | "var" | "lazy"))
+    let depth = first.span.start - text[..first.span.start].rfind('\n').map_or(0, |line_end| line_end + 1);
+    let block =
+        scan::outer_tokens(text, first.span.end).take_while(|it| it.indent().is_none_or(|at| at > head));
+    let last_line = block.filter(|it| it.indent().is_some_and(|at| at <= depth)).last().unwrap_or(*first);
+    defines(&last_line) && (definer != "def" || !matches!(last_line.word, "val" | "var" | "lazy"))
 }

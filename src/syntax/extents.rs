@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{File, ItemId};
+use super::keywords::{is_definer, is_modifier, is_soft_modifier};
+use super::scan::{self, Token};
 use super::tree::{BlockStyle, Case, Expr, Kind};
-use super::{keywords, scan};
 use crate::source::Span;
 
 /// It parses only the items that it is asked about.
@@ -92,15 +93,11 @@ impl<'f> Extents<'f> {
         self.add_start(span.start, span);
         let text = &self.file.text()[..span.end];
         if text[span.start..].starts_with('@') {
-            for token in scan::tokens_from(text, span.start) {
-                let word = &text[token.span.range()];
-                if keywords::is_modifier(word)
-                    || keywords::is_soft_modifier(word)
-                    || keywords::is_definer(word)
-                {
-                    self.add_start(token.span.start, span);
+            for Token { word, span: token, .. } in scan::tokens_from(text, span.start) {
+                if is_modifier(word) || is_soft_modifier(word) || is_definer(word) {
+                    self.add_start(token.start, span);
                 }
-                if keywords::is_definer(word) {
+                if is_definer(word) {
                     break;
                 }
             }

@@ -245,8 +245,8 @@ impl File {
                 // The cut after an item can itself rest on the guess, so the next item's first token is searched too.
                 let item = &self.items()[id];
                 let next = self.items().get(id + 1).filter(|next| next.owner == item.owner);
-                let next = next.and_then(|next| scan::token(self.code.text.as_bytes(), next.span.start));
-                let span = next.map_or(item.span, |next| item.span.cover(next.span));
+                let first_token = |next: &Item| scan::token(self.text(), next.span.start).span;
+                let span = next.map_or(item.span, |next| item.span.cover(first_token(next)));
                 *self.of_items[id]
                     .ambiguity
                     .get_or_init(|| ambiguity::ambiguous_statement(self.code.laid_out(), span))

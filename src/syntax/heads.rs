@@ -4,7 +4,7 @@
 //! parser would. At anything else it gives up, and the parser is asked.
 
 use super::keywords::{is_arrow, is_plain_name};
-use super::scan::{self, TokenKind};
+use super::scan::{self, Token, TokenKind};
 use super::tree::{
     Argument, Class, Expr, Function, Kind, Literal, Modifiers, Parameter, Passing, Pattern, Type,
     TypeParameter,
@@ -19,9 +19,9 @@ pub fn signature(text: &str, span: Span) -> Option<Expr> {
     let mut reader = Reader::over(text, span);
     let modifiers = reader.modifiers()?;
     reader.take("def")?;
-    let name = if reader.next == "this" { reader.advance() } else { reader.name()? }.to_owned();
+    let name = if reader.next.word == "this" { reader.advance() } else { reader.name()? }.to_owned();
     let type_parameters = reader.type_parameters()?;
-    let has_brackets = reader.next == "(";
+    let has_brackets = reader.next.word == "(";
     let parameters = reader.parameters()?;
     let result = if reader.skip(":") { Some(reader.ty()?) } else { None };
     let (span, entry_point) = (reader.since(span.start), name == "main");
@@ -36,7 +36,7 @@ pub fn signature(text: &str, span: Span) -> Option<Expr> {
         entry_point,
         ..Function::default()
     };
-    reader.next.is_empty().then(|| Expr { span, kind: Kind::Def(Box::new(function)) })
+    reader.next.word.is_empty().then(|| Expr { span, kind: Kind::Def(Box::new(function)) })
 }
 
 /// The class, trait or object without a body that is all of `span`.
@@ -56,41 +56,31 @@ pub fn header(text: &str, span: Span) -> Option<Class> {
     class.parameters = reader.parameters()?;
     if reader.skip("extends") {
         class.parents.push(reader.named_type()?);
-        while reader.next == "(" && !reader.starts_line() {
+        while reader.next.word == "(" && !reader.next.starts_line() {
             class.arguments.extend(reader.list(")", Reader::argument)?);
         }
         while reader.skip("with") {
             class.parents.push(reader.named_type()?);
         }
     }
-    reader.next.is_empty().then_some(class)
+    reader.next.word.is_empty().then_some(class)
 }
 
 struct Reader<'t> {
     text: &'t str,
-    /// The next token, which is empty at the end, and its start.
-    next: &'t str,
-    start: usize,
-    /// The end of the token before it.
-    end: usize,
+    next: Token<'t>,
     type_depth: usize,
 }
 
 impl<'t> Reader<'t> {
     fn over(text: &'t str, span: Span) -> Self {
-        let mut reader = Reader { text: &text[..span.end], next: "", start: 0, end: 0, type_depth: 0 };
-        reader.go_to(span.start);
-        reader
-    }
-
-    fn go_to(&mut self, end: usize) {
-        let next = scan::token(self.text.as_bytes(), end).map_or(Span::at(end), |token| token.span);
-        (self.next, self.start, self.end) = (&self.text[next.range()], next.start, end);
+        let text = &text[..span.end];
+        Reader { text, next: scan::token(text, span.start), type_depth: 0 }
     }
 
     fn advance(&mut self) -> &'t str {
-        let word = self.next;
-        self.go_to(self.start + word.len());
+        let word = self.next.word;
+        self.next = scan::token(self.text, self.next.span.end);
         word
     }
 
@@ -99,19 +89,16 @@ impl<'t> Reader<'t> {
     }
 
     fn take(&mut self, word: &str) -> Option<()> {
-        (self.next == word).then(|| _ = self.advance())
+        (self.next.word == word).then(|| _ = self.advance())
     }
 
+    /// From `start` to the end of the last token that was taken.
     fn since(&self, start: usize) -> Span {
-        Span::new(start, self.end)
-    }
-
-    fn starts_line(&self) -> bool {
-        self.text[self.end..self.start].contains('\n')
+        Span::new(start, self.next.span.start - self.next.gap.len())
     }
 
     fn name(&mut self) -> Option<&'t str> {
-        is_plain_name(self.next).then(|| self.advance())
+        is_plain_name(self.next.word).then(|| self.advance())
     }
 
     /// The parts between the bracket that is next and `closer`, with commas between them.
@@ -134,16 +121,16 @@ impl<'t> Reader<'t> {
         while self.skip("@") {
             let name = self.name().filter(|&name| name != "main")?;
             found.volatile |= name == "volatile";
-            if self.next == "(" && self.start == self.end {
+            if self.next.word == "(" && self.next.gap.is_empty() {
                 self.list(")", Reader::atom)?;
             }
         }
         loop {
-            match self.next {
+            match self.next.word {
                 "private" | "protected" => {
                     (found.private, found.restricted) = (self.advance() == "private", true);
                     if self.skip("[") {
-                        let scope = if self.next == "this" { self.advance() } else { self.name()? };
+                        let scope = if self.next.word == "this" { self.advance() } else { self.name()? };
                         found.private &= scope == "this";
                         self.take("]")?;
                     }
@@ -172,7 +159,7 @@ impl<'t> Reader<'t> {
             }
             Some(TypeParameter { name, bound })
         };
-        if self.next == "[" {
+        if self.next.word == "[" {
             self.list("]", parameter).filter(|it| !it.is_empty())
         } else {
             Some(Vec::new())
@@ -181,7 +168,7 @@ impl<'t> Reader<'t> {
 
     fn parameters(&mut self) -> Option<Vec<Parameter>> {
         let (mut parameters, mut list) = (Vec::new(), 0);
-        while self.next == "(" {
+        while self.next.word == "(" {
             // An `implicit` before the first parameter is that of all in the list.
             let mut is_implicit = None;
             parameters.extend(self.list(")", |this| {
@@ -202,7 +189,7 @@ impl<'t> Reader<'t> {
         let mutable = !self.skip("val") && self.skip("var");
         let pattern = Pattern::named(self.name()?);
         self.take(":")?;
-        let (is_by_name, start) = (self.skip("=>"), self.start);
+        let (is_by_name, start) = (self.skip("=>"), self.next.span.start);
         let mut declared = self.ty()?;
         let passing = if is_by_name {
             Passing::ByName
@@ -232,7 +219,7 @@ impl<'t> Reader<'t> {
 
     /// A name, or a literal with no code in it.
     fn atom(&mut self) -> Option<Expr> {
-        let token = scan::token(self.text.as_bytes(), self.start)?;
+        let token = self.next;
         let kind = match self.advance() {
             "null" => Kind::Literal(Literal::Null),
             word @ ("true" | "false") => Kind::Literal(Literal::Bool(word == "true")),
@@ -252,10 +239,10 @@ impl<'t> Reader<'t> {
 
     fn ty(&mut self) -> Option<Type> {
         self.type_depth += 1;
-        let start = (self.type_depth <= MAX_TYPE_DEPTH).then_some(self.start)?;
-        let is_list = self.next == "(";
+        let start = (self.type_depth <= MAX_TYPE_DEPTH).then_some(self.next.span.start)?;
+        let is_list = self.next.word == "(";
         let mut parts = if is_list { self.list(")", Reader::ty)? } else { vec![self.named_type()?] };
-        let ty = if is_arrow(self.next) {
+        let ty = if is_arrow(self.next.word) {
             self.advance();
             parts.push(self.ty()?);
             self.type_of(start, Type::FUNCTION, parts)
@@ -270,7 +257,7 @@ impl<'t> Reader<'t> {
 
     /// `a.b.C` with any arguments, or `this.type`.
     fn named_type(&mut self) -> Option<Type> {
-        let (start, mut qualifier) = (self.start, Vec::new());
+        let (start, mut qualifier) = (self.next.span.start, Vec::new());
         if self.skip("this") {
             self.take(".")?;
             return self.take("type").map(|()| self.type_of(start, "", Vec::new()));
@@ -278,13 +265,13 @@ impl<'t> Reader<'t> {
         let mut last = (start, self.name()?);
         while self.skip(".") {
             qualifier.push(last.1.to_owned());
-            last = (self.start, self.name()?);
+            last = (self.next.span.start, self.name()?);
         }
-        if self.next != "[" {
+        if self.next.word != "[" {
             return Some(Type { qualifier, ..self.type_of(last.0, last.1, Vec::new()) });
         }
         let argument = |this: &mut Self| {
-            let start = this.start;
+            let start = this.next.span.start;
             if this.skip("_") { Some(this.type_of(start, "", Vec::new())) } else { this.ty() }
         };
         let arguments = self.list("]", argument).filter(|it| !it.is_empty())?;

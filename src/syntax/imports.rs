@@ -1,6 +1,6 @@
 //! Reads `import` and `package` clauses from their tokens, which is quicker than a parse.
 
-use super::scan::tokens;
+use super::scan::{TokenKind, tokens_from};
 
 /// One name that an `import` brings into scope, or all the members of one path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +19,8 @@ pub enum Selector {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    tokens(text).map(|token| text[token.span.range()].trim_matches('`'))
+    let code = tokens_from(text, 0).filter(|token| token.kind != TokenKind::Comment);
+    code.map(|token| token.word.trim_matches('`'))
 }
 
 /// The `a.b` of the clause `package a.b`, if `text` starts with one.
@@ -31,27 +32,37 @@ pub fn package_path(text: &str) -> Option<String> {
     (!names.is_empty()).then(|| names.join("."))
 }
 
-/// What the `import` clauses at the start of `text` bring into scope.
+/// What the `import` and `export` clauses at the start of `text` bring into scope.
 pub fn imports(text: &str) -> Vec<Import> {
+    read_imports(text, &["import", "export", ","])
+}
+
+/// The same for the first clause alone.
+pub fn first_import(text: &str) -> Vec<Import> {
+    read_imports(text, &[","])
+}
+
+/// Reads a path after the first word of `text`, and another for as long as one of `continuers` follows.
+fn read_imports(text: &str, continuers: &[&str]) -> Vec<Import> {
     let mut words = words(text).peekable();
     let mut found = Vec::new();
-    while words.next_if(|&word| matches!(word, "import" | "export" | ",")).is_some() {
+    let mut has_path = matches!(words.next(), Some("import" | "export"));
+    while has_path {
         let mut path = Vec::new();
-        while let Some(word) = words.next() {
-            if word == "{" {
-                let listed: Vec<_> = words.by_ref().take_while(|&word| word != "}").collect();
-                found.extend(selectors(&listed).map(|selector| Import { path: path.clone(), selector }));
-                break;
-            } else if words.next_if_eq(&".").is_none() {
-                let renamed = words.next_if_eq(&"as").and_then(|_| words.next());
-                let listed: Vec<_> =
-                    [word].into_iter().chain(renamed.into_iter().flat_map(|to| ["as", to])).collect();
-                found.extend(selectors(&listed).map(|selector| Import { path: path.clone(), selector }));
-                break;
+        let listed = loop {
+            match words.next() {
+                None => return found,
+                Some("{") => break words.by_ref().take_while(|&word| !matches!(word, "{" | "}")).collect(),
+                Some(name) if words.next_if_eq(&".").is_some() => path.push(name.to_owned()),
+                Some(name) if words.next_if_eq(&"as").is_some() => {
+                    break words.next().map_or(vec![name], |alias| vec![name, "as", alias]);
+                }
+                Some(name) => break vec![name],
             }
-            path.push(word.to_owned());
-        }
+        };
+        found.extend(selectors(&listed).map(|selector| Import { path: path.clone(), selector }));
         words.next_if_eq(&";");
+        has_path = words.next().is_some_and(|word| continuers.contains(&word));
     }
     found
 }
@@ -65,8 +76,7 @@ fn selectors<'w>(words: &'w [&str]) -> impl Iterator<Item = Selector> + 'w {
             Some(Selector::Wildcard { except: renamed.map(|other| other[0].to_owned()).collect() })
         }
         [_, _, "_"] => None,
-        [original] => Some(Selector::Name { original: original.to_owned(), local: original.to_owned() }),
-        [original, _, local] => {
+        [original @ local] | [original, _, local] => {
             Some(Selector::Name { original: original.to_owned(), local: local.to_owned() })
         }
         _ => None,

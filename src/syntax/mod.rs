@@ -13,6 +13,7 @@ mod file;
 mod heads;
 mod imports;
 mod keywords;
+mod layout;
 mod lower;
 mod nodes;
 mod outline;
@@ -27,12 +28,11 @@ mod walk;
 pub use captures::warm_up;
 pub use extents::Extents;
 pub use file::{File, ItemId, TemplateId};
-pub use imports::{Import, Selector, imports};
+pub use imports::{Import, Selector, first_import, imports};
 pub use outline::{ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;
-#[cfg(fuzzing)]
-pub use scan::tokens;
 pub use scan::{
-    MAGIC, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, without_comments, words,
+    MAGIC, Token, TokenKind, comments, embedded, group_end, is_word_byte, strings, token, tokens_from,
+    without_comments, words,
 };
 pub use walk::with_stack;

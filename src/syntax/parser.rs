@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
+use super::layout::margin_before;
 use super::lower::{Lowering, trimmed};
 use super::nodes::{LANGUAGE, Nodes};
 use super::tidy::{Indentation, Tidied, tidy};
@@ -44,8 +45,8 @@ pub fn enum_members(text: &str, span: Span, indentation: Indentation) -> Vec<Exp
 
 /// The parser must see how far the first line is indented.
 fn with_indentation(text: &str, start: usize) -> usize {
-    let before = text[..start].trim_end_matches([' ', '\t']);
-    if before.is_empty() || before.ends_with('\n') { before.len() } else { start }
+    let line = start - margin_before(text, start);
+    if line == 0 || text[..line].ends_with('\n') { line } else { start }
 }
 
 /// `code` stands at `offset` in its file, and `span` is reported if it has no tree.

@@ -4,12 +4,13 @@
 //! swallow what follows. Code that shows no sign of Scala 3's syntax therefore loses its indentation, and each
 //! body joins the line of its head. In all code, a line that starts with the `{` or `[` of the line above is joined to it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::block_lambdas::block_lambdas;
 use super::dialect::uses_indentation;
 use super::keywords::{is_soft_modifier, opens_definition};
-use super::scan::{self, MAX_EMBEDDING, TokenKind};
+use super::layout::{Bodies, Tokens};
+use super::scan::{self, MAX_EMBEDDING, Token, TokenKind};
 use crate::source::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,71 +29,60 @@ pub struct Tidied {
     pub text: String,
     /// Where a lambda's `name: Type` stood before its type was blanked, by the offset of the name.
     pub typed_names: FxHashMap<usize, Span>,
-    /// The offsets of the zeros that stand in for a lambda's first statement, in order.
-    pub fillers: Vec<usize>,
+    /// The offsets of the zeros that stand in for a lambda's first statement.
+    pub fillers: FxHashSet<usize>,
 }
 
 pub fn tidy(text: &str, indentation: Indentation) -> Tidied {
-    let mut tidying = Tidying { text, bytes: text.as_bytes().to_vec(), tidied: Tidied::default() };
-    tidying.code(Span::new(0, text.len()), indentation, 0);
-    tidying.tidied.fillers.sort_unstable();
-    Tidied {
-        text: String::from_utf8(tidying.bytes).expect("only whole tokens were replaced"),
-        ..tidying.tidied
-    }
+    let mut tidying = Tidying { bytes: text.as_bytes().to_vec(), tidied: Tidied::default() };
+    tidying.code(&Tokens::of(text, Span::new(0, text.len())), indentation, 0);
+    let Tidying { bytes, mut tidied } = tidying;
+    tidied.text = String::from_utf8(bytes).expect("only whole tokens were replaced");
+    tidied
 }
 
-struct Tidying<'t> {
-    text: &'t str,
+struct Tidying {
     bytes: Vec<u8>,
     tidied: Tidied,
 }
 
-impl Tidying<'_> {
-    fn code(&mut self, span: Span, mut indentation: Indentation, embedding: usize) {
-        let text = &self.text[..span.end];
-        let tokens: Vec<_> = scan::tokens_from(text, span.start).collect();
-        let code: Vec<_> = tokens.iter().map(|token| token.span).collect();
-        let is_ragged = indentation == Indentation::Ragged;
-        if indentation != Indentation::Significant && uses_indentation(text, &code, is_ragged) {
-            indentation = Indentation::Significant;
-        }
-        self.gaps(&code, indentation);
-        self.lambdas(&code, indentation);
-        self.false_keywords(&code);
-        for literal in
-            tokens.iter().filter(|token| token.kind == TokenKind::Text && embedding < MAX_EMBEDDING)
-        {
-            for block in scan::embedded(text, literal.span)
-                .into_iter()
-                .filter(|code| text[code.range()].starts_with('{'))
-            {
-                self.code(block, indentation, embedding + 1);
+impl Tidying {
+    /// `embedding` counts the literals around `code`.
+    fn code(&mut self, code: &Tokens, indentation: Indentation, embedding: usize) {
+        let flattens = indentation != Indentation::Significant
+            && !uses_indentation(code, indentation == Indentation::Ragged);
+        self.gaps(code, flattens);
+        self.class_headers(code);
+        self.lambdas(code, flattens);
+        self.false_keywords(code);
+        let indentation = if flattens { indentation } else { Indentation::Significant };
+        let literals =
+            code.all.iter().filter(|token| token.kind == TokenKind::Text && embedding < MAX_EMBEDDING);
+        for inner in literals.flat_map(|literal| scan::embedded(code.text, literal.span)) {
+            if code.text[inner.range()].starts_with('{') {
+                self.code(&Tokens::of(code.text, inner), indentation, embedding + 1);
             }
         }
     }
 
-    fn gaps(&mut self, code: &[Span], indentation: Indentation) {
-        let flattens = indentation != Indentation::Significant;
-        let (mut bodies, mut header) = (Bodies::default(), ClassHeader::default());
-        let mut in_import = false;
-        for pair in code.windows(2) {
-            let (last, next) = (&self.text[pair[0].range()], &self.text[pair[1].range()]);
+    fn gap_before(&mut self, token: &Token) -> &mut [u8] {
+        &mut self.bytes[token.span.start - token.gap.len()..token.span.start]
+    }
+
+    /// Joins lines, and takes their indentation away if `flattens`.
+    fn gaps(&mut self, code: &Tokens, flattens: bool) {
+        let (mut bodies, mut in_import) = (Bodies::default(), false);
+        for pair in code.all.windows(2) {
+            let (last, next, line_ends) = (pair[0].word, pair[1].word, pair[1].line_ends());
             let awaits_body = bodies.follows(last) && flattens && !matches!(next, "}" | "case");
-            let opens_parameters = || opens_parameters(self.text, pair[1].start);
-            let gap = &mut self.bytes[pair[0].end..pair[1].start];
-            let line_ends = gap.iter().filter(|&&byte| byte == b'\n').count();
             let takes_block = last.ends_with([')', ']'])
                 || (last.ends_with(char::is_alphabetic) && !matches!(last, "then" | "do"));
-            let takes_parameters = header.goes_on(last, line_ends, opens_parameters);
+            let gap = self.gap_before(&pair[1]);
             in_import |= last == "import";
             if in_import && next == "{" && line_ends > 0 && last != "." {
+                // A block under `import a.b` is a statement, and no list of selectors.
                 gap[0] = b';';
-            } else if awaits_body
-                || takes_parameters
-                || next == "["
-                || (next == "{" && line_ends == 1 && takes_block)
-            {
+            } else if awaits_body || next == "[" || (next == "{" && line_ends == 1 && takes_block) {
                 gap.fill(b' ');
             } else if line_ends > 0 && flattens {
                 let blanks = gap.len() - line_ends;
@@ -103,127 +93,82 @@ impl Tidying<'_> {
         }
     }
 
+    /// Joins a class's parameters to the line above. On a line of their own, the grammar may take them for a tuple.
+    ///
+    /// ```scala
+    /// class Model
+    ///   private (weights: Vector)
+    /// ```
+    fn class_headers(&mut self, code: &Tokens) {
+        for keyword in code.all.iter().filter(|token| token.word == "class") {
+            let header = scan::outer_tokens(code.text, keyword.span.end)
+                .take_while(|token| !matches!(token.word, "class" | "extends" | "{" | ":" | ";"));
+            header
+                .filter(Token::starts_line)
+                .take_while(|token| token.line_ends() == 1 && opens_parameters(code.text, token.span.start))
+                .for_each(|token| self.gap_before(&token).fill(b' '));
+        }
+    }
+
     /// The grammar finds keywords in `'val`, `inline"…"`, `f(using = x)` and a variable named `extension`. Each gets
     /// a capital for its last letter. Lowering reads names from the text as it was written. It does not know the
     /// symbol `'*`, which becomes `'x`.
-    fn false_keywords(&mut self, code: &[Span]) {
-        let word = |index: usize| code.get(index).map_or("", |span| &self.text[span.range()]);
-        for (index, span) in code.iter().enumerate() {
-            let (last, next) = (word(index.wrapping_sub(1)), word(index + 1));
-            let is_name = match word(index) {
+    fn false_keywords(&mut self, code: &Tokens) {
+        for (index, &Token { word, span, .. }) in code.all.iter().enumerate() {
+            let (last, next) = (code.word_before(index, 1), code[index + 1].word);
+            let is_name = match word {
                 _ if last == "'" => true,
                 "using" => next == "=",
                 "extension" => last != "end" && !matches!(next, "(" | "["),
-                word => is_soft_modifier(word) && word != "case" && next.starts_with('"'),
+                _ => is_soft_modifier(word) && word != "case" && next.starts_with('"'),
             };
             if is_name {
                 self.bytes[span.end - 1].make_ascii_uppercase();
-            } else if word(index).starts_with('\'') && !word(index).ends_with('\'') {
+            } else if word.starts_with('\'') && !word.ends_with('\'') {
                 self.bytes[span.start + 1..span.end].fill(b'x');
             }
         }
     }
 
     /// `x: T => val y = …` becomes `x =>0; val y = …`. Lowering gives the lambda its type and the rest of the block.
-    fn lambdas(&mut self, code: &[Span], indentation: Indentation) {
-        let word = |index: usize| code.get(index).map_or("", |span| &self.text[span.range()]);
-        for lambda in block_lambdas(self.text, code) {
-            let mut arrow = code[lambda.arrow];
-            let after = code.get(lambda.arrow + 1).map_or(arrow.end, |next| next.start);
-            let next = word(lambda.arrow + 1);
-            let is_implicit_lambda = next == "implicit" && !opens_definition(word(lambda.arrow + 2), "");
-            let lacks_expression = matches!(next, "}" | "case")
-                || (opens_definition(next, word(lambda.arrow + 2)) && !is_implicit_lambda);
-            let needs_filler =
-                lacks_expression && !lambda.opens_block && indentation != Indentation::Significant;
-            if let Some(name) = lambda.typed_name {
-                self.tidied.typed_names.insert(code[name].start, code[name].cover(code[lambda.arrow - 1]));
-                self.bytes[code[name].end..arrow.start].fill(b' ');
+    fn lambdas(&mut self, code: &Tokens, flattens: bool) {
+        for lambda in block_lambdas(code) {
+            let mut arrow = code[lambda.arrow].span;
+            let (next, second) = (code[lambda.arrow + 1], code[lambda.arrow + 2].word);
+            let is_implicit_lambda = next.word == "implicit" && !opens_definition(second, "");
+            let lacks_expression = matches!(next.word, "}" | "case")
+                || (opens_definition(next.word, second) && !is_implicit_lambda);
+            let needs_filler = lacks_expression && !lambda.opens_block && flattens;
+            if let Some(name) = lambda.typed_name.map(|name| code[name].span) {
+                self.tidied.typed_names.insert(name.start, name.cover(code[lambda.arrow - 1].span));
+                self.bytes[name.end..arrow.start].fill(b' ');
                 if needs_filler {
                     self.bytes[arrow.range()].fill(b' ');
-                    arrow = Span::new(code[name].end, code[name].end + 2);
+                    arrow = Span::new(name.end, name.end + 2);
                     self.bytes[arrow.range()].copy_from_slice(b"=>");
                 }
             }
-            if needs_filler && after >= arrow.end + 2 {
+            if needs_filler && next.span.start >= arrow.end + 2 {
                 self.bytes[arrow.end..arrow.end + 2].copy_from_slice(b"0;");
-                self.tidied.fillers.push(arrow.end);
+                self.tidied.fillers.insert(arrow.end);
             }
         }
-    }
-}
-
-/// Follows a class's header up to its parents. The grammar may take parameters on a new line for a tuple.
-#[derive(Default)]
-struct ClassHeader {
-    /// The brackets that are open in it, while it lasts.
-    depth: Option<usize>,
-}
-
-impl ClassHeader {
-    /// Takes each pair of tokens in turn, and tells whether a header goes on with parameters after this line end.
-    fn goes_on(&mut self, last: &str, line_ends: usize, opens_parameters: impl Fn() -> bool) -> bool {
-        self.depth = match (last, self.depth) {
-            ("class", _) => Some(0),
-            ("(" | "[", Some(depth)) => Some(depth + 1),
-            (")" | "]", Some(depth)) => depth.checked_sub(1),
-            ("extends" | "{" | "}" | ":" | ";", Some(0)) => None,
-            (_, depth) => depth,
-        };
-        if self.depth != Some(0) || line_ends == 0 {
-            return false;
-        }
-        let goes_on = line_ends == 1 && opens_parameters();
-        self.depth = goes_on.then_some(0);
-        goes_on
     }
 }
 
 /// Whether a constructor's parameters start at `at`, perhaps after its annotations and modifiers.
-fn opens_parameters(text: &str, mut at: usize) -> bool {
+fn opens_parameters(text: &str, at: usize) -> bool {
     let mut last = "";
-    while let Some(token) = scan::token(text.as_bytes(), at) {
-        let word = &text[token.span.range()];
-        // An annotation's own arguments touch its name.
-        let is_argument = token.span.start == at && !matches!(last, "" | "private" | "protected" | "[" | "(");
-        at = match word {
+    for Token { word, gap, .. } in scan::outer_tokens(text, at) {
+        // An annotation's own arguments touch its name, as in `@Since("1.0")`.
+        let is_argument = gap.is_empty() && !matches!(last, "" | "private" | "protected" | "[" | "(");
+        match word {
             "(" if !is_argument => return true,
-            "(" | "[" => scan::group_end(text.as_bytes(), token.span.start).unwrap_or(text.len()),
-            "private" | "protected" | "@" | "." => token.span.end,
-            _ if matches!(last, "@" | ".") => token.span.end,
+            "(" | "[" | "private" | "protected" | "@" | "." => {}
+            _ if matches!(last, "@" | ".") => {}
             _ => break,
-        };
+        }
         last = word;
     }
     false
-}
-
-/// Tells the tokens after which Scala 3 would let an indented block start.
-#[derive(Default)]
-pub struct Bodies<'t> {
-    /// The token before each open bracket, and each `do` that awaits its `while`.
-    open: Vec<&'t str>,
-    last: &'t str,
-}
-
-impl<'t> Bodies<'t> {
-    /// Takes each token in turn.
-    pub fn follows(&mut self, token: &'t str) -> bool {
-        let before = std::mem::replace(&mut self.last, token);
-        match token {
-            "(" | "[" | "{" => self.open.push(before),
-            "do" => self.open.push("do…"),
-            ")" | "]" | "}" => {
-                return match self.open.pop() {
-                    Some("for") => true,
-                    // A guard in a `for` has no body, and nor has the `while` of a `do`.
-                    Some("if") => self.open.last() != Some(&"for"),
-                    Some("while") => self.open.pop_if(|outer| *outer == "do…").is_none(),
-                    _ => false,
-                };
-            }
-            _ => {}
-        }
-        matches!(token, "=" | "=>" | "⇒" | "<-" | "←" | "else" | "try" | "finally" | "yield" | "do" | "throw")
-    }
 }

@@ -82,47 +82,33 @@ impl<'t> Cutter<'t> {
         self.outline.templates.len() - 1
     }
 
-    /// The next token after `from`, and its indentation if it is the first on its line.
-    fn peek(&self, from: usize) -> Option<(Token, Option<usize>)> {
-        let token = scan::token(self.text.as_bytes(), from)?;
-        let gap = &self.text.as_bytes()[from..token.span.start];
-        let indent = gap.iter().rev().position(|&byte| byte == b'\n');
-        Some((token, indent.or((from == 0).then_some(gap.len()))))
-    }
-
-    fn word_after(&self, token: Token) -> &'t str {
-        self.peek(token.span.end).map_or("", |(next, _)| &self.text[next.span.range()])
+    fn after(&self, token: Token) -> Token<'t> {
+        scan::token(self.text, token.span.end)
     }
 
     fn opens_definition(&self, token: Token) -> bool {
-        let word = &self.text[token.span.range()];
-        opens_definition(word, if is_soft_modifier(word) { self.word_after(token) } else { "" })
+        opens_definition(token.word, if is_soft_modifier(token.word) { self.after(token).word } else { "" })
     }
 
-    /// Whether a soft keyword is one here. In Scala 2 it is a name like any other.
+    /// Whether a soft keyword is one here, as in `end f` or `export a.b`. In Scala 2 it is a name like any other.
     fn is_keyword(&self, token: Token) -> bool {
-        let Some((next, None)) = self.peek(token.span.end) else { return false };
-        let after = || self.peek(next.span.end);
-        match &self.text[token.span.range()] {
-            "end" => {
-                next.kind == TokenKind::Word
-                    && after().is_none_or(|(last, line)| line.is_some() || last.kind == TokenKind::Close)
-            }
-            "extension" => matches!(&self.text[next.span.range()], "(" | "["),
-            "export" => next.kind == TokenKind::Word && self.word_after(next) == ".",
-            "given" => {
-                next.kind == TokenKind::Word
-                    || (next.kind == TokenKind::Open && next.span.start > token.span.end)
-            }
-            _ => next.kind == TokenKind::Word,
+        let next = self.after(token);
+        let is_word = next.kind == TokenKind::Word;
+        match token.word {
+            _ if next.starts_line() => false,
+            "end" => is_word && (self.after(next).starts_line() || self.after(next).kind == TokenKind::Close),
+            "extension" => matches!(next.word, "(" | "["),
+            "export" => is_word && self.after(next).word == ".",
+            "given" => is_word || (next.kind == TokenKind::Open && !next.gap.is_empty()),
+            _ => is_word,
         }
     }
 
     fn body(&mut self, owner: usize, until: Until, nesting: usize) {
         let mut open: Option<Open<'t>> = None;
         let mut margins = Vec::new();
-        while let Some((token, line)) = self.peek(self.at) {
-            let word = &self.text[token.span.range()];
+        while let Some(token) = scan::tokens_from(self.text, self.at).next() {
+            let (word, line) = (token.word, token.indent());
             match until {
                 Until::Outdent(limit) if line.is_some_and(|indent| indent <= limit) || word == "}" => break,
                 Until::Brace(limit)
@@ -146,7 +132,7 @@ impl<'t> Cutter<'t> {
             }
             // Margins are compared as text, because a tab is not as deep as a space.
             if let (None, Some(width), false) = (&open, line, self.outline.ragged)
-                && let margin = &self.text.as_bytes()[token.span.start - width..token.span.start]
+                && let margin = &token.gap[token.gap.len() - width..]
                 && !margins.contains(&margin)
                 && self.opens_definition(token)
             {
@@ -177,8 +163,8 @@ impl<'t> Cutter<'t> {
         self.close(open);
     }
 
-    fn take(&mut self, open: &mut Open<'t>, token: Token, nesting: usize) {
-        let word = &self.text[token.span.range()];
+    fn take(&mut self, open: &mut Open<'t>, token: Token<'t>, nesting: usize) {
+        let word = token.word;
         if token.kind == TokenKind::Open {
             self.skip_group(token.span.start, open.indent);
         }
@@ -212,7 +198,7 @@ impl<'t> Cutter<'t> {
             _ => !matches!(word, "." | ","),
         };
         open.awaits_while = match word {
-            "do" => open.last.is_empty() || self.word_after(token) == "{",
+            "do" => open.last.is_empty() || self.after(token).word == "{",
             _ => open.awaits_while && open.last != "while",
         };
         open.last = word;
@@ -220,13 +206,13 @@ impl<'t> Cutter<'t> {
     }
 
     /// `token` is the first after the item's modifiers.
-    fn classify(&self, open: &mut Open<'t>, token: Token, nesting: usize) {
-        let word = match &self.text[token.span.range()] {
+    fn classify(&self, open: &mut Open<'t>, token: Token<'t>, nesting: usize) {
+        let word = match token.word {
             "end" | "enum" | "export" | "extension" | "given" if !self.is_keyword(token) => "",
             word => word,
         };
         open.keyword = word;
-        open.prefix = word == "package" && self.word_after(token) == "object";
+        open.prefix = word == "package" && self.after(token).word == "object";
         let kind = match word {
             "object" if open.last == "package" => Some(TemplateKind::PackageObject),
             "object" => Some(TemplateKind::Object),
@@ -235,7 +221,7 @@ impl<'t> Cutter<'t> {
             _ => None,
         };
         if nesting < MAX_NESTING {
-            let name = self.peek(self.at).map_or(token.span, |(next, _)| next.span);
+            let name = scan::tokens_from(self.text, self.at).next().unwrap_or(token).span;
             open.template = kind.map(|kind| (kind, name));
         }
         open.indented = word == "extension";

@@ -1,7 +1,7 @@
 //! Guesses where a group ends in a file whose brackets do not match, so that one error spoils one item.
 
 use super::Cutter;
-use crate::syntax::scan::TokenKind;
+use crate::syntax::scan::{self, TokenKind};
 
 impl Cutter<'_> {
     /// The end of the group that opens at `start`, in an item that is indented by `indent`. If its lines are
@@ -9,8 +9,8 @@ impl Cutter<'_> {
     pub(super) fn recovered_group_end(&self, start: usize, indent: usize) -> usize {
         let (mut at, mut open) = (start, Vec::new());
         let mut is_indented = None;
-        while let Some((token, line)) = self.peek(at) {
-            if let Some(depth) = line
+        for token in scan::tokens_from(self.text, start) {
+            if let Some(depth) = token.indent()
                 && at > start
             {
                 let is_outside = match token.kind {
@@ -24,7 +24,7 @@ impl Cutter<'_> {
                     return at;
                 }
             }
-            match (token.kind, &self.text[token.span.range()]) {
+            match (token.kind, token.word) {
                 (TokenKind::Open, bracket) => open.push(bracket),
                 (_, "}") => match open.iter().rposition(|&bracket| bracket == "{") {
                     Some(brace) => open.truncate(brace),

@@ -111,7 +111,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn is_filler(&self, node: Node) -> bool {
-        self.tidied.fillers.binary_search(&node.start_byte()).is_ok()
+        self.tidied.fillers.contains(&node.start_byte())
     }
 
     /// An expression that turns the `_`s inside it into the parameters of a lambda.

@@ -42,9 +42,9 @@ impl Lowering<'_> {
 
     fn path(&self, node: Node) -> Option<Expr> {
         let text = &self.written[..node.end_byte()];
-        let names = tokens_from(text, node.start_byte()).filter(|token| &text[token.span.range()] != ".");
+        let names = tokens_from(text, node.start_byte()).filter(|token| token.word != ".");
         names.fold(None, |receiver, token| {
-            let name = text[token.span.range()].trim_matches('`');
+            let name = token.word.trim_matches('`');
             let name_span = self.trimmed(token.span.range());
             let kind = match receiver {
                 None if name == "this" => Kind::This,

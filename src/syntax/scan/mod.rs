@@ -45,18 +45,52 @@ pub enum TokenKind {
     Text,
     Comment,
     Other,
+    /// No token is left. Its word is empty.
+    End,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub struct Token<'t> {
     pub kind: TokenKind,
     pub span: Span,
+    /// Its text, whatever its kind.
+    pub word: &'t str,
+    /// The blanks that the scanner passed to reach it.
+    pub gap: &'t str,
+}
+
+impl Token<'_> {
+    pub const END: Token<'static> =
+        Token { kind: TokenKind::End, span: Span { start: 0, end: 0 }, word: "", gap: "" };
+
+    /// Its indentation, if it is the first on its line.
+    pub fn indent(&self) -> Option<usize> {
+        let starts_text = self.gap.len() == self.span.start;
+        self.gap.bytes().rev().position(|byte| byte == b'\n').or(starts_text.then_some(self.gap.len()))
+    }
+
+    /// The end of the text counts as a new line.
+    pub fn starts_line(&self) -> bool {
+        self.kind == TokenKind::End || self.indent().is_some()
+    }
+
+    /// How many lines end in its gap. Two or more make a blank line.
+    pub fn line_ends(&self) -> usize {
+        self.gap.bytes().filter(|&byte| byte == b'\n').count()
+    }
 }
 
 /// The first token at or after `from`. A comment or literal that is never closed runs to the end of the text.
-pub fn token(text: &[u8], from: usize) -> Option<Token> {
-    let start = from + text[from..].iter().position(|byte| !byte.is_ascii_whitespace())?;
-    let (kind, end) = match text[start] {
+pub fn token(text: &str, from: usize) -> Token<'_> {
+    let start = text.len() - text.as_bytes()[from..].trim_ascii_start().len();
+    let (kind, end) = kind_and_end(text.as_bytes(), start);
+    let span = Span::new(start, end.unwrap_or(text.len()));
+    Token { kind, span, word: &text[span.range()], gap: &text[from..start] }
+}
+
+fn kind_and_end(text: &[u8], start: usize) -> (TokenKind, Option<usize>) {
+    let Some(&first) = text.get(start) else { return (TokenKind::End, None) };
+    match first {
         b'(' | b'[' | b'{' => (TokenKind::Open, Some(start + 1)),
         b')' | b']' | b'}' => (TokenKind::Close, Some(start + 1)),
         b'/' if comments::opens(text, start) => (TokenKind::Comment, comments::end(text, start)),
@@ -73,8 +107,7 @@ pub fn token(text: &[u8], from: usize) -> Option<Token> {
         byte if is_word_byte(byte) => (TokenKind::Word, Some(word_end(text, start))),
         byte if is_operator_byte(byte) => (TokenKind::Operator, Some(operator_end(text, start))),
         _ => (TokenKind::Other, Some(start + 1)),
-    };
-    Some(Token { kind, span: Span::new(start, end.unwrap_or(text.len())) })
+    }
 }
 
 /// The offset past the bracket that closes the one at `start`. Brackets are counted, whatever their kind.
@@ -83,36 +116,42 @@ pub fn group_end(text: &[u8], start: usize) -> Option<usize> {
     let (mut at, mut depth) = (start, 0_usize);
     loop {
         at += text[at..].iter().position(|&byte| NOTABLE[usize::from(byte)])?;
-        at = match text[at] {
-            b'(' | b'[' | b'{' => {
-                depth += 1;
-                at + 1
-            }
-            b')' | b']' | b'}' if depth == 1 => return Some(at + 1),
-            b')' | b']' | b'}' => {
-                depth -= 1;
-                at + 1
-            }
-            b'/' if comments::opens(text, at) => comments::end(text, at)?,
-            b'"' | b'<' if literals::opens(text, at) => literals::end(text, at, &mut drop)?,
-            b'\'' => literals::character_end(text, at),
-            b'`' => literals::backquote_end(text, at),
-            _ => at + 1,
-        };
+        let (kind, end) = kind_and_end(text, at);
+        at = end?;
+        match kind {
+            TokenKind::Open => depth += 1,
+            TokenKind::Close if depth == 1 => return Some(at),
+            TokenKind::Close => depth -= 1,
+            _ => {}
+        }
     }
 }
 
-pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
-    tokens_from(text, 0)
+pub fn tokens_from(text: &str, mut at: usize) -> impl Iterator<Item = Token<'_>> {
+    std::iter::from_fn(move || {
+        let next = token(text, at);
+        at = next.span.end;
+        (next.kind != TokenKind::End).then_some(next)
+    })
 }
 
-pub fn tokens_from(text: &str, from: usize) -> impl Iterator<Item = Token> {
-    std::iter::successors(token(text.as_bytes(), from), |last| token(text.as_bytes(), last.span.end))
+/// The same, but an opening bracket stands for its whole group: `f(a, b).c` has the tokens `f`, `(`, `.` and `c`.
+/// They end before a closing bracket.
+pub fn outer_tokens(text: &str, mut at: usize) -> impl Iterator<Item = Token<'_>> {
+    std::iter::from_fn(move || {
+        let next = token(text, at);
+        at = match next.kind {
+            TokenKind::End | TokenKind::Close => return None,
+            TokenKind::Open => group_end(text.as_bytes(), next.span.start).unwrap_or(text.len()),
+            _ => next.span.end,
+        };
+        Some(next)
+    })
 }
 
 /// The string and XML literals of `text`.
 pub fn strings(text: &str) -> impl Iterator<Item = Span> {
-    tokens(text).filter(|token| token.kind == TokenKind::Text).map(|token| token.span)
+    tokens_from(text, 0).filter(|token| token.kind == TokenKind::Text).map(|token| token.span)
 }
 
 /// The code in the literal at `literal`: each `{…}` with its braces, and the name of each `$name`.
@@ -127,13 +166,11 @@ pub fn words(text: &str) -> impl Iterator<Item = Span> {
     let mut todo = vec![(Span::new(0, text.len()), 0)];
     std::iter::from_fn(move || {
         while let Some((rest, embedding)) = todo.last_mut() {
-            let Some(Token { kind, span }) = token(&text.as_bytes()[..rest.end], rest.start) else {
-                todo.pop();
-                continue;
-            };
+            let Token { kind, span, .. } = token(&text[..rest.end], rest.start);
             rest.start = span.end;
             let inner = *embedding + 1;
             match kind {
+                TokenKind::End => _ = todo.pop(),
                 TokenKind::Word => return Some(span),
                 TokenKind::Text if inner <= MAX_EMBEDDING => {
                     todo.extend(embedded(text, span).into_iter().rev().map(|code| (code, inner)))
