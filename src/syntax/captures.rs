@@ -1,6 +1,5 @@
 //! Runs the queries, which alone say which methods make and release a broadcast.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
@@ -8,8 +7,8 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Query, QueryCursor, QueryMatch, StreamingIterator};
 
 use super::nodes::{LANGUAGE, Node};
-use super::scan::is_word_byte;
 use super::tree::{Role, Verb};
+use crate::source::Span;
 
 const SOURCE: &str =
     concat!(include_str!("../../queries/calls.scm"), include_str!("../../queries/bindings.scm"));
@@ -49,19 +48,17 @@ pub struct Captures<'t> {
 
 impl<'t> Captures<'t> {
     pub fn of(root: Node<'t>, text: &'t str) -> Self {
-        let is_word_at = |at: usize| text.as_bytes().get(at).copied().is_some_and(is_word_byte);
-        let is_whole =
-            |found: &Range<usize>| !is_word_at(found.start.wrapping_sub(1)) && !is_word_at(found.end);
-        let mentions: Vec<_> = METHODS.find_iter(text).map(|found| found.range()).collect();
+        let mentions: Vec<_> =
+            METHODS.find_iter(text).map(|found| Span::new(found.start(), found.end())).collect();
         let word = |node: tree_sitter::Node| text[node.byte_range()].trim_matches('`');
         let (mut captures, mut cursor) = (Captures::default(), QueryCursor::new());
         cursor.set_max_start_depth(Some(0));
-        for node in candidates(root, &mentions, is_whole) {
+        for node in candidates(root, text, &mentions) {
             let words = |node: tree_sitter::Node| std::iter::once(word(node).as_bytes());
-            let mut matches = cursor.matches(&QUERY, node.original(), words);
+            let mut matches = cursor.matches(&QUERY, node.original, words);
             while let Some(matched) = matches.next() {
                 let receiver = capture(matched, "receiver");
-                let receiver = node.children().find(|child| Some(child.original()) == receiver);
+                let receiver = node.children().find(|child| Some(child.original) == receiver);
                 if let Some(method) = capture(matched, "acquire") {
                     captures.calls.insert(method.id(), CapturedCall { role: Role::Broadcast, receiver });
                 } else if let Some(method) = capture(matched, "release") {
@@ -69,7 +66,7 @@ impl<'t> Captures<'t> {
                     captures.calls.insert(method.id(), CapturedCall { role: Role::Release(verb), receiver });
                 } else if let (Some(name), Some(value)) =
                     (capture(matched, "name"), capture(matched, "value"))
-                    && first_in(value.byte_range(), &mentions).is_some()
+                    && first_in(Span::new(value.start_byte(), value.end_byte()), &mentions).is_some()
                 {
                     captures.names.insert(value.id(), word(name));
                 }
@@ -79,35 +76,31 @@ impl<'t> Captures<'t> {
     }
 
     pub fn call(&self, method: Node) -> Option<CapturedCall<'t>> {
-        self.calls.get(&method.original().id()).copied()
+        self.calls.get(&method.original.id()).copied()
     }
 
     /// The name that `value` is bound to. It is given out once.
     pub fn take_name(&mut self, value: Node) -> Option<String> {
-        self.names.remove(&value.original().id()).map(str::to_owned)
+        self.names.remove(&value.original.id()).map(str::to_owned)
     }
 }
 
 /// The nodes at which a pattern may start: the parent of each mention, and whatever binds a call around it.
 ///
 /// To try the query at these alone is many times quicker than to let it walk the tree.
-fn candidates<'t>(
-    root: Node<'t>,
-    mentions: &[Range<usize>],
-    is_whole: impl Fn(&Range<usize>) -> bool,
-) -> Vec<Node<'t>> {
-    let (mut found, mut todo) = (Vec::new(), Vec::from_iter((!mentions.is_empty()).then_some(root)));
+fn candidates<'t>(root: Node<'t>, text: &str, mentions: &[Span]) -> Vec<Node<'t>> {
+    let (mut found, mut todo) = (Vec::new(), vec![root]);
     while let Some(node) = todo.pop() {
         let mut is_candidate = false;
         for child in node.children() {
-            if let Some(mention) = first_in(child.byte_range(), mentions) {
-                let is_call = matches!(child.kind(), "call_expression" | "infix_expression");
-                let is_bound = matches!(child.field(), "value" | "right")
-                    && !matches!(node.kind(), "field_expression" | "infix_expression");
-                is_candidate |=
-                    (child.children().next().is_none() && is_whole(mention)) || (is_call && is_bound);
-                todo.push(child);
-            }
+            let Some(mention) = first_in(child.bytes, mentions) else { continue };
+            let is_method =
+                text.get(child.bytes.range()).map(|word| word.trim_matches('`')) == text.get(mention.range());
+            let is_bound_call = matches!(child.kind, "call_expression" | "infix_expression")
+                && matches!(child.field, "value" | "right")
+                && !matches!(node.kind, "field_expression" | "infix_expression");
+            is_candidate |= is_method || is_bound_call;
+            todo.push(child);
         }
         found.extend(is_candidate.then_some(node));
     }
@@ -119,7 +112,7 @@ fn capture<'t>(matched: &QueryMatch<'_, 't>, name: &str) -> Option<tree_sitter::
     matched.captures().iter().find(|capture| is_named(capture.index)).map(|capture| capture.node)
 }
 
-fn first_in(node: Range<usize>, mentions: &[Range<usize>]) -> Option<&Range<usize>> {
+fn first_in(node: Span, mentions: &[Span]) -> Option<Span> {
     let next = mentions.partition_point(|mention| mention.start < node.start);
-    mentions.get(next).filter(|mention| mention.end <= node.end)
+    mentions.get(next).copied().filter(|mention| mention.end <= node.end)
 }

@@ -17,34 +17,23 @@ const MAX_TYPE_DEPTH: usize = 16;
 /// The `def` without a body that is all of `span`.
 pub fn signature(text: &str, span: Span) -> Option<Expr> {
     let mut reader = Reader::over(text, span);
-    let modifiers = reader.modifiers()?;
+    let mut function = Function { modifiers: reader.modifiers()?, ..Function::default() };
     reader.take("def")?;
-    let name = if reader.next.word == "this" { reader.advance() } else { reader.name()? }.to_owned();
-    let type_parameters = reader.type_parameters()?;
-    let has_brackets = reader.next.word == "(";
-    let parameters = reader.parameters()?;
-    let result = if reader.skip(":") { Some(reader.ty()?) } else { None };
-    let (span, entry_point) = (reader.since(span.start), name == "main");
-    let function = Function {
-        name,
-        span,
-        parameters,
-        type_parameters,
-        modifiers,
-        result,
-        has_brackets,
-        entry_point,
-        ..Function::default()
-    };
-    reader.next.word.is_empty().then(|| Expr { span, kind: Kind::Def(Box::new(function)) })
+    function.name = if reader.next.word == "this" { reader.advance() } else { reader.name()? }.to_owned();
+    function.entry_point = function.name == "main";
+    function.type_parameters = reader.type_parameters()?;
+    function.has_brackets = reader.next.word == "(";
+    function.parameters = reader.parameters()?;
+    function.result = if reader.skip(":") { Some(reader.ty()?) } else { None };
+    function.span = reader.since(span.start);
+    reader.next.word.is_empty().then(|| Expr { span: function.span, kind: Kind::Def(Box::new(function)) })
 }
 
 /// The class, trait or object without a body that is all of `span`.
 pub fn header(text: &str, span: Span) -> Option<Class> {
     let mut reader = Reader::over(text, span);
-    let modifiers = reader.modifiers()?;
-    let mut class =
-        Class { modifiers: Modifiers { case: reader.skip("case"), ..modifiers }, ..Class::default() };
+    let mut class = Class { modifiers: reader.modifiers()?, ..Class::default() };
+    class.modifiers.case = reader.skip("case");
     class.is_object = reader.skip("object");
     if !class.is_object && !reader.skip("class") {
         reader.take("trait")?;
@@ -119,8 +108,7 @@ impl<'t> Reader<'t> {
     fn modifiers(&mut self) -> Option<Modifiers> {
         let mut found = Modifiers::default();
         while self.skip("@") {
-            let name = self.name().filter(|&name| name != "main")?;
-            found.volatile |= name == "volatile";
+            self.name().filter(|&name| name != "main")?;
             if self.next.word == "(" && self.next.gap.is_empty() {
                 self.list(")", Reader::atom)?;
             }
@@ -159,11 +147,10 @@ impl<'t> Reader<'t> {
             }
             Some(TypeParameter { name, bound })
         };
-        if self.next.word == "[" {
-            self.list("]", parameter).filter(|it| !it.is_empty())
-        } else {
-            Some(Vec::new())
+        if self.next.word != "[" {
+            return Some(Vec::new());
         }
+        self.list("]", parameter).filter(|it| !it.is_empty())
     }
 
     fn parameters(&mut self) -> Option<Vec<Parameter>> {
@@ -200,17 +187,8 @@ impl<'t> Reader<'t> {
             Passing::Value
         };
         let default = if self.skip("=") { Some(self.atom()?) } else { None };
-        let (declared, optional) = (Some(declared), default.is_some());
-        Some(Parameter {
-            declared,
-            list,
-            passing,
-            optional,
-            default,
-            modifiers,
-            mutable,
-            ..Parameter::plain(pattern)
-        })
+        let (declared, optional, mentions) = (Some(declared), default.is_some(), Vec::new());
+        Some(Parameter { pattern, mentions, declared, list, passing, optional, default, modifiers, mutable })
     }
 
     fn argument(&mut self) -> Option<Argument> {

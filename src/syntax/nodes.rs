@@ -2,132 +2,107 @@
 //!
 //! Lowering asks for the children of a node many times. Tree-sitter finds them anew each time, past its hidden nodes.
 
-use std::ops::Range;
+use std::ops::Deref;
 use std::sync::LazyLock;
 
 use tree_sitter::{Language, Tree};
 
-/// The names of the grammar's kinds and fields, by their ids. No field has the id 0.
-struct Names {
-    kinds: Vec<&'static str>,
-    fields: Vec<&'static str>,
-}
+use crate::source::Span;
 
 pub static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_scala::LANGUAGE.into());
 
-static NAMES: LazyLock<Names> = LazyLock::new(|| {
-    let kinds = (0..LANGUAGE.node_kind_count() as u16).map(|id| LANGUAGE.node_kind_for_id(id));
-    let fields = (0..=LANGUAGE.field_count() as u16).map(|id| LANGUAGE.field_name_for_id(id));
-    Names {
-        kinds: kinds.map(Option::unwrap_or_default).collect(),
-        fields: fields.map(Option::unwrap_or_default).collect(),
-    }
+/// The names of the grammar's kinds, by their ids.
+static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    (0..LANGUAGE.node_kind_count() as u16).map(|id| LANGUAGE.node_kind_for_id(id).unwrap_or("")).collect()
 });
 
-struct Entry<'t> {
-    original: tree_sitter::Node<'t>,
-    kind: u16,
-    field: u16,
+/// The names of its fields. No field has the id 0.
+static FIELDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    (0..=LANGUAGE.field_count() as u16).map(|id| LANGUAGE.field_name_for_id(id).unwrap_or("")).collect()
+});
+
+pub struct Entry<'t> {
+    pub original: tree_sitter::Node<'t>,
+    pub kind: &'static str,
+    pub parent_kind: &'static str,
+    /// The field of its parent that it is in, which may be empty.
+    pub field: &'static str,
+    /// Where it is in the text that was parsed.
+    pub bytes: Span,
     is_named: bool,
-    bytes: Range<u32>,
-    /// The root is its own.
-    parent: u32,
-    /// The index past its last descendant.
-    end: u32,
+    /// How many entries it and its descendants have.
+    size: usize,
 }
 
-/// The nodes of a tree without errors. Each comes before its descendants.
-pub struct Nodes<'t> {
-    entries: Vec<Entry<'t>>,
-    /// How many nodes the longest way down has.
-    pub depth: usize,
-}
-
-impl<'t> Nodes<'t> {
-    pub fn of(tree: &'t Tree) -> Self {
-        let mut cursor = tree.walk();
-        let mut entries = Vec::with_capacity(tree.root_node().descendant_count());
-        let (mut open, mut depth) = (Vec::new(), 0);
-        loop {
-            let original = cursor.node();
-            let (kind, field) = (original.kind_id(), cursor.field_id().map_or(0, u16::from));
-            let (bytes, is_named) =
-                (original.start_byte() as u32..original.end_byte() as u32, original.is_named());
-            let parent = open.last().map_or(0, |&parent| parent as u32);
-            open.push(entries.len());
-            entries.push(Entry { original, kind, field, is_named, bytes, parent, end: 0 });
-            depth = depth.max(open.len());
-            if cursor.goto_first_child() {
-                continue;
-            }
-            while let Some(done) = open.pop() {
-                entries[done].end = entries.len() as u32;
-                if cursor.goto_next_sibling() {
-                    break;
-                } else if !cursor.goto_parent() {
-                    return Nodes { entries, depth };
-                }
-            }
+/// The nodes of a tree without errors, each before its descendants. `None` if they are nested deeper than `max_depth`.
+pub fn flatten(tree: &Tree, max_depth: usize) -> Option<Vec<Entry<'_>>> {
+    let mut cursor = tree.walk();
+    let mut entries = Vec::<Entry>::with_capacity(tree.root_node().descendant_count());
+    let mut open = Vec::<usize>::new();
+    while open.len() < max_depth {
+        let original = cursor.node();
+        entries.push(Entry {
+            original,
+            kind: KINDS[usize::from(original.kind_id())],
+            parent_kind: open.last().map_or("", |&parent| entries[parent].kind),
+            field: FIELDS[usize::from(cursor.field_id().map_or(0, u16::from))],
+            bytes: Span::new(original.start_byte(), original.end_byte()),
+            is_named: original.is_named(),
+            size: 1,
+        });
+        if cursor.goto_first_child() {
+            open.push(entries.len() - 1);
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            let Some(parent) = open.pop() else { return Some(entries) };
+            entries[parent].size = entries.len() - parent;
+            cursor.goto_parent();
         }
     }
-
-    pub fn root(&self) -> Node<'_> {
-        Node { entries: &self.entries, index: 0 }
-    }
+    None
 }
 
+/// The first of these entries, which its descendants follow.
 #[derive(Clone, Copy)]
-pub struct Node<'t> {
-    entries: &'t [Entry<'t>],
-    index: usize,
-}
+pub struct Node<'t>(pub &'t [Entry<'t>]);
 
-impl PartialEq for Node<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
+impl<'t> Deref for Node<'t> {
+    type Target = Entry<'t>;
+
+    fn deref(&self) -> &Entry<'t> {
+        &self.0[0]
     }
 }
 
 impl<'t> Node<'t> {
-    fn entry(&self) -> &'t Entry<'t> {
-        &self.entries[self.index]
-    }
-
-    pub fn original(&self) -> tree_sitter::Node<'t> {
-        self.entry().original
-    }
-
-    pub fn kind(&self) -> &'static str {
-        NAMES.kinds[usize::from(self.entry().kind)]
-    }
-
-    /// The field of its parent that it is in, which may be empty.
-    pub fn field(&self) -> &'static str {
-        NAMES.fields[usize::from(self.entry().field)]
-    }
-
-    pub fn is_named(&self) -> bool {
-        self.entry().is_named
-    }
-
-    pub fn byte_range(&self) -> Range<usize> {
-        self.start_byte()..self.end_byte()
-    }
-
-    pub fn start_byte(&self) -> usize {
-        self.entry().bytes.start as usize
-    }
-
-    pub fn end_byte(&self) -> usize {
-        self.entry().bytes.end as usize
-    }
-
-    pub fn parent(&self) -> Option<Node<'t>> {
-        (self.index > 0).then_some(Node { index: self.entry().parent as usize, ..*self })
-    }
-
+    /// All its children, keywords and punctuation among them.
     pub fn children(self) -> impl Iterator<Item = Node<'t>> {
-        let at = move |index: usize| (index < self.entry().end as usize).then_some(Node { index, ..self });
-        std::iter::successors(at(self.index + 1), move |child| at(child.entry().end as usize))
+        let mut rest = &self.0[1..self.size];
+        std::iter::from_fn(move || rest.split_off(..rest.first()?.size).map(Node))
+    }
+
+    /// Its named children that are code.
+    pub fn parts(self) -> impl Iterator<Item = Node<'t>> {
+        let is_code = |kind| !matches!(kind, "end_marker" | "self_type" | "comment" | "block_comment");
+        self.children().filter(move |child| child.is_named && is_code(child.kind))
+    }
+
+    /// Its named children in the field `name`.
+    pub fn fields(self, name: &str) -> impl Iterator<Item = Node<'t>> {
+        self.children().filter(move |child| child.is_named && child.field == name)
+    }
+
+    pub fn field(self, name: &str) -> Option<Node<'t>> {
+        self.fields(name).next()
+    }
+
+    /// Its first child of this kind, which may be a keyword.
+    pub fn child(self, kind: &str) -> Option<Node<'t>> {
+        self.children().find(|child| child.kind == kind)
+    }
+
+    pub fn has(self, kind: &str) -> bool {
+        self.child(kind).is_some()
     }
 }

@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
 use super::layout::margin_before;
-use super::lower::{Lowering, trimmed};
-use super::nodes::{LANGUAGE, Nodes};
+use super::lower::{lower, trimmed};
+use super::nodes::{self, LANGUAGE};
 use super::tidy::{Indentation, Tidied, tidy};
 use super::tree::{Broken, Expr, Kind};
 use crate::source::Span;
@@ -55,15 +55,15 @@ pub fn lowered(code: &str, offset: usize, span: Span, indentation: Indentation) 
     let (tidied, tree) = tidied_tree(code, indentation);
     let Some(tree) = tree else { return broken(Broken::Syntax(Span::at(span.start))) };
     if tree.root_node().has_error() {
-        let span_of = |node: Node| trimmed(&tidied.text, offset, node.byte_range());
+        let span_of =
+            |node: Node| trimmed(&tidied.text, offset, Span::new(node.start_byte(), node.end_byte()));
         let kind = Kind::Broken(Broken::Syntax(span_of(first_error(tree.root_node()))));
         return vec![Expr { span: span_of(tree.root_node()), kind }];
     }
-    let nodes = Nodes::of(&tree);
-    if is_too_deep(&nodes) {
-        return broken(Broken::TooDeep);
+    match nodes::flatten(&tree, MAX_DEPTH * NODES_PER_LEVEL) {
+        Some(entries) => lower(nodes::Node(&entries), &tidied, code, offset),
+        None => broken(Broken::TooDeep),
     }
-    Lowering::new(code, &tidied, offset, nodes.root()).top_level(nodes.root())
 }
 
 fn first_error(mut node: Node) -> Node {
@@ -93,17 +93,10 @@ fn parse(text: &str) -> Option<Tree> {
         steps += usize::from(state.has_error());
         if steps > STEPS_AFTER_AN_ERROR { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
+    let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    let options = ParseOptions::new().progress_callback(&mut progress);
     PARSER.with_borrow_mut(|parser| {
         parser.reset();
-        let options = ParseOptions::new().progress_callback(&mut progress);
-        parser.parse_with_options(
-            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        )
+        parser.parse_with_options(&mut read, None, Some(options))
     })
-}
-
-fn is_too_deep(nodes: &Nodes) -> bool {
-    nodes.depth > MAX_DEPTH * NODES_PER_LEVEL
 }

@@ -88,8 +88,6 @@ pub struct Modifiers {
     /// `implicit`, `given` or `using`.
     pub implicit: bool,
     pub case: bool,
-    /// `@volatile`
-    pub volatile: bool,
 }
 
 /// `T`, or `T <: Bound`.
@@ -107,7 +105,7 @@ pub enum Broken {
 }
 
 /// A call or a selection: `a.b` has no argument list, `f(x)` no receiver, and `(e)(x)` is `e.apply(x)`.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Call {
     pub receiver: Option<Expr>,
     pub name: String,
@@ -120,8 +118,9 @@ pub struct Call {
 }
 
 /// What the queries found a call to look like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
+    #[default]
     Plain,
     Broadcast,
     Release(Verb),
@@ -174,7 +173,7 @@ pub enum BlockStyle {
     Implied,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Let {
     pub pattern: Pattern,
     /// As for a [`Case`].
@@ -185,8 +184,9 @@ pub struct Let {
     pub modifiers: Modifiers,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Binder {
+    #[default]
     Val,
     Var,
     Lazy,
@@ -210,7 +210,7 @@ pub struct Function {
     pub extension: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Parameter {
     pub pattern: Pattern,
     /// As for a [`Case`]. Only the generator of a `for` has any.
@@ -227,8 +227,9 @@ pub struct Parameter {
     pub mutable: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Passing {
+    #[default]
     Value,
     ByName,
     Repeated,
@@ -268,8 +269,9 @@ pub struct Try {
     pub finally: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub enum Pattern {
+    #[default]
     Anything,
     Null,
     /// A literal, or alternatives.
@@ -323,17 +325,7 @@ impl Pattern {
 
 impl Parameter {
     pub fn plain(pattern: Pattern) -> Parameter {
-        Parameter {
-            pattern,
-            mentions: Vec::new(),
-            declared: None,
-            list: 0,
-            passing: Passing::Value,
-            optional: false,
-            default: None,
-            modifiers: Modifiers::default(),
-            mutable: false,
-        }
+        Parameter { pattern, ..Parameter::default() }
     }
 
     pub fn name(&self) -> &str {

@@ -1,6 +1,8 @@
 //! Ways through the tree: its children, a search, and the names that it uses.
 
-use super::tree::{Case, Class, Expr, Function, Kind, Parameter, Pattern};
+use std::iter::once;
+
+use super::tree::{Call, Case, Class, Expr, Kind, Parameter, Pattern};
 use crate::source::Span;
 
 /// Runs a step of a recursion, on a new stack segment if this one is nearly full.
@@ -11,6 +13,15 @@ pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
 /// The code in a list of parameters.
 fn defaults(parameters: &[Parameter]) -> impl Iterator<Item = &Expr> {
     parameters.iter().flat_map(|parameter| parameter.mentions.iter().chain(&parameter.default))
+}
+
+/// The code of a class that stands outside its body.
+fn header(class: &Class) -> impl Iterator<Item = &Expr> {
+    defaults(&class.parameters).chain(class.arguments.iter().map(|argument| &argument.value))
+}
+
+fn arguments(call: &Call) -> impl Iterator<Item = &Expr> {
+    call.arguments().map(|argument| &argument.value)
 }
 
 impl Expr {
@@ -32,15 +43,10 @@ impl Expr {
                 if call.receiver.as_ref().is_some_and(|right| right.span.start > call.name_span.start)
                     && call.name.ends_with(':') =>
             {
-                call.arguments().map(|a| &a.value).chain(&call.receiver).for_each(visit)
+                arguments(call).chain(&call.receiver).for_each(visit)
             }
-            Kind::Call(call) => {
-                call.receiver.iter().chain(call.arguments().map(|a| &a.value)).for_each(visit)
-            }
-            Kind::New(class) | Kind::Class(class) => {
-                let arguments = class.arguments.iter().map(|argument| &argument.value);
-                defaults(&class.parameters).chain(arguments).chain(&class.body).for_each(visit);
-            }
+            Kind::Call(call) => call.receiver.iter().chain(arguments(call)).for_each(visit),
+            Kind::New(class) | Kind::Class(class) => header(class).chain(&class.body).for_each(visit),
             Kind::Tuple(parts) | Kind::Text(_, parts) | Kind::Unmodelled(parts) => {
                 parts.iter().for_each(visit)
             }
@@ -49,24 +55,15 @@ impl Expr {
                 defaults(&function.parameters).chain(&function.body).for_each(visit)
             }
             Kind::Let(binding) => binding.mentions.iter().chain(&binding.value).for_each(visit),
-            Kind::Assign { target: first, value: second }
-            | Kind::While { condition: first, body: second, .. } => {
-                visit(first);
-                visit(second);
-            }
+            Kind::Assign { target, value } => [&**target, value].into_iter().for_each(visit),
+            Kind::While { condition, body, .. } => [&**condition, body].into_iter().for_each(visit),
             Kind::Block(block) => block.statements.iter().for_each(visit),
             Kind::If { condition, then, otherwise } => {
                 [condition, then].into_iter().chain(otherwise).for_each(|part| visit(part));
             }
-            Kind::Match { subject, cases: arms } => {
-                [&**subject].into_iter().chain(cases(arms)).for_each(visit)
-            }
+            Kind::Match { subject, cases: arms } => once(&**subject).chain(cases(arms)).for_each(visit),
             Kind::Try(attempt) => {
-                [&attempt.body]
-                    .into_iter()
-                    .chain(cases(&attempt.cases))
-                    .chain(&attempt.finally)
-                    .for_each(visit);
+                once(&attempt.body).chain(cases(&attempt.cases)).chain(&attempt.finally).for_each(visit)
             }
             Kind::Return(value) => value.iter().for_each(|value| visit(value)),
         }
@@ -107,6 +104,16 @@ impl Expr {
             _ => Vec::new(),
         }
     }
+
+    /// It is a `try` whose `finally` has the code at `span`.
+    pub fn has_in_finally(&self, span: Span) -> bool {
+        matches!(&self.kind, Kind::Try(attempt) if attempt.finally.as_ref().is_some_and(|it| it.span.contains(span)))
+    }
+
+    /// Its parts may run more than once, or later: it is a loop or a function.
+    pub fn may_repeat(&self) -> bool {
+        matches!(self.kind, Kind::While { .. } | Kind::Lambda(_) | Kind::Def(_))
+    }
 }
 
 impl Pattern {
@@ -138,9 +145,10 @@ struct FreeNames<'e> {
 }
 
 impl<'e> FreeNames<'e> {
-    fn within(&mut self, names: Vec<&'e str>, visit: impl FnOnce(&mut Self)) {
+    /// Visits `parts` in a scope that binds `names`.
+    fn within(&mut self, names: &[&'e str], parts: impl IntoIterator<Item = &'e Expr>) {
         names.iter().for_each(|name| *self.bound.entry(name).or_default() += 1);
-        visit(self);
+        parts.into_iter().for_each(|part| self.visit(part));
         names.iter().for_each(|name| *self.bound.entry(name).or_default() -= 1);
     }
 
@@ -150,80 +158,58 @@ impl<'e> FreeNames<'e> {
         }
     }
 
-    fn function(&mut self, function: &'e Function) {
-        let names = function.parameters.iter().flat_map(|parameter| parameter.pattern.names()).collect();
-        self.within(names, |this| {
-            defaults(&function.parameters).chain(&function.body).for_each(|part| this.visit(part))
-        });
-    }
-
-    fn class(&mut self, class: &'e Class, expr: &'e Expr) {
-        for parent in &class.parents {
-            parent.qualifier.iter().take(1).chain([&parent.name]).for_each(|name| self.used(name, expr));
-        }
-        self.within(class.parameters.iter().map(Parameter::name).collect(), |this| {
-            let arguments = class.arguments.iter().map(|argument| &argument.value);
-            defaults(&class.parameters).chain(arguments).for_each(|part| this.visit(part));
-            this.statements(&class.body, class.self_name.iter().map(String::as_str).collect());
-        });
-    }
-
-    fn statements(&mut self, statements: &'e [Expr], mut names: Vec<&'e str>) {
-        names.extend(statements.iter().flat_map(Expr::defined_names));
-        self.within(names, |this| statements.iter().for_each(|statement| this.visit(statement)));
-    }
-
-    fn cases(&mut self, cases: &'e [Case]) {
+    /// `first` is the subject of a `match`, or the body of a `try`.
+    fn cases(&mut self, first: &'e Expr, cases: &'e [Case]) {
+        self.visit(first);
         for case in cases {
-            case.mentions.iter().for_each(|mention| self.visit(mention));
-            self.within(case.pattern.names(), |this| {
-                case.guard.iter().chain([&case.body]).for_each(|part| this.visit(part));
-            });
+            self.within(&[], &case.mentions);
+            self.within(&case.pattern.names(), case.guard.iter().chain([&case.body]));
         }
     }
 
+    /// Only what binds or uses a name has an arm here. The rest is left to [`Expr::each_child`].
     fn visit(&mut self, expr: &'e Expr) {
+        let bound_by = |parameters: &'e [Parameter]| -> Vec<_> {
+            parameters.iter().flat_map(|parameter| parameter.pattern.names()).collect()
+        };
+        let defined_in = |statements: &'e [Expr]| statements.iter().flat_map(Expr::defined_names);
         with_stack(|| match &expr.kind {
             Kind::Name(name) => self.used(name, expr),
-            Kind::Lambda(function) | Kind::Def(function) => self.function(function),
-            Kind::Block(block) => self.statements(&block.statements, Vec::new()),
-            Kind::New(class) | Kind::Class(class) => self.class(class, expr),
+            Kind::Call(call) => {
+                match &call.receiver {
+                    None => self.used(&call.name, expr),
+                    // `this.field` uses the field, whatever local has its name.
+                    Some(Expr { kind: Kind::This, .. }) => self.free.push((&call.name, expr)),
+                    Some(_) => {}
+                }
+                expr.each_child(&mut |child| self.visit(child));
+            }
             // What is imported from a value is reached through that value.
             Kind::Import(imports) => {
                 imports.iter().filter_map(|import| import.path.first()).for_each(|root| self.used(root, expr))
             }
-            Kind::Match { subject, cases } => {
-                self.visit(subject);
-                self.cases(cases);
+            Kind::Lambda(function) | Kind::Def(function) => {
+                let parts = defaults(&function.parameters).chain(&function.body);
+                self.within(&bound_by(&function.parameters), parts);
             }
-            Kind::Try(attempt) => {
-                self.visit(&attempt.body);
-                self.cases(&attempt.cases);
-                attempt.finally.iter().for_each(|finally| self.visit(finally));
+            Kind::Block(block) => {
+                self.within(&Vec::from_iter(defined_in(&block.statements)), &block.statements)
             }
-            kind => {
-                match kind {
-                    Kind::Call(call) if call.receiver.is_none() => self.used(&call.name, expr),
-                    // `this.field` uses the field, whatever local has its name.
-                    Kind::Call(call) if matches!(call.receiver, Some(Expr { kind: Kind::This, .. })) => {
-                        self.free.push((&call.name, expr));
-                    }
-                    _ => {}
+            Kind::New(class) | Kind::Class(class) => {
+                for parent in &class.parents {
+                    parent.qualifier.iter().take(1).chain([&parent.name]).for_each(|it| self.used(it, expr));
                 }
-                expr.each_child(&mut |child| self.visit(child));
+                let mut names = bound_by(&class.parameters);
+                self.within(&names, header(class));
+                names.extend(defined_in(&class.body).chain(class.self_name.as_deref()));
+                self.within(&names, &class.body);
             }
+            Kind::Match { subject, cases } => self.cases(subject, cases),
+            Kind::Try(attempt) => {
+                self.cases(&attempt.body, &attempt.cases);
+                self.within(&[], &attempt.finally);
+            }
+            _ => expr.each_child(&mut |child| self.visit(child)),
         });
-    }
-}
-
-impl Expr {
-    /// It is a `try` whose `finally` has the code at `span`.
-    pub fn has_in_finally(&self, span: Span) -> bool {
-        matches!(&self.kind, Kind::Try(attempt) if attempt.finally.as_ref().is_some_and(|it| it.span.contains(span)))
-    }
-
-    /// Its parts may run more than once, or later: it is a loop or a function.
-    pub fn may_repeat(&self) -> bool {
-        matches!(self.kind, Kind::While { .. } | Kind::Lambda(_) | Kind::Def(_))
     }
 }

@@ -1,38 +1,34 @@
 //! Lowers the many spellings of a call, and what is sugar for one: `for` and updates.
 
-use super::patterns::given_modifiers;
-use super::{Lowering, Node, field, fields, lambda, part, parts};
+use super::lambdas::{lambda, unnamed_parameter};
+use super::{Lowering, Node};
 use crate::source::Span;
-use crate::syntax::tree::{
-    Argument, Binder, Block, BlockStyle, Call, Expr, Kind, Let, Parameter, Pattern, Role,
-};
+use crate::syntax::tree::{Argument, Block, BlockStyle, Call, Expr, Kind, Let, Modifiers, Parameter, Role};
 
 fn positional(value: Expr) -> Argument {
     Argument { name: None, value, spread: false }
 }
 
 /// It is `_`, perhaps with a type or in brackets.
-fn is_placeholder(node: Node) -> bool {
-    let is_wrapper = |it: &Node| matches!(it.kind(), "ascription_expression" | "parenthesized_expression");
-    std::iter::successors(Some(node), |it| parts(*it).first().copied().filter(|_| is_wrapper(it)))
-        .any(|it| it.kind() == "wildcard")
+fn is_placeholder<'n>(node: Node<'n>) -> bool {
+    let inside = |outer: &Node<'n>| match outer.kind {
+        "ascription_expression" | "parenthesized_expression" => outer.parts().next(),
+        _ => None,
+    };
+    std::iter::successors(Some(node), inside).any(|it| it.kind == "wildcard")
 }
 
 /// Makes `sc.broadcast`, where a function is wanted, into `sc.broadcast(_)`.
-fn expand_method(method: &mut Expr) {
-    let (span, name) = (method.span, format!("_${}", method.span.end));
-    if let Kind::Call(call) = &mut method.kind
-        && call.role == Role::Broadcast
-        && call.lists.is_empty()
-    {
-        let parameter = Parameter::plain(Pattern::named(&name));
-        call.lists.push(vec![positional(Expr { span: Span::at(span.end), kind: Kind::Name(name) })]);
-        let kind = std::mem::replace(&mut method.kind, Kind::This);
-        *method = lambda(span, vec![parameter], Expr { span, kind });
-    } else if let Kind::Block(Block { statements, .. }) = &mut method.kind
-        && let [only] = &mut statements[..]
-    {
-        expand_method(only);
+fn expand_method(Expr { span, kind }: &mut Expr) {
+    match kind {
+        Kind::Call(call) if call.role == Role::Broadcast && call.lists.is_empty() => {
+            let (parameter, argument) = unnamed_parameter(span.end);
+            call.lists.push(vec![positional(argument)]);
+            *kind =
+                lambda(*span, vec![parameter], Expr { span: *span, kind: Kind::Call(std::mem::take(call)) });
+        }
+        Kind::Block(block) if block.statements.len() == 1 => expand_method(&mut block.statements[0]),
+        _ => {}
     }
 }
 
@@ -47,16 +43,7 @@ fn add_list(call: &mut Call, mut arguments: Vec<Argument>) {
 }
 
 pub fn plain_call(receiver: Option<Expr>, name: &str, name_span: Span) -> Box<Call> {
-    let name = name.to_owned();
-    Box::new(Call {
-        receiver,
-        name,
-        name_span,
-        types: Vec::new(),
-        lists: Vec::new(),
-        role: Role::Plain,
-        binding: None,
-    })
+    Box::new(Call { receiver, name: name.to_owned(), name_span, ..Call::default() })
 }
 
 impl Lowering<'_> {
@@ -68,78 +55,67 @@ impl Lowering<'_> {
 
     /// What `method` is called on in `node`. The queries name it for their own calls; for others it is `written`.
     fn receiver(&mut self, node: Node, method: Node, written: Option<Node>) -> Expr {
-        match self.captures.call(method).and_then(|captured| captured.receiver) {
-            Some(receiver) => self.expr(receiver),
-            None => self.operand(node, written),
-        }
+        self.operand(node, self.captures.call(method).and_then(|captured| captured.receiver).or(written))
     }
 
-    pub(super) fn call(&mut self, node: Node) -> Kind {
-        let children = if node.kind() == "call_expression" { Vec::new() } else { parts(node) };
-        let (first, last) = (children.first().copied(), children.last().copied());
-        match node.kind() {
-            "call_expression" => self.application(node),
-            "generic_function" if first.is_some_and(|name| self.word(name) == "super") => Kind::Super,
-            "generic_function" => {
-                let mut callee = self.callee(node);
-                let arguments = field(node, "type_arguments").map(parts).unwrap_or_default();
-                callee.types = arguments.into_iter().map(|ty| self.ty(ty)).collect();
-                Kind::Call(callee)
-            }
-            "infix_expression" => self.infix(node),
-            "prefix_expression" => {
-                let operand = self.operand(node, last);
-                let operator = node.children().next().unwrap_or(node);
-                Kind::Call(plain_call(
-                    Some(operand),
-                    &format!("unary_{}", self.word(operator)),
-                    self.span(operator),
-                ))
-            }
-            "method_value" => {
-                let mut method = self.operand(node, first);
-                expand_method(&mut method);
-                let mut call = match method {
-                    Expr { kind: Kind::Call(call), .. } => call,
-                    Expr { kind: Kind::Name(name), span } => plain_call(None, &name, span),
-                    other => return other.kind,
-                };
-                call.role = Role::MethodValue;
-                Kind::Call(call)
-            }
-            _ => {
-                let method = last.unwrap_or(node);
-                let receiver = self.receiver(node, method, first);
-                Kind::Call(self.named_call(Some(receiver), method))
-            }
+    /// `a.b`, and the postfix `a b`.
+    pub(super) fn selection(&mut self, node: Node) -> Kind {
+        let method = node.parts().last().unwrap_or(node);
+        let receiver = self.receiver(node, method, node.parts().next());
+        Kind::Call(self.named_call(Some(receiver), method))
+    }
+
+    /// `f[T]`, or `super[T]`.
+    pub(super) fn type_application(&mut self, node: Node) -> Kind {
+        if node.field("function").is_some_and(|name| self.word(name) == "super") {
+            return Kind::Super;
         }
+        let mut callee = self.callee(node);
+        callee.types = node.fields("type_arguments").flat_map(Node::parts).map(|ty| self.ty(ty)).collect();
+        Kind::Call(callee)
+    }
+
+    /// `!a` is `a.unary_!`.
+    pub(super) fn prefix(&mut self, node: Node) -> Kind {
+        let operand = self.operand(node, node.parts().last());
+        let operator = node.children().next().unwrap_or(node);
+        Kind::Call(plain_call(Some(operand), &format!("unary_{}", self.word(operator)), self.span(operator)))
+    }
+
+    /// `f _`
+    pub(super) fn method_value(&mut self, node: Node) -> Kind {
+        let mut method = self.operand(node, node.parts().next());
+        expand_method(&mut method);
+        let mut call = match method.kind {
+            Kind::Call(call) => call,
+            Kind::Name(name) => plain_call(None, &name, method.span),
+            other => return other,
+        };
+        call.role = Role::MethodValue;
+        Kind::Call(call)
     }
 
     /// The call that the arguments of `node` are added to.
     fn callee(&mut self, node: Node) -> Box<Call> {
-        let function = field(node, "function");
-        if let Some(name) = function.filter(|function| function.kind() == "identifier") {
+        let function = node.field("function");
+        if let Some(name) = function.filter(|function| function.kind == "identifier") {
             return self.named_call(None, name);
         }
         match self.operand(node, function) {
             Expr { kind: Kind::Call(call), .. } => call,
-            other => {
-                let end = Span::at(other.span.end);
-                plain_call(Some(other), "apply", end)
-            }
+            value @ Expr { span, .. } => plain_call(Some(value), "apply", Span::at(span.end)),
         }
     }
 
-    fn application(&mut self, node: Node) -> Kind {
+    pub(super) fn application(&mut self, node: Node) -> Kind {
         let mut call = self.callee(node);
-        let arguments = field(node, "arguments").map(|list| self.arguments(list)).unwrap_or_default();
+        let arguments = node.field("arguments").map(|list| self.arguments(list)).unwrap_or_default();
         // The grammar gives `new` only its first list of arguments.
         if call.name_span.len() == 0
             && let Some(Expr { kind: Kind::New(class), .. }) = &mut call.receiver
         {
-            let mut class = std::mem::take(class);
             class.arguments.extend(arguments);
-            return Kind::New(class);
+            return Kind::New(std::mem::take(class));
         }
         add_list(&mut call, arguments);
         call.binding = self.captures.take_name(node);
@@ -147,30 +123,26 @@ impl Lowering<'_> {
     }
 
     pub(super) fn arguments(&mut self, list: Node) -> Vec<Argument> {
-        match list.kind() {
+        match list.kind {
             "arguments" | "tuple_expression" | "parenthesized_expression" | "unit" => {
-                parts(list).into_iter().map(|argument| self.argument(argument)).collect()
+                list.parts().map(|argument| self.argument(argument)).collect()
             }
             _ => vec![positional(self.expr(list))],
         }
     }
 
     fn argument(&mut self, node: Node) -> Argument {
-        let target = field(node, "left").filter(|left| left.kind() == "identifier");
-        match (node.kind(), target) {
-            // `preset.foreach(b = _)` passes a function that assigns `b`.
-            ("assignment_expression", Some(name)) if !field(node, "right").is_some_and(is_placeholder) => {
+        match (node.kind, node.field("left"), node.field("right")) {
+            // `f(b = 1)` names a parameter, but `preset.foreach(b = _)` passes a function that assigns `b`.
+            ("assignment_expression", Some(name), Some(value))
+                if name.kind == "identifier" && !is_placeholder(value) =>
+            {
                 // The name is the callee's parameter, which says nothing of the value.
-                if let Some(value) = field(node, "right") {
-                    self.captures.take_name(value);
-                }
-                Argument {
-                    name: Some(self.word(name).to_owned()),
-                    ..positional(self.whole_field(node, "right"))
-                }
+                self.captures.take_name(value);
+                Argument { name: Some(self.word(name).to_owned()), ..positional(self.whole(value)) }
             }
-            ("vararg", _) => {
-                Argument { spread: true, ..positional(self.operand(node, parts(node).first().copied())) }
+            ("vararg", ..) => {
+                Argument { spread: true, ..positional(self.operand(node, node.parts().next())) }
             }
             _ => positional(self.whole(node)),
         }
@@ -179,19 +151,20 @@ impl Lowering<'_> {
     /// The grammar takes `${x}` for a macro's splice, but outside macros it calls the method `$`.
     pub(super) fn dollar_call(&mut self, node: Node, span: Span) -> Kind {
         let mut call = plain_call(None, "$", span.up_to(span.start + 1));
-        let kind = self.block(parts(node), BlockStyle::Braces);
+        let kind = self.block(node, BlockStyle::Braces);
         call.lists.push(vec![positional(Expr { span: Span::new(span.start + 1, span.end), kind })]);
         Kind::Call(call)
     }
 
-    fn infix(&mut self, node: Node) -> Kind {
-        let operator = field(node, "operator").unwrap_or(node);
-        let left = self.receiver(node, operator, field(node, "left"));
-        let right = field(node, "right");
+    /// `a op b` is `a.op(b)`, but `x :: xs` is `xs.::(x)`.
+    pub(super) fn infix(&mut self, node: Node) -> Kind {
+        let operator = node.field("operator").unwrap_or(node);
+        let left = self.receiver(node, operator, node.field("left"));
+        let right = node.field("right");
         let (receiver, arguments) = match right {
             _ if self.word(operator).ends_with(':') => (self.operand(node, right), vec![positional(left)]),
             // `xs += (a, b)` and `k -> (a, b)` take a tuple.
-            Some(list) if operator.kind() == "identifier" => (left, self.arguments(list)),
+            Some(list) if operator.kind == "identifier" => (left, self.arguments(list)),
             _ => (left, vec![positional(self.operand(node, right))]),
         };
         let mut call = self.named_call(Some(receiver), operator);
@@ -202,7 +175,7 @@ impl Lowering<'_> {
 
     /// `xs(i) = v` is `xs.update(i, v)`.
     pub(super) fn assignment(&mut self, node: Node) -> Kind {
-        let target = self.operand(node, field(node, "left"));
+        let target = self.operand(node, node.field("left"));
         let value = self.whole_field(node, "right");
         match target.kind {
             Kind::Call(mut call) if !call.lists.is_empty() => {
@@ -222,35 +195,35 @@ impl Lowering<'_> {
     }
 
     /// `for` becomes `foreach`, `map` and `flatMap`, from its last enumerator outwards.
-    pub(super) fn comprehension(&mut self, node: Node, span: Span) -> Expr {
-        let mut method = if part(node, "yield").is_some() { "map" } else { "foreach" };
+    ///
+    /// ```scala
+    /// for (x <- xs; y <- ys if ok; z = f(y)) yield z
+    /// xs.flatMap(x => ys.map(y => if (ok) { val z = f(y); z }))
+    /// ```
+    pub(super) fn comprehension(&mut self, node: Node, span: Span) -> Kind {
+        let mut method = if node.has("yield") { "map" } else { "foreach" };
         let mut rest = self.whole_field(node, "body");
-        for enumerator in fields(node, "enumerators").into_iter().flat_map(parts).rev() {
+        let enumerators: Vec<_> = node.fields("enumerators").flat_map(Node::parts).collect();
+        for enumerator in enumerators.into_iter().rev() {
             let span = Span::new(self.span(enumerator).start, span.end);
-            let (guards, others): (Vec<_>, Vec<_>) =
-                parts(enumerator).into_iter().partition(|p| p.kind() == "guard");
+            let (guards, others): (Vec<_>, Vec<_>) = enumerator.parts().partition(|p| p.kind == "guard");
             for guard in guards.into_iter().rev() {
                 let condition = Box::new(self.whole_field(guard, "condition"));
                 rest = Expr { span, kind: Kind::If { condition, then: Box::new(rest), otherwise: None } };
             }
             let [pattern, value] = others[..] else { continue };
-            let (mentions, modifiers) = (self.mentions(pattern), given_modifiers(pattern));
-            let (pattern, value) = (self.pattern(pattern), self.whole(value));
-            let kind = if part(enumerator, "=").is_some() {
-                let binding = Let {
-                    pattern,
-                    mentions,
-                    declared: None,
-                    value: Some(value),
-                    binder: Binder::Val,
-                    modifiers,
-                };
+            // The pattern `given T` makes its value implicit.
+            let modifiers = Modifiers { implicit: pattern.kind == "given_pattern", ..Modifiers::default() };
+            let (mentions, pattern, value) =
+                (self.mentions(pattern), self.pattern(pattern), self.whole(value));
+            let kind = if enumerator.has("=") {
+                let binding = Let { pattern, mentions, value: Some(value), modifiers, ..Let::default() };
                 let first = Expr { span: self.span(enumerator), kind: Kind::Let(Box::new(binding)) };
                 Kind::Block(Block { statements: vec![first, rest], style: BlockStyle::Implied })
             } else {
                 let mut call = plain_call(Some(value), method, Span::at(span.start));
                 let parameter = Parameter { mentions, modifiers, ..Parameter::plain(pattern) };
-                call.lists.push(vec![positional(lambda(span, vec![parameter], rest))]);
+                call.lists.push(vec![positional(Expr { span, kind: lambda(span, vec![parameter], rest) })]);
                 call.role = Role::Generator;
                 method = if method == "foreach" { method } else { "flatMap" };
                 Kind::Call(call)
@@ -260,6 +233,6 @@ impl Lowering<'_> {
         if let Kind::Call(call) = &mut rest.kind {
             call.name_span = Span::at(span.start);
         }
-        Expr { span, kind: rest.kind }
+        rest.kind
     }
 }
