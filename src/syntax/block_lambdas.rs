@@ -24,14 +24,9 @@ pub struct BlockLambda {
 }
 
 pub fn block_lambdas(tokens: &Tokens) -> Vec<BlockLambda> {
-    /// What is being read inside an open bracket.
-    #[derive(PartialEq)]
-    enum Inside {
-        Statements,
-        Pattern,
-        List,
-    }
-    let (mut found, mut open) = (Vec::<BlockLambda>::new(), vec![Inside::Statements]);
+    let mut found = Vec::<BlockLambda>::new();
+    // The open brackets. While a pattern is read, its `case` stands in place of the brace around it.
+    let mut open = vec!["{"];
     // The last arrow that statements follow.
     let mut arrow = None;
     // The brace that opens a class's body, after which `name: Type =>` is a self type.
@@ -40,7 +35,7 @@ pub fn block_lambdas(tokens: &Tokens) -> Vec<BlockLambda> {
         let last = open.len() - 1;
         let is_in_head = found.last().is_some_and(|lambda| index <= lambda.arrow);
         let starts_statement = index > 0 && (arrow == Some(index - 1) || tokens.starts_statement(index));
-        if open[last] == Inside::Statements
+        if open[last] == "{"
             && starts_statement
             && !is_in_head
             && class_body != Some(index - 1)
@@ -53,14 +48,11 @@ pub fn block_lambdas(tokens: &Tokens) -> Vec<BlockLambda> {
             "class" | "trait" | "object" | "enum" | "new" => {
                 class_body = tokens.body_after(index).or(class_body)
             }
-            "{" => open.push(Inside::Statements),
-            "(" | "[" => open.push(Inside::List),
+            bracket @ ("(" | "[" | "{") => open.push(bracket),
             ")" | "]" | "}" if last > 0 => _ = open.pop(),
-            "case" if open[last] == Inside::Statements && !is_definer(tokens[index + 1].word) => {
-                open[last] = Inside::Pattern;
-            }
-            word if is_arrow(word) && open[last] == Inside::Pattern => {
-                open[last] = Inside::Statements;
+            "case" if open[last] == "{" && !is_definer(tokens[index + 1].word) => open[last] = "case",
+            word if is_arrow(word) && open[last] == "case" => {
+                open[last] = "{";
                 arrow = Some(index);
             }
             _ => {}
@@ -116,6 +108,7 @@ impl Tokens<'_> {
         Some(at)
     }
 
+    /// The lambda whose head starts at `start`: `x =>`, `(x, y) =>` or `implicit x: T =>`.
     fn lambda_at(&self, start: usize) -> Option<BlockLambda> {
         let name = start + usize::from(self[start].word == "implicit");
         let lambda =

@@ -6,7 +6,7 @@ use super::keywords::{is_arrow, is_definer, is_modifier, joins_lines, opens_defi
 use super::layout::{Tokens, margin_before};
 use super::scan::{self, Token};
 
-/// In a file that is [ragged](super::outline::Outline::ragged), statements that line up may do so by chance.
+/// In a file that is [ragged](super::outline::Indentation::Ragged), statements that line up may do so by chance.
 pub fn uses_indentation(code: &Tokens, is_ragged: bool) -> bool {
     code.all.windows(2).any(|pair| suggests_scala_3(pair[0].word, &pair[1]))
         || has_indented_statements(code, is_ragged)
@@ -46,6 +46,12 @@ struct Level<'t> {
 
 /// Whether a line ends in a colon that no type follows, or in the arrow of `xs.map: x =>`, or two statements stand
 /// at one deeper level under a line that ends in `=`, `:`, `else`, `try` or `finally`.
+///
+/// ```scala
+/// val total =
+///   log("summing")
+///   rows.sum()
+/// ```
 fn has_indented_statements(code: &Tokens, is_ragged: bool) -> bool {
     let mut levels = vec![Level { indent: margin_before(code.text, code[0].span.start), ..Level::default() }];
     let mut first = "";

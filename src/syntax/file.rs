@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::imports::{Import, imports, package_path};
-use super::outline::{Item, ItemKind, Outline, Template, TemplateKind};
+use super::outline::{Indentation, Item, ItemKind, Outline, Template, TemplateKind};
 use super::scan::{self, Code};
-use super::tidy::Indentation;
 use super::tree::{Class, Expr, Kind};
 use super::{ambiguity, cutter, heads, parser};
 use crate::source::{FileId, Span};
@@ -147,7 +146,7 @@ impl File {
 
     /// Some class in it is opened by a colon.
     pub fn is_braceless(&self) -> bool {
-        self.outline.braceless
+        self.outline.indentation == Indentation::Significant
     }
 
     pub fn template_name(&self, template: TemplateId) -> &str {
@@ -239,40 +238,28 @@ impl File {
     /// A statement in the items around `code` whose place depends on the dialect, where the file does not show that.
     pub fn ambiguous_statement(&self, code: Span) -> Option<Span> {
         let first = self.items().partition_point(|item| item.span.end <= code.start);
-        let found = (first..self.items().len())
-            .take_while(|&id| self.items()[id].span.start < code.end)
-            .find_map(|id| {
-                // The cut after an item can itself rest on the guess, so the next item's first token is searched too.
-                let item = &self.items()[id];
-                let next = self.items().get(id + 1).filter(|next| next.owner == item.owner);
-                let first_token = |next: &Item| scan::token(self.text(), next.span.start).span;
-                let span = next.map_or(item.span, |next| item.span.cover(first_token(next)));
-                *self.of_items[id]
-                    .ambiguity
-                    .get_or_init(|| ambiguity::ambiguous_statement(self.code.laid_out(), span))
-            });
+        let mut ids = (first..self.items().len()).take_while(|&id| self.items()[id].span.start < code.end);
+        let search = |id: ItemId| {
+            // The cut after an item can itself rest on the guess, so the next item's first token is searched too.
+            let item = &self.items()[id];
+            let next = self.items().get(id + 1).filter(|next| next.owner == item.owner);
+            let end = next.map_or(item.span.end, |next| scan::token(self.text(), next.span.start).span.end);
+            ambiguity::ambiguous_statement(self.code.laid_out(), item.span.up_to(end))
+        };
+        let found = ids.find_map(|id| *self.of_items[id].ambiguity.get_or_init(|| search(id)));
         found.filter(|_| !self.shows_scala_3())
-    }
-
-    /// What the outline shows of the meaning of indentation.
-    fn indentation(&self) -> Indentation {
-        match self.outline {
-            Outline { braceless: true, .. } => Indentation::Significant,
-            Outline { ragged: true, .. } => Indentation::Ragged,
-            _ => Indentation::Unknown,
-        }
     }
 
     /// How the code at `span` is read. Where its own layout leaves that open, the rest of the file may settle it.
     pub(super) fn indentation_of(&self, span: Span) -> Indentation {
         let is_ambiguous = || ambiguity::ambiguous_statement(self.code.laid_out(), span).is_some();
         let is_settled = self.is_braceless() || (is_ambiguous() && self.shows_scala_3());
-        if is_settled { Indentation::Significant } else { self.indentation() }
+        if is_settled { Indentation::Significant } else { self.outline.indentation }
     }
 
     /// Parses a signature or a header, which has no statements whose layout could matter.
     fn parse_head(&self, span: Span) -> Vec<Expr> {
-        parser::statements(self.code.laid_out(), span, self.indentation())
+        parser::statements(self.code.laid_out(), span, self.outline.indentation)
     }
 
     pub fn statements(&self, item: ItemId) -> &[Expr] {

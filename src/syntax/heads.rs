@@ -259,8 +259,8 @@ impl<'t> Reader<'t> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::outline::Indentation;
     use super::super::parser;
-    use super::super::tidy::Indentation;
     use super::*;
 
     const MODIFIERS: &[&str] = &[

@@ -61,8 +61,18 @@ pub struct Outline {
     /// The file itself comes first.
     pub templates: Vec<Template>,
     pub items: Vec<Item>,
-    /// Some class is opened by a colon, not a brace.
-    pub braceless: bool,
-    /// The definitions of some class stand at three or more depths, which nobody who relies on indentation writes.
-    pub ragged: bool,
+    pub indentation: Indentation,
+}
+
+/// What is known of the meaning of indentation. Each case overrules those above it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Indentation {
+    /// It is guessed from the code whether it means anything.
+    #[default]
+    Unknown,
+    /// The definitions of some class stand at three or more depths, which nobody who relies on indentation writes. So
+    /// only Scala 3's own syntax shows that it means anything.
+    Ragged,
+    /// It means what it does in Scala 3. An outline says so if some class is opened by a colon.
+    Significant,
 }

@@ -8,7 +8,8 @@ use tree_sitter::{Node, ParseOptions, Parser, Tree};
 use super::layout::margin_before;
 use super::lower::{lower, trimmed};
 use super::nodes::{self, LANGUAGE};
-use super::tidy::{Indentation, Tidied, tidy};
+use super::outline::Indentation;
+use super::tidy::{Tidied, tidy};
 use super::tree::{Broken, Expr, Kind};
 use crate::source::Span;
 

@@ -10,18 +10,9 @@ use super::block_lambdas::block_lambdas;
 use super::dialect::uses_indentation;
 use super::keywords::{is_soft_modifier, opens_definition};
 use super::layout::{Bodies, Tokens};
+use super::outline::Indentation;
 use super::scan::{self, MAX_EMBEDDING, Token, TokenKind};
 use crate::source::Span;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Indentation {
-    /// It means what it does in Scala 3.
-    Significant,
-    /// It is guessed from the code whether it means anything.
-    Unknown,
-    /// The members of some class stand at three or more depths, so only Scala 3's own syntax shows that it means anything.
-    Ragged,
-}
 
 /// Text for the parser, with what lowering must know to undo the rewriting.
 #[derive(Default)]

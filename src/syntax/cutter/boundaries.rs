@@ -3,7 +3,7 @@
 use super::{Cutter, Guide, Open};
 use crate::syntax::dialect::is_stray_definition;
 use crate::syntax::keywords::{is_definer, is_modifier, joins_lines};
-use crate::syntax::outline::{ItemKind, TemplateKind};
+use crate::syntax::outline::{Indentation, ItemKind, TemplateKind};
 use crate::syntax::scan::{self, Token, TokenKind};
 
 impl Cutter<'_> {
@@ -44,7 +44,9 @@ impl Cutter<'_> {
             // Where brackets do not match, a stray one may have ended a body too soon.
             _ if self.guide == Guide::Indentation => false,
             _ if !open.indented => true,
-            "def" | "val" | "var" if !open.has_block && !self.outline.braceless => {
+            "def" | "val" | "var"
+                if !open.has_block && self.outline.indentation != Indentation::Significant =>
+            {
                 is_stray_definition(self.text, &definition, open.keyword, open.indent)
             }
             _ => false,

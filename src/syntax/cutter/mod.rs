@@ -8,7 +8,7 @@ mod names;
 mod recovery;
 
 use super::keywords::{is_arrow, is_modifier, is_soft_modifier, needs_more, opens_definition};
-use super::outline::{Item, ItemKind, MAX_NESTING, Outline, Template, TemplateKind};
+use super::outline::{Indentation, Item, ItemKind, MAX_NESTING, Outline, Template, TemplateKind};
 use super::scan::{self, Token, TokenKind};
 use crate::source::Span;
 
@@ -131,13 +131,15 @@ impl<'t> Cutter<'t> {
                 }
             }
             // Margins are compared as text, because a tab is not as deep as a space.
-            if let (None, Some(width), false) = (&open, line, self.outline.ragged)
+            if let (None, Some(width), Indentation::Unknown) = (&open, line, self.outline.indentation)
                 && let margin = &token.gap[token.gap.len() - width..]
                 && !margins.contains(&margin)
                 && self.opens_definition(token)
             {
                 margins.push(margin);
-                self.outline.ragged = margins.len() == 3;
+                if margins.len() == 3 {
+                    self.outline.indentation = Indentation::Ragged;
+                }
             }
             let item = open.get_or_insert_with(|| {
                 let item = Item { span: token.span, owner, ..Item::default() };
@@ -147,7 +149,9 @@ impl<'t> Cutter<'t> {
                 && self.opens_body(item, token)
             {
                 let template = self.add_template(kind, name, item.item.span, Some(owner));
-                self.outline.braceless |= word == ":";
+                if word == ":" {
+                    self.outline.indentation = Indentation::Significant;
+                }
                 let until = if word == "{" { Until::Brace(item.indent) } else { Until::Outdent(item.indent) };
                 self.body(template, until, nesting + 1);
                 self.outline.templates[template].span.end = self.at;

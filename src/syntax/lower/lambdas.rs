@@ -2,8 +2,8 @@
 
 use super::{Lowering, Node, block_after_arrow};
 use crate::source::Span;
+use crate::syntax::outline::Indentation;
 use crate::syntax::parser;
-use crate::syntax::tidy::Indentation;
 use crate::syntax::tree::{BlockStyle, Expr, Function, Kind, Parameter, Pattern, Type};
 
 pub fn lambda(span: Span, parameters: Vec<Parameter>, body: Expr) -> Kind {

@@ -30,12 +30,11 @@ impl Code {
         if !magic_cells.is_empty() {
             search = Search::over(&bytes);
         }
-        let (mut prefixes, mut last_end) = (Vec::new(), 0);
         for comment in &mut search.comments {
             comment.end = comment.start + bytes[comment.range()].trim_ascii_end().len();
-            Prefix::note(&mut prefixes, &bytes, *comment, std::mem::replace(&mut last_end, comment.end));
-            blank(&mut bytes[comment.range()]);
         }
+        let margins: Vec<_> = search.comments.iter().filter_map(|&comment| margin(&bytes, comment)).collect();
+        search.comments.iter().for_each(|comment| blank(&mut bytes[comment.range()]));
         // A lone quote keeps the syntax error in its item, and lets the lines below be read as code.
         if let Some(line) = search.open_literal {
             blank(&mut bytes[line.range()]);
@@ -43,7 +42,7 @@ impl Code {
         }
         search.comments.shrink_to_fit();
         let text = String::from_utf8(bytes).expect("only whole characters were blanked");
-        let realigned = (!prefixes.is_empty()).then(|| Prefix::realign(&prefixes, &text));
+        let realigned = realign(&text, &margins);
         Code { text, realigned, comments: search.comments, magic_cells, unclosed: search.unclosed }
     }
 
@@ -53,49 +52,46 @@ impl Code {
     }
 }
 
-/// The start of a line on which only blanks and comments come before the code.
-struct Prefix {
-    /// The blanks before the first comment, which are the line's indentation.
-    margin: Span,
-    /// Where the code starts.
-    end: usize,
+fn is_blank(byte: &&u8) -> bool {
+    matches!(byte, b' ' | b'\t')
 }
 
-impl Prefix {
-    /// Adds `comment` to the prefix of its last line, if it is a part of one. The comment before it ends at `last_end`.
-    fn note(prefixes: &mut Vec<Prefix>, text: &[u8], comment: Span, last_end: usize) {
-        let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
-        let blanks_from = |at: usize| Span::new(at, at + text[at..].iter().take_while(is_blank).count());
-        let end = blanks_from(comment.end).end;
-        let is_followed = !matches!(text.get(end), None | Some(b'\r' | b'\n'));
-        let earlier = prefixes.pop_if(|last| last.end == comment.start);
-        if !is_followed {
-            return;
-        }
-        let margin = match (memchr::memrchr(b'\n', &text[comment.range()]), earlier) {
-            (Some(line_end), _) => blanks_from(comment.start + line_end + 1),
-            (None, Some(earlier)) => earlier.margin,
-            (None, None) => {
-                let start =
-                    comment.start - text[last_end..comment.start].iter().rev().take_while(is_blank).count();
-                if start > 0 && text[start - 1] != b'\n' {
-                    return;
-                }
-                Span::new(start, comment.start)
-            }
-        };
-        prefixes.push(Prefix { margin, end });
-    }
+fn blanks_from(text: &[u8], start: usize) -> Span {
+    Span::new(start, start + text[start..].iter().take_while(is_blank).count())
+}
 
-    fn realign(prefixes: &[Prefix], text: &str) -> String {
-        let mut bytes = text.as_bytes().to_vec();
-        for &Prefix { margin, end } in prefixes {
-            bytes[margin.start.saturating_sub(1)..end].fill(b' ');
-            bytes[end - margin.len() - 1] = b'\n';
-            bytes[end - margin.len()..end].copy_from_slice(&text.as_bytes()[margin.range()]);
+/// Where the blanks start that end at `end`.
+fn before_blanks(text: &[u8], end: usize) -> usize {
+    end - text[..end].iter().rev().take_while(is_blank).count()
+}
+
+fn starts_line(text: &[u8], at: usize) -> bool {
+    at == 0 || text[at - 1] == b'\n'
+}
+
+/// The indentation of the last line of `comment`, if nothing else comes before the comment on that line.
+fn margin(text: &[u8], comment: Span) -> Option<Span> {
+    let start = match memchr::memrchr(b'\n', &text[comment.range()]) {
+        Some(line_end) => comment.start + line_end + 1,
+        None => before_blanks(text, comment.start),
+    };
+    starts_line(text, start).then(|| blanks_from(text, start))
+}
+
+/// Moves each of `margins`, with the line end before it, past the blanked comments and up to the code of its line. So
+/// `  /* first */ run()` is indented by two. `None` if no such line has code.
+fn realign(text: &str, margins: &[Span]) -> Option<String> {
+    let (text, mut realigned) = (text.as_bytes(), None);
+    for margin in margins {
+        let code = blanks_from(text, margin.end).end;
+        if !matches!(text.get(code), None | Some(b'\r' | b'\n')) {
+            let bytes = realigned.get_or_insert_with(|| text.to_vec());
+            bytes[margin.start.saturating_sub(1)..code].fill(b' ');
+            bytes[code - margin.len() - 1] = b'\n';
+            bytes[code - margin.len()..code].copy_from_slice(&text[margin.range()]);
         }
-        String::from_utf8(bytes).expect("only blanks were moved")
     }
+    realigned.map(|bytes| String::from_utf8(bytes).expect("only blanks were moved"))
 }
 
 fn blank(bytes: &mut [u8]) {
@@ -197,18 +193,13 @@ impl Search {
 
 /// Ammonite compiles a script in stages, between the lines that have only an `@`.
 fn separates_stages(text: &[u8], at: usize, comments: &[Span]) -> bool {
-    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
-    if !matches!(text[at + 1..].iter().find(|byte| !is_blank(byte)), None | Some(b'\r' | b'\n' | b'/')) {
-        return false;
+    let mut start = before_blanks(text, at);
+    let mut comments = comments.iter().rev();
+    while let Some(comment) = comments.next().filter(|comment| comment.end == start) {
+        start = before_blanks(text, comment.start);
     }
-    let (mut start, mut comments) = (at, comments.iter().rev());
-    loop {
-        start -= text[..start].iter().rev().take_while(is_blank).count();
-        match comments.next() {
-            Some(comment) if comment.end == start => start = comment.start,
-            _ => return start == 0 || text[start - 1] == b'\n',
-        }
-    }
+    starts_line(text, start)
+        && matches!(text.get(blanks_from(text, at + 1).end), None | Some(b'\r' | b'\n' | b'/'))
 }
 
 /// A header runs from `#!` to a line that starts with `!#`, or else is one line. On Windows, `::` comes before both.
