@@ -2,9 +2,6 @@
 //!
 //! A word is a run of ASCII letters, digits and underscores. A Scala name may have other characters too, so a
 //! name is looked for by its first word, which finds too many places and never too few.
-//!
-//! Every file of the project is scanned on every run. So the text is read in blocks, as bit masks, which spares the
-//! processor a guess at where each word starts and ends.
 
 use crate::source::Span;
 use crate::syntax::{TokenKind, embedded, token};
@@ -12,32 +9,18 @@ use crate::syntax::{TokenKind, embedded, token};
 /// Inside so many nested literals every word counts as code, so that the time stays linear.
 const MAX_LITERAL_DEPTH: usize = 4;
 
-/// The bytes in a block.
-const BLOCK: usize = 64;
-/// The bytes that are classified at once. Each class has a lane of so many bits in one `u64`.
-const LANE: usize = 16;
-
-const WORD: u64 = 1;
-/// The byte may open a comment or a literal, which the scanner then reads.
-const OPENER: u64 = 1 << LANE;
-const BRACE: u64 = 1 << (2 * LANE);
-
-const CLASSES: [u64; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0_u8);
+/// Which bytes are part of a word. Every file is scanned on every run, and a table is quicker than the tests.
+const WORD_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
     while byte < 128 {
-        classes[byte as usize] = match byte {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => WORD,
-            b'/' | b'<' | b'"' | b'\'' | b'`' => OPENER,
-            b'{' | b'}' => BRACE,
-            _ => 0,
-        };
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
         byte += 1;
     }
-    classes
+    table
 };
 
 fn is_word(byte: u8) -> bool {
-    CLASSES[usize::from(byte)] == WORD
+    WORD_BYTES[usize::from(byte)]
 }
 
 fn word_end(text: &[u8], start: usize) -> usize {
@@ -48,45 +31,6 @@ fn word_end(text: &[u8], start: usize) -> usize {
 pub fn first_word(name: &str) -> Option<&str> {
     let start = name.bytes().position(is_word)?;
     Some(&name[start..word_end(name.as_bytes(), start)])
-}
-
-/// Plain code from some offset on, with a bit for each byte. It ends at an opener, or after [`BLOCK`] bytes.
-struct Block {
-    length: usize,
-    words: u64,
-    braces: u64,
-}
-
-impl Block {
-    fn starting(text: &[u8]) -> Block {
-        let mut block = Block { length: 0, words: 0, braces: 0 };
-        for bytes in text[..text.len().min(BLOCK)].chunks(LANE) {
-            let add = |lanes: u64, &byte: &u8| lanes * 2 + CLASSES[usize::from(byte)];
-            // The loop over a whole lane is unrolled.
-            let lanes = match <&[u8; LANE]>::try_from(bytes) {
-                Ok(whole) => whole.iter().rev().fold(0, add),
-                Err(_) => bytes.iter().rev().fold(0, add),
-            };
-            let length = (((lanes / OPENER) as u16).trailing_zeros() as usize).min(bytes.len());
-            let plain = (1 << length) - 1;
-            block.words |= ((lanes / WORD) & plain) << block.length;
-            block.braces |= ((lanes / BRACE) & plain) << block.length;
-            block.length += length;
-            if length < LANE {
-                break;
-            }
-        }
-        block
-    }
-}
-
-/// The index of each bit that is set.
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }
 
 /// What a scan learns besides the words.
@@ -120,23 +64,26 @@ impl Scan {
     /// `depth` counts the literals around `span`.
     fn read(&mut self, text: &str, span: Span, depth: usize, visit: &mut impl FnMut(Span)) {
         let (bytes, mut at) = (&text.as_bytes()[..span.end], span.start);
-        while at < bytes.len() {
-            let (start, Block { length, words, braces }) = (at, Block::starting(&bytes[at..]));
-            // The last word may go on in the next block.
-            at = if words >> (BLOCK - 1) == 1 { word_end(bytes, start + BLOCK) } else { start + length };
-            for (first, last) in bits(words & !(words << 1)).zip(bits(words & !(words >> 1))) {
-                visit(Span::new(start + first, if last == BLOCK - 1 { at } else { start + last + 1 }));
-            }
-            if depth == 0 {
-                bits(braces).for_each(|bit| self.note_brace(start + bit, bytes[start + bit] == b'{'));
-            }
-            if length < BLOCK && at < bytes.len() {
-                at = self.read_token(text, Span::new(at, span.end), depth, visit);
+        while let Some(&byte) = bytes.get(at) {
+            let start = at;
+            at += 1;
+            match byte {
+                // The commonest byte is tested first.
+                b' ' => {}
+                _ if is_word(byte) => {
+                    at = word_end(bytes, at);
+                    visit(Span::new(start, at));
+                }
+                b'/' | b'<' | b'"' | b'\'' | b'`' => {
+                    at = self.read_token(text, Span::new(start, span.end), depth, visit)
+                }
+                b'{' | b'}' if depth == 0 => self.note_brace(start, byte == b'{'),
+                _ => {}
             }
         }
     }
 
-    /// Reads the token that an opener starts `rest` with, and returns its end.
+    /// Reads the token that starts `rest`, which may be a comment or a literal, and returns its end.
     fn read_token(&mut self, text: &str, rest: Span, depth: usize, visit: &mut impl FnMut(Span)) -> usize {
         if depth >= MAX_LITERAL_DEPTH {
             return rest.start + 1;
@@ -168,14 +115,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_words_are_the_same_wherever_a_block_ends() {
-        let long = "x".repeat(2 * BLOCK);
-        for shift in 0..=2 * BLOCK {
-            let text = format!("{}first/* no */{long}(s\"no ${{a_1}}\", `b c`) < é last", " ".repeat(shift));
-            let mut words = Vec::new();
-            each_word(&text, &mut |word| words.push(&text[word.range()]));
-            assert_eq!(words, ["first", &long, "s", "a_1", "b", "c", "last"], "{shift}");
-        }
+    fn comments_and_the_text_of_strings_have_no_words() {
+        let text = "first/* no */second(s\"no ${a_1}\", `b c`) < é last";
+        let mut words = Vec::new();
+        each_word(text, &mut |word| words.push(&text[word.range()]));
+        assert_eq!(words, ["first", "second", "s", "a_1", "b", "c", "last"]);
     }
 
     #[test]

@@ -53,36 +53,6 @@ pub(super) enum Relation {
     Extends,
 }
 
-/// For each first letter, a bit for the length of each word that may open a clause. Few other words get past this test,
-/// and it is much quicker than a `match` on the word.
-const CLAUSE_WORDS: [u16; 256] = {
-    let words = [
-        "broadcast",
-        "class",
-        "def",
-        "enum",
-        "export",
-        "extends",
-        "extension",
-        "given",
-        "import",
-        "new",
-        "object",
-        "package",
-        "trait",
-        "type",
-        "val",
-        "var",
-        "with",
-    ];
-    let (mut lengths, mut index) = ([0; 256], 0);
-    while index < words.len() {
-        lengths[words[index].as_bytes()[0] as usize] |= 1 << words[index].len();
-        index += 1;
-    }
-    lengths
-};
-
 /// While a digest is made, so many of its words are remembered, so that few are listed twice.
 const RECENT_WORDS: usize = 2048;
 
@@ -130,9 +100,7 @@ impl Digest {
             let is_known = std::mem::replace(&mut recent[key.bucket(RECENT_WORDS)], key) == key;
             words.push(key);
             words.truncate(words.len() - usize::from(is_known));
-            if (CLAUSE_WORDS[usize::from(word[0])] >> word.len().min(15)) & 1 == 1 {
-                reader.read_clause(word, span);
-            }
+            reader.read_clause(word, span);
         });
         let Reader { mut digest, definitions, mut values, has_extension, .. } = reader;
         // The methods of an `extension` belong to what is around it, though they may stand in braces.
@@ -182,8 +150,8 @@ struct Reader<'t> {
 }
 
 impl Reader<'_> {
-    /// Records the clause that `word` opens, if any. Each word that does so must be in [`CLAUSE_WORDS`].
-    #[inline(never)]
+    /// Records the clause that `word` opens, if any. It is called for every word of the project.
+    #[inline(always)]
     fn read_clause(&mut self, word: &[u8], span: Span) {
         let (text, after) = (self.text, span.end);
         match word {
