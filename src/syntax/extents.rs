@@ -1,8 +1,8 @@
 //! Tells how far the statement or definition reaches that starts or ends at a place.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::file::{File, ItemId};
+use super::file::File;
 use super::keywords::{is_definer, is_modifier, is_soft_modifier};
 use super::scan::{self, Token};
 use super::tree::{BlockStyle, Case, Expr, Kind};
@@ -11,7 +11,6 @@ use crate::source::Span;
 /// It parses only the items that it is asked about.
 pub struct Extents<'f> {
     file: &'f File,
-    read: FxHashSet<ItemId>,
     /// The widest code that starts at each offset.
     by_start: FxHashMap<usize, Span>,
     /// The narrowest statement that ends at each offset. Without braces, the definition around it ends there too.
@@ -20,12 +19,7 @@ pub struct Extents<'f> {
 
 impl<'f> Extents<'f> {
     pub fn of(file: &'f File) -> Self {
-        let mut extents = Extents {
-            file,
-            read: FxHashSet::default(),
-            by_start: FxHashMap::default(),
-            by_end: FxHashMap::default(),
-        };
+        let mut extents = Extents { file, by_start: FxHashMap::default(), by_end: FxHashMap::default() };
         file.templates().iter().skip(1).for_each(|template| extents.add_statement(template.span));
         extents
     }
@@ -45,7 +39,9 @@ impl<'f> Extents<'f> {
 
     fn read_item_at(&mut self, offset: usize) {
         let Some(item) = self.file.item_at(offset) else { return };
-        if !self.read.insert(item) {
+        let whole = self.file.items()[item].span;
+        // Reading an item always records its start.
+        if self.by_start.contains_key(&whole.start) {
             return;
         }
         for statement in self.file.statements(item) {
@@ -56,7 +52,6 @@ impl<'f> Extents<'f> {
             });
         }
         // An `extension` is one item, of which only the methods are statements.
-        let whole = self.file.items()[item].span;
         self.by_start.entry(whole.start).or_insert(whole);
         self.by_end.entry(whole.end).or_insert(whole);
     }

@@ -138,14 +138,15 @@ pub fn tokens_from(text: &str, mut at: usize) -> impl Iterator<Item = Token<'_>>
 /// The same, but an opening bracket stands for its whole group: `f(a, b).c` has the tokens `f`, `(`, `.` and `c`.
 /// They end before a closing bracket.
 pub fn outer_tokens(text: &str, mut at: usize) -> impl Iterator<Item = Token<'_>> {
+    let mut last = Token::END;
     std::iter::from_fn(move || {
-        let next = token(text, at);
-        at = match next.kind {
-            TokenKind::End | TokenKind::Close => return None,
-            TokenKind::Open => group_end(text.as_bytes(), next.span.start).unwrap_or(text.len()),
-            _ => next.span.end,
-        };
-        Some(next)
+        // A group is passed only when the token after it is asked for.
+        if last.kind == TokenKind::Open {
+            at = group_end(text.as_bytes(), last.span.start)?;
+        }
+        last = token(text, at);
+        at = last.span.end;
+        (!matches!(last.kind, TokenKind::End | TokenKind::Close)).then_some(last)
     })
 }
 
