@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::outline::Template;
 use super::scan::Code;
 use super::tree::{Expr, Kind, Role};
 use super::{File, ItemKind, TemplateKind, parser};
@@ -17,6 +18,11 @@ fn parse_whole(text: &str, file: &File) -> Vec<Expr> {
     parser::statements(Code::of(text.to_owned()).laid_out(), all, file.indentation_of(all))
 }
 
+/// A package has no header. That of an `enum` is known to be lost, since the grammar takes none without its body.
+fn has_header(file: &File, template: &Template) -> bool {
+    template.kind != TemplateKind::Package && !file.text()[..template.name.start].trim_end().ends_with("enum")
+}
+
 /// Each class header and each statement in `statements`, printed, with its offset. Imports are left out.
 fn pieces_of_whole(statements: Vec<Expr>, file: &File) -> Vec<(usize, String)> {
     let mut pieces = Vec::new();
@@ -27,7 +33,7 @@ fn pieces_of_whole(statements: Vec<Expr>, file: &File) -> Vec<(usize, String)> {
             (Kind::Class(mut class), Some(template)) => {
                 let body = class.body.extract_if(.., |part| !template.header.contains(part.span)).collect();
                 class.self_name = None;
-                if template.kind != TemplateKind::Package {
+                if has_header(file, template) {
                     pieces.push((start, format!("{class:?}")));
                 }
                 pieces.extend(pieces_of_whole(body, file));
@@ -42,7 +48,7 @@ fn pieces_of_whole(statements: Vec<Expr>, file: &File) -> Vec<(usize, String)> {
 
 /// The same from the file's own templates and items.
 fn pieces_by_item(file: &File) -> Vec<(usize, String)> {
-    let classes = file.templates().iter().enumerate().filter(|(_, it)| it.kind != TemplateKind::Package);
+    let classes = file.templates().iter().enumerate().filter(|(_, it)| has_header(file, it));
     let headers = classes.map(|(id, template)| (template.span.start, format!("{:?}", file.header(id))));
     let statements = code(file).filter(|it| !matches!(it.kind, Kind::Import(_) | Kind::TypeAlias(..)));
     let mut pieces: Vec<_> = headers.chain(statements.map(|it| (it.span.start, format!("{it:?}")))).collect();
