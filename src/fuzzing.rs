@@ -3,8 +3,8 @@
 use crate::check::{Calls, Checker, Detail, Digest, FileId, Files};
 use crate::driver_log::Ledger;
 use crate::finding::{Diagnostic, Safety};
-use crate::index::Mode;
-use crate::index::{Library, Project};
+
+use crate::index::Project;
 use crate::semantic::{Owner, Symbols, Term};
 use crate::source::{Source, Span};
 use crate::syntax::tree::Kind;
@@ -56,14 +56,14 @@ pub fn scan(text: &str) {
 /// ancestors, or a name resolves to no members.
 pub fn resolve(text: &str) {
     let (first, second) = text.split_at(text.rfind("\nobject").or(text.rfind("\npackage")).unwrap_or(0));
-    let project = Project::new(Texts::of(vec![first, second]), Mode::Fast);
+    let project = Project::new(std::sync::Arc::new(Texts::of(vec![first, second])));
     for id in [0, 1].map(FileId::new) {
-        let file = project.file(id).expect("it is in memory");
-        let symbols = Symbols::new(&project, file, Some(id));
+        let file = &project.open(id).expect("it is in memory").file;
+        let symbols = Symbols::new(&project, None);
         for owner in (0..file.templates().len()).map(|template| Owner { file, template }) {
             assert_eq!(symbols.ancestors(owner).first(), Some(&owner));
             for method in owner.methods() {
-                symbols.overrides(owner, method, method.signature().map_or("", |it| &it.name));
+                symbols.overrides(owner, method, method.name(), Some(id));
                 method.declared_type().map(|ty| symbols.resolve_type(owner, ty));
             }
             for statement in owner.items().iter().flat_map(|&item| file.statements(item)) {

@@ -9,6 +9,7 @@ mod fix;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod index;
+mod infer;
 mod ir;
 mod level;
 mod model;

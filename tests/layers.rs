@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 
 /// Each part may use those on its own row and above.
-const LAYERS: [&[&str]; 14] = [
+const LAYERS: [&[&str]; 15] = [
     &["source", "finding", "level"],
     &["syntax"],
     &["index"],
     &["model"],
     &["semantic"],
+    &["infer"],
     &["ir"],
     &["analysis"],
     &["fix"],

@@ -5,9 +5,11 @@ use super::callers::{Chain, Link, Location, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::{Body, Graph, LocalEffects, Op, Plan, Precision, Site, Var, program_of};
+use crate::ir::Extent;
+use crate::ir::{Graph, LocalEffects, Op, Plan, Precision, Site, Var};
 use crate::model::Family;
 use crate::model::caches::{Sweep, only_names};
+use crate::semantic::Body;
 use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Kind};
@@ -111,11 +113,16 @@ impl<'p> Analyzer<'p> {
         self.has_caller(site.span, |link| {
             let Location { owner, span } = link.at;
             let body = match function_around(owner, span) {
-                _ if owner.is_app() => Body::Program(program_of(owner)),
+                _ if owner.is_app() => Body::program(owner),
                 Some(function) => Body::Function(function),
                 _ => return false,
             };
-            let unit = self.lower(owner, &body, &LocalEffects::default(), Precision::Flow);
+            let unit = self.lower(
+                &self.inference().body(owner, &body),
+                &LocalEffects::default(),
+                Extent::Broadcasts,
+                Precision::Flow,
+            );
             unit.graph.nodes.iter().filter(|node| node.span.start >= span.end).any(|node| match node.op {
                 Op::Sweep(sweep) => (sweep == Sweep::Datasets) == (family == Family::Dataset),
                 _ => false,

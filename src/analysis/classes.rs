@@ -8,12 +8,12 @@ use std::rc::Rc;
 use super::analyzer::Analyzer;
 use super::fact::{Alias, Fact};
 use super::outcome::Outcome;
-use crate::ir::{self, AliasKind, Body, Callee, Cleanup, Path, ReturnEffect, Step, Var};
+use crate::analysis::Callable;
+use crate::ir::{self, AliasKind, Callee, Cleanup, Path, ReturnEffect, Step, Var};
 use crate::model::control::{self, CLOSE, CONSTRUCTOR};
 use crate::model::details;
 use crate::semantic::{Member, Owner, TypeKind};
 use crate::syntax::tree::{Expr, Function, Kind, Verb};
-use crate::syntax::{ItemId, ItemKind, words};
 
 /// So many of an object's broadcasts are followed at each place that makes one.
 const MAX_OWNED: usize = 8;
@@ -70,16 +70,16 @@ impl<'p> Analyzer<'p> {
     pub(super) fn library_parents(&self, class: Owner<'p>) -> Vec<String> {
         let name =
             |parent| if let TypeKind::Library(path) = parent { Some(path.name().to_owned()) } else { None };
-        self.symbols.outside_parents(class).into_iter().filter_map(name).collect()
+        self.symbols().outside_parents(class).into_iter().filter_map(name).collect()
     }
 
     /// The methods that an instance of `class` has, without those that are overridden.
     fn methods_of(&self, class: Owner<'p>, is_wanted: impl Fn(Member<'p>) -> bool) -> Vec<Member<'p>> {
         let wins = |method: &Member<'p>| {
             let name = method.signature().map_or("", |signature| &signature.name);
-            name != CONSTRUCTOR && self.symbols.members(class, name).iter().any(|it| it.is(*method))
+            name != CONSTRUCTOR && self.symbols().members(class, name).iter().any(|it| it.is(*method))
         };
-        let ancestors = self.symbols.ancestors(class);
+        let ancestors = self.symbols().ancestors(class);
         ancestors
             .iter()
             .flat_map(|it| it.methods())
@@ -96,12 +96,17 @@ impl<'p> Analyzer<'p> {
     }
 
     /// `method`, or one that it calls on the same object, makes a broadcast.
-    fn makes_anew(&self, class: Owner<'p>, method: &'p Function) -> bool {
+    fn makes_anew(&self, class: Owner<'p>, method: Member<'p>) -> bool {
         let reached =
-            ir::members_reached(class, vec![&method.name], |name| self.symbols.members(class, name));
-        let functions = reached.into_iter().flat_map(|name| self.symbols.members(class, name));
-        let mut bodies = functions.filter_map(Member::function).chain([method]).flat_map(|it| &it.body);
-        bodies.any(|body| body.find(|expr| self.factories.may_make(expr)).is_some())
+            ir::members_reached(class, vec![method.name()], |name| self.symbols().members(class, name));
+        let methods = reached
+            .into_iter()
+            .flat_map(|name| self.symbols().members(class, name))
+            .filter(|it| it.signature().is_some());
+        methods
+            .chain([method])
+            .filter_map(|it| self.inference().body_of(it))
+            .any(|typed| self.makes_one(&typed))
     }
 
     pub(super) fn releasers(&self, class: Owner<'p>, path: &Path<'p>) -> Rc<Releasers<'p>> {
@@ -134,7 +139,7 @@ impl<'p> Analyzer<'p> {
                 found.is_offered |= effect.returns().any(|exit| exit.state.handed_on || gives_handle(exit));
                 if effect.unsure || effect.returns().any(|exit| exit.released_at.is_some()) {
                     let verb = effect.strongest_verb().filter(|_| !effect.unsure).unwrap_or(Verb::Destroy);
-                    found.all.push(Releaser { method, verb, renews: self.makes_anew(class, function) });
+                    found.all.push(Releaser { method, verb, renews: self.makes_anew(class, method) });
                     names.push(&function.name);
                 }
             }
@@ -158,34 +163,17 @@ impl<'p> Analyzer<'p> {
         Some(Cleanup { name: method.signature()?.name.clone(), call: call_of(method), verb })
     }
 
-    /// A `val` of `class`, or an assignment among its statements, has a call that may make a broadcast.
-    fn may_make_field(&self, class: Owner<'p>) -> bool {
-        // The words only spare parsing the rest.
-        let has_word = |&&item: &&ItemId| {
-            let (item, may_make) =
-                (&class.file.items()[item], |it| it == "broadcast" || self.factories.contains(it));
-            let text = class.file.slice(item.span);
-            item.kind != ItemKind::Def
-                && item.equals.is_some()
-                && words(text).any(|word| may_make(&text[word.range()]))
-        };
-        let mut statements =
-            class.items().iter().filter(has_word).flat_map(|&item| class.file.statements(item));
-        statements.any(|statement| {
-            matches!(statement.kind, Kind::Let(_) | Kind::Assign { .. })
-                && statement.find(|expr| self.factories.may_make(expr)).is_some()
-        })
-    }
-
     /// The broadcasts that the constructor of `class` makes, and leaves in its fields and nowhere else.
     fn owned_by(&self, class: Owner<'p>) -> Vec<Held<'p>> {
         let mut owned = Vec::new();
-        for &ancestor in self.symbols.ancestors(class).iter() {
-            if !self.may_make_field(ancestor) {
+        for &ancestor in self.symbols().ancestors(class).iter() {
+            let Some(body) = Callable::Constructor(ancestor).body() else { continue };
+            let (typed, mut values) = (self.inference().body(ancestor, &body), body.code());
+            values.retain(|statement| statement.binder().is_some());
+            if !self.may_be_fresh(&typed, values) {
                 continue;
             }
-            let statements = ancestor.initializers();
-            let graph = &self.unit(ancestor, Body::Initializer(statements)).graph;
+            let graph = &self.unit(&typed).graph;
             for outcome in graph.sites.iter().filter_map(|site| self.follow(graph, site, &[]).ok()) {
                 let is_kept = |exit: &&Fact| exit.is_live() && !exit.state.handed_on && !exit.state.escaped;
                 let held =
@@ -212,7 +200,7 @@ impl<'p> Analyzer<'p> {
             let is_named = method.words().any(|word| Verb::named(word).is_some());
             is_named && method.function().and_then(|it| it.body.as_ref()).is_some_and(ir::has_release)
         };
-        !self.symbols.members(class, CLOSE).is_empty() || !self.methods_of(class, may_release).is_empty()
+        !self.symbols().members(class, CLOSE).is_empty() || !self.methods_of(class, may_release).is_empty()
     }
 
     /// The method that cleans an instance of `class` up: one that releases some field, or else the `close` of an
@@ -230,7 +218,7 @@ impl<'p> Analyzer<'p> {
         }
 
         paths.iter().find_map(|path| Some(self.cleanup_method(class, path)?.0)).or_else(|| {
-            let mut closes = self.symbols.members(class, CLOSE).into_iter();
+            let mut closes = self.symbols().members(class, CLOSE).into_iter();
             let close = closes.find(|it| it.function().is_some_and(|it| it.parameters.is_empty()))?;
             self.library_parents(class).iter().any(|parent| control::is_closeable(parent)).then_some(close)
         })
@@ -239,7 +227,7 @@ impl<'p> Analyzer<'p> {
     /// A statement of `class` does more with the field `name` than read its value: it may put it in a list or a hook.
     fn is_taken_by_constructor(&self, class: Owner<'p>, name: &str) -> bool {
         let mut is_taken = false;
-        for statement in self.symbols.ancestors(class).iter().flat_map(|it| it.initializers()) {
+        for statement in self.symbols().ancestors(class).iter().flat_map(|it| it.initializers()) {
             statement.walk(&mut |expr| {
                 let is_field = |it: &Expr| it.last_name() == Some(name);
                 let is_harmless = match &expr.kind {
@@ -261,7 +249,7 @@ impl<'p> Analyzer<'p> {
         let alias =
             outcome.returns().flat_map(|exit| exit.held_by(Var::THIS)).find(|it| it.kind.is_handle())?;
         let defines = |class: &Owner<'p>| {
-            field_name(&alias.path).is_some_and(|it| !self.symbols.members(*class, it).is_empty())
+            field_name(&alias.path).is_some_and(|it| !self.symbols().members(*class, it).is_empty())
         };
         let Some((class, name)) = owner.enclosing().find(defines).zip(field_name(&alias.path)) else {
             return Some(FieldFate::Kept);

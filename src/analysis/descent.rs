@@ -138,7 +138,7 @@ impl<'p> Fact<'p> {
 
 impl<'p> Solver<'_, 'p> {
     pub(super) fn follows_cache(&self) -> bool {
-        self.analyzer.factories.resource() == Resource::Cache
+        self.analyzer.resource == Resource::Cache
     }
 
     /// `var` is cached at `id`. It says whether the fact goes on: a new `persist` takes over from a released one.
@@ -232,7 +232,7 @@ impl<'p> Solver<'_, 'p> {
     /// The callee's result may have work inside it, going by its declared type.
     pub(super) fn may_return_work(&self, callee: &Callee<'p>) -> bool {
         let Callee::Member(member) = callee else { return true };
-        member.declared_type().is_none_or(|ty| may_hold_work(&self.analyzer.symbols, member.owner, ty))
+        member.declared_type().is_none_or(|ty| may_hold_work(self.analyzer.symbols(), member.owner, ty))
     }
 
     /// Takes away what the function's own result only vaguely holds, if its declared type has no room for work.
@@ -242,7 +242,7 @@ impl<'p> Solver<'_, 'p> {
         let declared = self.graph.function.and_then(|function| function.result.as_ref());
         if let (Some(ty), Some(owner)) = (declared, self.graph.owner)
             && fact.aliases.iter().any(is_vague)
-            && !may_hold_work(&self.analyzer.symbols, owner, ty)
+            && !may_hold_work(self.analyzer.symbols(), owner, ty)
         {
             fact.aliases.retain(|alias| !is_vague(alias));
         }

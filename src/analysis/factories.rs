@@ -1,325 +1,137 @@
-//! Finds the functions that give their caller a broadcast: factories, loan helpers, and the constructors of classes
-//! that own one.
+//! Which functions give their caller a broadcast: factories, loan helpers, and the constructors of classes that own one.
 //!
-//! Their callers must be checked though they never say `broadcast`, so they are found before any check. A function is
-//! analysed when it has the name of a new factory, and again when a factory that it was seen to call gains an effect. A
-//! chain of factories therefore takes one step a link, even if all have one name, and has no limit.
+//! ```scala
+//! def share(table: Table) = sc.broadcast(table)
+//! def open(path: String): Scorer = new Scorer(share(load(path)))
+//! ```
+//!
+//! The solver decides, in `return_effects.rs` and `classes.rs`. The tests here spare it most functions. Each errs
+//! towards yes: a type must leave room for a broadcast, and the code must make one or lead to a factory.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::analyzer::Analyzer;
-use super::candidates::{may_lend, may_return_own};
-use super::mention::{Mention, names_for_apply};
-use super::return_effects::{StoredEffect, return_effects_of};
-use super::signatures::{HandleTypes, may_be_work};
-use super::worklist::{Chosen, Worklist, choose};
-use crate::index::{ByWord, FileId, Files, Library, Mode, OpenFile, Part, Search};
-use crate::ir::{Body, Calls, ReturnEffect};
-use crate::model::caches::{ACQUIRES, Resource};
-use crate::model::control::APPLY;
-use crate::model::trusted;
-use crate::semantic::{Definition, Member, Owner, TypeKind};
-use crate::syntax::tree::{Expr, Kind, Role};
-use crate::syntax::{File, ItemId, ItemKind, TemplateId, TemplateKind};
+use super::return_effects::return_effects_of;
+use super::{Analyzer, Callable};
+use crate::infer::{Resolved, Target, Ty, Typed};
+use crate::ir::ReturnEffect;
+use crate::model::Family;
+use crate::model::caches::Resource;
+use crate::semantic::{LocalId, Member, Owner};
+use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::with_stack;
 
-/// A function, by the address of its file and its offset there. The file outlives the table that has this key.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct FunctionKey(usize, usize);
+/// A name that is not resolved is looked up only if at most so many files define a method of that name.
+pub(super) const MAX_NAMESAKE_FILES: usize = 32;
 
-impl FunctionKey {
-    pub fn of(member: Member) -> Option<FunctionKey> {
-        Some(FunctionKey(std::ptr::from_ref(member.owner.file).addr(), member.signature()?.span.start))
-    }
-
-    pub fn of_constructor(class: Owner) -> FunctionKey {
-        FunctionKey(
-            std::ptr::from_ref(class.file).addr(),
-            class.file.templates()[class.template].header.start,
-        )
-    }
-}
-
-/// What the analysis of one part found.
-struct Analysis {
-    part: Part,
-    /// A function that can be called through the part, and how such a call shows.
-    key: FunctionKey,
-    mention: Mention,
-    is_apply: bool,
-    /// The function's effects, if the part defines it.
-    effects: Vec<StoredEffect>,
-    /// The functions whose effects it rests on.
-    asked: FxHashSet<FunctionKey>,
-}
-
-/// The functions that the analysis has found to give a broadcast, or else those that give a cache.
-#[derive(Default)]
-pub struct Factories {
-    resource: Resource,
-    /// Those of the project, if these are an edited text's.
-    known: Option<Arc<Factories>>,
-    effects: FxHashMap<FunctionKey, Vec<StoredEffect>>,
-    mentions: BTreeSet<Mention>,
-    mentions_by_word: ByWord<Mention>,
-    /// Every name by which one may be called, but for `broadcast` itself.
-    names: FxHashSet<String>,
-    /// One of them is an `apply`.
-    has_apply: bool,
-    /// The files that name a class whose `apply` is one. Any of their parts may call it.
-    whole_files: FxHashSet<Option<FileId>>,
-    /// The parts of each file that may call one.
-    callers: FxHashMap<Option<FileId>, BTreeSet<Part>>,
-}
-
-impl Factories {
-    pub fn none_of(resource: Resource) -> Arc<Factories> {
-        Arc::new(Factories { resource, ..Factories::default() })
-    }
-
-    pub fn resource(&self) -> Resource {
-        self.resource
-    }
-
-    /// The factories of the files of `search`, together with those that are already `known`.
-    pub fn find<F: Files>(search: &Search<F>, calls: &Calls, known: &Arc<Factories>) -> Arc<Factories> {
-        let (resource, has_apply) = (known.resource, known.has_apply);
-        let mut factories =
-            Factories { resource, has_apply, known: Some(Arc::clone(known)), ..Factories::default() };
-        let types = HandleTypes::new(search);
-        let mut chosen = factories.add_mentions(search, known.mentions_by_word.used_in(search));
-        for (open, places) in acquires(search, known.resource) {
-            choose(&mut chosen, open, open.parts_at(places));
+impl<'p> Analyzer<'p> {
+    /// What `callable` itself makes for its caller, whatever its overrides do.
+    pub fn effects(&self, callable: Callable<'p>) -> Vec<ReturnEffect<'p>> {
+        let (key, file) = ((self.resource, callable.id()), callable.owner().file.id);
+        let is_ruled_out = self.program.factories.get().is_some_and(|all| !all.contains(&key));
+        if is_ruled_out && !self.symbols().is_overlaid(file) {
+            return Vec::new();
         }
-        let mut worklist = Worklist::default();
-        let mut askers = FxHashMap::<FunctionKey, Vec<(&OpenFile, Part)>>::default();
-        loop {
-            if search.project.mode() == Mode::Reference {
-                search.all().into_iter().for_each(|open| choose(&mut chosen, open, open.parts()));
-            } else {
-                worklist.add(chosen);
-                chosen = worklist.take();
+        self.program.effects.get(key, Vec::new, || {
+            // The answer must not depend on whose check asks first.
+            let Some(home) = self.symbols().open(file) else { return Vec::new() };
+            let analyzer = Analyzer::new(Arc::clone(&self.program), home, self.resource);
+            match callable {
+                Callable::Member(method) => analyzer.effects_of_method(method).unwrap_or_default(),
+                // A cache in a field is its class's business.
+                Callable::Constructor(_) if self.resource == Resource::Cache => Vec::new(),
+                Callable::Constructor(class) => analyzer.effects_of_constructor(class),
             }
-            let analyse = |(open, parts)| (open, factories.analyse(search, calls, &types, open, &parts));
-            let found: Vec<_> =
-                Vec::from_iter(chosen.into_values()).into_par_iter().with_max_len(1).map(analyse).collect();
-            let (mut changed, mut mentions) = (Vec::new(), Vec::new());
-            for (open, analyses) in found {
-                for Analysis { part, key, mention, is_apply, effects, asked } in analyses {
-                    factories.has_apply |= is_apply && !effects.is_empty();
-                    asked.into_iter().for_each(|callee| askers.entry(callee).or_default().push((open, part)));
-                    if factories.add_effects(key, effects) {
-                        changed.push(key);
-                    }
-                    if factories.stored_effects(key).is_some() && !factories.mentions.contains(&mention) {
-                        mentions.push(mention);
-                    }
-                }
-            }
-            if changed.is_empty() && mentions.is_empty() && worklist.is_empty() {
-                return Arc::new(factories);
-            }
-            chosen = factories.add_mentions(search, mentions);
-            for (open, part) in changed.iter().filter_map(|key| askers.remove(key)).flatten() {
-                choose(&mut chosen, open, [part].into());
-            }
-        }
+        })
     }
 
-    /// Says whether any of `effects` is new. Effects are only added, so the rounds end though a factory calls itself.
-    fn add_effects(&mut self, key: FunctionKey, effects: Vec<StoredEffect>) -> bool {
-        let mut is_changed = false;
-        for effect in effects {
-            let stored = self.effects.entry(key).or_default();
-            if !stored.contains(&effect) {
-                stored.push(effect);
-                is_changed = true;
-            }
-        }
-        is_changed
-    }
-
-    /// Records `mentions`, and returns the parts that have a new one.
-    fn add_mentions<'p, F: Files>(
-        &mut self,
-        search: &Search<'p, F>,
-        mut mentions: Vec<Mention>,
-    ) -> Chosen<'p> {
-        mentions.retain(|mention| self.mentions.insert(mention.clone()));
-        let spell =
-            |mention| search.spellings(Mention::name(mention)).into_iter().map(move |name| (mention, name));
-        let spelt: Vec<_> = mentions.iter().flat_map(spell).collect();
-        let users = spelt.par_iter().map(|(mention, name)| (mention, Mention::places(search, name)));
-        let mut chosen = Chosen::new();
-        for (mention, files) in users.collect::<Vec<_>>() {
-            for (open, places) in files {
-                let is_whole = matches!(mention, Mention::Class(_))
-                    && !places.is_empty()
-                    && self.whole_files.insert(open.id);
-                let parts = if is_whole { open.parts() } else { open.parts_at(places) };
-                self.callers.entry(open.id).or_default().extend(&parts);
-                choose(&mut chosen, open, parts);
-            }
-        }
-        for (mention, name) in spelt {
-            self.mentions_by_word.insert(&name, mention.clone());
-            if name != "broadcast" && matches!(mention, Mention::Name(_)) {
-                self.names.insert(name);
-            }
-        }
-        chosen
-    }
-
-    /// Analyses the functions among `parts` that may give a broadcast, going by the factories found so far.
-    fn analyse<F: Files>(
-        &self,
-        search: &Search<F>,
-        calls: &Calls,
-        types: &HandleTypes<F>,
-        open: &OpenFile,
-        parts: &BTreeSet<Part>,
-    ) -> Vec<Analysis> {
-        let analyzer = Analyzer::new(search.project, open, calls, self);
-        analyzer.stops.are_ignored.set(true);
-        let mut found = Vec::new();
-        let mut add = |part, key, mention, is_apply, effects: Vec<ReturnEffect>| {
-            let effects = effects.iter().map(StoredEffect::of).collect();
-            found.push(Analysis { part, key, mention, is_apply, effects, asked: analyzer.asked.take() });
+    fn effects_of_method(&self, method: Member<'p>) -> Option<Vec<ReturnEffect<'p>>> {
+        let written = |ty| self.inference().written(method.owner, ty);
+        let mut parameters = method.signature()?.parameters.iter().map(|it| written(it.declared.as_ref()));
+        // A lambda may stand for a trait with one method.
+        let takes_one = |ty: Ty| {
+            ty.parameters().iter().any(|it| it.has_handle() || it.is_unknown())
+                || ty.class().is_some_and(|it| it.file.says("Broadcast"))
         };
-        let items =
-            parts.iter().filter_map(|&part| if let Part::Item(item) = part { Some(item) } else { None });
-        for (item, member) in
-            items.flat_map(|item| functions(&open.file, item).into_iter().map(move |it| (item, it)))
-        {
-            if (search.project.mode() == Mode::Reference || self.may_give(&analyzer, types, member))
-                && let Some(function) = member.function()
-                && let Some(key) = FunctionKey::of(member)
-            {
-                let unit = analyzer.unit(member.owner, Body::Function(function));
-                let effects = return_effects_of(&analyzer, &unit.graph);
-                add(Part::Item(item), key, Mention::of(member), function.name == APPLY, effects);
+        let may_lend = self.resource == Resource::Broadcast && parameters.any(takes_one);
+        if !may_lend && method.declared_type().is_some_and(|ty| !self.has_room(&written(Some(ty)))) {
+            return None;
+        }
+        let typed = self.inference().body_of(method)?;
+        let may_give =
+            (may_lend || self.has_room(&typed.result)) && self.may_be_fresh(&typed, typed.body.code());
+        may_give.then(|| return_effects_of(self, &self.unit(&typed).graph))
+    }
+
+    /// A value of this type may be what is followed, or may own it. An object inside a container is not its receiver's
+    /// to clean up.
+    fn has_room(&self, ty: &Ty<'p>) -> bool {
+        let is_open = |ty: &Ty| ty.is_unknown() || (ty.family().is_local() && ty.parts().is_empty());
+        match self.resource {
+            Resource::Broadcast => {
+                ty.class().is_some()
+                    || (!ty.family().is_work() && ty.has(&|it| is_open(it) || it.has_handle()))
             }
+            Resource::Cache => ty.has(&|it| is_open(it) || it.family().is_work()),
         }
-        // A cache in a field is its class's business.
-        let constructing = parts.iter().filter(|_| self.resource == Resource::Broadcast);
-        let templates: BTreeSet<_> =
-            constructing.filter_map(|&part| constructed_by(&open.file, part)).collect();
-        for class in templates.into_iter().map(|template| Owner { file: &open.file, template }) {
-            let parents = analyzer.symbols.ancestors(class);
-            analyzer
-                .asked
-                .borrow_mut()
-                .extend(parents[1..].iter().map(|&it| FunctionKey::of_constructor(it)));
-            let (key, mention) = (FunctionKey::of_constructor(class), Mention::Name(class.name().to_owned()));
-            add(Part::Header(class.template), key, mention, false, analyzer.effects_of_constructor(class));
-        }
-        for &part in parts.iter().filter(|_| self.has_apply) {
-            for (apply, mention) in names_for_apply(&analyzer, &open.file, part) {
-                if let Some(key) = FunctionKey::of(apply) {
-                    analyzer.asked.borrow_mut().insert(key);
-                    add(part, key, mention, true, Vec::new());
-                }
-            }
-        }
-        found
     }
 
-    /// If not, `member` is no factory. The body is parsed only if the signature leaves that open.
-    fn may_give<'p, F: Files>(
-        &self,
-        analyzer: &Analyzer<'p>,
-        types: &HandleTypes<F>,
-        member: Member<'p>,
-    ) -> bool {
-        let Some(signature) = member.signature() else { return false };
-        if self.resource == Resource::Cache {
-            return signature.result.as_ref().is_none_or(may_be_work);
-        }
-        let takers = types.takers(signature);
-        let may_return = || types.may_return_handle(&analyzer.symbols, member.owner, signature);
-        let may_be_object = || {
-            let declared =
-                signature.result.as_ref().map(|ty| analyzer.symbols.resolve_type(member.owner, ty).kind);
-            matches!(declared, None | Some(TypeKind::Class(_) | TypeKind::Unknown))
-                || signature.result.as_ref().is_some_and(|ty| trusted::is_a_top_type(&ty.name))
-        };
-        (may_return()
-            && member.function().is_some_and(|function| may_return_own(function, self, may_be_object())))
-            || (!takers.is_empty() && member.function().is_some_and(|function| may_lend(function, &takers)))
-    }
-
-    /// Some factory is an `apply`, so a call of it may have any name.
-    pub(super) fn has_apply(&self) -> bool {
-        self.has_apply
-    }
-
-    /// Some factory may be called by this name.
-    pub fn contains(&self, name: &str) -> bool {
-        self.names.contains(name) || self.known.as_ref().is_some_and(|known| known.names.contains(name))
-    }
-
-    /// `expr` is a call that may make a broadcast, or an object that owns one.
-    pub fn may_make(&self, expr: &Expr) -> bool {
-        match &expr.kind {
-            Kind::Call(call) => call.role == Role::Broadcast || self.contains(&call.name),
-            Kind::Name(name) => self.contains(name),
-            Kind::New(class) => class.parents.iter().any(|parent| self.contains(&parent.name)),
+    /// The call gives its caller a new broadcast or cache.
+    fn is_fresh(&self, resolved: &Resolved<'p>) -> bool {
+        match resolved.last().target {
+            _ if self.resource == Resource::Cache && resolved.call.caches.is_some() => true,
+            Target::Acquire => self.resource == Resource::Broadcast,
+            Target::Method(method) => !self.effects(Callable::Member(method)).is_empty(),
+            Target::Constructor(class) => !self.effects(Callable::Constructor(class)).is_empty(),
             _ => false,
         }
     }
 
-    fn stored_effects(&self, key: FunctionKey) -> Option<&Vec<StoredEffect>> {
-        self.effects.get(&key).or_else(|| self.known.as_ref()?.effects.get(&key))
+    /// Some call in `typed` gives it a new broadcast or cache.
+    pub fn makes_one(&self, typed: &Typed<'p>) -> bool {
+        typed.calls().any(|(_, resolved)| self.is_fresh(resolved))
     }
 
-    pub(super) fn effects_at(&self, key: FunctionKey) -> Vec<ReturnEffect<'_>> {
-        self.stored_effects(key).into_iter().flatten().map(StoredEffect::effect).collect()
-    }
-
-    /// The files that may call a factory.
-    pub(super) fn callers<'p, F: Files>(&self, search: &Search<'p, F>) -> impl Iterator<Item = &'p OpenFile> {
-        self.callers.keys().filter_map(|&file| search.open(file))
-    }
-
-    /// The parts of `file` that may call a factory.
-    pub fn callers_in(&self, file: Option<FileId>) -> impl Iterator<Item = Part> {
-        self.callers.get(&file).into_iter().flatten().copied()
-    }
-}
-
-/// The places of each file at which a `resource` may be made.
-fn acquires<'p, F: Files>(search: &Search<'p, F>, resource: Resource) -> Vec<(&'p OpenFile, Vec<usize>)> {
-    match resource {
-        Resource::Broadcast => Mention::places(search, "broadcast"),
-        Resource::Cache => ACQUIRES.par_iter().flat_map(|name| Mention::places(search, name)).collect(),
-    }
-}
-
-/// The class whose constructor runs `part`.
-fn constructed_by(file: &File, part: Part) -> Option<TemplateId> {
-    let template = match part {
-        Part::Header(template) => template,
-        Part::Item(item) if matches!(file.items()[item].kind, ItemKind::Def | ItemKind::Import) => {
-            return None;
+    /// The same, where a call that returns an object or work counts only on its way to one of `values`. To ask about
+    /// all of those would read most of the project.
+    pub(super) fn may_be_fresh(&self, typed: &Typed<'p>, mut values: Vec<&'p Expr>) -> bool {
+        let is_plain = |it: &Resolved| it.call.caches.is_some() || it.last().result.has_handle();
+        if typed.calls().any(|(_, it)| is_plain(it) && self.is_fresh(it)) {
+            return true;
         }
-        Part::Item(item) => file.items()[item].owner,
-    };
-    (file.templates()[template].kind == TemplateKind::Class).then_some(template)
-}
-
-/// The functions that `item` defines.
-fn functions(file: &File, id: ItemId) -> Vec<Member<'_>> {
-    let item = &file.items()[id];
-    if item.kind != ItemKind::Def && item.names.len() < 2 {
-        return Vec::new();
+        for code in typed.body.code() {
+            code.walk(&mut |expr| {
+                if let Kind::Return(Some(value)) | Kind::Assign { value, .. } = &expr.kind {
+                    values.push(value);
+                }
+                true
+            });
+        }
+        let mut seen = FxHashSet::default();
+        values.into_iter().any(|value| self.has_fresh_part(typed, value, &mut seen))
     }
-    let owner = Owner { file, template: item.owner };
-    let defined = file.signatures(id).iter().filter_map(|statement| match &statement.kind {
-        Kind::Def(signature) => Some(Definition::Def(id, signature)),
-        _ => None,
-    });
-    defined.map(|definition| Member { owner, definition }).collect()
+
+    fn has_fresh_part(&self, typed: &Typed<'p>, value: &'p Expr, seen: &mut FxHashSet<LocalId>) -> bool {
+        let name = value.as_name().or(value.as_call().map(|it| &*it.name));
+        let mut parts = Vec::new();
+        match (&value.kind, typed.target(value), name.and_then(|name| typed.locals.resolve(value, name))) {
+            _ if typed.ty(value).family() == Family::Scalar && value.defined_names().is_empty() => {}
+            (.., Some(local)) if seen.insert(local) => parts.extend(typed.locals.get(local).statement()),
+            _ if typed.resolved(value).is_some_and(|it| self.is_fresh(it)) => return true,
+            (Kind::Block(block), ..) => parts.extend(block.statements.last()),
+            // The cache that a helper returns is the value itself, and no part of what that is built from.
+            (_, Some(Target::Row(row)), _) if row.effect.builds_work() => {}
+            _ => value.each_child(&mut |part| parts.push(part)),
+        }
+        with_stack(|| parts.into_iter().any(|part| self.has_fresh_part(typed, part, seen)))
+    }
+
+    /// Code of `owner` that does not parse has this word, and so may call a factory.
+    pub fn may_name_a_factory(&self, owner: Owner<'p>, word: &'p str) -> bool {
+        let methods =
+            self.symbols().namesakes(word, MAX_NAMESAKE_FILES).into_iter().flatten().map(Callable::Member);
+        let class = self.symbols().class(owner, word).map(Callable::Constructor);
+        methods.chain(class).any(|callable| !self.effects(callable).is_empty())
+    }
 }

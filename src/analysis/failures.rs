@@ -1,15 +1,10 @@
 //! Whether a call of one of the project's functions can throw.
 
-use std::collections::VecDeque;
-use std::rc::Rc;
-
-use rustc_hash::FxHashSet;
-
 use super::analyzer::Analyzer;
+use crate::ir::Extent;
+use crate::ir::LocalEffects;
+use crate::ir::Precision;
 use crate::ir::{Callee, Graph, Invoke, Jump, Node, Op, Throws};
-
-/// The search visits so many functions. Past that, the call is taken to throw.
-const MAX_FUNCTIONS: usize = 256;
 
 /// How a function is called. A getter fails only by a job or a `throw`; any other function by an unknown call too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,42 +39,42 @@ impl<'p> Analyzer<'p> {
                 let overrides = || {
                     self.overrides_of(invoke).members.iter().map(|&it| Callee::Member(it)).collect::<Vec<_>>()
                 };
-                self.reaches_failure(invoke.callee.clone(), style)
+                self.reaches_failure(&invoke.callee, style)
                     || (style == Style::Call
-                        && overrides().into_iter().any(|it| self.reaches_failure(it, style)))
+                        && overrides().into_iter().any(|it| self.reaches_failure(&it, style)))
             }
             (throws, _) => throws != Throws::No,
         }
     }
 
-    /// Searches the functions that `callee` calls, nearest first. Only a finished search is remembered.
-    fn reaches_failure(&self, callee: Callee<'p>, style: Style) -> bool {
-        let (mut todo, mut seen, mut first) = (VecDeque::from([(callee, style)]), FxHashSet::default(), None);
-        while let Some((callee, style)) = todo.pop_front() {
-            let throws = match self.graph_of(&callee) {
-                None => style == Style::Call,
-                Some(_) if seen.len() >= MAX_FUNCTIONS => return true,
-                Some(graph) => {
-                    let key = (Rc::as_ptr(&graph), style);
-                    first = first.or(Some(key));
-                    let known = self.throwing.borrow().get(&key).copied();
-                    if known.is_none() && seen.insert(key) {
-                        todo.extend(throwers(&graph).filter_map(|node| match &node.op {
-                            Op::Invoke(invoke) if node.throws == Throws::WithCallee => {
-                                Some((invoke.callee.clone(), Style::of(invoke)))
-                            }
-                            _ => None,
-                        }));
-                    }
-                    known.unwrap_or_else(|| throws_itself(&graph, style))
-                }
-            };
-            if throws {
-                self.throwing.borrow_mut().extend(first.map(|key| (key, true)));
-                return true;
-            }
+    /// Some path through `callee` ends in a failure.
+    fn reaches_failure(&self, callee: &Callee<'p>, style: Style) -> bool {
+        match *callee {
+            Callee::Local(ref graph) => self.can_fail(graph, style),
+            Callee::Member(method) => self.program.throwing.get(
+                (method.id(), style),
+                || false,
+                || {
+                    let Some(typed) = self.inference().body_of(method) else { return style == Style::Call };
+                    self.can_fail(
+                        &self
+                            .lower(&typed, &LocalEffects::default(), Extent::Broadcasts, Precision::Failures)
+                            .graph,
+                        style,
+                    )
+                },
+            ),
+            Callee::Unknown => style == Style::Call,
         }
-        self.throwing.borrow_mut().extend(seen.into_iter().map(|key| (key, false)));
-        false
+    }
+
+    fn can_fail(&self, graph: &Graph<'p>, style: Style) -> bool {
+        let calls_one = |node: &Node<'p>| match &node.op {
+            Op::Invoke(invoke) if node.throws == Throws::WithCallee => {
+                self.reaches_failure(&invoke.callee, Style::of(invoke))
+            }
+            _ => false,
+        };
+        throws_itself(graph, style) || throwers(graph).any(calls_one)
     }
 }

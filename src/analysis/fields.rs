@@ -24,7 +24,7 @@ pub fn assigned_again<'p>(
     {
         return None;
     }
-    let definition = match analyzer.symbols.resolve_term(owner, site.span.start, field) {
+    let definition = match analyzer.symbols().resolve_term(owner, site.span.start, field) {
         Term::Members(_, members) => members.first().copied(),
         _ => None,
     };

@@ -6,10 +6,13 @@
 //! ```
 
 use super::analyzer::Analyzer;
-use super::caches::function_around;
+use crate::infer::Signature;
+use crate::infer::Target;
+use crate::infer::positioned;
 use crate::ir::{Graph, Site, SiteKind};
 use crate::model::control::{self, Test};
-use crate::semantic::{Definition, Locals, Owner, Term};
+use crate::semantic::Body;
+use crate::semantic::{Definition, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Function, Kind, Parameter};
 use crate::syntax::{TemplateKind, with_stack};
@@ -72,19 +75,17 @@ impl<'p> Analyzer<'p> {
 
     /// The parameters of `function` to which `call`, which stands in `scope`, gives a constant.
     fn flags_given(&self, function: &'p Function, call: &'p Expr, scope: &Scope<'p>) -> Vec<(&'p str, bool)> {
-        let lists = call.as_call().map_or(&[][..], |call| &call.lists);
-        let flags = function.parameters.iter().enumerate().filter(|(_, it)| is_flag(it));
+        let (lists, signature) =
+            (call.as_call().map_or(&[][..], |call| &call.lists), Signature::new(scope.owner, function));
         let value = |(index, parameter): (usize, &'p Parameter)| {
-            let arguments = lists.get(parameter.list)?;
-            let position = function.parameters[..index].iter().filter(|it| it.list == parameter.list).count();
-            let named = arguments.iter().find(|it| it.name.as_deref() == Some(parameter.name()));
-            let value = match named.or(arguments.get(position).filter(|it| it.name.is_none())) {
-                Some(argument) => self.truth(&argument.value, scope),
-                None => parameter.default.as_ref()?.as_flag(),
-            };
+            let value =
+                match positioned(lists).find(|&(position, _)| signature.parameter(position) == Some(index)) {
+                    Some((_, argument)) => self.truth(&argument.value, scope),
+                    None => parameter.default.as_ref().filter(|_| parameter.list < lists.len())?.as_flag(),
+                };
             Some((parameter.name(), value?))
         };
-        flags.filter_map(value).collect()
+        function.parameters.iter().enumerate().filter(|(_, it)| is_flag(it)).filter_map(value).collect()
     }
 
     /// The value of `condition`, if the constants settle it.
@@ -103,19 +104,15 @@ impl<'p> Analyzer<'p> {
 
     /// The value of a parameter that is known, or of a `val` that is defined as a literal and cannot be overridden.
     fn constant(&self, name: &'p Expr, scope: &Scope<'p>) -> Option<bool> {
-        let resolve = |word| self.symbols.resolve_term(scope.owner, name.span.start, word);
-        let locals = function_around(scope.owner, name.span).map(Locals::of_function);
-        if let Some(local) = locals.as_ref().and_then(|locals| Some(locals.get(locals.named_by(name)?))) {
+        let (owner, body, _) = Body::around(scope.owner.file, name.span.start)?;
+        let typed = self.inference().body(owner, &body);
+        if let Some(local) = typed.locals.named_by(name).map(|local| typed.locals.get(local)) {
             let given = scope.given.iter().find(|(parameter, _)| Some(*parameter) == name.as_name());
             let fixed = local.initial_value().filter(|_| local.assignments.is_empty());
             return fixed.map_or(given.map(|&(_, value)| value), Expr::as_flag);
         }
-        let term = match name.as_call() {
-            Some(call) => self.symbols.select(&resolve(call.receiver.as_ref()?.as_name()?), &call.name),
-            None => resolve(name.as_name()?),
-        };
-        let Term::Members(_, members) = term else { return None };
-        let (member, modifiers) = (members.first()?, members.first()?.modifiers());
+        let &Target::Field(member) = typed.target(name)? else { return None };
+        let modifiers = member.modifiers();
         let is_final = member.owner.kind() != TemplateKind::Class || modifiers.private || modifiers.is_final;
         match member.definition {
             Definition::Let(binding) if binding.binder == Binder::Val && is_final => {

@@ -61,15 +61,6 @@ impl<S: Hash + Eq + Copy, D: Hash + Eq + Copy, V: Clone> DepthMemo<S, D, V> {
         answer
     }
 
-    /// Runs `compute` as if no question were open, so that its answers do not depend on who asks.
-    pub fn apart<T>(&self, compute: impl FnOnce() -> T) -> T {
-        let (open, needed) = (self.open.take(), self.needed.get());
-        let value = compute();
-        self.open.replace(open);
-        self.needed.set(needed);
-        value
-    }
-
     /// The answer, and the depth that it needs.
     fn answer(&self, subject: S, detail: D, compute: impl FnOnce() -> V) -> (Option<V>, usize) {
         let depth = self.open.borrow().len();

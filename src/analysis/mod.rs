@@ -9,7 +9,7 @@ mod caches;
 mod callees;
 mod callers;
 mod calls;
-mod candidates;
+
 mod classes;
 mod descent;
 mod exits;
@@ -18,28 +18,27 @@ mod factories;
 mod failures;
 mod fields;
 mod flags;
-mod holders;
+
 mod memo;
-mod mention;
+
 mod outcome;
 mod overrides;
 mod ownership;
+mod program;
 mod results;
 mod return_effects;
-mod signatures;
+
 mod solver;
 mod stops;
 mod transfer;
 mod verdict;
-mod worklist;
 
 pub use analyzer::{Analyzer, MAX_CALL_DEPTH};
 pub use caches::is_site;
 pub use callers::{Again, Chain, Kept, Link, Location, RepeatedEscape, RoundKind, Runs};
 pub use classes::FieldFate;
 pub use fact::MAX_EXITS;
-pub use factories::Factories;
-pub use holders::Holders;
 pub use outcome::{Limit, Misuse, MisuseKind, Outcome, Replaced};
+pub use program::{Callable, Factories, Program};
 
 pub use verdict::{Analysed, Subject, Verdict};

@@ -3,8 +3,6 @@
 //! The dataflow says where a broadcast may go. To call a function a factory, one must also know that it returns no
 //! other: `cached.getOrElse(sc.broadcast(x))` may be someone else's, and the caller must not be told to release that.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use super::fact::MAX_PATH;
@@ -19,7 +17,7 @@ use crate::syntax::with_stack;
 pub struct Ownership<'p> {
     /// Each site, by the end of its call and the part of the result that has its handle.
     sites: FxHashMap<(usize, Path<'p>), Span>,
-    locals: Rc<Locals<'p>>,
+    locals: Locals<'p>,
     /// The value of each assignment, by the assignment's span.
     assigned: FxHashMap<Span, &'p Expr>,
     returned: Vec<&'p Expr>,
@@ -148,17 +146,17 @@ fn named_value(argument: &Argument) -> Option<(Span, &Expr)> {
 }
 
 /// The two parts of `key -> value`.
-pub(super) fn pair(call: &Call) -> Option<[&Expr; 2]> {
+fn pair(call: &Call) -> Option<[&Expr; 2]> {
     let key = call.receiver.as_ref().filter(|_| Idiom::of(&call.name) == Idiom::Pair)?;
     Some([key, call.first_argument()?])
 }
 
-pub(super) fn runs_its_block(call: &Call) -> bool {
+fn runs_its_block(call: &Call) -> bool {
     model::method(Family::Predef, &call.name, call.arity()).is_some_and(|row| row.effect == Effect::Run)
 }
 
 /// The expressions that yield the elements of the collection that `call` makes.
-pub(super) fn elements(call: &Call) -> Option<Vec<&Expr>> {
+fn elements(call: &Call) -> Option<Vec<&Expr>> {
     let object = call.receiver.as_ref().and_then(Expr::last_name);
     let is_collection = |name: &str| matches!(model::class(name), Some(Family::Collection | Family::Option));
     let maps = model::method(Family::Collection, &call.name, call.arity())

@@ -4,7 +4,7 @@ use super::analyzer::Analyzer;
 use super::classes::call_of;
 use super::fact::{Alias, Fact, Status};
 use super::ownership::Ownership;
-use crate::ir::{AliasKind, Cleanup, Graph, Path, ReturnEffect, Site, SiteKind, Step, Ty, Var};
+use crate::ir::{AliasKind, Cleanup, Graph, Path, ReturnEffect, Site, SiteKind, Step, Var};
 use crate::syntax::tree::Verb;
 
 /// The broadcasts that `graph` makes for its caller.
@@ -71,10 +71,10 @@ fn way_to_release<'p>(
     if !path.iter().any(|step| matches!(step, Step::Field(_))) {
         return Some(None);
     }
-    let Ty::Class(class) = graph.result else { return None };
+    let class = graph.result.class()?;
     // The declared result may be a trait, which has the method and not the field.
     let offered = |cleanup: &Cleanup| {
-        let call = call_of(*analyzer.symbols.members(class, &cleanup.name).first()?);
+        let call = call_of(*analyzer.symbols().members(class, &cleanup.name).first()?);
         Some(Cleanup { call: call.filter(|call| Some(call) == cleanup.call.as_ref()), ..cleanup.clone() })
     };
     let inherited = site.cleanup.as_ref().filter(|_| site.handle_path() == &path[..]).and_then(offered);
@@ -84,54 +84,5 @@ fn way_to_release<'p>(
             exit.aliases.iter().any(|alias| alias.kind.is_work()).then_some(None)
         }
         cleanup => cleanup.map(Some),
-    }
-}
-
-/// A [`ReturnEffect`] that owns its names, so that the checks of all files can share it.
-#[derive(Clone, PartialEq)]
-pub(super) enum StoredEffect {
-    Fresh(Vec<(Vec<StoredStep>, AliasKind)>, Option<Cleanup>),
-    Loan { parameter: usize, position: usize, verb: Verb },
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) enum StoredStep {
-    Field(String),
-    Nameless(Step<'static>),
-}
-
-impl StoredEffect {
-    pub fn of(effect: &ReturnEffect) -> StoredEffect {
-        let store = |step: &Step| match *step {
-            Step::Field(name) => StoredStep::Field(name.to_owned()),
-            Step::Element => StoredStep::Nameless(Step::Element),
-            Step::Index(index) => StoredStep::Nameless(Step::Index(index)),
-            Step::Thunk => StoredStep::Nameless(Step::Thunk),
-        };
-        match *effect {
-            ReturnEffect::Fresh(ref aliases, ref cleanup) => StoredEffect::Fresh(
-                aliases.iter().map(|(path, kind)| (path.iter().map(store).collect(), *kind)).collect(),
-                cleanup.clone(),
-            ),
-            ReturnEffect::Loan { parameter, position, verb } => {
-                StoredEffect::Loan { parameter, position, verb }
-            }
-        }
-    }
-
-    pub fn effect<'p>(&'p self) -> ReturnEffect<'p> {
-        let step = |stored: &'p StoredStep| match stored {
-            StoredStep::Field(name) => Step::Field(name),
-            StoredStep::Nameless(step) => *step,
-        };
-        match *self {
-            StoredEffect::Fresh(ref aliases, ref cleanup) => ReturnEffect::Fresh(
-                aliases.iter().map(|(path, kind)| (path.iter().map(step).collect(), *kind)).collect(),
-                cleanup.clone(),
-            ),
-            StoredEffect::Loan { parameter, position, verb } => {
-                ReturnEffect::Loan { parameter, position, verb }
-            }
-        }
     }
 }

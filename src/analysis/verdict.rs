@@ -138,7 +138,7 @@ impl<'p> Analyzer<'p> {
     }
 
     pub fn analyse(&self, owner: Owner<'p>, graph: &Rc<Graph<'p>>) -> Result<Analysed<'p>, Limit> {
-        if self.factories.resource() == Resource::Cache {
+        if self.resource == Resource::Cache {
             let subjects = (0..graph.sites.len()).map(|site| self.judge_cache(graph, site));
             return Ok(Analysed { graph: Rc::clone(graph), subjects: subjects.collect::<Result<_, _>>()? });
         }

@@ -8,10 +8,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roots::Unparsed;
-use crate::analysis::{Factories, Limit};
+use crate::analysis::Limit;
 use crate::finding::{CallEnd, Diagnostic, Findings};
 use crate::index::{OpenFile, Part, broadcast_calls, broadcast_calls_after};
-use crate::ir::{Graph, Unit};
+use crate::infer::Target;
+use crate::infer::Typed;
+use crate::ir::Graph;
 use crate::rules::not_analysed;
 use crate::source::{Source, Span};
 use crate::syntax::tree::{Broken, Kind};
@@ -51,32 +53,26 @@ impl<'p> Account<'p> {
         self.calls.range_mut(span.range()).map(|(_, call)| call)
     }
 
-    /// Takes note of what lowering made of the calls in a function.
-    pub fn lowered(&mut self, unit: &Unit) {
-        for body in &unit.graph.body {
+    /// Takes note of what inference made of the calls in a function.
+    pub fn inferred(&mut self, typed: &Typed) {
+        for body in typed.body.code() {
             body.walk(&mut |expr| {
-                match &expr.kind {
-                    Kind::Call(call) if call.name == "broadcast" => {
-                        self.within(call.name_span).for_each(|call| call.end = Some(expr.span.end));
-                    }
+                let is_sparks =
+                    typed.resolved(expr).is_some_and(|it| matches!(it.call.target, Target::Acquire));
+                let name = match &expr.kind {
+                    Kind::Call(call) => call.name_span,
                     // In `if (a) broadcast contains b`, the scanner takes a value for an infix call.
-                    Kind::Name(name) if name == "broadcast" => {
-                        self.within(expr.span).for_each(|call| call.is_foreign = true);
-                    }
-                    _ => {}
+                    Kind::Name(_) => expr.span,
+                    _ => return true,
+                };
+                // The scanner cannot tell `xs.map(sc.broadcast)` from the read of a field.
+                if is_sparks && self.within(name).next().is_none() {
+                    self.calls.insert(name.start, Call::new(name));
                 }
+                self.within(name)
+                    .for_each(|call| (call.end, call.is_foreign) = (Some(expr.span.end), !is_sparks));
                 true
             });
-        }
-        for &name in &unit.foreign_calls {
-            self.within(name).for_each(|call| call.is_foreign = true);
-        }
-        // The scanner cannot tell `xs.map(sc.broadcast)` from the read of a field.
-        for &name in &unit.unfollowed_calls {
-            if self.within(name).next().is_none() {
-                self.calls.insert(name.start, Call::new(name));
-            }
-            self.within(name).for_each(|call| call.is_foreign = false);
         }
     }
 
@@ -91,7 +87,11 @@ impl<'p> Account<'p> {
     }
 
     /// Reports a function that has no tree, if it calls `broadcast` or a factory.
-    pub fn unparsed(&mut self, unparsed: &Unparsed, factories: &Factories) -> Option<Diagnostic> {
+    pub fn unparsed(
+        &mut self,
+        unparsed: &Unparsed,
+        is_factory: impl Fn(&'p str) -> bool,
+    ) -> Option<Diagnostic> {
         let file = &self.open.file;
         let mut places = Vec::new();
         for &span in &unparsed.code {
@@ -102,7 +102,7 @@ impl<'p> Account<'p> {
             let names =
                 words(file.slice(span)).map(|it| Span::new(span.start + it.start, span.start + it.end));
             let is_factory_call = |&name: &Span| {
-                factories.contains(file.slice(name).trim_matches('`'))
+                is_factory(file.slice(name).trim_matches('`'))
                     && !file.text()[..name.start].trim_end().ends_with("def")
             };
             places.extend(names.into_iter().find(is_factory_call));

@@ -1,7 +1,16 @@
 //! Prints the graphs of one file, for whoever works on the linter.
 
-use super::{Checker, Digest, FileId, Files};
-use crate::ir::{self, Calls};
+use std::sync::Arc;
+
+use super::roots::roots;
+use super::{Digest, FileId, Files};
+use crate::analysis::Analyzer;
+use crate::analysis::Program;
+use crate::index::OpenFile;
+use crate::index::Project;
+use crate::ir::{self};
+use crate::model::Calls;
+use crate::model::caches::Resource;
 use crate::source::Source;
 
 /// A project with no other files.
@@ -17,18 +26,21 @@ impl Files for Alone {
     }
 }
 
-/// The graph of each function that a check of `source` alone would analyse.
+/// The typed calls and the graph of each function of `source` that concerns a broadcast.
 pub fn graphs(source: &Source) -> String {
-    Checker::new(Alone, Calls::default(), false).prepare(source, None, |prepared| {
-        let mut printed = Vec::new();
-        for root in prepared.roots {
-            let Ok(body) = root.body else { continue };
-            let unit = prepared.analyzer.unit(root.owner, body);
+    let (project, calls) = (Project::new(Arc::new(Alone)), Calls::default());
+    let open = OpenFile::new(None, source.text().to_owned());
+    let analyzer = Analyzer::new(Program::new(&project, &calls, Some(&open)), &open, Resource::Broadcast);
+    let mut printed = Vec::new();
+    for root in roots(&analyzer, &open.file, &open.parts()) {
+        let Ok(body) = root.body else { continue };
+        let typed = analyzer.inference().body(root.owner, &body);
+        if analyzer.is_concerned(&typed) {
+            let unit = analyzer.unit(&typed);
             printed
                 .extend([&unit.graph].into_iter().chain(&unit.nested).map(|graph| ir::print(graph, source)));
-            let lines = unit.foreign_calls.iter().map(|call| source.line(call.start));
-            printed.extend(lines.map(|line| format!("the `broadcast` on line {line} is not Spark's\n")));
+            printed.push(crate::infer::print(&typed, source));
         }
-        printed.join("\n")
-    })
+    }
+    printed.join("\n")
 }

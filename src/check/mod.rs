@@ -1,108 +1,177 @@
 //! Checks and fixes the text of one file. It reaches other files only through [`Files`], and writes nothing.
 
 mod account;
-mod caches;
 mod graphs;
 mod offer;
 mod roots;
 mod rounds;
 mod survey;
+mod text;
 
-use std::rc::Rc;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 
-use self::account::Account;
-use self::caches::CacheSurvey;
 pub use self::graphs::graphs;
-use self::roots::Root;
 use self::survey::Survey;
-use crate::analysis::{Analyzer, Factories};
+use self::text::{Check, possible_caches};
+use crate::analysis::{Factories, Program};
 use crate::finding::{Diagnostic, Findings};
-use crate::fix::{CallGraph, Planner, Prover};
-use crate::index::Mode;
 pub use crate::index::{Digest, FileId, Files};
-use crate::index::{Library, OpenFile, Project, Search};
-use crate::ir::Callees;
-pub use crate::ir::Calls;
-use crate::rules;
+use crate::index::{OpenFile, Project, near_a_broadcast};
+pub use crate::model::Calls;
+use crate::model::caches::{ACQUIRES, DATASET_WORDS, Resource};
 pub use crate::rules::Detail;
 use crate::source::Source;
 pub use crate::syntax::warm_up;
 
-/// It keeps the parses of the project's files, so it serves for as long as those stay as they are.
+type SharedProgram<'p> = Arc<Program<'p>>;
+
+self_cell::self_cell!(
+    /// A project, with the answers about it, which borrow its trees.
+    struct Analysed {
+        owner: (Project, Calls),
+        #[not_covariant]
+        dependent: SharedProgram,
+    }
+);
+
+/// The code that the check of a whole folder looks at.
+struct Surveys {
+    broadcasts: Survey,
+    caches: Survey,
+}
+
+/// It keeps the parses of the project's files and the answers about them, so it serves for as long as those stay as
+/// they are.
 pub struct Checker<F> {
-    project: Project<F>,
-    calls: Calls,
-    survey: Survey,
-    caches: CacheSurvey,
+    files: Arc<F>,
+    analysed: Analysed,
+    all_caches: bool,
+    surveys: OnceLock<Surveys>,
 }
 
-/// One text, ready to be analysed.
-struct Prepared<'p> {
-    open: &'p OpenFile,
-    survey: &'p Survey,
-    analyzer: Analyzer<'p>,
-    /// The functions that return a cache, and the analyzer that follows caches.
-    cache_factories: &'p Factories,
-    of_caches: Analyzer<'p>,
-    roots: Vec<Root<'p>>,
+/// How much work the checks have done so far. A test counts it, to notice a slowdown without a clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Work {
+    pub files_opened: usize,
+    pub bodies_inferred: usize,
+    pub graphs_built: usize,
 }
 
-impl<F: Files> Checker<F> {
+impl<F: Files + 'static> Checker<F> {
     /// Without `all_caches`, only those caches are checked that keep a broadcast.
     pub fn new(files: F, calls: Calls, all_caches: bool) -> Self {
-        let mode = Mode::Fast;
-        let project = Project::new(files, mode);
-        let survey = Survey::of(&Search::everywhere(&project), &calls, &Survey::default());
-        let caches = CacheSurvey::of(&project, &calls, all_caches);
-        Checker { project, calls, survey, caches }
+        let files = Arc::new(files);
+        let project = Project::new(Arc::clone(&files) as Arc<dyn Files>);
+        let analysed = Analysed::new((project, calls), |(project, calls)| Program::new(project, calls, None));
+        Checker { files, analysed, all_caches, surveys: OnceLock::new() }
+    }
+
+    fn project(&self) -> &Project {
+        &self.analysed.borrow_owner().0
     }
 
     pub fn files(&self) -> &F {
-        self.project.files()
+        &self.files
     }
 
     pub fn files_read(&self) -> impl Iterator<Item = FileId> {
-        self.project.opened()
+        self.project().opened()
     }
 
-    /// If not, the file has no broadcasts and no findings.
+    pub fn work(&self) -> Work {
+        self.analysed.with_dependent(|_, program| Work {
+            files_opened: self.files_read().count(),
+            bodies_inferred: program.inference.work(),
+            graphs_built: program.graphs_built.load(Ordering::Relaxed),
+        })
+    }
+
+    /// If not, the file has no broadcasts and no findings. The first call surveys the project.
     pub fn may_matter(&self, file: FileId) -> bool {
-        self.project.mode() == Mode::Reference
-            || self.files().digests()[file.index()].calls_broadcast
-            || self.project.may_name(file, "destroy")
-            || self.survey.parts_in(Some(file)).next().is_some()
-            || self.caches.may_matter(&self.project, file)
+        let surveys =
+            self.surveys.get_or_init(|| self.analysed.with_dependent(|_, program| self.survey(program)));
+        surveys.broadcasts.has(file) || surveys.caches.has(file) || self.project().may_name(file, "destroy")
     }
 
-    /// The file calls `cache` or `persist`, and not every such call is checked.
+    fn survey(&self, program: &Arc<Program>) -> Surveys {
+        let (project, mut factories) = (self.project(), Factories::default());
+        let broadcasts = Survey::of(program, Resource::Broadcast, |_| true, &mut factories);
+        let near = (!self.all_caches).then(|| near_a_broadcast(&*project.files));
+        let may_keep_one = |near: &Vec<bool>, file: FileId| {
+            project.digest(file).calls_broadcast
+                || (near[file.index()] && DATASET_WORDS.iter().any(|it| project.may_name(file, it)))
+        };
+        let is_searched = |file| near.as_ref().is_none_or(|near| may_keep_one(near, file));
+        let caches = Survey::of(program, Resource::Cache, is_searched, &mut factories);
+        _ = program.factories.set(Arc::new(factories));
+        Surveys { broadcasts, caches }
+    }
+
+    /// The file seems to cache something of Spark's, and not every such call is checked. This only decides whether the
+    /// summary mentions `--caches`.
     pub fn has_unchecked_cache(&self, file: FileId) -> bool {
-        !self.caches.has_all()
-            && caches::may_cache(&self.project, file)
-            && self.project.may_name(file, "spark")
-            && self.project.open(file).is_some_and(caches::has_cache)
+        let may_name = |word: &&str| self.project().may_name(file, word);
+        may_name(&"spark")
+            && ACQUIRES.iter().any(may_name)
+            && self.project().open(file).is_some_and(|it| self.leaves_caches(it))
+    }
+
+    fn leaves_caches(&self, open: &OpenFile) -> bool {
+        !self.all_caches && open.file.says("spark") && !possible_caches(open).is_empty()
     }
 
     /// `id` is the file of the project that this text stands in for, if any.
     pub fn check(&self, source: &Source, id: Option<FileId>, detail: Detail) -> Findings {
-        self.prepare(source, id, |prepared| {
-            let mut findings = findings(source, &prepared, detail);
-            if self.caches.covers(id) || prepared.open.file.says("broadcast") {
-                caches::add_findings(
-                    source,
-                    &prepared,
-                    (self.project.mode(), detail),
-                    self.caches.has_all(),
-                    &mut findings,
-                );
+        self.analysed.with_dependent(|(project, calls), shared| {
+            match id.and_then(|id| project.open(id)).filter(|open| open.file.is_made_from(source.text())) {
+                Some(open) => self.check_in(shared, open, source, detail),
+                // Any other text shares the parses of the other files, and none of the answers.
+                None => {
+                    let edited = OpenFile::new(id, source.text().to_owned());
+                    let program = Program::new(project, calls, Some(&edited));
+                    shared
+                        .factories
+                        .get()
+                        .into_iter()
+                        .for_each(|all| _ = program.factories.set(Arc::clone(all)));
+                    self.check_in(&program, &edited, source, detail)
+                }
             }
-            findings.has_unchecked_cache = !self.caches.has_all() && caches::has_cache(prepared.open);
-            in_order(findings)
         })
+    }
+
+    fn check_in<'p>(
+        &self,
+        program: &Arc<Program<'p>>,
+        open: &'p OpenFile,
+        source: &Source,
+        detail: Detail,
+    ) -> Findings {
+        let check = Check::new(program, open, source, detail);
+        let is_surveyed = |_: &&Surveys| open.id.is_some_and(|file| self.may_matter(file));
+        let (broadcasts, caches) = match self.surveys.get().filter(is_surveyed) {
+            Some(surveys) => {
+                // A handle whose type comes by a way that the survey does not follow is still seen by its release.
+                let own = open.parts_at(open.possible_calls().into_iter().chain(open.places("destroy")));
+                (&surveys.broadcasts.parts_of(open) | &own, surveys.caches.parts_of(open))
+            }
+            None if self.all_caches
+                || ["broadcast"].iter().chain(&DATASET_WORDS).any(|word| open.file.says(word)) =>
+            {
+                (open.parts(), open.parts())
+            }
+            None => (open.parts(), Default::default()),
+        };
+        let mut findings = check.broadcasts(&broadcasts);
+        check.add_caches(&caches, self.all_caches, &mut findings);
+        findings.has_unchecked_cache = self.leaves_caches(open);
+        in_order(findings)
     }
 
     /// The text that the checks have read for another file of the project. If that has changed since, it lacks its comments.
     pub fn text_of(&self, file: FileId) -> Option<String> {
-        let read = &self.project.open(file)?.file;
+        let read = &self.project().open(file)?.file;
         Some(
             self.files()
                 .text(file)
@@ -110,70 +179,6 @@ impl<F: Files> Checker<F> {
                 .unwrap_or_else(|| read.text().to_owned()),
         )
     }
-
-    /// A text that is the project's own shares its parses and its survey. Any other gets new ones.
-    fn prepare<T>(&self, source: &Source, id: Option<FileId>, work: impl FnOnce(Prepared) -> T) -> T {
-        let mode = self.project.mode();
-        let (edited, resurveyed, edited_factories);
-        let (open, survey, cache_factories) = match id.and_then(|id| self.project.open(id)) {
-            Some(open) if open.file.is_made_from(source.text()) => {
-                (open, &self.survey, &self.caches.factories)
-            }
-            _ => {
-                edited = OpenFile::new(id, source.text().to_owned(), mode);
-                let search = Search::within(&self.project, &edited, source.text());
-                resurveyed = Survey::of(&search, &self.calls, &self.survey);
-                edited_factories = Factories::find(&search, &self.calls, &self.caches.factories);
-                (&edited, &resurveyed, &edited_factories)
-            }
-        };
-        let of_caches = Analyzer::new(&self.project, open, &self.calls, cache_factories);
-        let analyzer = Analyzer::new(&self.project, open, &self.calls, &survey.factories);
-        let roots = roots::roots(&open.file, &survey.chosen(open, mode), &survey.factories);
-        work(Prepared { open, survey, analyzer, cache_factories, of_caches, roots })
-    }
-}
-
-fn findings(source: &Source, prepared: &Prepared, detail: Detail) -> Findings {
-    let Prepared { open, survey, analyzer, of_caches, roots, .. } = prepared;
-    let (mut findings, mut account) = (Findings::default(), Account::new(open, source));
-    let call_graph = CallGraph::default();
-    for root in roots {
-        let unit = match &root.body {
-            Ok(body) => analyzer.unit(root.owner, body.clone()),
-            Err(unparsed) => {
-                findings.diagnostics.extend(account.unparsed(unparsed, &survey.factories));
-                continue;
-            }
-        };
-        account.lowered(&unit);
-        let prover = Prover::new(analyzer.symbols(), analyzer.calls(), &call_graph, root.owner, &unit);
-        for graph in unit.nested.iter().chain([&unit.graph]) {
-            match analyzer.analyse(root.owner, graph) {
-                Ok(analysed) => {
-                    let planner = Planner::new(source, analyzer, &analysed, &prover);
-                    let (analysed, planner, owner) = (&analysed, &planner, root.owner);
-                    let function = rules::Function {
-                        source,
-                        analysed,
-                        planner,
-                        analyzer,
-                        of_broadcasts: analyzer,
-                        of_caches,
-                        owner,
-                        detail,
-                    };
-                    rules::apply(&function, &mut findings);
-                    if Rc::ptr_eq(graph, &unit.graph) {
-                        rules::apply_to_member(&function, unit.has_streams, &mut findings);
-                    }
-                }
-                Err(limit) => findings.diagnostics.push(account.past_limit(graph, limit)),
-            }
-        }
-    }
-    account.close(&mut findings);
-    findings
 }
 
 /// Code can stand in two graphs: a local function that a lambda and its own definition both reach.

@@ -17,7 +17,7 @@ enum Withdrawal {
     Unchecked,
 }
 
-impl<F: Files> Checker<F> {
+impl<F: Files + 'static> Checker<F> {
     /// The findings of [`Checker::check`] that `sift` leaves, with only the fixes that work.
     pub fn findings(
         &self,

@@ -4,9 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::Factories;
+use crate::analysis::Analyzer;
 use crate::index::Part;
-use crate::ir::{Body, program_of};
+use crate::semantic::Body;
 use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::tree::{Broken, Expr, Kind};
@@ -26,7 +26,7 @@ pub struct Unparsed {
     pub why: Broken,
 }
 
-pub fn roots<'p>(file: &'p File, chosen: &BTreeSet<Part>, factories: &Factories) -> Vec<Root<'p>> {
+pub fn roots<'p>(analyzer: &Analyzer<'p>, file: &'p File, chosen: &BTreeSet<Part>) -> Vec<Root<'p>> {
     let mut roots = Vec::new();
     let mut classes: BTreeMap<TemplateId, Vec<ItemId>> = BTreeMap::new();
     for &part in chosen {
@@ -41,7 +41,7 @@ pub fn roots<'p>(file: &'p File, chosen: &BTreeSet<Part>, factories: &Factories)
     }
     for (template, items) in classes {
         let owner = Owner { file, template };
-        let bodies = if owner.is_app() { vec![program(owner)] } else { members(owner, items, factories) };
+        let bodies = if owner.is_app() { vec![program(owner)] } else { members(analyzer, owner, items) };
         roots.extend(bodies.into_iter().map(|body| Root { owner, body }));
     }
     roots
@@ -62,25 +62,23 @@ fn program(owner: Owner) -> Result<Body, Unparsed> {
         Some((item, why)) => {
             Err(Unparsed { item, code: code(owner).map(|item| file.items()[item].span).collect(), why })
         }
-        None => Ok(Body::Program(program_of(owner))),
+        None => Ok(Body::program(owner)),
     }
-}
-
-/// The statement is a `val` or `var` whose value has a call that may make a broadcast.
-fn may_make_field(statement: &Expr, factories: &Factories) -> bool {
-    matches!(statement.kind, Kind::Let(_)) && statement.find(|expr| factories.may_make(expr)).is_some()
 }
 
 /// Each `def` is a function, and so is each other statement. But a broadcast in a field concerns every
 /// statement of its class, so with one of those they all are one function together.
 fn members<'p>(
+    analyzer: &Analyzer<'p>,
     owner: Owner<'p>,
     mut items: Vec<ItemId>,
-    factories: &Factories,
 ) -> Vec<Result<Body<'p>, Unparsed>> {
     let file = owner.file;
-    let is_shared =
-        items.iter().flat_map(|&item| file.statements(item)).any(|it| may_make_field(it, factories));
+    let makes_field = |it: &'p Expr| {
+        it.binder().is_some()
+            && analyzer.makes_one(&analyzer.inference().body(owner, &Body::Initializer(vec![it])))
+    };
+    let is_shared = items.iter().flat_map(|&item| file.statements(item)).any(makes_field);
     if is_shared {
         items.extend(code(owner).filter(|&item| file.items()[item].kind != ItemKind::Def));
         items.sort_unstable();

@@ -74,7 +74,7 @@ impl Tally {
     }
 }
 
-impl<F: Files> Checker<F> {
+impl<F: Files + 'static> Checker<F> {
     /// The text after every fix that is no worse than `up_to`, or `None` if there is none.
     ///
     /// `keep` drops the findings that are not to be fixed.

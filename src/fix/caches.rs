@@ -12,7 +12,7 @@ use super::proof::{Ownership, UseSummary};
 use super::safety::foremost;
 use super::{Mended, Planner, Refusal};
 use crate::analysis::is_site;
-use crate::ir::{NodeId, Op, Site, Ty, Var};
+use crate::ir::{NodeId, Op, Site, Var};
 use crate::model::Family;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Verb};
@@ -59,7 +59,7 @@ impl<'p> Planner<'_, 'p> {
     fn cache_anchor(&self, subject: usize, var: Var) -> Result<Anchor<'p>, Refusal> {
         let anchor = self.anchor(subject, var, &[])?;
         let declared = self.proof().locals().get(anchor.local).declared_type();
-        match declared.map(|ty| Ty::written(self.symbols, self.owner, ty).family()) {
+        match declared.map(|ty| self.inference.written(self.owner, Some(ty)).family()) {
             None | Some(Family::Rdd | Family::Dataset) => Ok(anchor),
             _ => Err(Refusal::new(anchor.declaration.span, "its variable's type may have no `unpersist`")),
         }

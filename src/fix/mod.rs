@@ -13,7 +13,6 @@ mod plan;
 mod proof;
 mod refusal;
 mod safety;
-mod static_type;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -27,14 +26,15 @@ use self::edit::Writer;
 use self::landmarks::Landmarks;
 use self::locate::Locator;
 use self::plan::ReleasePlan;
-pub use self::proof::{CallGraph, Prover};
+pub use self::proof::Prover;
 use self::proof::{Proof, Reason};
 pub use self::refusal::Refusal;
 use self::safety::{Doubt, Exits};
 use crate::analysis::{Analysed, Analyzer, Subject, Verdict};
 use crate::finding::{Fix, Safety};
-use crate::ir::{Callees, NodeId};
-use crate::semantic::{Owner, Symbols};
+use crate::infer::Inference;
+use crate::ir::NodeId;
+use crate::semantic::Owner;
 use crate::source::{Edit, Source, Span};
 use crate::syntax::tree::Verb;
 
@@ -50,7 +50,7 @@ pub struct Mended {
 /// Plans the fixes of one function.
 pub struct Planner<'s, 'p> {
     source: &'s Source,
-    symbols: &'s Symbols<'p>,
+    inference: &'s Inference<'p>,
     owner: Owner<'p>,
     analysed: &'s Analysed<'p>,
     prover: &'s Prover<'s, 'p>,
@@ -74,7 +74,18 @@ impl<'s, 'p> Planner<'s, 'p> {
         let code = Rc::new(Locator::new(owner.file, analyzer, &analysed.graph));
         let writer = Writer::new(source, symbols, prover, Rc::clone(&code));
         let (landmarks, releases) = Default::default();
-        Planner { source, symbols, owner, analysed, prover, code, writer, landmarks, releases, budget }
+        Planner {
+            source,
+            inference: analyzer.inference(),
+            owner,
+            analysed,
+            prover,
+            code,
+            writer,
+            landmarks,
+            releases,
+            budget,
+        }
     }
 
     fn proof(&self) -> &'s Proof<'p> {

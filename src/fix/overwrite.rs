@@ -167,7 +167,7 @@ impl<'p> Planner<'_, 'p> {
         if !self.is_new(value, &|call| call.find(|it| it.last_name() == target.last_name()).is_some()) {
             Err(Refusal::new(value.span, "the new value may be the old broadcast"))
         } else if inside_option(value).is_some() {
-            self.check_type(target, &[Step::Element])?;
+            self.check_type(self.prover.typed.ty(target), &[Step::Element], target.span)?;
             Ok((vec![Step::Element], Ownership::Own, doubt))
         } else if self.analysed.graph.borrowed.iter().any(|(place, _)| place == to) {
             Ok((Vec::new(), Ownership::OwnOrNull, doubt))

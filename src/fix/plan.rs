@@ -11,7 +11,9 @@ use super::proof::{Ownership, UseSummary};
 use super::safety::{self, Doubt};
 use super::{Planner, Refusal};
 use crate::analysis::{Outcome, Verdict};
+use crate::infer::Ty;
 use crate::ir::{Cleanup, Op, Step, Var};
+use crate::model::Family;
 use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Role, Verb};
@@ -67,6 +69,8 @@ pub fn release_text(name: &str, path: &[Step], ownership: Ownership, call: &str)
         _ => None,
     }
 }
+
+const HAS_NO_RELEASE: &str = "its type here may be one that has no release";
 
 const CALLS_A_CLEANUP: &str =
     "the linter does not follow what its object does, or what else may use that object";
@@ -292,5 +296,38 @@ impl<'p> Planner<'_, 'p> {
             });
         }
         end
+    }
+
+    /// Checks that the release of `anchor` compiles.
+    pub(super) fn check_variable_type(&self, anchor: &Anchor<'p>) -> Result<(), Refusal> {
+        let (typed, span) = (self.prover.typed, anchor.declaration.span);
+        let declared = typed.locals.get(anchor.local).declared_type();
+        let ty = declared.map_or_else(
+            || typed.local_type(anchor.local),
+            |ty| self.inference.written(self.owner, Some(ty)),
+        );
+        let Some(cleanup) = &anchor.cleanup else { return self.check_type(ty, &anchor.path, span) };
+        let has_it = ty
+            .sure()
+            .class()
+            .is_some_and(|class| !self.inference.symbols.members(class, &cleanup.name).is_empty());
+        has_it.then_some(()).ok_or_else(|| Refusal::new(span, HAS_NO_RELEASE))
+    }
+
+    /// Checks that the compiler sees a `Broadcast` at `path` in a value of type `ty`. It does not after
+    /// `val b: AnyRef = sc.broadcast(x)`.
+    pub(super) fn check_type(&self, ty: Ty<'p>, path: &[Step<'p>], span: Span) -> Result<(), Refusal> {
+        let part = path.iter().fold(ty, |ty, step| match (*step, ty.class()) {
+            (Step::Element, _) if matches!(ty.family(), Family::Collection | Family::Option) => ty.element(),
+            (Step::Index(index), _) => ty.part(index),
+            (Step::Field(name), Some(class)) => {
+                let field = self.inference.symbols.members(class, name).pop();
+                field.map(|field| self.inference.type_of(field)).unwrap_or_default().resting_on(ty.basis)
+            }
+            _ => Ty::UNKNOWN,
+        });
+        (part.sure().family() == Family::Broadcast)
+            .then_some(())
+            .ok_or_else(|| Refusal::new(span, HAS_NO_RELEASE))
     }
 }

@@ -2,9 +2,7 @@
 //!
 //! Every file has a [`Digest`], made during the walk. A file that a question leads to becomes an [`OpenFile`].
 //! Both see code alone, and both only choose what is parsed: no answer of theirs is evidence for a finding.
-//! [`Mode::Reference`] puts that to the test.
 
-mod by_word;
 mod calls;
 mod clauses;
 mod code;
@@ -15,17 +13,13 @@ mod open;
 mod packages;
 mod postings;
 mod project;
-mod reference;
-mod search;
 
-pub use by_word::ByWord;
 pub use calls::{broadcast_calls, broadcast_calls_after};
 pub use digest::Digest;
 pub use mentions::mentions;
 pub use near::near_a_broadcast;
 pub use open::{OpenFile, Part};
 pub use packages::PackageFiles;
-pub use project::{Files, Library, Mode, Project};
-pub use search::Search;
+pub use project::{Files, Project};
 
 pub use crate::source::FileId;

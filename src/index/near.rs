@@ -10,7 +10,7 @@ use super::digest::{Key, Relation};
 use super::{FileId, Files};
 
 /// By file: it is no test, and a broadcast may reach it.
-pub fn near_a_broadcast(files: &impl Files) -> Vec<bool> {
+pub fn near_a_broadcast(files: &dyn Files) -> Vec<bool> {
     let digests = files.digests();
     let is_code: Vec<_> = (0..digests.len()).map(|file| !files.is_test(FileId::new(file))).collect();
     let handle = Key::of("Broadcast");

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
+use super::FileId;
 use super::clauses::may_be_method;
 use super::code::{each_word, first_word};
 use super::digest::Key;
-use super::{FileId, Mode};
 use crate::syntax::{File, ItemId, TemplateId};
 
 /// A piece of a file that is parsed by itself.
@@ -55,7 +55,7 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn new(id: Option<FileId>, source: String, _: Mode) -> OpenFile {
+    pub fn new(id: Option<FileId>, source: String) -> OpenFile {
         let mut file = File::new(source);
         file.id = id;
         OpenFile { id, file, places: OnceLock::new() }

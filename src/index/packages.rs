@@ -20,7 +20,7 @@ pub(super) struct Packages {
 }
 
 /// `a.b.c` gives `a.b` and `c`.
-pub(super) fn split_last(package: &str) -> (&str, &str) {
+fn split_last(package: &str) -> (&str, &str) {
     package
         .bytes()
         .rposition(|byte| byte == b'.')
@@ -64,8 +64,8 @@ impl Packages {
 #[derive(Default)]
 pub struct PackageFiles<'p> {
     /// Those that may have its package object.
-    pub(super) objects: FileList,
-    pub(super) members: SmallVec<[&'p Members; 2]>,
+    objects: FileList,
+    members: SmallVec<[&'p Members; 2]>,
 }
 
 impl PackageFiles<'_> {

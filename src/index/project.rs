@@ -1,33 +1,20 @@
-//! The other files of the project, each outlined when a question first leads to it.
+//! The files of the project, each outlined when a question first leads to it.
+//!
+//! A list of files that it gives is sorted, and may have too many but never too few.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::digest::{Digest, Key, Relation};
-use super::packages::{FileList, PackageFiles, Packages, split_last};
+use super::open::OpenFile;
+use super::packages::{FileList, PackageFiles, Packages};
 use super::postings::Postings;
-use super::{OpenFile, Search, reference};
 use crate::source::FileId;
-use crate::syntax::File;
-
-/// Up to so many files that a digest says may have a name are read to make sure, since two words can share a key.
-const FEW_FILES: usize = 32;
-
-/// How much work may be skipped. Both modes must give the same findings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
-    /// The index chooses the files and the functions that are parsed.
-    #[default]
-    Fast,
-    /// Every file is parsed whole, and every function is analysed.
-    Reference,
-}
 
 /// Every Scala file under one project root. The analysis reaches other files through this alone.
-pub trait Files: Sync {
+pub trait Files: Send + Sync {
     fn digests(&self) -> &[Digest];
 
     /// The file's text, or `None` if it cannot be read.
@@ -44,85 +31,35 @@ pub trait Files: Sync {
     }
 }
 
-/// A project, whatever keeps its files. A list of files is sorted, and may have too many but never too few.
-pub trait Library {
-    fn mode(&self) -> Mode;
-
-    /// How many files there are.
-    fn len(&self) -> usize;
-
-    fn file(&self, file: FileId) -> Option<&File>;
-
-    /// `name` is its full name.
-    fn package(&self, name: &str) -> PackageFiles<'_>;
-
-    /// If not, no package whose last name is `last` has a member called `name`, or a package object.
-    fn may_have_member(&self, last: &str, name: &str) -> bool;
-
-    /// The files that may have a `def` of this name.
-    fn defining_function(&self, name: &str) -> &[FileId];
-
-    /// The files that may define a class, trait, object, enum or type alias of this name.
-    fn defining_template(&self, name: &str) -> &[FileId];
-
-    /// The files that may have a direct subclass, named or anonymous, of a class with this simple name, even
-    /// under an alias. A lambda that stands for a trait with one method does not name it, and is not found.
-    fn extending(&self, name: &str) -> Vec<FileId>;
-
-    /// The files whose code may have this name anywhere. Where they are few, each of them has it.
-    fn calling(&self, name: &str) -> Vec<FileId>;
-
-    fn open(&self, file: FileId) -> Option<&OpenFile>;
-
-    fn is_test(&self, file: FileId) -> bool;
-
-    /// How many folders the paths of two files start with alike.
-    fn shared_folders(&self, first: FileId, second: FileId) -> usize;
-
-    /// `name`, and every name that an import, an export or a type alias may give it.
-    fn spellings(&self, name: &str) -> Vec<String>;
-
-    /// The files outside the tests whose digests may have `name`. Limits rest on how many there are, so the
-    /// reference mode gets the same list.
-    fn naming(&self, name: &str) -> Vec<FileId>;
-
-    /// Those of `files` that may name one of `classes`, a subclass of one, or an alias.
-    fn naming_any_heir(&self, files: &[FileId], classes: &[&str]) -> Vec<FileId>;
-}
-
-pub struct Project<F> {
-    files: F,
-    mode: Mode,
+pub struct Project {
+    pub files: Arc<dyn Files>,
     opened: Vec<OnceLock<Option<Box<OpenFile>>>>,
     /// The files that stand in each relation to each name.
     relations: FxHashMap<(Relation, Key), FileList>,
     packages: Packages,
-    /// It is made when a name is first sought.
-    postings: OnceLock<Postings>,
+    postings: Postings,
     /// The other names that each name is given anywhere.
-    pub(super) aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
+    aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
     /// The subclasses and aliases of each class.
     heirs: FxHashMap<Key, SmallVec<[Key; 2]>>,
 }
 
-impl<F: Files> Project<F> {
-    pub fn new(files: F, mode: Mode) -> Self {
-        let opened = files.digests().iter().map(|_| OnceLock::new()).collect();
-        let packages = Packages::of(files.digests());
-        let (relations, postings, aliases, heirs) = Default::default();
-        let mut project = Project { files, mode, opened, relations, packages, postings, aliases, heirs };
-        let parsed: Vec<_> = match mode {
-            Mode::Fast => Vec::new(),
-            Mode::Reference => {
-                let relations = |index| project.file(FileId::new(index)).map(reference::relations);
-                (0..project.len()).into_par_iter().map(|it| relations(it).unwrap_or_default()).collect()
-            }
+impl Project {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        let digests = files.digests();
+        let mut project = Project {
+            files: Arc::clone(&files),
+            opened: digests.iter().map(|_| OnceLock::new()).collect(),
+            relations: FxHashMap::default(),
+            packages: Packages::of(digests),
+            postings: Postings::default(),
+            aliases: FxHashMap::default(),
+            heirs: FxHashMap::default(),
         };
-        let digests = project.files.digests();
         project.relations.reserve(digests.iter().map(|digest| digest.relations.len()).sum::<usize>() / 2);
         for (index, digest) in digests.iter().enumerate() {
             let file = FileId::new(index);
-            for &relation in parsed.get(index).unwrap_or(&digest.relations) {
+            for &relation in &digest.relations {
                 let files = project.relations.entry(relation).or_default();
                 if files.last() != Some(&file) {
                     files.push(file);
@@ -136,43 +73,22 @@ impl<F: Files> Project<F> {
         project
     }
 
-    pub fn files(&self) -> &F {
-        &self.files
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.opened.len()).map(FileId::new)
     }
 
     pub fn open(&self, file: FileId) -> Option<&OpenFile> {
-        let read = || Some(Box::new(OpenFile::new(Some(file), self.files.text(file)?, self.mode)));
+        let read = || Some(Box::new(OpenFile::new(Some(file), self.files.text(file)?)));
         self.opened[file.index()].get_or_init(read).as_deref()
     }
 
     /// The files that have been read so far.
     pub fn opened(&self) -> impl Iterator<Item = FileId> {
-        (0..self.opened.len()).filter(|&index| self.opened[index].get().is_some()).map(FileId::new)
+        self.ids().filter(|file| self.opened[file.index()].get().is_some())
     }
 
-    pub(super) fn digest(&self, file: FileId) -> &Digest {
+    pub fn digest(&self, file: FileId) -> &Digest {
         &self.files.digests()[file.index()]
-    }
-
-    fn postings(&self) -> &Postings {
-        self.postings.get_or_init(|| Postings::of(self.files.digests()))
-    }
-
-    /// The files whose digests have the word with this key, in either mode.
-    pub(super) fn having(&self, key: Key) -> Vec<FileId> {
-        if key.is_operator() {
-            return (0..self.len()).map(FileId::new).collect();
-        }
-        let mut files = self.postings().bucket(key).to_vec();
-        files.dedup();
-        files.retain(|&file| self.digest(file).may_name(key));
-        files
-    }
-
-    /// Fewer files seem to have one of `classes` than have `name`.
-    pub(super) fn are_rarer(&self, classes: &FxHashSet<Key>, name: Key) -> bool {
-        let count = |key: Key| if key.is_operator() { self.len() } else { self.postings().bucket(key).len() };
-        classes.iter().map(|&class| count(class)).sum::<usize>() < count(name)
     }
 
     /// If not, the code of `file` does not have `name`.
@@ -180,112 +96,71 @@ impl<F: Files> Project<F> {
         self.digest(file).may_name(Key::of(name))
     }
 
-    /// The files whose digests pass `test`, or in the reference mode all.
-    pub(super) fn chosen(&self, test: impl Fn(&Digest) -> bool) -> Vec<FileId> {
-        let all = self.files.digests().iter().enumerate();
-        let chosen = all.filter(|(_, digest)| self.mode == Mode::Reference || test(digest));
-        chosen.map(|(index, _)| FileId::new(index)).collect()
+    /// The files whose code may have `name` anywhere.
+    pub fn naming(&self, name: &str) -> Vec<FileId> {
+        self.postings.files_with(Key::of(name), self.files.digests())
     }
 
-    /// `classes` with their subclasses and aliases, at any remove. `more` are further pairs of a class and an heir.
-    pub(super) fn with_heirs(&self, classes: &[&str], more: &[(Key, Key)]) -> FxHashSet<Key> {
-        let (mut found, mut todo) =
+    /// Those of `files` that may name one of `classes`, a subclass of one, or an alias.
+    pub fn naming_any_heir(&self, files: &[FileId], classes: &[&str]) -> Vec<FileId> {
+        let (mut heirs, mut todo) =
             (FxHashSet::default(), Vec::from_iter(classes.iter().map(|it| Key::of(it))));
         while let Some(class) = todo.pop() {
-            if found.insert(class) {
+            if heirs.insert(class) {
                 todo.extend(self.heirs.get(&class).into_iter().flatten());
-                todo.extend(more.iter().filter(|pair| pair.0 == class).map(|pair| pair.1));
             }
         }
-        found
+        let naming: FxHashSet<_> =
+            heirs.into_iter().flat_map(|heir| self.postings.files_with(heir, self.files.digests())).collect();
+        files.iter().copied().filter(|file| naming.contains(file)).collect()
+    }
+
+    /// `name`, and every name that an import, an export or a type alias may give it, at any remove.
+    pub fn spellings<'n>(&'n self, name: &'n str) -> Vec<&'n str> {
+        let (mut seen, mut all, mut todo) = (FxHashSet::default(), Vec::new(), vec![name]);
+        while let Some(name) = todo.pop() {
+            if seen.insert(name) {
+                all.push(name);
+                todo.extend(self.aliases.get(name).into_iter().flatten().map(|alias| &**alias));
+            }
+        }
+        all
+    }
+
+    /// `name` is its full name.
+    pub fn package(&self, name: &str) -> PackageFiles<'_> {
+        self.packages.get(name)
     }
 
     fn related(&self, relation: Relation, name: &str) -> &[FileId] {
         self.relations.get(&(relation, Key::of(name))).map_or(&[], SmallVec::as_slice)
     }
-}
 
-impl<F: Files> Library for Project<F> {
-    fn mode(&self) -> Mode {
-        self.mode
-    }
-
-    fn len(&self) -> usize {
-        self.opened.len()
-    }
-
-    fn file(&self, file: FileId) -> Option<&File> {
-        Some(&self.open(file)?.file)
-    }
-
-    fn package(&self, name: &str) -> PackageFiles<'_> {
-        match self.mode {
-            Mode::Fast => self.packages.get(name),
-            Mode::Reference => PackageFiles {
-                objects: self.related(Relation::DefinesPackageObject, split_last(name).1).into(),
-                members: [&self.relations].into_iter().collect(),
-            },
-        }
-    }
-
-    fn may_have_member(&self, last: &str, name: &str) -> bool {
+    /// If not, no package whose last name is `last` has a member called `name`, or a package object.
+    pub fn may_have_member(&self, last: &str, name: &str) -> bool {
         !self.related(Relation::DefinesInPackage, name).is_empty()
             || !self.related(Relation::DefinesPackageObject, last).is_empty()
     }
 
-    fn defining_function(&self, name: &str) -> &[FileId] {
+    /// The files that may have a `def` of this name.
+    pub fn defining_function(&self, name: &str) -> &[FileId] {
         self.related(Relation::DefinesFunction, name)
     }
 
-    fn defining_template(&self, name: &str) -> &[FileId] {
+    /// The files that may define a class, trait, object, enum or type alias of this name.
+    pub fn defining_template(&self, name: &str) -> &[FileId] {
         self.related(Relation::DefinesTemplate, name)
     }
 
-    fn extending(&self, name: &str) -> Vec<FileId> {
-        let names = Search::everywhere(self).spellings(name);
+    /// The files that may have a direct subclass, named or anonymous, of a class with this simple name, even
+    /// under an alias. A lambda that stands for a trait with one method does not name it, and is not found.
+    pub fn extending(&self, name: &str) -> Vec<FileId> {
+        let names = self.spellings(name);
         let mut files: Vec<_> =
             names.iter().flat_map(|name| self.related(Relation::Extends, name)).copied().collect();
         files.sort_unstable();
         files.dedup();
         files
-    }
-
-    fn calling(&self, name: &str) -> Vec<FileId> {
-        let mut files =
-            if self.mode == Mode::Fast { self.having(Key::of(name)) } else { self.chosen(|_| true) };
-        if self.mode == Mode::Reference || files.len() <= FEW_FILES {
-            files.retain(|&file| self.open(file).is_none_or(|open| !open.places(name).is_empty()));
-        }
-        files
-    }
-
-    fn open(&self, file: FileId) -> Option<&OpenFile> {
-        Project::open(self, file)
-    }
-
-    fn is_test(&self, file: FileId) -> bool {
-        self.files.is_test(file)
-    }
-
-    fn shared_folders(&self, first: FileId, second: FileId) -> usize {
-        self.files.shared_folders(first, second)
-    }
-
-    fn spellings(&self, name: &str) -> Vec<String> {
-        Search::everywhere(self).spellings(name)
-    }
-
-    fn naming(&self, name: &str) -> Vec<FileId> {
-        self.having(Key::of(name)).into_iter().filter(|&file| !self.files.is_test(file)).collect()
-    }
-
-    fn naming_any_heir(&self, files: &[FileId], classes: &[&str]) -> Vec<FileId> {
-        let heirs = self.with_heirs(classes, &[]);
-        let mut naming: Vec<_> = heirs.into_iter().flat_map(|heir| self.having(heir)).collect();
-        naming.retain(|file| files.binary_search(file).is_ok());
-        naming.sort_unstable();
-        naming.dedup();
-        naming
     }
 }
 
@@ -305,8 +180,8 @@ mod tests {
         }
     }
 
-    fn project(text: &'static str) -> Project<One> {
-        Project::new(One(text, [Digest::of(text)]), Mode::Fast)
+    fn project(text: &'static str) -> Project {
+        Project::new(Arc::new(One(text, [Digest::of(text)])))
     }
 
     #[test]
@@ -332,7 +207,7 @@ mod tests {
         assert_eq!(project.extending("A"), []);
         assert_eq!(project.defining_template("B"), []);
         assert_eq!(project.defining_function("f"), []);
-        assert_eq!(project.calling("destroy"), []);
+        assert_eq!(project.naming("destroy"), []);
     }
 
     #[test]

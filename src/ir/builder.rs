@@ -5,7 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Assumption, Fork, Frame, FrameId, FrameKind, Graph, Jump, Node, NodeId, Op, Throws, Ty, Var};
+use super::{Assumption, Fork, Frame, FrameId, FrameKind, Graph, Jump, Node, NodeId, Op, Throws, Var};
+use crate::infer::Ty;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind};
 
@@ -52,8 +53,7 @@ pub struct GraphBuilder<'p> {
     /// Its result holds nothing, unless it is a lazy collection.
     pub keeps_views_only: bool,
     pub runs_each_batch: bool,
-    /// The type of its first parameter, where the caller tells it.
-    pub argument: Ty<'p>,
+
     /// The conditions of the branches around this point.
     pub assumed: Vec<(Var, bool)>,
     /// The Boolean variables that still have their first value.
@@ -80,7 +80,7 @@ impl<'p> GraphBuilder<'p> {
             repeats: false,
             initializer: false,
             keeps_result: true,
-            result: Ty::Unknown,
+            result: Ty::UNKNOWN,
             nodes: Vec::new(),
             frames: Vec::new(),
             blocks: Vec::new(),
@@ -102,7 +102,7 @@ impl<'p> GraphBuilder<'p> {
             quiet: Quiet::Nothing,
             keeps_views_only: false,
             runs_each_batch: false,
-            argument: Ty::Unknown,
+
             assumed: Vec::new(),
             flags: Vec::new(),
             in_finally: None,

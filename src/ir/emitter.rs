@@ -3,8 +3,9 @@
 use super::builder::{GraphBuilder, Quiet};
 use super::variables::{Value, Variable, Variables, all_via, vars};
 use super::{
-    AliasKind, Input, Job, NodeId, Op, Path, Place, ReturnEffect, Site, SiteKind, Step, Throws, Ty, Var, Via,
+    AliasKind, Input, Job, NodeId, Op, Path, Place, ReturnEffect, Site, SiteKind, Step, Throws, Var, Via,
 };
+use crate::infer::Ty;
 use crate::model::Family;
 use crate::source::Span;
 
@@ -74,8 +75,8 @@ impl<'p> Emitter<'p> {
 
     /// The value at `place`.
     pub fn read_place(&mut self, place: &Place<'p>, ty: Ty<'p>, span: Span) -> Value<'p> {
-        let part = |whole: Value<'p>, &step| self.flow(whole.via(Via::Unwrap(step)), Ty::Unknown, span);
-        Value { ty, ..place.path.iter().fold(Value::new(place.var, Ty::Unknown), part) }
+        let part = |whole: Value<'p>, &step| self.flow(whole.via(Via::Unwrap(step)), Ty::UNKNOWN, span);
+        Value { ty, ..place.path.iter().fold(Value::new(place.var, Ty::UNKNOWN), part) }
     }
 
     /// A value that holds what `inputs` pass on.
@@ -161,7 +162,7 @@ impl<'p> Emitter<'p> {
         let from = all_via(stored, Via::Vague);
         for to in owners {
             if self.is_out_of_sight(to) {
-                let inside = self.flow(from.clone(), Ty::Unknown, span);
+                let inside = self.flow(from.clone(), Ty::UNKNOWN, span);
                 self.hand_on(&[inside], span);
             } else if !from.is_empty() {
                 self.emit(Op::Flow { to, from: from.clone() }, span);

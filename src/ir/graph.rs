@@ -5,10 +5,11 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::Ty;
 use super::op::{AliasKind, Jump, Op, Path, Place, Step};
+use crate::infer::Ty;
 use crate::model::Family;
 use crate::semantic::Owner;
+use crate::semantic::SyntaxId;
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Verb};
 
@@ -177,7 +178,7 @@ pub struct Graph<'p> {
     pub last_rounds: Vec<Span>,
     /// Under [`super::Extent::Everything`], each call of the project's as a site with no aliases, so that what a
     /// callee returns can be followed through its caller.
-    pub results: FxHashMap<*const Expr, Site<'p>>,
+    pub results: FxHashMap<SyntaxId, Site<'p>>,
 }
 
 impl<'p> Graph<'p> {

@@ -19,11 +19,11 @@
 //!
 //! | part | job |
 //! |---|---|
-//! | `graph`, `op`, `unit`, `resolved`, `types`, `print` | the graph, what lowering is given, and the printer |
+//! | `graph`, `op`, `unit`, `print` | the graph, what lowering is given, and the printer |
 //! | `builder` | links nodes, frames and loops |
 //! | `variables`, `scopes` | each variable's type and owners; what stands for each local |
 //! | `emitter` | emits the nodes that move values |
-//! | `resolve/`, `inspect/` | say what a name or a call is, and what code without a graph does; they change nothing |
+//! | `resolve/`, `inspect/` | say which variables an expression names or captures, and what code without a graph does |
 //! | `lower/` | walks the tree |
 
 mod builder;
@@ -34,22 +34,19 @@ mod lower;
 mod op;
 mod print;
 mod resolve;
-mod resolved;
+
 mod scopes;
-mod types;
+
 mod unit;
 mod variables;
 
 pub use graph::{
     Cached, Cleanup, Frame, FrameId, FrameKind, Graph, Node, NodeId, Plan, Site, SiteKind, Throws, Var,
 };
-pub use inspect::{Ending, ending, has_release, members_reached};
-pub use lower::{build, type_of};
+pub use inspect::{Ending, aborts, concerns, ending, has_release, members_reached};
+pub use lower::build;
 pub use op::{
     AliasKind, Assumption, Callee, Fork, Input, Invoke, Job, Jump, Op, Path, Pin, Place, Step, Via,
 };
 pub use print::print;
-pub use resolve::{Position, Signature, positioned};
-pub use resolved::{Called, Extent, ResolvedCall, ResolvedCalls};
-pub use types::Ty;
-pub use unit::{Body, Callees, Calls, LocalEffects, Precision, ReturnEffect, Unit, program_of};
+pub use unit::{Callees, Extent, LocalEffects, Precision, ReturnEffect, Unit};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::graph::{FrameId, Graph, NodeId, Var};
+use crate::infer::tuple_index;
 use crate::model::caches::Sweep;
 use crate::semantic::{Member, Owner};
 use crate::source::Span;
@@ -257,6 +258,13 @@ pub enum Op<'p> {
 impl From<Var> for Place<'_> {
     fn from(var: Var) -> Self {
         Place { var, path: Path::new() }
+    }
+}
+
+impl<'p> Step<'p> {
+    /// `_1` is the first part of a tuple; any other name is a field.
+    pub fn named(name: &'p str) -> Self {
+        tuple_index(name).map_or(Step::Field(name), Step::Index)
     }
 }
 

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::{Graph, Var};
 use crate::semantic::{LocalId, Locals};
-use crate::syntax::Import;
 use crate::syntax::tree::{Expr, Function, Kind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,8 +23,8 @@ pub enum Binding {
 #[derive(Default)]
 pub struct Mentions<'p> {
     pub locals: Vec<LocalId>,
-    /// The other names, each with an expression that uses it.
-    pub others: Vec<(&'p str, &'p Expr)>,
+    /// The names that are not local.
+    pub others: Vec<&'p str>,
     /// It uses `this` as a value.
     pub this: bool,
 }
@@ -54,34 +53,35 @@ pub fn function_of(expr: &Expr) -> Option<&Function> {
 pub struct Mark {
     bound: usize,
     implicits: usize,
-    imports: usize,
 }
 
-pub struct Scopes<'p> {
-    pub locals: Rc<Locals<'p>>,
+pub struct Scopes<'t, 'p> {
+    pub locals: &'t Locals<'p>,
     bindings: FxHashMap<LocalId, Binding>,
     bound: Vec<LocalId>,
     functions: Vec<LocalFunction<'p>>,
     /// The implicit broadcasts in scope, innermost last. Any call may take them.
     pub implicits: Vec<Var>,
-    /// The imports inside the function that are in scope, each with its statement.
-    pub imports: Vec<(&'p Expr, &'p Import)>,
 }
 
-impl<'p> Scopes<'p> {
-    pub fn new(locals: Rc<Locals<'p>>) -> Self {
-        let (bindings, bound, functions, implicits, imports) = Default::default();
-        Scopes { locals, bindings, bound, functions, implicits, imports }
+impl<'t, 'p> Scopes<'t, 'p> {
+    pub fn new(locals: &'t Locals<'p>) -> Self {
+        Scopes {
+            locals,
+            bindings: FxHashMap::default(),
+            bound: Vec::new(),
+            functions: Vec::new(),
+            implicits: Vec::new(),
+        }
     }
 
     pub fn open(&self) -> Mark {
-        Mark { bound: self.bound.len(), implicits: self.implicits.len(), imports: self.imports.len() }
+        Mark { bound: self.bound.len(), implicits: self.implicits.len() }
     }
 
     pub fn close(&mut self, mark: Mark) {
         self.bound.drain(mark.bound..).for_each(|local| _ = self.bindings.remove(&local));
         self.implicits.truncate(mark.implicits);
-        self.imports.truncate(mark.imports);
     }
 
     /// Binds the `name` that a statement, a parameter or a case declares.
@@ -108,7 +108,11 @@ impl<'p> Scopes<'p> {
 
     /// The variable that `expr` is the name of.
     pub fn var_named(&self, expr: &'p Expr) -> Option<Var> {
-        if let Binding::Var(var) = self.binding(self.locals.named_by(expr)?)? { Some(var) } else { None }
+        self.var_of(self.locals.named_by(expr)?)
+    }
+
+    pub fn var_of(&self, local: LocalId) -> Option<Var> {
+        if let Binding::Var(var) = self.binding(local)? { Some(var) } else { None }
     }
 
     /// The local function that `expr` is the name of.

@@ -4,7 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::{Input, Ty, Var, Via};
+use super::{Input, Var, Via};
+use crate::infer::Ty;
 use crate::syntax::tree::{Expr, Type};
 
 /// A value that may be a part of more variables than this is taken to outlive the function.

@@ -3,7 +3,7 @@
 use super::table::{Family, method};
 
 /// What an analysis follows. One lowering, one solver and one planner serve both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Resource {
     #[default]
     Broadcast,

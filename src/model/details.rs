@@ -290,11 +290,6 @@ pub fn shape(class: &str) -> Option<Shape> {
     }
 }
 
-/// A value of this type may be of any class.
-pub fn is_any(class: &str) -> bool {
-    matches!(class, "Any" | "AnyRef" | "Object" | "Nothing")
-}
-
 /// The method is the `close` of an `AutoCloseable`, or a library's helper that calls it.
 pub fn may_close_its_input(name: &str) -> bool {
     matches!(name, "close" | "closeQuietly" | "closeAll" | "closeAllQuietly")
@@ -304,9 +299,6 @@ pub fn may_close_its_input(name: &str) -> bool {
 pub fn is_logging(name: &str) -> bool {
     name.starts_with("log") && method(Family::Predef, name, 1).is_some()
 }
-
-/// The object of Spark SQL's functions, which has the join hint `broadcast`.
-pub const FUNCTIONS: &str = "functions";
 
 /// The method of an `AtomicBoolean` that lets one caller through.
 pub fn is_latch(name: &str) -> bool {

@@ -55,6 +55,8 @@ idioms! {
     /// Has the same elements under another type, and may stay lazy.
     Convert "toSeq" "toMap" "toIterable",
     Map "map",
+MapValues "mapValues",
+Indices "indices",
     /// With a function it maps, and with none it fetches an RDD's elements.
     Collect "collect",
     Zip "zip",

@@ -11,6 +11,7 @@
 //! | [`trusted`], `idioms` | what the proof of a fix may rely on |
 
 pub mod caches;
+mod calls;
 pub mod control;
 pub mod details;
 pub mod guesses;
@@ -21,8 +22,7 @@ pub mod sql;
 mod table;
 pub mod trusted;
 
+pub use calls::Calls;
 pub use idioms::Idiom;
-pub use packages::{family_of_sparks_own, imports_only_implicits, is_defined_by_spark, is_modelled_package};
-pub use table::{
-    Effect, Family, Method, class, eager_advice, is_operator, is_package, method, method_of, object_method,
-};
+pub use packages::{imports_only_implicits, is_defined_by_spark, is_modelled_package};
+pub use table::{Effect, Family, Method, class, eager_advice, is_operator, method, method_of, object_method};

@@ -40,15 +40,6 @@ pub fn is_defined_by_spark(family: Family, package: &str) -> bool {
         && !is_within(package, "org.apache.spark.sql.catalyst")
 }
 
-/// The family whose rows describe the methods of an object or trait in Spark's own source.
-pub fn family_of_sparks_own(name: &str, package: &str) -> Option<Family> {
-    match (package, name) {
-        ("org.apache.spark.sql", "functions") => Some(Family::Functions),
-        ("org.apache.spark.internal", "Logging") => Some(Family::Predef),
-        _ => None,
-    }
-}
-
 /// `import spark.implicits._` brings in conversions and encoders, and no name that the table has.
 pub fn imports_only_implicits(path: &[String]) -> bool {
     path.last().is_some_and(|last| last == "implicits")

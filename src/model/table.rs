@@ -163,6 +163,16 @@ impl Family {
             Family::Collection | Family::Option | Family::Iterator | Family::Cell | Family::Broadcast
         )
     }
+
+    /// Its elements are on the machine that has the value.
+    pub fn is_local(self) -> bool {
+        matches!(self, Family::Collection | Family::Option | Family::Iterator)
+    }
+
+    /// It is a way to reach the running context, and to stop it.
+    pub fn is_context(self) -> bool {
+        matches!(self, Family::Context | Family::Session | Family::Streaming)
+    }
 }
 
 impl Effect {
@@ -187,6 +197,13 @@ pub struct Method {
 impl Method {
     /// It keeps nothing, and returns nothing.
     pub const INSPECT: Method = Method { effect: Effect::Inspect, result: Family::Scalar };
+
+    /// On a receiver of `family`, executors run the functions that it is given.
+    pub fn runs_tasks(self, family: Family) -> bool {
+        let is_distributed = family.is_work() || family == Family::Grouped;
+        let is_job = self.effect.is_action() || (self.effect.builds_work() && self.effect != Effect::Batch);
+        self.result == Family::Udf || (is_distributed && is_job)
+    }
 }
 
 struct Row {

@@ -107,7 +107,10 @@ pub fn takes_elements(name: &str) -> bool {
 
 /// The RDD or Dataset that the method returns has the receiver's type of elements.
 pub fn keeps_element_type(name: &str) -> bool {
-    lists("filter where distinct repartition coalesce sample sortBy cache persist unpersist rdd", name)
+    lists(
+        "filter where distinct repartition coalesce sample sortBy cache persist unpersist rdd union collect take toLocalIterator",
+        name,
+    )
 }
 
 /// An operator that computes with its operands at once. `#::` and the like take one by name.
@@ -142,11 +145,6 @@ pub fn extracts_elements(name: &str) -> bool {
 /// On a value of unknown type, the method may stop the context.
 pub fn may_stop(name: &str) -> bool {
     name == "stop"
-}
-
-/// The function closes the session or the context that it is given, as `Using` does.
-pub fn closes_its_argument(name: &str) -> bool {
-    lists("Using resource resources", name)
 }
 
 /// Whatever its receiver, the method does nothing with the results of its function.
@@ -199,11 +197,6 @@ pub fn uses_an_implicit(name: &str) -> bool {
     lists("sorted min max sum product minOption maxOption", name)
 }
 
-/// Shells, notebooks and test fixtures give their context this name.
-pub fn names_a_context(name: &str) -> bool {
-    lists("sc sparkContext", name)
-}
-
 /// The plan of the Dataset that this method returns is sure to have its arguments. That of `drop` is not.
 pub fn puts_arguments_in_plan(name: &str) -> bool {
     lists("filter where select withColumn map flatMap mapPartitions join crossJoin union unionByName", name)
@@ -250,7 +243,22 @@ pub fn takes_values(name: &str) -> bool {
 }
 
 pub fn is_a_top_type(name: &str) -> bool {
-    lists("Any AnyRef Object Serializable", name)
+    lists("Any AnyRef Object Serializable Nothing", name)
+}
+
+/// The type argument of this class is the type of its elements.
+pub fn names_its_elements(class: &str) -> bool {
+    lists("RDD Dataset DStream", class)
+}
+
+/// This RDD of Spark's is made of the RDDs that it is given, and keeps them nowhere else.
+pub fn only_joins_rdds(class: &str) -> bool {
+    class == "UnionRDD"
+}
+
+/// Every object has this method, so its row holds whatever the receiver is.
+pub fn is_of_every_object(name: &str) -> bool {
+    inspects_any_object(name) || lists("asInstanceOf synchronized", name)
 }
 
 /// The operator may take its right operand, which is its receiver, by name, as `#::` does.

@@ -1,7 +1,7 @@
 //! Says what carries a broadcast out of its function, and what its author can do about that where the function stands.
 
 use super::context::ReportContext;
-use crate::ir::{Callees, Ty, Var};
+use crate::ir::Var;
 use crate::model::{self, Family};
 
 /// "the returned DataFrame"
@@ -30,7 +30,7 @@ pub fn carrier(context: &ReportContext) -> String {
         Family::Udf => "UDF",
         Family::Iterator => "iterator",
         Family::Query => "query",
-        _ if matches!(graph.result, Ty::Function(_)) => "function",
+        _ if graph.result.is_function() => "function",
         _ => "value",
     };
     if is_in(&|var| var == Var::RESULT) {

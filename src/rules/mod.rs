@@ -26,6 +26,7 @@ use self::context::ReportContext;
 use crate::analysis::{Analysed, Analyzer, FieldFate, Subject, Verdict};
 use crate::finding::{Diagnostic, Fate, Findings, Origin, Rule};
 use crate::fix::Planner;
+use crate::infer::Typed;
 use crate::ir::SiteKind;
 use crate::semantic::Owner;
 use crate::source::{Source, Span};
@@ -157,7 +158,7 @@ fn of_uses(context: &ReportContext) -> Vec<Diagnostic> {
 
 /// Adds the findings that are read from the tree of a whole member, closures and all. `function` is its outermost,
 /// and `findings` have the rest of the member's.
-pub fn apply_to_member(function: &Function, has_streams: bool, findings: &mut Findings) {
+pub fn apply_to_member<'p>(function: &Function<'_, 'p>, typed: &Typed<'p>, findings: &mut Findings) {
     if function.detail <= Detail::Fixes {
         return;
     }
@@ -172,8 +173,7 @@ pub fn apply_to_member(function: &Function, has_streams: bool, findings: &mut Fi
             .filter(|listed| is_it(&listed.origin))
             .max_by_key(|listed| listed.origin.span)
     };
-    let mut captures =
-        if has_streams { outlives_context::under_checkpoint(function, made_as) } else { Vec::new() };
+    let mut captures = outlives_context::under_checkpoint(function, typed, made_as);
     for made in captures.iter().filter_map(|capture| Some(capture.broadcast.as_ref()?.span)) {
         findings.diagnostics.retain(|it| it.rule != Rule::LazyEscape || it.span != made);
         for listed in findings.broadcasts.iter_mut().filter(|listed| listed.origin.span == made) {

@@ -2,7 +2,7 @@
 
 use super::context::{NOT_PROVED, ReportContext};
 use crate::finding::{Diagnostic, Label, Rule};
-use crate::ir::{Callees, SiteKind};
+use crate::ir::SiteKind;
 
 /// Gives the leak of a needless broadcast the help of the `needless` finding. An unsafe fix keeps its reason.
 pub fn advise(leak: &mut Diagnostic, needless: &Diagnostic) {

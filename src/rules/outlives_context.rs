@@ -3,6 +3,7 @@
 use super::context::ReportContext;
 use super::{Function, chain};
 use crate::finding::{Diagnostic, Listed, Rule};
+use crate::infer::Typed;
 use crate::source::Span;
 
 pub fn in_later_job(context: &ReportContext) -> Vec<Diagnostic> {
@@ -21,12 +22,13 @@ pub fn in_later_job(context: &ReportContext) -> Vec<Diagnostic> {
 }
 
 /// `made_as` says where the handle of a given name was made, if the function that has `span` made it.
-pub fn under_checkpoint<'f>(
-    function: &Function,
+pub fn under_checkpoint<'f, 'p>(
+    function: &Function<'_, 'p>,
+    typed: &Typed<'p>,
     made_as: impl Fn(&str, Span) -> Option<&'f Listed>,
 ) -> Vec<Diagnostic> {
     let (graph, owner) = (&function.analysed.graph, function.owner);
-    let diagnostics = function.analyzer.captures_under_checkpoint(graph).into_iter().map(|capture| {
+    let diagnostics = function.analyzer.captures_under_checkpoint(typed).into_iter().map(|capture| {
         let message = format!(
             "broadcast `{}` in `{}` is captured by a stream that a checkpoint restores",
             capture.handle, graph.name

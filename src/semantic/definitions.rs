@@ -2,6 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use crate::syntax::tree::Binder;
+use crate::syntax::tree::Passing;
 use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Type};
 use crate::syntax::{File, Import, ItemId, ItemKind, TemplateId, TemplateKind, words};
 
@@ -80,7 +82,7 @@ impl<'p> Owner<'p> {
     }
 
     /// A local or anonymous class in its file may have a method called `name`.
-    pub(super) fn has_local_definition(self, name: &str) -> bool {
+    pub fn has_local_definition(self, name: &str) -> bool {
         let defines = |expr: &Expr| match &expr.kind {
             Kind::New(class) | Kind::Class(class) => {
                 class.body.iter().any(|member| member.defined_names().contains(&name))
@@ -204,7 +206,7 @@ impl<'p> Member<'p> {
 
     /// The two are the same method.
     pub fn is(self, other: Member<'p>) -> bool {
-        self.signature().zip(other.signature()).is_some_and(|(ours, theirs)| std::ptr::eq(ours, theirs))
+        self.signature().is_some() && self.id() == other.id()
     }
 
     pub fn modifiers(self) -> Modifiers {
@@ -212,6 +214,34 @@ impl<'p> Member<'p> {
             Definition::Def(_, signature) => signature.modifiers,
             Definition::Let(binding) => binding.modifiers,
             Definition::Parameter(parameter) => parameter.modifiers,
+        }
+    }
+
+    /// The name of a method.
+    pub fn name(self) -> &'p str {
+        self.signature().map_or("", |signature| &signature.name)
+    }
+
+    /// Two reads of it give the same value.
+    pub fn is_stable(self) -> bool {
+        match self.definition {
+            Definition::Let(binding) => binding.binder != Binder::Var,
+            Definition::Parameter(parameter) => !parameter.mutable && parameter.passing != Passing::ByName,
+            Definition::Def(..) => false,
+        }
+    }
+
+    pub fn is_lazy(self) -> bool {
+        matches!(self.definition, Definition::Let(binding) if binding.binder == Binder::Lazy)
+    }
+
+    pub fn is_abstract(self) -> bool {
+        match self.definition {
+            Definition::Def(item, _) => {
+                self.owner.file.items()[item].equals.is_none() && !self.text().ends_with('}')
+            }
+            Definition::Let(binding) => binding.value.is_none(),
+            Definition::Parameter(_) => false,
         }
     }
 
@@ -270,14 +300,7 @@ impl<'p> Member<'p> {
                 .any(|parameter| Some(parameter.name.as_str()) == name)
         };
         let (ours, theirs) = (parameters(self), parameters(other));
-        let is_abstract = |member: Member| match member.definition {
-            Definition::Def(item, _) => {
-                member.owner.file.items()[item].equals.is_none() && !member.text().ends_with('}')
-            }
-            Definition::Let(binding) => binding.value.is_none(),
-            Definition::Parameter(_) => false,
-        };
-        let may_override = self.modifiers().overrides || is_abstract(other) || ours.is_empty();
+        let may_override = self.modifiers().overrides || other.is_abstract() || ours.is_empty();
         may_override
             && ours.len() == theirs.len()
             && ours.iter().zip(theirs).all(|(our, their)| {

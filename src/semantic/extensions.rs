@@ -1,6 +1,6 @@
 //! Finds the methods that the project's implicit classes and extensions add to other types, at one place in the code.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::definitions::{Definition, Owner};
 use super::packages::Package;
@@ -14,7 +14,7 @@ use crate::syntax::tree::{Expr, Function, Kind, Type};
 #[derive(Default)]
 pub(super) struct Visible<'p> {
     scopes: Vec<Owner<'p>>,
-    packages: Vec<Rc<Package<'p>>>,
+    packages: Vec<Arc<Package<'p>>>,
 }
 
 impl<'p> Symbols<'p> {
@@ -33,8 +33,9 @@ impl<'p> Symbols<'p> {
             return true;
         }
         let visible = self
+            .known
             .visible
-            .get((user, user.file.item_at(offset)), Rc::default(), || Rc::new(self.visible_at(user, offset)));
+            .get((user, user.file.item_at(offset)), Arc::default, || Arc::new(self.visible_at(user, offset)));
         let mut of_packages = visible.packages.iter().flat_map(|package| self.templates_with(package, name));
         visible.scopes.iter().any(|&scope| self.extends_with(scope, name))
             || of_packages.any(|scope| self.extends_with(scope, name))
@@ -80,11 +81,11 @@ impl<'p> Symbols<'p> {
     }
 
     /// The implicit classes of `scope`, and the classes that its implicit methods convert to.
-    fn wrappers(&self, scope: Owner<'p>) -> Rc<[Owner<'p>]> {
-        self.wrappers.get(scope, Rc::default(), || {
+    fn wrappers(&self, scope: Owner<'p>) -> Arc<[Owner<'p>]> {
+        self.known.wrappers.get(scope, Arc::default, || {
             // The word only spares parsing the signatures of a scope that has no implicit.
             if !scope.file.says("implicit") {
-                return Rc::default();
+                return Arc::default();
             }
             let all = (0..scope.file.templates().len()).map(|template| Owner { template, ..scope });
             let classes = all.filter(|inner| inner.outer() == Some(scope) && inner.is_implicit_class());

@@ -1,18 +1,25 @@
 //! Inheritance: the ancestors of a class, its members, and the overrides of a method.
 
-use std::rc::Rc;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::definitions::{Member, Owner};
 use super::resolve::{Meaning, Namespace, Symbols, Term};
 use super::types::TypeKind;
 use crate::index::mentions;
+use crate::source::FileId;
 use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{File, TemplateKind, is_word_byte};
 
 /// The search for overrides opens so many files. Past that, it says that it may have missed some.
 const MAX_SUBCLASS_FILES: usize = 32;
-/// A method's name says which one is meant only if at most so many other files define it.
-const MAX_DEFINING_FILES: usize = 2;
+/// A class has at most so many ancestors, the nearest first, so that a long line of them takes linear time.
+const MAX_ANCESTORS: usize = 128;
+
+/// A method's name says which one is meant only if at most so many files define it.
+const MAX_DEFINING_FILES: usize = 3;
 
 /// The bodies that may run in place of a method's own.
 #[derive(Clone, Default)]
@@ -24,6 +31,16 @@ pub struct Overrides<'p> {
     pub is_cut_short: bool,
 }
 
+/// The subclasses of one class.
+#[derive(Default)]
+pub(super) struct Subclasses<'p> {
+    /// They, and their ancestors that the class itself does not have.
+    added: Vec<Owner<'p>>,
+    /// The files that may have a local subclass, each with the name of its parent.
+    searched: Vec<(&'p File, &'p str)>,
+    is_cut_short: bool,
+}
+
 impl Overrides<'_> {
     pub fn is_empty(&self) -> bool {
         self.members.is_empty() && !self.is_open
@@ -33,30 +50,32 @@ impl Overrides<'_> {
 impl<'p> Symbols<'p> {
     /// `owner` and its ancestors in the project, in Scala's linearisation: the one whose members win comes first.
     /// The classes of a self type come last.
-    pub fn ancestors(&self, owner: Owner<'p>) -> Rc<[Owner<'p>]> {
-        self.ancestors.get(owner, Rc::new([owner]), || {
-            let start = owner.file.templates()[owner.template].header.start;
-            let required = owner.file.self_types(owner.template).filter_map(|name| {
-                let Meaning::Class(class) = self.lookup(owner, start, name, Namespace::Types) else {
-                    return None;
-                };
-                Some(class)
-            });
-            let parents =
-                owner.parents().iter().filter_map(|parent| match self.resolve_type(owner, parent).kind {
-                    TypeKind::Class(class) => Some(class),
-                    _ => None,
+    pub fn ancestors(&self, owner: Owner<'p>) -> Arc<[Owner<'p>]> {
+        self.known.ancestors.get(
+            owner,
+            || Arc::new([owner]),
+            || {
+                let start = owner.file.templates()[owner.template].header.start;
+                let required = owner.file.self_types(owner.template).filter_map(|name| {
+                    let Meaning::Class(class) = self.lookup(owner, start, name, Namespace::Types) else {
+                        return None;
+                    };
+                    Some(class)
                 });
-            let mut reversed = Vec::new();
-            for parent in required.chain(parents) {
-                for &ancestor in self.ancestors(parent).iter().rev() {
-                    if ancestor != owner && !reversed.contains(&ancestor) {
-                        reversed.push(ancestor);
-                    }
+                let parents =
+                    owner.parents().iter().filter_map(|parent| match self.resolve_type(owner, parent).kind {
+                        TypeKind::Class(class) => Some(class),
+                        _ => None,
+                    });
+                let (mut reversed, mut seen) = (Vec::new(), FxHashSet::from_iter([owner]));
+                for parent in required.chain(parents) {
+                    reversed.extend(
+                        self.ancestors(parent).iter().rev().filter(|&&ancestor| seen.insert(ancestor)),
+                    );
                 }
-            }
-            reversed.into_iter().chain([owner]).rev().collect()
-        })
+                reversed.into_iter().chain([owner]).rev().take(MAX_ANCESTORS).collect()
+            },
+        )
     }
 
     /// The parents of `owner` and of its ancestors that are not classes of the project.
@@ -94,50 +113,58 @@ impl<'p> Symbols<'p> {
         found
     }
 
-    /// What may run when `member`, called `name`, is selected on a `class` or on one of the project's subclasses.
-    /// That includes its variants.
-    pub fn overrides(&self, class: Owner<'p>, member: Member<'p>, name: &str) -> Overrides<'p> {
+    /// What may run when code in the file `user` selects `member`, called `name`, on a `class` or on one of the
+    /// project's subclasses. That includes its variants.
+    pub fn overrides(
+        &self,
+        class: Owner<'p>,
+        member: Member<'p>,
+        name: &str,
+        user: Option<FileId>,
+    ) -> Overrides<'p> {
         let is_sealed = member.modifiers().private || member.modifiers().is_final;
-        let mut found =
-            if is_sealed || class.kind() != TemplateKind::Class || class.header().modifiers.is_final {
-                Overrides::default()
-            } else {
-                self.overrides
-                    .get((class, name.to_owned()), Overrides::default(), || self.find_overrides(class, name))
-            };
-        found.members.extend(self.variants(member, name));
+        let is_final = is_sealed || class.kind() != TemplateKind::Class || class.header().modifiers.is_final;
+        let mut found = if is_final { Overrides::default() } else { self.in_subclasses(class, name) };
+        found.members.extend(self.variants(member, name, user));
         found
     }
 
-    pub(super) fn find_overrides(&self, class: Owner<'p>, name: &str) -> Overrides<'p> {
-        let (mut found, inherited) = (Overrides::default(), self.ancestors(class));
-        let (mut classes, mut next, mut opened, mut searched) = (vec![class], 0, 0, Vec::new());
-        while let Some(&parent) = classes.get(next) {
-            let candidates = self.library.extending(parent.name());
-            (next, opened) = (next + 1, opened + candidates.len());
+    /// What the subclasses of `class` define under `name`.
+    pub(super) fn in_subclasses(&self, class: Owner<'p>, name: &str) -> Overrides<'p> {
+        self.known.overrides.get((class, name.to_owned()), Overrides::default, || {
+            let subclasses =
+                self.known.subclasses.get(class, Arc::default, || Arc::new(self.find_subclasses(class)));
+            let Subclasses { added, searched, is_cut_short } = &*subclasses;
+            Overrides {
+                members: added.iter().flat_map(|it| it.own_members(name)).collect(),
+                is_open: *is_cut_short
+                    || searched.iter().any(|(file, parent)| has_local_override(file, parent, name)),
+                is_cut_short: *is_cut_short,
+            }
+        })
+    }
+
+    fn find_subclasses(&self, class: Owner<'p>) -> Subclasses<'p> {
+        let mut found = Subclasses::default();
+        let mut seen: FxHashSet<_> = self.ancestors(class).iter().copied().collect();
+        let (mut todo, mut reached, mut opened) = (VecDeque::from([class]), FxHashSet::from_iter([class]), 0);
+        while let Some(parent) = todo.pop_front() {
+            let candidates = self.project.extending(parent.name());
+            opened += candidates.len();
             if opened > MAX_SUBCLASS_FILES {
-                (found.is_open, found.is_cut_short) = (true, true);
+                found.is_cut_short = true;
                 break;
             }
-            for file in self.open(&candidates) {
-                searched.push((file, parent.name()));
-                let templates = (0..file.templates().len()).map(|template| Owner { file, template });
-                for subclass in templates.filter(|&other| self.ancestors(other).contains(&parent)) {
-                    if !classes.contains(&subclass) {
-                        classes.push(subclass);
+            // The overlay is searched for every class, and counts against the limit only where the index has it.
+            for file in self.open_all(&candidates) {
+                found.searched.push((file, parent.name()));
+                for other in (0..file.templates().len()).map(|template| Owner { file, template }) {
+                    let ancestors = self.ancestors(other);
+                    if ancestors.contains(&parent) && reached.insert(other) {
+                        todo.push_back(other);
+                        found.added.extend(ancestors.iter().filter(|&&it| seen.insert(it)));
                     }
                 }
-            }
-        }
-        found.is_open =
-            found.is_open || searched.iter().any(|(file, parent)| has_local_override(file, parent, name));
-        let mut added = Vec::new();
-        for &ancestor in
-            classes.iter().flat_map(|&subclass| self.ancestors(subclass).to_vec()).collect::<Vec<_>>().iter()
-        {
-            if !inherited.contains(&ancestor) && !added.contains(&ancestor) {
-                added.push(ancestor);
-                found.members.extend(ancestor.own_members(name));
             }
         }
         found
@@ -150,14 +177,8 @@ impl<'p> Symbols<'p> {
 
     /// Some class or object of the project may have a method of this name.
     pub fn defines_method(&self, name: &str) -> bool {
-        let defines = |file: &File| !file.items_defining(name).is_empty();
-        self.library.defining_function(name).iter().any(|&file| Some(file) != self.own_id)
-            || defines(self.own)
-    }
-
-    /// Some other file of the project may call a method of this name.
-    fn is_called_elsewhere(&self, name: &str) -> bool {
-        self.library.calling(name).iter().any(|&file| Some(file) != self.own_id)
+        !self.project.defining_function(name).is_empty()
+            || self.overlay.is_some_and(|it| !it.file.items_defining(name).is_empty())
     }
 
     /// Code other than the statements of `object` may name its member `name`, or they may select it with a dot.
@@ -169,44 +190,40 @@ impl<'p> Symbols<'p> {
             let qualifier = text[..at].trim_end().strip_suffix('.').map(str::trim_end);
             qualifier.is_some_and(|before| before.ends_with("this") || before.ends_with(object.name()))
         };
-        (self.is_called_elsewhere(object.name()) && self.is_called_elsewhere(name))
+        let is_named_elsewhere =
+            |name| self.project.naming(name).into_iter().any(|other| Some(other) != file.id);
+        (is_named_elsewhere(object.name()) && is_named_elsewhere(name))
             || mentions(text, name).any(|at| is_outside(at) || is_selected(at))
     }
 
-    /// The project's methods called `name`, unless it is too common to tell anything.
-    pub fn namesakes(&self, name: &str) -> Vec<Member<'p>> {
-        let files = self.library.defining_function(name);
-        let files = if files.len() > MAX_SUBCLASS_FILES { Vec::new() } else { self.open(files) };
+    /// The project's methods called `name`. There is no answer if more than `limit` files may define one.
+    pub fn namesakes(&self, name: &str, limit: usize) -> Option<Vec<Member<'p>>> {
+        let files = self.project.defining_function(name);
+        if files.len() > limit {
+            return None;
+        }
         let owners = |file: &'p File| {
             file.items_defining(name)
                 .iter()
                 .map(move |&item| Owner { file, template: file.items()[item].owner })
         };
-        let mut owners: Vec<_> = files.into_iter().flat_map(owners).collect();
+        let mut owners: Vec<_> = self.open_all(files).flat_map(owners).collect();
         owners.dedup();
-        owners.into_iter().flat_map(|owner| owner.own_members(name)).collect()
+        Some(
+            owners
+                .into_iter()
+                .flat_map(|owner| owner.own_members(name))
+                .filter(|it| it.signature().is_some())
+                .collect(),
+        )
     }
 
     /// The methods called `name`, if just one class that passes `test` implements any. It is a guess, for a
     /// receiver whose class is not known.
     pub fn implementations(&self, name: &str, test: impl Fn(Owner<'p>) -> bool) -> Vec<Member<'p>> {
-        let files = self.library.defining_function(name);
-        if files.iter().filter(|&&file| Some(file) != self.own_id).nth(MAX_DEFINING_FILES).is_some() {
-            return Vec::new();
-        }
-        let mut owners: Vec<Owner<'p>> = Vec::new();
-        for file in self.open(files) {
-            for item in file.items_defining(name).iter().map(|&item| &file.items()[item]) {
-                let owner = Owner { file, template: item.owner };
-                let has_body = item.equals.is_some() || file.slice(item.span).ends_with('}');
-                if has_body && owners.last() != Some(&owner) && test(owner) {
-                    owners.push(owner);
-                }
-            }
-        }
-        let mut members = if let [only] = owners[..] { only.own_members(name) } else { Vec::new() };
-        members.retain(|member| member.signature().is_some());
-        members
+        let mut members = self.namesakes(name, MAX_DEFINING_FILES).unwrap_or_default();
+        members.retain(|member| !member.is_abstract() && test(member.owner));
+        if members.iter().all(|it| it.owner == members[0].owner) { members } else { Vec::new() }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Resolves every local name of one member once: which declaration each use means, and what each closure captures.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
+use super::SyntaxId;
 use crate::source::Span;
+use crate::syntax::tree::Passing;
 use crate::syntax::tree::{Argument, Binder, Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
 use crate::syntax::with_stack;
 
@@ -34,10 +35,14 @@ pub struct Local<'p> {
 impl<'p> Local<'p> {
     /// Its statement, or for a parameter or a pattern, all of its scope.
     pub fn declared_at(&self) -> Span {
-        if let Declaration::Statement(statement) = self.declaration { statement.span } else { self.scope }
+        self.statement().map_or(self.scope, |statement| statement.span)
     }
 
-    fn is_var(&self) -> bool {
+    pub fn statement(&self) -> Option<&'p Expr> {
+        if let Declaration::Statement(statement) = self.declaration { Some(statement) } else { None }
+    }
+
+    pub fn is_var(&self) -> bool {
         matches!(self.declaration, Declaration::Statement(it) if it.binder() == Some(Binder::Var))
     }
 
@@ -60,13 +65,44 @@ impl<'p> Local<'p> {
     pub fn initial_value(&self) -> Option<&'p Expr> {
         self.binding()?.value.as_ref()
     }
+
+    /// What a `val` is defined as.
+    pub fn definition(&self) -> Option<&'p Expr> {
+        self.initial_value().filter(|_| !self.is_var())
+    }
+
+    /// The `def` that it is, or the lambda that a `val` is defined as. A call of it runs this code and no other.
+    pub fn code(&self) -> Option<(&'p Expr, &'p Function)> {
+        let code = match self.declaration {
+            // A lambda that stands for a trait has that trait's other methods too.
+            _ if self.declared_type().is_some_and(|ty| ty.name != Type::FUNCTION) => return None,
+            Declaration::Statement(statement) => self.definition().map_or(statement, Expr::peeled),
+            _ => return None,
+        };
+        if let Kind::Def(function) | Kind::Lambda(function) = &code.kind {
+            Some((code, function))
+        } else {
+            None
+        }
+    }
+
+    /// To read it runs code: it is a `def`, a class, a `lazy val` or a by-name parameter.
+    pub fn is_computed(&self) -> bool {
+        match self.declaration {
+            Declaration::Parameter(parameter) => parameter.passing == Passing::ByName,
+            Declaration::Statement(statement) => {
+                !matches!(statement.binder(), Some(Binder::Val | Binder::Var))
+            }
+            Declaration::Case => false,
+        }
+    }
 }
 
 /// The part of the tree that mentions or declares a name.
-type Key<'p> = (*const (), &'p str);
+type Key<'p> = (SyntaxId, &'p str);
 
 fn key<'p, T>(node: &T, name: &'p str) -> Key<'p> {
-    (std::ptr::from_ref(node).cast(), name)
+    (SyntaxId::of(node), name)
 }
 
 #[derive(Default)]
@@ -76,7 +112,7 @@ pub struct Locals<'p> {
     declarations: FxHashMap<Key<'p>, LocalId>,
     /// Every mention, in the order of the walk, so that those of one expression are a range.
     mentions: Vec<(Option<LocalId>, Span)>,
-    ranges: FxHashMap<*const Expr, (usize, usize)>,
+    ranges: FxHashMap<SyntaxId, (usize, usize)>,
     /// The further `def`s that share a name, and a block, with an earlier one.
     overloads: FxHashMap<LocalId, Vec<LocalId>>,
     has_import: bool,
@@ -92,25 +128,25 @@ pub struct Captures {
 
 impl<'p> Locals<'p> {
     /// The locals of a method.
-    pub fn of_function(function: &'p Function) -> Rc<Self> {
+    pub fn of_function(function: &'p Function) -> Self {
         let mut resolver = Resolver::default();
         resolver.function(function);
-        Rc::new(resolver.found)
+        resolver.found
     }
 
     /// The locals of the body of an `App`, whose own values are local.
-    pub fn of_block(statements: &[&'p Expr]) -> Rc<Self> {
+    pub fn of_block(statements: &[&'p Expr]) -> Self {
         let mut resolver = Resolver::default();
         let span = statements.iter().map(|statement| statement.span).reduce(Span::cover).unwrap_or_default();
         resolver.block(statements, span);
-        Rc::new(resolver.found)
+        resolver.found
     }
 
     /// The locals inside the statements of a class, whose own values are fields.
-    pub fn of_members(statements: &[&'p Expr]) -> Rc<Self> {
+    pub fn of_members(statements: &[&'p Expr]) -> Self {
         let mut resolver = Resolver::default();
         statements.iter().for_each(|statement| resolver.visit(statement));
-        Rc::new(resolver.found)
+        resolver.found
     }
 
     pub fn get(&self, id: LocalId) -> &Local<'p> {
@@ -148,7 +184,7 @@ impl<'p> Locals<'p> {
     }
 
     pub fn captures(&self, expr: &Expr) -> Captures {
-        let (start, end) = self.ranges.get(&std::ptr::from_ref(expr)).copied().unwrap_or_default();
+        let (start, end) = self.ranges.get(&SyntaxId::of(expr)).copied().unwrap_or_default();
         let mut captures = Captures::default();
         for &(local, _) in &self.mentions[start..end] {
             match local {
@@ -162,6 +198,20 @@ impl<'p> Locals<'p> {
             .locals
             .retain(|&local| !expr.span.contains(self.get(local).scope) || self.is_outside(local, expr));
         captures
+    }
+
+    /// The locals that `code` names, itself or through the local functions, classes and `lazy val`s among them.
+    pub fn reached_from(&self, code: &Expr) -> Vec<LocalId> {
+        let mut reached = self.captures(code).locals;
+        let (mut seen, mut next): (FxHashSet<_>, _) = (reached.iter().copied().collect(), 0);
+        while let Some(local) = reached.get(next).map(|&it| self.get(it)) {
+            let definition = local.statement().filter(|_| local.is_computed() || local.code().is_some());
+            reached.extend(
+                definition.into_iter().flat_map(|it| self.captures(it).locals).filter(|&it| seen.insert(it)),
+            );
+            next += 1;
+        }
+        reached
     }
 
     /// A block of one statement has that statement's span, though its names are declared outside the statement.
@@ -289,7 +339,7 @@ impl<'p> Resolver<'p> {
     fn visit(&mut self, expr: &'p Expr) {
         let start = self.found.mentions.len();
         with_stack(|| self.visit_parts(expr));
-        self.found.ranges.insert(expr, (start, self.found.mentions.len()));
+        self.found.ranges.insert(SyntaxId::of(expr), (start, self.found.mentions.len()));
     }
 
     fn visit_parts(&mut self, expr: &'p Expr) {

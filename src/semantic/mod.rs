@@ -11,21 +11,27 @@
 //! Names are looked up as the compiler does: in the enclosing scopes, then the imports, then the packages. A name
 //! that the project does not define is a library's. Where two definitions fit, the answer says so and picks neither.
 
+mod bodies;
 mod definitions;
 mod extensions;
 mod hierarchy;
+mod ids;
 mod locals;
 mod packages;
 mod paths;
+mod query;
 mod resolve;
 mod scopes;
 mod searches;
 mod types;
 
+pub use bodies::Body;
 pub use definitions::{Definition, Member, Owner};
 pub use hierarchy::Overrides;
+pub use ids::{DefId, SyntaxId};
 pub use locals::{Declaration, LocalId, Locals};
 pub use paths::LibraryPath;
+pub use query::Query;
 pub use resolve::{Symbols, Term};
 pub use searches::may_reach_word;
 pub use types::TypeKind;

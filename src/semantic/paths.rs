@@ -1,14 +1,18 @@
 //! Dotted names that the project does not define: packages, and what libraries have in them.
 
-use std::rc::Rc;
+use crate::source::FileId;
+
+use std::sync::Arc;
 
 /// A package, or a class, object or function of a library.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LibraryPath {
     /// The path as the source gives it, with explicit imports spelt out: `scala.util.Try`, or just `Seq`.
-    written: Rc<str>,
+    written: Arc<str>,
     /// The packages that its first name may stand in, since a path can be relative.
-    bases: Rc<[Rc<str>]>,
+    bases: Arc<[Arc<str>]>,
+    /// The file in which it is written. Where several modules define a name, the nearest one is meant.
+    pub(super) user: Option<FileId>,
 }
 
 fn joined(first: &str, second: &str) -> String {
@@ -16,16 +20,16 @@ fn joined(first: &str, second: &str) -> String {
 }
 
 impl LibraryPath {
-    pub(super) fn new(name: &str, bases: Rc<[Rc<str>]>) -> Self {
-        LibraryPath { written: name.into(), bases }
+    pub(super) fn new(name: &str, bases: Arc<[Arc<str>]>, user: Option<FileId>) -> Self {
+        LibraryPath { written: name.into(), bases, user }
     }
 
-    pub(super) fn into_written(self) -> Rc<str> {
+    pub(super) fn into_written(self) -> Arc<str> {
         self.written
     }
 
     pub(super) fn then(&self, name: &str) -> Self {
-        LibraryPath { written: joined(&self.written, name).into(), bases: Rc::clone(&self.bases) }
+        LibraryPath { written: joined(&self.written, name).into(), ..self.clone() }
     }
 
     /// Each full name that it may have.

@@ -1,21 +1,25 @@
 //! Looks a name up in the scopes around it, then in the imports, then in the packages.
 
-use std::cell::RefCell;
 use std::hash::Hash;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Query;
+use super::SyntaxId;
 use super::definitions::{Member, Owner};
+use super::extensions::Visible;
 use super::hierarchy::Overrides;
+use super::hierarchy::Subclasses;
 use super::locals::Locals;
 use super::packages::Package;
 use super::paths::LibraryPath;
 use super::scopes::{Declared, declarations};
-use crate::index::{FileId, Library};
+use crate::index::FileId;
+use crate::index::OpenFile;
+use crate::index::Project;
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Type};
+use crate::syntax::tree::Type;
 use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, with_stack};
 
 /// What a name means in an expression.
@@ -48,76 +52,53 @@ pub(super) enum Namespace {
     Types,
 }
 
-pub(super) struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Cache(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
-    /// Only code that does not compile asks a question while it is being answered. That question gets `cyclic`.
-    pub fn get(&self, key: K, cyclic: V, compute: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(key.clone(), cyclic);
-        let value = with_stack(compute);
-        self.0.borrow_mut().insert(key, value.clone());
-        value
-    }
-}
-
 /// A template, how many of its imports hold, and a name.
 type NameInTemplate<'p> = (Owner<'p>, usize, SmallVec<[u8; 24]>, Namespace);
 
-/// The project as seen from the file being checked, whose text replaces the stored one.
+/// The names of one project. All threads share it.
 pub struct Symbols<'p> {
-    pub(super) library: &'p dyn Library,
-    pub(super) own: &'p File,
-    pub(super) own_id: Option<FileId>,
-    pub(super) ancestors: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
-    pub(super) overrides: Cache<(Owner<'p>, String), Overrides<'p>>,
+    pub project: &'p Project,
+    /// A text that stands in for one of the project's files, or beside them: an editor's, or one after a fix.
+    pub(super) overlay: Option<&'p OpenFile>,
+    pub(super) known: Known<'p>,
+}
+
+/// The answers so far.
+#[derive(Default)]
+pub(super) struct Known<'p> {
+    pub ancestors: Query<Owner<'p>, Arc<[Owner<'p>]>>,
+    pub subclasses: Query<Owner<'p>, Arc<Subclasses<'p>>>,
+    pub overrides: Query<(Owner<'p>, String), Overrides<'p>>,
     /// By class and item.
-    pub(super) visible: Cache<(Owner<'p>, Option<usize>), Rc<super::extensions::Visible<'p>>>,
-    pub(super) wrappers: Cache<Owner<'p>, Rc<[Owner<'p>]>>,
-    declarations: Cache<*const Expr, Rc<[(Span, Declared<'p>)]>>,
-    imported_paths: Cache<*const Import, Term<'p>>,
-    in_templates: Cache<NameInTemplate<'p>, Meaning<'p>>,
+    pub visible: Query<(Owner<'p>, Option<usize>), Arc<Visible<'p>>>,
+    pub wrappers: Query<Owner<'p>, Arc<[Owner<'p>]>>,
+    pub packages: Query<Box<str>, Option<Arc<Package<'p>>>>,
+    declarations: Query<SyntaxId, Arc<[(Span, Declared<'p>)]>>,
+    imported_paths: Query<SyntaxId, Term<'p>>,
+    in_templates: Query<NameInTemplate<'p>, Meaning<'p>>,
     /// The packages of the project that each wildcard import may mean.
-    imported_packages: Cache<*const Import, Rc<[Rc<Package<'p>>]>>,
-    pub(super) packages: RefCell<FxHashMap<Box<str>, Option<Rc<Package<'p>>>>>,
+    imported_packages: Query<SyntaxId, Arc<[Arc<Package<'p>>]>>,
 }
 
 impl<'p> Symbols<'p> {
-    pub fn new(library: &'p dyn Library, own: &'p File, own_id: Option<FileId>) -> Self {
-        let (ancestors, overrides, declarations, imported_paths, in_templates, imported_packages, packages) =
-            Default::default();
-        Symbols {
-            library,
-            own,
-            own_id,
-            ancestors,
-            overrides,
-            visible: Cache::default(),
-            wrappers: Cache::default(),
-            declarations,
-            imported_paths,
-            in_templates,
-            imported_packages,
-            packages,
-        }
+    pub fn new(project: &'p Project, overlay: Option<&'p OpenFile>) -> Self {
+        Symbols { project, overlay, known: Known::default() }
     }
 
-    pub fn library(&self) -> &'p dyn Library {
-        self.library
+    /// The file with this id, or the text that stands in for it.
+    pub fn open(&self, file: Option<FileId>) -> Option<&'p OpenFile> {
+        self.overlay.filter(|it| it.id == file).or_else(|| self.project.open(file?))
     }
 
-    /// The files of `candidates`, and the file being checked.
-    pub(super) fn open(&self, candidates: &[FileId]) -> Vec<&'p File> {
-        let others = candidates.iter().copied().filter(|&file| Some(file) != self.own_id);
-        others.filter_map(|file| self.library.file(file)).chain([self.own]).collect()
+    /// The overlay stands in for this file.
+    pub fn is_overlaid(&self, file: Option<FileId>) -> bool {
+        self.overlay.is_some_and(|it| it.id == file)
+    }
+
+    /// The files of `candidates`, and the overlay, of which the index knows nothing.
+    pub(super) fn open_all(&self, candidates: &[FileId]) -> impl Iterator<Item = &'p File> {
+        let stored = candidates.iter().filter(|&&file| self.overlay.is_none_or(|it| it.id != Some(file)));
+        stored.filter_map(|&file| self.project.open(file)).chain(self.overlay).map(|open| &open.file)
     }
 
     /// What `name` means at `offset` in the code of `owner`, unless [`super::Locals`] has it.
@@ -168,7 +149,7 @@ impl<'p> Symbols<'p> {
         namespace: Namespace,
     ) -> Meaning<'p> {
         if name == "_root_" {
-            return Meaning::Term(Term::Library(LibraryPath::new("", Rc::default())));
+            return Meaning::Term(Term::Library(LibraryPath::new("", Arc::default(), owner.file.id)));
         }
         let declarations = self.declarations_at(owner.file, offset);
         let in_scope = declarations.iter().rev().filter(|(scope, _)| scope.contains(Span::at(offset)));
@@ -191,17 +172,22 @@ impl<'p> Symbols<'p> {
         if in_header {
             return self.lookup_in_templates(owner, offset, name, namespace);
         }
-        self.in_templates.get(key, UNKNOWN, || self.lookup_in_templates(owner, offset, name, namespace))
+        self.known.in_templates.get(
+            key,
+            || UNKNOWN,
+            || self.lookup_in_templates(owner, offset, name, namespace),
+        )
     }
 
     /// The imports and types inside the member at `offset`. A question about a signature does not parse the body.
-    pub(super) fn declarations_at(&self, file: &'p File, offset: usize) -> Rc<[(Span, Declared<'p>)]> {
+    pub(super) fn declarations_at(&self, file: &'p File, offset: usize) -> Arc<[(Span, Declared<'p>)]> {
         let Some(id) = file.item_at(offset).filter(|&id| file.items()[id].kind != ItemKind::Import) else {
-            return Rc::default();
+            return Arc::default();
         };
         let in_signature = file.items()[id].equals.is_some_and(|equals| offset < equals);
         let statements = if in_signature { file.signatures(id) } else { file.statements(id) };
-        self.declarations.get(statements.as_ptr(), Rc::default(), || declarations(statements).into())
+        let Some(first) = statements.first() else { return Arc::default() };
+        self.known.declarations.get(SyntaxId::of(first), Arc::default, || declarations(statements).into())
     }
 
     fn lookup_in_templates(
@@ -215,9 +201,8 @@ impl<'p> Symbols<'p> {
         let mut wildcards = Vec::new();
         // Most types are a library's, and to know that spares opening the ancestors of each enclosing class.
         let may_be_member = namespace == Namespace::Terms
-            || !self.library.defining_template(name).is_empty()
-            || self.own_id.is_none()
-            || !self.own.templates_named(name).is_empty();
+            || !self.project.defining_template(name).is_empty()
+            || self.overlay.is_some_and(|it| it.id.is_none() || !it.file.templates_named(name).is_empty());
         for owner in from.enclosing() {
             if let Some(parameter) = self.type_parameter(owner, name, namespace) {
                 return parameter;
@@ -247,12 +232,14 @@ impl<'p> Symbols<'p> {
                 }
             }
         }
-        let in_package =
-            packages.iter().rev().find_map(|it| self.in_package(&*self.package(it)?, name, namespace));
+        let in_package = packages
+            .iter()
+            .rev()
+            .find_map(|it| self.in_package(&*self.package(it)?, name, namespace, from.file.id));
         in_package.unwrap_or_else(|| {
-            let own = packages.iter().filter(|package| !package.is_empty()).map(|it| Rc::from(it.as_str()));
+            let own = packages.iter().filter(|package| !package.is_empty()).map(|it| Arc::from(it.as_str()));
             let bases = own.chain(wildcards.into_iter().map(LibraryPath::into_written));
-            Meaning::Term(Term::Library(LibraryPath::new(name, bases.collect())))
+            Meaning::Term(Term::Library(LibraryPath::new(name, bases.collect(), from.file.id)))
         })
     }
 
@@ -267,12 +254,16 @@ impl<'p> Symbols<'p> {
 
     /// What `import`, which ends at `end`, takes its names from. It sees only the imports before it.
     pub(super) fn imported_path(&self, owner: Owner<'p>, end: usize, import: &Import) -> Term<'p> {
-        self.imported_paths.get(import, Term::Unknown, || match import.path.split_last() {
-            Some((last, before)) => {
-                as_term(self.lookup_path((owner, end - 1), before, last, Namespace::Terms))
-            }
-            None => Term::Library(LibraryPath::new("", Rc::default())),
-        })
+        self.known.imported_paths.get(
+            SyntaxId::of(import),
+            || Term::Unknown,
+            || match import.path.split_last() {
+                Some((last, before)) => {
+                    as_term(self.lookup_path((owner, end - 1), before, last, Namespace::Terms))
+                }
+                None => Term::Library(LibraryPath::new("", Arc::default(), owner.file.id)),
+            },
+        )
     }
 
     /// What `import` makes of `name`. A wildcard on a library may have any name, and is taken to have none.
@@ -292,8 +283,11 @@ impl<'p> Symbols<'p> {
                 match self.imported_path(owner, end, import) {
                     Term::Library(path) => {
                         let find = || path.candidates().filter_map(|it| self.package(&it)).collect();
-                        let packages = self.imported_packages.get(import, Rc::default(), find);
-                        packages.iter().find_map(|package| self.in_package(package, name, namespace))
+                        let packages =
+                            self.known.imported_packages.get(SyntaxId::of(import), Arc::default, find);
+                        packages
+                            .iter()
+                            .find_map(|package| self.in_package(package, name, namespace, owner.file.id))
                     }
                     term => self.defined_in(&term, name, namespace),
                 }
@@ -316,7 +310,7 @@ impl<'p> Symbols<'p> {
             Term::Library(path) if !self.may_be_in_package(path.name(), name) => None,
             Term::Library(path) => path
                 .candidates()
-                .find_map(|package| self.in_package(&*self.package(&package)?, name, namespace)),
+                .find_map(|package| self.in_package(&*self.package(&package)?, name, namespace, path.user)),
             _ => None,
         }
     }

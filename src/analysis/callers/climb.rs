@@ -1,6 +1,7 @@
 //! Goes from an expression up the tree to the function around it, and notes each loop, closure and guard on the way.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::code::Code;
 use super::guards::{self, Guard};
@@ -8,9 +9,10 @@ use super::handover::Callback;
 use super::uses::Routine;
 use super::{Location, Round, RoundKind};
 use crate::analysis::Analyzer;
-use crate::ir::Body;
 use crate::model::control::{self, CONSTRUCTOR, Test};
 use crate::model::repetition;
+use crate::semantic::Body;
+use crate::semantic::SyntaxId;
 use crate::semantic::{Declaration, LocalId, Owner};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
@@ -58,7 +60,7 @@ pub enum Start {
 
 struct Climber<'a, 'p> {
     analyzer: &'a Analyzer<'p>,
-    code: &'a Rc<Code<'p>>,
+    code: &'a Arc<Code<'p>>,
     climb: Climb<'p>,
     /// The expression at hand is a function that runs the code.
     function: Option<Callback>,
@@ -110,39 +112,38 @@ fn retries<'p>(construct: &'p Expr, attempt: &'p Try) -> bool {
 }
 
 impl<'p> Analyzer<'p> {
-    pub(super) fn climb(&self, code: &Rc<Code<'p>>, from: &'p Expr, start: Start) -> Rc<Climb<'p>> {
+    pub(super) fn climb(&self, code: &Arc<Code<'p>>, from: &'p Expr, start: Start) -> Rc<Climb<'p>> {
         let climb = || Rc::new(self.climb_anew(code, from, start));
-        self.callers.climbs.get((from, start == Start::Runs), climb).unwrap_or_default()
+        self.callers.climbs.get((SyntaxId::of(from), start == Start::Runs), climb).unwrap_or_default()
     }
 
     /// A climb that is part of another is not remembered, since a recursion may cut it short.
-    pub(super) fn climb_anew(&self, code: &Rc<Code<'p>>, from: &'p Expr, start: Start) -> Climb<'p> {
+    pub(super) fn climb_anew(&self, code: &Arc<Code<'p>>, from: &'p Expr, start: Start) -> Climb<'p> {
         let function = (start == Start::Function).then(|| Callback::of(self, code, from));
-        let (climb, selectors, guarded_within, attempt, conditions, counters, returns) = Default::default();
         let mut climber = Climber {
             analyzer: self,
             code,
-            climb,
             function,
-            selectors,
-            guarded_within,
-            attempt,
-            conditions,
-            counters,
-            returns,
+            climb: Climb::default(),
+            selectors: Vec::new(),
+            guarded_within: None,
+            attempt: None,
+            conditions: Vec::new(),
+            counters: Vec::new(),
+            returns: false,
         };
         let top = climber.rise(from);
         let is_parameter =
-            |local: LocalId| matches!(code.locals.get(local).declaration, Declaration::Parameter(_));
+            |local: LocalId| matches!(code.typed.locals.get(local).declaration, Declaration::Parameter(_));
         let is_chosen_by_caller =
-            climber.selectors.iter().any(|it| code.locals.named_by(it).is_some_and(is_parameter));
+            climber.selectors.iter().any(|it| code.typed.locals.named_by(it).is_some_and(is_parameter));
         let exits = code.early_returns.iter().filter(|it| it.span.end <= from.span.start);
         let exits = exits.filter_map(|it| {
             if let Kind::If { condition, .. } = &it.kind { Some(&**condition) } else { None }
         });
         let mut conditions = climber.conditions.iter().copied().chain(exits);
         let is_optional =
-            conditions.any(|it| code.locals.captures(it).locals.iter().any(|&it| is_parameter(it)));
+            conditions.any(|it| code.typed.locals.captures(it).locals.iter().any(|&it| is_parameter(it)));
         let is_unsure = climber.climb.is_unsure
             || (climber.function.is_some() && !matches!(top, Top::Routine(Routine::Local(..))));
         Climb { top, is_unsure, is_chosen_by_caller, is_optional, ..climber.climb }
@@ -157,14 +158,14 @@ impl<'p> Climber<'_, 'p> {
             }
             child = parent;
         }
-        match self.code.body {
+        match self.code.typed.body {
             Body::Program(_) => Top::Start,
             _ => maker_of(self.code.owner),
         }
     }
 
     fn pass_guard(&mut self, child: &'p Expr, parent: &'p Expr) -> Option<Top<'p>> {
-        match guards::between(self.analyzer, self.code, child, parent)? {
+        match guards::between(self.code, child, parent)? {
             Guard::Local(scope) => {
                 self.guarded_within = Some(scope);
                 None
@@ -183,10 +184,10 @@ impl<'p> Climber<'_, 'p> {
             Kind::Def(function) => return self.definition(function, parent),
             Kind::Let(binding) if self.function.is_some() => {
                 let local =
-                    binding.pattern.name().and_then(|name| self.code.locals.declared_by(parent, name));
+                    binding.pattern.name().and_then(|name| self.code.typed.locals.declared_by(parent, name));
                 let local = local.filter(|_| binding.binder != Binder::Var);
                 return Some(
-                    local.map_or(Top::Unknown, |it| Top::Routine(Routine::Local(Rc::clone(self.code), it))),
+                    local.map_or(Top::Unknown, |it| Top::Routine(Routine::Local(Arc::clone(self.code), it))),
                 );
             }
             Kind::Let(binding) => self.climb.is_deferred |= binding.binder == Binder::Lazy,
@@ -227,12 +228,12 @@ impl<'p> Climber<'_, 'p> {
             self.function =
                 Some(Callback::of_parents(class.parents.iter().map(|parent| parent.name.as_str())));
             return None;
-        } else if let Some(local) = code.locals.declared_by(statement, &function.name) {
+        } else if let Some(local) = code.typed.locals.declared_by(statement, &function.name) {
             let is_method = code.parent(statement).is_some_and(|it| matches!(it.kind, Kind::Class(_)));
             return Some(if is_method {
                 Top::Unknown
             } else {
-                Top::Routine(Routine::Local(Rc::clone(code), local))
+                Top::Routine(Routine::Local(Arc::clone(code), local))
             });
         } else if function.entry_point {
             return Some(Top::Start);
@@ -264,7 +265,7 @@ impl<'p> Climber<'_, 'p> {
 
     /// `construct` runs the code again and again.
     fn add(&mut self, round: Round<'p>, construct: &'p Expr) {
-        let locals = &self.code.locals;
+        let locals = &self.code.typed.locals;
         let varies = |selector: &&'p Expr| {
             locals.captures(selector).locals.iter().any(|&it| construct.span.contains(locals.get(it).scope))
         };

@@ -1,36 +1,43 @@
-//! One member's tree, indexed for the way upwards. It is lowered only when a call in it must be resolved.
+//! One member's tree, indexed for the way upwards. All threads share it.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Location;
 use crate::analysis::Analyzer;
-use crate::ir::{self, Body, Graph, Precision, ResolvedCall, Site, Unit};
+use crate::infer::Resolution;
+use crate::infer::Typed;
+use crate::ir::Extent;
+use crate::ir::LocalEffects;
+use crate::ir::{Graph, Precision, Site};
 use crate::model::details;
-use crate::semantic::{LocalId, Locals, Owner};
+use crate::semantic::Body;
+use crate::semantic::DefId;
+use crate::semantic::SyntaxId;
+use crate::semantic::{LocalId, Owner};
 use crate::source::Span;
 use crate::syntax::File;
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
 
+/// So many members are kept. They are large, and quick to index again.
+const MEMBERS_KEPT: usize = 256;
+
 pub struct Code<'p> {
+    pub id: DefId,
     pub owner: Owner<'p>,
-    pub body: Body<'p>,
     /// With its class: `Word2Vec.fit`.
     pub name: String,
-    pub locals: Rc<Locals<'p>>,
+    pub typed: Arc<Typed<'p>>,
     /// Each `if` with no `else` that ends in a `return`, in order.
     pub early_returns: Vec<&'p Expr>,
     pub assignments: Vec<&'p Expr>,
-    parents: FxHashMap<*const Expr, &'p Expr>,
+    parents: FxHashMap<SyntaxId, &'p Expr>,
     /// The names, calls and `new`s, by the name that they start or end with.
     mentions: FxHashMap<&'p str, Vec<&'p Expr>>,
     /// The same, by their ends.
     ends: FxHashMap<usize, Vec<&'p Expr>>,
-    /// It is lowered for the sake of its types, and again if a value must be followed through it.
-    typed: OnceCell<Rc<Unit<'p>>>,
-    solvable: OnceCell<Rc<Unit<'p>>>,
 }
 
 fn returns(branch: &Expr) -> bool {
@@ -41,21 +48,17 @@ fn returns(branch: &Expr) -> bool {
 }
 
 impl<'p> Code<'p> {
-    fn new(owner: Owner<'p>, body: Body<'p>, statements: &[&'p Expr]) -> Self {
-        let (early_returns, assignments, parents, mentions, ends, typed, solvable) = Default::default();
-        let (locals, name) = (body.locals(), body.name(owner));
+    fn new(id: DefId, typed: Arc<Typed<'p>>, statements: &[&'p Expr]) -> Self {
         let mut code = Code {
-            owner,
-            body,
-            name,
-            locals,
-            early_returns,
-            assignments,
-            parents,
-            mentions,
-            ends,
+            id,
+            owner: typed.owner,
+            name: typed.body.name(typed.owner),
             typed,
-            solvable,
+            early_returns: Vec::new(),
+            assignments: Vec::new(),
+            parents: FxHashMap::default(),
+            mentions: FxHashMap::default(),
+            ends: FxHashMap::default(),
         };
         for statement in statements {
             statement.walk(&mut |expr| {
@@ -67,7 +70,7 @@ impl<'p> Code<'p> {
     }
 
     fn index(&mut self, expr: &'p Expr) {
-        expr.each_child(&mut |child| _ = self.parents.insert(child, expr));
+        expr.each_child(&mut |child| _ = self.parents.insert(SyntaxId::of(child), expr));
         let names = match &expr.kind {
             Kind::Name(name) => vec![name.as_str()],
             Kind::Call(call) => vec![call.name.as_str()],
@@ -81,7 +84,7 @@ impl<'p> Code<'p> {
     }
 
     pub fn parent(&self, expr: &Expr) -> Option<&'p Expr> {
-        self.parents.get(&std::ptr::from_ref(expr)).copied()
+        self.parents.get(&SyntaxId::of(expr)).copied()
     }
 
     pub fn mentions(&self, name: &str) -> &[&'p Expr] {
@@ -98,8 +101,11 @@ impl<'p> Code<'p> {
     }
 
     pub fn uses_of(&self, local: LocalId) -> impl Iterator<Item = &'p Expr> {
-        let name = self.locals.get(local).name;
-        self.mentions(name).iter().copied().filter(move |expr| self.locals.resolve(expr, name) == Some(local))
+        let name = self.typed.locals.get(local).name;
+        self.mentions(name)
+            .iter()
+            .copied()
+            .filter(move |expr| self.typed.locals.resolve(expr, name) == Some(local))
     }
 
     /// The call that a finding at `span` points at.
@@ -110,63 +116,50 @@ impl<'p> Code<'p> {
 
     /// `scope` is that of a lambda's parameter or of a pattern, and not of the member's own parameters.
     pub fn is_lambda_scope(&self, scope: Span) -> bool {
-        !matches!(self.body, Body::Function(function) if scope.contains(function.span))
+        !matches!(self.typed.body, Body::Function(function) if scope.contains(function.span))
     }
 
     pub fn location(&self, expr: &Expr) -> Location<'p> {
         Location { owner: self.owner, span: expr.focus(self.owner.file.text()) }
     }
 
-    /// What `call` resolves to. There is no answer for a local value, or for code that lowering does not reach.
-    pub fn resolved(&self, analyzer: &Analyzer<'p>, call: &Expr) -> Option<&ResolvedCall<'p>> {
-        let unit =
-            self.typed.get_or_init(|| analyzer.lower_everything(self.owner, &self.body, Precision::Types));
-        unit.resolved.get(&std::ptr::from_ref(call))
-    }
-
-    /// The graph that has the result of `call`, and the site from which that result can be followed.
-    pub fn result_of(&self, analyzer: &Analyzer<'p>, call: &Expr) -> Option<(&Graph<'p>, &Site<'p>)> {
-        self.graphs(analyzer).find_map(|graph| Some((graph, graph.results.get(&std::ptr::from_ref(call))?)))
-    }
-
-    /// Its graph, and that of each closure in it, through which a value can be followed.
-    pub fn graphs(&self, analyzer: &Analyzer<'p>) -> impl Iterator<Item = &Graph<'p>> {
-        let unit =
-            self.solvable.get_or_init(|| analyzer.lower_everything(self.owner, &self.body, Precision::Flow));
-        unit.nested.iter().chain([&unit.graph]).map(|graph| &**graph)
+    /// The method whose result `call` is. There is no answer for a variable.
+    pub fn resolved(&self, call: &Expr) -> Option<&Resolution<'p>> {
+        self.typed.resolved(call).map(|it| it.last())
     }
 }
 
 impl<'p> Analyzer<'p> {
     /// The member of `file` that has `offset`, if it parses.
-    pub(super) fn code_at(&self, file: &'p File, offset: usize) -> Option<Rc<Code<'p>>> {
-        let has_offset = |expr: &&Expr| expr.span.contains(Span::at(offset));
-        let (owner, statements, body) = match file.item_at(offset) {
-            Some(item) => {
-                let owner = Owner { file, template: file.items()[item].owner };
-                let statement = file.statements(item).iter().find(has_offset)?;
-                match &statement.kind {
-                    Kind::Broken(_) => return None,
-                    _ if owner.is_app() => (owner, ir::program_of(owner), None),
-                    Kind::Def(function) => (owner, vec![statement], Some(Body::Function(function))),
-                    _ => (owner, vec![statement], Some(Body::Initializer(vec![statement]))),
-                }
-            }
-            None => {
-                let template =
-                    file.templates().iter().rposition(|it| it.header.contains(Span::at(offset)))?;
-                let argument = file.header(template).arguments.iter().map(|it| &it.value).find(has_offset)?;
-                (Owner { file, template }, vec![argument], Some(Body::Thunk(argument)))
-            }
+    pub(super) fn code_at(&self, file: &'p File, offset: usize) -> Option<Arc<Code<'p>>> {
+        let (owner, body, statements) = Body::around(file, offset)?;
+        let id = owner.id_at(statements.first()?.span.start);
+        self.program.code.forget_past(MEMBERS_KEPT);
+        self.program.code.get(
+            id,
+            || None,
+            || Some(Arc::new(Code::new(id, self.inference().body(owner, &body), &statements))),
+        )
+    }
+
+    /// The graph of `code`, and that of each closure in it, through which a value can be followed.
+    pub(super) fn graphs_of(&self, code: &Code<'p>) -> Rc<[Rc<Graph<'p>>]> {
+        let lower = || {
+            let unit = self.lower(&code.typed, &LocalEffects::default(), Extent::Everything, Precision::Flow);
+            unit.nested.iter().chain([&unit.graph]).cloned().collect()
         };
-        let make = || {
-            Rc::new(Code::new(owner, body.unwrap_or_else(|| Body::Program(statements.clone())), &statements))
-        };
-        self.callers.code.get(*statements.first()?, make)
+        self.callers.graphs.get(code.id, lower).unwrap_or_default()
+    }
+
+    /// The graph that has the result of `call`, and the site from which that result can be followed.
+    pub(super) fn result_of(&self, code: &Code<'p>, call: &Expr) -> Option<(Rc<Graph<'p>>, Site<'p>)> {
+        self.graphs_of(code)
+            .iter()
+            .find_map(|graph| Some((Rc::clone(graph), graph.results.get(&SyntaxId::of(call))?.clone())))
     }
 
     /// The call at `span` of the file that is checked, and its member.
-    pub(super) fn own_call(&self, span: Span) -> Option<(Rc<Code<'p>>, &'p Expr)> {
+    pub(super) fn own_call(&self, span: Span) -> Option<(Arc<Code<'p>>, &'p Expr)> {
         let code = self.code_at(&self.own.file, span.start)?;
         let call = code.call_at(span)?;
         Some((code, call))
@@ -190,6 +183,6 @@ impl<'p> Analyzer<'p> {
 
     /// The file that is checked is among the tests.
     pub fn is_in_test(&self) -> bool {
-        self.own.id.is_some_and(|file| self.symbols.library().is_test(file))
+        self.own.id.is_some_and(|file| self.symbols().project.files.is_test(file))
     }
 }

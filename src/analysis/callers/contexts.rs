@@ -5,7 +5,10 @@ use super::repetition::{Next, Way};
 use super::uses::Routine;
 use super::{Chain, Link, Location, RoundKind};
 use crate::analysis::Analyzer;
-use crate::ir::{Called, Graph, Ty};
+use crate::infer::Target;
+use crate::infer::Ty;
+use crate::infer::Typed;
+use crate::ir::Graph;
 use crate::model::{Family, guesses};
 use crate::semantic::Member;
 use crate::source::Span;
@@ -26,7 +29,7 @@ impl<'p> Analyzer<'p> {
     /// `method` takes an RDD or a Dataset, which only the driver has.
     fn needs_driver(&self, method: Member<'p>) -> bool {
         let types = method.signature().into_iter().flat_map(|it| &it.parameters).flat_map(|it| &it.declared);
-        let mut families = types.map(|ty| Ty::written(&self.symbols, method.owner, ty).family());
+        let mut families = types.map(|ty| Ty::written(self.symbols(), method.owner, ty, &[]).family());
         families.any(|family| family.is_work() && guesses::is_driver_only(family))
     }
 
@@ -57,12 +60,12 @@ impl<'p> Analyzer<'p> {
     /// Where a task names the local variable that the `broadcast` at `span` is given.
     pub fn plain_value_in_task(&self, span: Span) -> Option<(&'p str, Span)> {
         let (code, call) = self.own_call(span)?;
-        let local = code.locals.named_by(call.as_call()?.first_argument()?)?;
+        let local = code.typed.locals.named_by(call.as_call()?.first_argument()?)?;
         let is_in_task = |mention: &&'p Expr| {
             self.climb(&code, mention, Start::Runs).rounds.iter().any(|round| round.kind == RoundKind::Task)
         };
         let mention = code.uses_of(local).find(is_in_task)?;
-        Some((code.locals.get(local).name, mention.span))
+        Some((code.typed.locals.get(local).name, mention.span))
     }
 
     /// The calls in `graph`'s code that release a broadcast in a task.
@@ -83,41 +86,47 @@ impl<'p> Analyzer<'p> {
             // A function releases what it made on the side that made it, and that is reported where it is made.
             let mut around = std::iter::successors(Some(release), |inner| code.parent(inner));
             let is_nested = around.any(|it| it.may_repeat() && code.parent(it).is_some());
-            let call = (is_nested || !graph.borrowed.is_empty()).then(|| code.resolved(self, release))??;
+            let call = (is_nested || !graph.borrowed.is_empty()).then(|| code.resolved(release))??;
             let is_sparks =
-                matches!(call.called, Called::Release) && call.receiver.family() == Family::Broadcast;
+                matches!(call.target, Target::Release(_)) && call.receiver.family() == Family::Broadcast;
             Some((release, is_sparks.then(|| self.task_running(span))??))
         };
         releases.into_iter().filter_map(in_task).collect()
     }
 
-    /// The operations of DStreams in `graph`'s code that would lose a handle when the stream is restored.
-    pub fn captures_under_checkpoint(&self, graph: &Graph<'p>) -> Vec<StreamCapture<'p>> {
-        let codes = graph.body.iter().filter_map(|body| self.code_at(&self.own.file, body.span.start));
-        let mut codes: Vec<_> = codes.collect();
-        codes.dedup_by_key(|code| std::rc::Rc::as_ptr(code));
+    /// The operations of DStreams in `typed` that would lose a handle when the stream is restored.
+    pub fn captures_under_checkpoint(&self, typed: &Typed<'p>) -> Vec<StreamCapture<'p>> {
         let mut found = Vec::new();
-        for (code, call) in codes.iter().flat_map(|code| code.calls().map(move |call| (code, call))) {
-            let Some(handles) =
-                code.resolved(self, call).map(|it| &it.captured_handles).filter(|it| !it.is_empty())
-            else {
-                continue;
-            };
-            let span = code.location(call).span;
+        for (call, _) in typed.calls().filter(|(_, it)| it.call.receiver.family() == Family::DStream) {
+            let functions = call.as_call().into_iter().flat_map(|it| it.arguments()).map(|it| &it.value);
+            let code = functions.filter_map(|it| match typed.locals.named_by(it) {
+                Some(local) => Some(typed.locals.get(local).code()?.0),
+                None => it.as_lambda().map(|_| it),
+            });
+            let captured = code.flat_map(|code| typed.locals.reached_from(code));
+            let handles: Vec<_> = captured
+                .filter(|&it| {
+                    typed.local_type(it).family() == Family::Broadcast
+                        && typed.locals.get(it).code().is_none()
+                })
+                .collect();
+            let span = call.focus(self.own.file.text());
             let visit = |way: &Way<'p>| match way.climb.restored_by {
                 Some(restored_by) => Next::Found((restored_by, way.links())),
                 None if way.climb.is_guarded => Next::Stop,
                 None => Next::Up,
             };
-            if let Some(Ok((restored_by, links))) =
-                self.first_way(span).map(|first| self.search(first, visit))
+            if !handles.is_empty()
+                && let Some(Ok((restored_by, links))) =
+                    self.first_way(span).map(|first| self.search(first, visit))
             {
-                found.extend(handles.iter().map(|&handle| StreamCapture {
+                let capture = |local| StreamCapture {
                     span,
-                    handle,
+                    handle: typed.locals.get(local).name,
                     restored_by,
                     links: links.clone(),
-                }));
+                };
+                found.extend(handles.into_iter().map(capture));
             }
         }
         found

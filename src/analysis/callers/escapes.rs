@@ -13,7 +13,8 @@ use super::repetition::Way;
 use super::{Chain, Location, MAX_ROUTINES, Round, RoundKind};
 use crate::analysis::return_effects::return_effects_of;
 use crate::analysis::{Analyzer, FieldFate, Outcome, Subject, Verdict};
-use crate::ir::{AliasKind, Graph, Path, Pin, Site, SiteKind, Step, Ty, Var};
+use crate::infer::Shape;
+use crate::ir::{AliasKind, Graph, Path, Pin, Site, SiteKind, Step, Var};
 use crate::model::Family;
 use crate::semantic::{Owner, TypeKind};
 use crate::source::Span;
@@ -109,7 +110,7 @@ impl<'p> Passage<'p> {
 /// to a function that chooses by it.
 fn dispatches(way: &Way, round: &Round) -> bool {
     let Some((used, _, below)) = &way.last else { return false };
-    let locals = &used.code.locals;
+    let locals = &used.code.typed.locals;
     let varies = |expr| {
         let scope = locals.named_by(expr).map(|local| locals.get(local).scope);
         scope.is_some_and(|scope| scope.end <= round.at.span.end && round.at.span.start <= scope.start)
@@ -136,9 +137,9 @@ impl<'p> Analyzer<'p> {
             kind == AliasKind::Inside || matches!(path.first(), Some(Step::Field(_)))
         };
         let is_alone = !outcome.returns().any(|exit| exit.state.handed_on);
-        let is_in_object = match graph.result {
+        let is_in_object = match graph.result.shape {
             _ if graph.initializer => matches!(self.field_fate(owner, outcome), Some(FieldFate::Kept)),
-            Ty::Class(class) => {
+            Shape::Class(class) => {
                 let mut handles = left.filter(|alias| alias.kind.is_handle()).peekable();
                 handles.peek().is_some()
                     && handles.all(|it| it.var == Var::RESULT && is_inside(it.kind, &it.path))
@@ -155,13 +156,13 @@ impl<'p> Analyzer<'p> {
     fn passage(&self, way: &Way<'p>, below: &Passage<'p>) -> Option<Passage<'p>> {
         let (used, ..) = way.last.as_ref()?;
         let Carrier::Result(aliases) = &below.carrier else { return Some(below.unchanged()) };
-        let result = used.code.result_of(self, used.expr);
+        let result = self.result_of(&used.code, used.expr);
         let has_handle = aliases.iter().any(|(_, kind)| kind.is_handle());
         let Some((graph, site)) = result else {
             return (!has_handle).then(|| Passage { carrier: Carrier::Kept, ..below.unchanged() });
         };
-        let outcome = self.follow(graph, &Site { aliases: aliases.clone(), ..site.clone() }, &[]).ok()?;
-        let passage = Passage::through(used.code.owner, graph, &outcome);
+        let outcome = self.follow(&graph, &Site { aliases: aliases.clone(), ..site }, &[]).ok()?;
+        let passage = Passage::through(used.code.owner, &graph, &outcome);
         let is_stored = has_handle && passage.carrier == Carrier::Kept && outcome.handed_on;
         let is_stopped = outcome.stop.is_some() && outcome.dropped_in.is_none();
         let may_be_released = outcome.unsure || !outcome.releases.is_empty() || is_stored || is_stopped;
@@ -186,7 +187,7 @@ impl<'p> Analyzer<'p> {
         // An RDD that keeps its configuration in a broadcast does as Spark's own do, and has no place for a release.
         let extends_rdd = |parent: &TypeKind| matches!(parent, TypeKind::Known(Family::Rdd, _));
         let is_rdd =
-            in_object && graph.initializer && self.symbols.outside_parents(owner).iter().any(extends_rdd);
+            in_object && graph.initializer && self.symbols().outside_parents(owner).iter().any(extends_rdd);
         self.renew_steps();
         let mut todo =
             VecDeque::from([(self.first_way(site.span)?, Passage::through(owner, graph, &subject.outcome))]);

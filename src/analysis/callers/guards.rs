@@ -3,10 +3,11 @@
 //! A test counts only if what it tests is state. `if (!batch.isEmpty)` lets every batch through.
 
 use super::code::Code;
-use crate::analysis::Analyzer;
+use crate::infer::Head;
+use crate::infer::Target;
 use crate::model::control::{self, Extractor, Test};
 use crate::model::{details, repetition};
-use crate::semantic::{Definition, Member, Owner, Term};
+use crate::semantic::{Definition, Member, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern};
 
@@ -19,13 +20,8 @@ pub enum Guard<'p> {
 }
 
 /// The guard that `parent` puts around its part `child`.
-pub fn between<'p>(
-    analyzer: &Analyzer<'p>,
-    code: &Code<'p>,
-    child: &'p Expr,
-    parent: &'p Expr,
-) -> Option<Guard<'p>> {
-    let tests = Tests { analyzer, code, guarded: parent.span };
+pub fn between<'p>(code: &Code<'p>, child: &'p Expr, parent: &'p Expr) -> Option<Guard<'p>> {
+    let tests = Tests { code, guarded: parent.span };
     let is = |part: &Expr| std::ptr::eq(part, child);
     match &parent.kind {
         Kind::If { condition, then, .. } if !is(condition) => tests.guard(condition, is(then)),
@@ -52,9 +48,9 @@ pub fn between<'p>(
 }
 
 /// `child` stands behind a test like `table == null || stale`, which lets a later call through.
-pub fn is_refresh<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, mut child: &'p Expr) -> bool {
+pub fn is_refresh<'p>(code: &Code<'p>, mut child: &'p Expr) -> bool {
     while let Some(parent) = code.parent(child) {
-        let tests = Tests { analyzer, code, guarded: parent.span };
+        let tests = Tests { code, guarded: parent.span };
         let is_it = match &parent.kind {
             Kind::If { condition, then, .. } => tests.has_guard(condition, std::ptr::eq(&**then, child)),
             Kind::Block(_) => {
@@ -71,7 +67,6 @@ pub fn is_refresh<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, mut child: &'p E
 }
 
 struct Tests<'a, 'p> {
-    analyzer: &'a Analyzer<'p>,
     code: &'a Code<'p>,
     /// The test, and the code that it guards.
     guarded: Span,
@@ -168,8 +163,8 @@ impl<'p> Tests<'_, 'p> {
         if let Some((_, holder)) = call.filter(|(call, _)| details::is_get(&call.name)) {
             return self.holder(holder).filter(|_| self.is_filled(holder));
         }
-        let is_mutable = match self.code.locals.named_by(expr) {
-            Some(local) => !self.code.locals.get(local).assignments.is_empty(),
+        let is_mutable = match self.code.typed.locals.named_by(expr) {
+            Some(local) => !self.code.typed.locals.get(local).assignments.is_empty(),
             None => match self.field(expr)?.definition {
                 Definition::Let(binding) => binding.binder == Binder::Var,
                 Definition::Parameter(parameter) => parameter.mutable,
@@ -199,8 +194,8 @@ impl<'p> Tests<'_, 'p> {
 
     /// The variable or field that `expr` names, as the state of a guard.
     fn holder(&self, expr: &'p Expr) -> Option<Guard<'p>> {
-        if let Some(local) = self.code.locals.named_by(expr) {
-            return Some(Guard::Local(self.code.locals.get(local).scope));
+        if let Some(local) = self.code.typed.locals.named_by(expr) {
+            return Some(Guard::Local(self.code.typed.locals.get(local).scope));
         }
         let (field, name) = (self.field(expr)?, expr.last_name()?);
         let file = field.owner.file;
@@ -216,15 +211,15 @@ impl<'p> Tests<'_, 'p> {
         Some(Guard::Field { owner: field.owner, may_reopen })
     }
 
-    /// The member that `name`, `this.name` or `Object.name` is.
+    /// The field that `expr` names, unless it is selected on some other instance.
     fn field(&self, expr: &'p Expr) -> Option<Member<'p>> {
-        let (symbols, owner, name) = (&self.analyzer.symbols, self.code.owner, expr.last_name()?);
-        let term = match expr.as_call().and_then(|call| call.receiver.as_ref()) {
-            None | Some(Expr { kind: Kind::This, .. }) => symbols.resolve_term(owner, expr.span.start, name),
-            Some(object) => {
-                symbols.select(&symbols.resolve_term(owner, expr.span.start, object.as_name()?), name)
-            }
-        };
-        if let Term::Members(_, members) = term { members.first().copied() } else { None }
+        let resolved = self.code.typed.resolved(expr.peeled())?;
+        let is_own =
+            matches!(resolved.head, Head::Instance(_) | Head::Receiver(Expr { kind: Kind::This, .. }));
+        if let (Target::Field(field) | Target::Method(field), true) = (&resolved.call.target, is_own) {
+            Some(*field)
+        } else {
+            None
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! How a call runs a function, or a block, that it is given.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::climb::{Start, Top};
 use super::code::Code;
@@ -8,11 +8,16 @@ use super::uses::Routine;
 use super::{Link, Round, RoundKind};
 use crate::analysis::Analyzer;
 use crate::analysis::memo::DepthMemo;
-use crate::ir::{Called, Position, ResolvedCall, Signature, Ty, positioned};
+use crate::infer::Position;
+use crate::infer::Resolution;
+use crate::infer::Signature;
+use crate::infer::Target;
+use crate::infer::positioned;
 use crate::model::repetition::{self, Schedule};
-use crate::model::{self, Effect, Family, Method};
+use crate::model::{Effect, Family, Method};
+use crate::semantic::SyntaxId;
 use crate::semantic::{Declaration, LocalId, Member};
-use crate::syntax::tree::{Call, Expr, Kind, Parameter, Passing, Pattern, Role};
+use crate::syntax::tree::{Call, Expr, Kind, Passing, Pattern, Role};
 
 /// A function is followed through so many methods that hand it on.
 const MAX_DEPTH: usize = 16;
@@ -33,11 +38,15 @@ impl Callback {
 
     /// The kind of `value`, which is a `new` or a name for one.
     pub fn of<'p>(analyzer: &Analyzer<'p>, code: &Code<'p>, value: &'p Expr) -> Callback {
-        let made =
-            code.locals.named_by(value).and_then(|it| code.locals.get(it).initial_value()).unwrap_or(value);
+        let made = code
+            .typed
+            .locals
+            .named_by(value)
+            .and_then(|it| code.typed.locals.get(it).initial_value())
+            .unwrap_or(value);
         let Kind::New(class) = &made.peeled().kind else { return Callback::Plain };
-        let inherited = match code.resolved(analyzer, made.peeled()).map(|call| &call.called) {
-            Some(&Called::Constructor(class)) => analyzer.library_parents(class),
+        let inherited = match code.resolved(made.peeled()).map(|call| &call.target) {
+            Some(&Target::Constructor(class)) => analyzer.library_parents(class),
             _ => Vec::new(),
         };
         Callback::of_parents(class.parents.iter().map(|it| &it.name).chain(&inherited).map(String::as_str))
@@ -54,7 +63,7 @@ pub struct Handover<'p> {
 }
 
 /// How each function that was asked about runs its parameter.
-pub struct Handovers<'p>(DepthMemo<*const Parameter, (), Handover<'p>>);
+pub struct Handovers<'p>(DepthMemo<SyntaxId, (), Handover<'p>>);
 
 impl Default for Handovers<'_> {
     fn default() -> Self {
@@ -66,27 +75,15 @@ impl Handover<'_> {
     const UNSURE: Self = Handover { round: None, is_unsure: true, restores: false };
 }
 
-/// How the method of `row` runs its functions, on a receiver of `family`.
-fn round_of_row(row: Method, family: Family) -> Option<RoundKind> {
-    let runs_tasks = row.effect.builds_work() || row.effect.is_action();
-    match (row.effect, family) {
-        (Effect::Batch | Effect::Output, _) => Some(RoundKind::Batch),
-        _ if row.result == Family::Udf => Some(RoundKind::Task),
-        (_, Family::Rdd | Family::Dataset | Family::Grouped | Family::DStream | Family::Graph)
-            if runs_tasks =>
-        {
-            Some(RoundKind::Task)
+/// How a method of the table runs its functions.
+fn round_of_row(row: Method, call: &Resolution) -> Option<RoundKind> {
+    use Effect::{Batch, Each, FlatMap, Fold, Keep, Map, Mix, Output, Pick};
+    match (row.effect, call.receiver.family()) {
+        (Batch | Output, _) => Some(RoundKind::Batch),
+        _ if call.runs_tasks() => Some(RoundKind::Task),
+        (Map | FlatMap | Each | Keep | Fold | Mix | Pick, Family::Collection | Family::Iterator) => {
+            Some(RoundKind::Loop)
         }
-        (
-            Effect::Map
-            | Effect::FlatMap
-            | Effect::Each
-            | Effect::Keep
-            | Effect::Fold
-            | Effect::Mix
-            | Effect::Pick,
-            Family::Collection | Family::Iterator,
-        ) => Some(RoundKind::Loop),
         _ => None,
     }
 }
@@ -123,8 +120,7 @@ impl<'p> Analyzer<'p> {
             _ => None,
         };
         let unknown = Handover { is_unsure: function.is_some(), ..Handover::default() };
-        let Some(((call, position), resolved)) =
-            argument.and_then(|it| Some((it, code.resolved(self, whole)?)))
+        let Some(((call, position), resolved)) = argument.and_then(|it| Some((it, code.resolved(whole)?)))
         else {
             return unknown;
         };
@@ -140,38 +136,34 @@ impl<'p> Analyzer<'p> {
             let receiver = call.receiver.as_ref().and_then(Expr::as_call);
             receiver.is_some_and(|it| repetition::has_many_elements(&it.name, it.arity()) == Some(false))
         };
-        match resolved.called {
-            Called::Companion if is_last && repetition::generates_elements(&call.name) => {
+        match resolved.target {
+            Target::Collection { .. } if is_last && repetition::generates_elements(&call.name) => {
                 repeats(RoundKind::Loop)
             }
             _ if function.is_some() && repetition::runs_each_batch(&call.name) => repeats(RoundKind::Batch),
-            Called::Method(method) => {
+            Target::Method(method) => {
                 self.to_project(code, whole, resolved, method, position, function).unwrap_or(unknown)
             }
             _ if schedule.is_periodic() && (function.is_some() || schedule.is_curried) => {
                 repeats(RoundKind::Timer)
             }
             // A library may take a block by name, and run it at any time.
-            Called::Unknown if matches!(child.kind, Kind::Block(_)) => Handover::UNSURE,
+            Target::Unknown | Target::Configured if matches!(child.kind, Kind::Block(_)) => Handover::UNSURE,
             _ if function.is_none() => unknown,
-            Called::Row(row) if row.result == Family::Streaming => Handover {
+            Target::Row(row) if row.result == Family::Streaming => Handover {
                 restores: repetition::restores_stream(&call.name, call.arity()),
                 ..Handover::default()
             },
-            Called::Row(row) => {
-                // On a receiver of unknown type, only a name that no local collection has tells of a task.
-                let is_rdds = || model::method(Family::Rdd, &call.name, call.arity()).is_some();
-                let family = match resolved.receiver.family() {
-                    Family::Unknown if is_rdds() => Family::Rdd,
-                    family => family,
-                };
-                let is_once =
-                    matches!(family, Family::Option | Family::Future) || row.effect == Effect::Transform;
-                round_of_row(row, family).map_or(Handover { is_unsure: !is_once, ..unknown }, repeats)
+            Target::Row(row) | Target::GuessedAction(row) | Target::GuessedWork(row) => {
+                let is_once = matches!(resolved.receiver.family(), Family::Option | Family::Future)
+                    || row.effect == Effect::Transform;
+                round_of_row(row, resolved).map_or(Handover { is_unsure: !is_once, ..unknown }, repeats)
             }
-            Called::PerhapsCollection if iterates(call) => repeats(RoundKind::Loop),
-            Called::Control => Handover::default(),
-            Called::PerhapsCollection if is_on_option() => Handover::default(),
+            Target::GuessedLocal(_) | Target::GuessedEither { .. } if iterates(call) => {
+                repeats(RoundKind::Loop)
+            }
+            Target::GuessedLocal(_) | Target::GuessedEither { .. } if is_on_option() => Handover::default(),
+            Target::Control(_) => Handover::default(),
             _ => unknown,
         }
     }
@@ -181,7 +173,7 @@ impl<'p> Analyzer<'p> {
         &self,
         code: &Code<'p>,
         call: &'p Expr,
-        resolved: &ResolvedCall<'p>,
+        resolved: &Resolution<'p>,
         method: Member<'p>,
         position: Position,
         function: Option<Callback>,
@@ -194,14 +186,14 @@ impl<'p> Analyzer<'p> {
         let Some(body) = method.function() else { return Some(Handover::UNSURE) };
         let (callee, parameter) =
             (self.code_at(method.owner.file, body.span.start)?, &body.parameters[index]);
-        let local = callee.locals.declared_by(parameter, parameter.name())?;
+        let local = callee.typed.locals.declared_by(parameter, parameter.name())?;
         let mut handover = self
             .callers
             .parameters
             .0
-            .get(parameter, (), || self.runs_local(&callee, local, &mut Vec::new()))
+            .get(SyntaxId::of(parameter), (), || self.runs_local(&callee, local, &mut Vec::new()))
             .unwrap_or(Handover::UNSURE);
-        if let Ty::Class(class) = resolved.receiver {
+        if let Some(class) = resolved.receiver.class() {
             handover.is_unsure |= !self.overrides(class, method).is_empty();
         }
         if let Some(round) = &mut handover.round {
@@ -220,7 +212,7 @@ impl<'p> Analyzer<'p> {
     }
 
     /// How `code` runs the function in `local`. `open` are the local functions on the way there.
-    fn runs_local(&self, code: &Rc<Code<'p>>, local: LocalId, open: &mut Vec<LocalId>) -> Handover<'p> {
+    fn runs_local(&self, code: &Arc<Code<'p>>, local: LocalId, open: &mut Vec<LocalId>) -> Handover<'p> {
         let mut found = Handover::default();
         open.push(local);
         for mention in code.uses_of(local) {
@@ -248,12 +240,12 @@ impl<'p> Code<'p> {
     /// Whether `mention` runs the function in `local`, or only passes it on.
     pub fn start_of_local(&self, local: LocalId, mention: &'p Expr) -> Start {
         let has_arguments = mention.as_call().is_some_and(|call| !call.lists.is_empty());
-        let is_called = match self.locals.get(local).declaration {
+        let is_called = match self.typed.locals.get(local).declaration {
             Declaration::Parameter(parameter) if parameter.passing == Passing::ByName => true,
             Declaration::Statement(Expr { kind: Kind::Def(function), .. }) => {
                 let (lists, role) =
                     mention.as_call().map_or((0, Role::Plain), |call| (call.lists.len(), call.role));
-                role != Role::MethodValue && !Signature::new(self.owner, function).is_partial(lists)
+                role != Role::MethodValue && Signature::new(self.owner, function).missing_lists(lists) == 0
             }
             _ => has_arguments,
         };

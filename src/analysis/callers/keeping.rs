@@ -11,6 +11,7 @@
 //! forwards by the solver, which notes the caches that it reaches.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Location;
 use super::code::Code;
@@ -18,8 +19,10 @@ use super::repetition::{Next, Way};
 use crate::analysis::caches::cached_parameter;
 use crate::analysis::memo::DepthMemo;
 use crate::analysis::{Analyzer, Outcome, Verdict};
-use crate::ir::{AliasKind, Called, Callees, Graph, Path, Site, Var};
+use crate::infer::Target;
+use crate::ir::{AliasKind, Graph, Path, Site, Var};
 use crate::model::Family;
+use crate::semantic::DefId;
 use crate::source::Span;
 use crate::syntax::tree::Verb;
 
@@ -46,7 +49,7 @@ struct Course<'p> {
     in_result: Vec<(Path<'p>, AliasKind)>,
 }
 
-pub(super) struct Keeping<'p>(DepthMemo<*const Code<'p>, (), Rc<[Course<'p>]>>);
+pub(super) struct Keeping<'p>(DepthMemo<DefId, (), Rc<[Course<'p>]>>);
 
 impl Default for Keeping<'_> {
     fn default() -> Self {
@@ -77,7 +80,7 @@ impl<'p> Analyzer<'p> {
         };
         let mut members = vec![code];
         let collect = |way: &Way<'p>| {
-            members.extend(way.last.iter().map(|(used, ..)| Rc::clone(&used.code)));
+            members.extend(way.last.iter().map(|(used, ..)| Arc::clone(&used.code)));
             if way.depth() < MAX_DISTANCE { Next::<()>::Up } else { Next::Stop }
         };
         _ = self.search(first, collect);
@@ -103,10 +106,10 @@ impl<'p> Analyzer<'p> {
     }
 
     /// The course of each broadcast that a member makes, borrows, or gets inside the result of a callee.
-    fn courses(&self, code: &Rc<Code<'p>>) -> Option<Rc<[Course<'p>]>> {
-        self.callers.keeping.0.get(Rc::as_ptr(code), (), || {
+    fn courses(&self, code: &Arc<Code<'p>>) -> Option<Rc<[Course<'p>]>> {
+        self.callers.keeping.0.get(code.id, (), || {
             let mut courses = Vec::new();
-            for graph in code.graphs(self) {
+            for graph in self.graphs_of(code).iter() {
                 self.renew_steps();
                 let kept = |name, made_at| Kept { name, function: graph.name.clone(), made_at };
                 for site in &graph.sites {
@@ -130,16 +133,17 @@ impl<'p> Analyzer<'p> {
         })
     }
 
-    fn add_courses_from_callees(&self, code: &Rc<Code<'p>>, courses: &mut Vec<Course<'p>>) {
+    fn add_courses_from_callees(&self, code: &Arc<Code<'p>>, courses: &mut Vec<Course<'p>>) {
         let mut calls: Vec<_> = code.calls().collect();
         calls.sort_by_key(|call| call.span);
         for call in calls {
-            let Some((graph, site)) = code.result_of(self, call) else { continue };
-            let Some(&Called::Method(method)) = code.resolved(self, call).map(|it| &it.called) else {
+            let Some((graph, site)) = self.result_of(code, call) else { continue };
+            let Some(&Target::Method(method)) = code.resolved(call).map(|it| &it.target) else {
                 continue;
             };
             let is_made_here = graph.sites.iter().any(|made| made.span.end == call.span.end);
-            let may_return_work = || !is_made_here && self.type_of(method).family() != Family::Scalar;
+            let may_return_work =
+                || !is_made_here && self.inference().type_of(method).family() != Family::Scalar;
             let body = method.function().filter(|_| may_return_work());
             let callee = body.and_then(|it| self.courses(&self.code_at(method.owner.file, it.span.start)?));
             let returned = callee
@@ -148,11 +152,11 @@ impl<'p> Analyzer<'p> {
                 .filter(|it| !it.is_parameter && !it.in_result.is_empty());
             for below in returned {
                 let Ok(outcome) =
-                    self.follow(graph, &Site { aliases: below.in_result.clone(), ..site.clone() }, &[])
+                    self.follow(&graph, &Site { aliases: below.in_result.clone(), ..site.clone() }, &[])
                 else {
                     continue;
                 };
-                let mut course = Course::of(below.broadcast.clone(), graph, &outcome);
+                let mut course = Course::of(below.broadcast.clone(), &graph, &outcome);
                 course.is_destroyed |= below.is_destroyed;
                 // The callee may have returned the Dataset that it cached.
                 course.caches.extend((!below.caches.is_empty()).then(|| code.location(call)));
@@ -170,7 +174,7 @@ impl<'p> Analyzer<'p> {
     /// The call at `at` makes a cache that nobody releases.
     pub fn cache_stays(&self, at: Location<'p>) -> bool {
         let Some(code) = self.code_at(at.owner.file, at.span.start) else { return false };
-        code.graphs(self).any(|graph| {
+        self.graphs_of(&code).iter().any(|graph| {
             let Some(site) = graph.sites.iter().position(|site| site.span.end == at.span.end) else {
                 return false;
             };

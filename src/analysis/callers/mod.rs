@@ -28,8 +28,11 @@ mod uses;
 use std::rc::Rc;
 
 use self::climb::Climb;
-use self::code::Code;
+use crate::ir::Graph;
+use crate::semantic::DefId;
+use crate::semantic::SyntaxId;
 
+pub use self::code::Code;
 pub use self::escapes::RepeatedEscape;
 pub use self::guards::is_nothing;
 use self::handover::Handovers;
@@ -41,7 +44,6 @@ use self::uses::{RoutineKey, Uses};
 use super::memo::Memo;
 use crate::semantic::Owner;
 use crate::source::Span;
-use crate::syntax::tree::Expr;
 
 /// One question looks at the callers of so many functions. Past that, the answer is unknown.
 const MAX_ROUTINES: usize = 64;
@@ -49,9 +51,9 @@ const MAX_ROUTINES: usize = 64;
 /// What has been found out so far.
 #[derive(Default)]
 pub struct Callers<'p> {
-    /// By the first statement.
-    code: Memo<*const Expr, Rc<Code<'p>>>,
-    climbs: Memo<(*const Expr, bool), Rc<Climb<'p>>>,
+    /// The graphs of each member, with one for every closure.
+    graphs: Memo<DefId, Rc<[Rc<Graph<'p>>]>>,
+    climbs: Memo<(SyntaxId, bool), Rc<Climb<'p>>>,
     parameters: Handovers<'p>,
     runs: Memo<Span, Runs<'p>>,
     keeping: Keeping<'p>,

@@ -8,8 +8,10 @@ use super::repetition::{Next, Way};
 use super::uses::{Routine, Use};
 use super::{Chain, Link, guards};
 use crate::analysis::Analyzer;
-use crate::ir::{Body, Called, Path};
+use crate::infer::Target;
+use crate::ir::Path;
 use crate::model::repetition;
+use crate::semantic::Body;
 use crate::semantic::{Member, Owner, may_reach_word};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
@@ -60,8 +62,12 @@ impl<'p> Analyzer<'p> {
         let mut calls = names
             .flat_map(|name| code.mentions(name))
             .filter(|call| span.contains(call.span) && !is_on_a_new_object(call));
-        calls
-            .any(|call| !matches!(code.resolved(self, call).map(|it| &it.called), None | Some(Called::Other)))
+        calls.any(|call| {
+            !matches!(
+                code.resolved(call).map(|it| &it.target),
+                None | Some(Target::Field(_) | Target::Local(_))
+            )
+        })
     }
 
     /// Within `span`, the code around `used` releases the field of its receiver, or calls a helper that may.
@@ -71,8 +77,8 @@ impl<'p> Analyzer<'p> {
             |word: &str| releasers.iter().any(|it| it.signature().is_some_and(|it| it.name == word));
         let is_helper = |call: &'p Expr| {
             let mut arguments = call.as_call().into_iter().flat_map(|it| it.arguments());
-            let has_releaser = || match code.resolved(self, call).map(|it| &it.called) {
-                Some(Called::Method(method)) => {
+            let has_releaser = || match code.resolved(call).map(|it| &it.target) {
+                Some(Target::Method(method)) => {
                     !is_on_a_new_object(call) && may_reach_word(method.owner.file, method.text(), is_releaser)
                 }
                 _ => false,
@@ -86,7 +92,7 @@ impl<'p> Analyzer<'p> {
 
     /// The scope of the local object that `used` is a call on, or the call itself if its receiver is made right there.
     fn lifetime_of_receiver(&self, used: &Use<'p>) -> Option<Span> {
-        let (receiver, locals) = (used.receiver()?.peeled(), &used.code.locals);
+        let (receiver, locals) = (used.receiver()?.peeled(), &used.code.typed.locals);
         let local = locals.named_by(receiver).map(|local| locals.get(local));
         let is_new = is_new_object(local.and_then(|local| local.initial_value()).unwrap_or(receiver));
         let is_element =
@@ -100,7 +106,8 @@ impl<'p> Analyzer<'p> {
         let is_sure = |used: &&Use<'p>| !used.is_virtual && !self.climb_from(used, routine).0.is_guarded;
         let sure: Vec<_> = uses.found.iter().filter(is_sure).collect();
         let text = |used: &Use<'p>| {
-            used.receiver().map(|it| (used.code.locals.named_by(it), used.code.owner.file.slice(it.span)))
+            used.receiver()
+                .map(|it| (used.code.typed.locals.named_by(it), used.code.owner.file.slice(it.span)))
         };
         let is_path = |used: &Use<'p>| {
             used.receiver().is_none_or(|it| {
@@ -109,14 +116,15 @@ impl<'p> Analyzer<'p> {
         };
         let in_one_function = sure.windows(2).find(|pair| {
             let (first, second) = (pair[0], pair[1]);
-            Rc::ptr_eq(&first.code, &second.code)
+            first.code.id == second.code.id
                 && is_path(first)
                 && text(first) == text(second)
                 && can_both_run(&first.code, first.expr, second.expr)
                 && !self.may_release_within(first, first.expr.span.cover(second.expr.span), releasers)
         });
-        let is_constructors =
-            |used: &Use<'p>| used.receiver().is_none() && matches!(used.code.body, Body::Initializer(_));
+        let is_constructors = |used: &Use<'p>| {
+            used.receiver().is_none() && matches!(used.code.typed.body, Body::Initializer(_))
+        };
         let after_constructor = || {
             let first = sure.iter().find(|used| is_constructors(used))?;
             let releases =
@@ -181,7 +189,7 @@ impl<'p> Analyzer<'p> {
             _ => None,
         };
         let is_step = matches!(routine, Some(Routine::Method(method, _)) if self.is_pipeline_step(*method));
-        let is_plain = starts_full || (routine.is_some() && guards::is_refresh(self, &code, call)) || is_step;
+        let is_plain = starts_full || (routine.is_some() && guards::is_refresh(&code, call)) || is_step;
         let searched = (routine.is_some() || !first.climb.rounds.is_empty())
             .then(|| self.search(Rc::clone(&first), visit).ok());
         let twice = || self.called_twice(routine?, &releasers).map(Again::Twice);
@@ -191,7 +199,7 @@ impl<'p> Analyzer<'p> {
     /// It overrides `transform` or `predict`.
     fn is_pipeline_step(&self, method: Member<'p>) -> bool {
         method.signature().is_some_and(|signature| {
-            let is_inherited = || !self.symbols.super_members(method.owner, &signature.name).is_empty();
+            let is_inherited = || !self.symbols().super_members(method.owner, &signature.name).is_empty();
             repetition::is_pipeline_step(&signature.name) && (signature.modifiers.overrides || is_inherited())
         })
     }

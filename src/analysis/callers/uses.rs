@@ -3,17 +3,23 @@
 //! The index chooses the members that have the name, and lowering says which of their calls mean this one.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Link;
 use super::climb::{Climb, Start, Top};
 use super::code::Code;
 use crate::analysis::Analyzer;
 use crate::index::{OpenFile, Part, mentions};
-use crate::ir::{self, Called, Signature, Ty};
+use crate::infer::Shape;
+use crate::infer::Signature;
+use crate::infer::Target;
+use crate::ir::{self};
 use crate::model::control::APPLY;
 use crate::model::{details, repetition};
+use crate::semantic::Body;
+use crate::semantic::DefId;
 use crate::semantic::{LocalId, Member, Owner};
-use crate::syntax::tree::{Call, Expr, Function, Kind};
+use crate::syntax::tree::{Call, Expr, Kind};
 use crate::syntax::{ItemKind, TemplateKind};
 
 /// A name is sought in every file that has it, if they are no more than this. Otherwise it is sought in as many of
@@ -32,24 +38,22 @@ pub enum Routine<'p> {
     Method(Member<'p>, Owner<'p>),
     Constructor(Owner<'p>),
     /// A local `def`, or a `val` that is a function.
-    Local(Rc<Code<'p>>, LocalId),
+    Local(Arc<Code<'p>>, LocalId),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum RoutineKey<'p> {
-    Method(Option<*const Function>, Owner<'p>),
+    Method(DefId, Owner<'p>),
     Constructor(Owner<'p>),
-    Local(*const Code<'p>, LocalId),
+    Local(DefId, LocalId),
 }
 
 impl<'p> Routine<'p> {
     pub fn key(&self) -> RoutineKey<'p> {
         match self {
-            Routine::Method(method, class) => {
-                RoutineKey::Method(method.signature().map(std::ptr::from_ref), *class)
-            }
+            Routine::Method(method, class) => RoutineKey::Method(method.id(), *class),
             Routine::Constructor(class) => RoutineKey::Constructor(*class),
-            Routine::Local(code, local) => RoutineKey::Local(Rc::as_ptr(code), *local),
+            Routine::Local(code, local) => RoutineKey::Local(code.id, *local),
         }
     }
 
@@ -57,11 +61,11 @@ impl<'p> Routine<'p> {
         let verb = if start == Start::Runs { "calls" } else { "passes on" };
         match self {
             Routine::Method(method, _) => {
-                let name = method.signature().map(|it| ir::Body::Function(it).name(method.owner));
+                let name = method.signature().map(|it| Body::Function(it).name(method.owner));
                 format!("{verb} `{}`", name.unwrap_or_default())
             }
             Routine::Constructor(class) => format!("makes a `{}`", class.name()),
-            Routine::Local(code, local) => format!("{verb} `{}`", code.locals.get(*local).name),
+            Routine::Local(code, local) => format!("{verb} `{}`", code.typed.locals.get(*local).name),
         }
     }
 }
@@ -69,7 +73,7 @@ impl<'p> Routine<'p> {
 /// One call of a routine, or one place that makes a function of it.
 #[derive(Clone)]
 pub struct Use<'p> {
-    pub code: Rc<Code<'p>>,
+    pub code: Arc<Code<'p>>,
     pub expr: &'p Expr,
     pub start: Start,
     /// It calls a parent's method, so another override may run in place of the routine.
@@ -132,7 +136,7 @@ impl<'p> Analyzer<'p> {
         let climb = self.climb(&used.code, used.expr, used.start);
         let top = match (&climb.top, routine) {
             (Top::Routine(Routine::Method(caller, outer)), Routine::Method(_, class))
-                if used.receiver().is_none() && self.symbols.ancestors(*class).contains(outer) =>
+                if used.receiver().is_none() && self.symbols().ancestors(*class).contains(outer) =>
             {
                 Top::Routine(Routine::Method(*caller, *class))
             }
@@ -148,7 +152,7 @@ impl<'p> Analyzer<'p> {
                 Routine::Method(method, class) => self.add_method_uses(*method, *class, &mut uses),
                 Routine::Constructor(class) => self.add_constructor_uses(*class, &mut uses),
                 Routine::Local(code, local) => uses.found.extend(code.uses_of(*local).map(|expr| Use {
-                    code: Rc::clone(code),
+                    code: Arc::clone(code),
                     expr,
                     start: code.start_of_local(*local, expr),
                     is_virtual: false,
@@ -168,16 +172,19 @@ impl<'p> Analyzer<'p> {
         classes: &[&str],
         needs_its_class: bool,
     ) -> (Vec<&'p OpenFile>, bool) {
-        let library = self.symbols.library();
+        let library = self.symbols().project;
         let mut files = library.naming(name);
+        files.retain(|&file| !library.files.is_test(file));
         let mut is_open = files.len() > MAX_FILES;
         if is_open {
             files = library.naming_any_heir(&files, classes);
             is_open = !needs_its_class || files.len() > MAX_FILES;
             files.truncate(MAX_FILES);
         }
-        let others =
-            files.into_iter().filter(|&file| Some(file) != self.own.id).filter_map(|file| library.open(file));
+        let others = files
+            .into_iter()
+            .filter(|&file| Some(file) != self.own.id)
+            .filter_map(|file| self.symbols().open(Some(file)));
         (others.chain([self.own]).collect(), is_open)
     }
 
@@ -193,8 +200,7 @@ impl<'p> Analyzer<'p> {
         };
         let is_home = |open: &&OpenFile| std::ptr::eq(&open.file, member.owner.file);
         if !files.iter().any(is_home) {
-            let stored = || self.symbols.library().open(member.owner.file.id?);
-            files.extend(Some(self.own).filter(is_home).or_else(stored));
+            files.extend(self.symbols().open(member.owner.file.id));
         }
         (files, is_open)
     }
@@ -205,10 +211,10 @@ impl<'p> Analyzer<'p> {
         files: &[&'p OpenFile],
         (class, name): (Owner<'p>, &str),
         is_open: &mut bool,
-    ) -> Vec<(Rc<Code<'p>>, &'p Expr)> {
+    ) -> Vec<(Arc<Code<'p>>, &'p Expr)> {
         let mut found = Vec::new();
         for open in files {
-            let mut seen: Vec<Rc<Code>> = Vec::new();
+            let mut seen: Vec<Arc<Code>> = Vec::new();
             let mut places = open.last_places(name, MAX_PLACES + 1);
             if places.len() > MAX_PLACES {
                 *is_open = true;
@@ -223,9 +229,9 @@ impl<'p> Analyzer<'p> {
                     continue;
                 }
                 match self.code_at(&open.file, at) {
-                    Some(code) if seen.last().is_some_and(|last| Rc::ptr_eq(last, &code)) => {}
+                    Some(code) if seen.last().is_some_and(|last| last.id == code.id) => {}
                     Some(code) => {
-                        found.extend(code.mentions(name).iter().map(|&expr| (Rc::clone(&code), expr)));
+                        found.extend(code.mentions(name).iter().map(|&expr| (Arc::clone(&code), expr)));
                         seen.push(code);
                     }
                     None => *is_open |= item.is_some(),
@@ -237,7 +243,7 @@ impl<'p> Analyzer<'p> {
 
     fn add_method_uses(&self, method: Member<'p>, class: Owner<'p>, uses: &mut Uses<'p>) {
         let Some(name) = method.signature().map(|signature| signature.name.as_str()) else { return };
-        let parents = self.symbols.ancestors(class);
+        let parents = self.symbols().ancestors(class);
         let inherited = parents.iter().filter(|&&it| it != method.owner).flat_map(|it| it.own_members(name));
         let overridden: Vec<_> =
             inherited.filter(|&it| it.signature().is_some() && method.has_signature_of(it)).collect();
@@ -252,16 +258,16 @@ impl<'p> Analyzer<'p> {
             declarations.len() <= overridden.len() || (overridden.is_empty() && method.modifiers().overrides);
 
         let classes: Vec<_> = declarations.iter().map(|it| it.owner.name()).collect();
-        let mut names = self.symbols.library().spellings(name);
+        let mut names = self.symbols().project.spellings(name);
         if name == APPLY {
             // An instance is applied under any name, so only some of its calls are found.
             uses.is_open |= class.kind() == TemplateKind::Class;
-            names = self.symbols.library().spellings(class.name());
+            names = self.symbols().project.spellings(class.name());
         }
         for spelling in names {
-            let (files, is_open) = self.files_using(method, &spelling, &classes);
+            let (files, is_open) = self.files_using(method, spelling, &classes);
             uses.is_open |= is_open;
-            let mut mentions = self.mentions_in(&files, (class, &spelling), &mut uses.is_open);
+            let mut mentions = self.mentions_in(&files, (class, spelling), &mut uses.is_open);
             if name == APPLY {
                 mentions.extend(self.mentions_in(&files, (class, APPLY), &mut uses.is_open));
             }
@@ -279,7 +285,7 @@ impl<'p> Analyzer<'p> {
     /// Adds `expr` if it calls one of `declarations` on what may be an instance of `class`.
     fn add_if_called(
         &self,
-        code: Rc<Code<'p>>,
+        code: Arc<Code<'p>>,
         expr: &'p Expr,
         declarations: &[Member<'p>],
         class: Owner<'p>,
@@ -292,30 +298,32 @@ impl<'p> Analyzer<'p> {
         let is_local = expr
             .last_name()
             .or(expr.as_call().map(|call| call.name.as_str()))
-            .is_some_and(|it| code.locals.resolve(expr, it).is_some());
+            .is_some_and(|it| code.typed.locals.resolve(expr, it).is_some());
         if is_local || matches!(expr.kind, Kind::New(_)) || !expr.as_call().is_none_or(fits) {
             return;
         }
-        let Some(call) = code.resolved(self, expr) else { return };
+        let Some(call) = code.resolved(expr) else { return };
         let is_declaration = |called: &Member<'p>| declarations.iter().any(|it| it.is(*called));
         let is_related = |other: Owner<'p>| {
-            self.symbols.ancestors(class).contains(&other) || self.symbols.ancestors(other).contains(&class)
+            self.symbols().ancestors(class).contains(&other)
+                || self.symbols().ancestors(other).contains(&class)
         };
         let is_super = expr
             .as_call()
             .and_then(|it| it.receiver.as_ref())
             .is_some_and(|it| matches!(it.kind, Kind::Super));
-        match (&call.called, &call.receiver) {
-            (_, &Ty::Class(other)) if !is_related(other) => {}
-            (Called::Method(called), _) if is_declaration(called) => {
+        match (&call.target, call.receiver.shape) {
+            (_, Shape::Class(other)) if !is_related(other) => {}
+            (Target::Method(called), _) if is_declaration(called) => {
                 let is_virtual = !called.is(declarations[0]);
                 let start = if call.is_value { Start::Function } else { Start::Runs };
                 if !(is_virtual && is_super) {
-                    uses.found.push(Use { code: Rc::clone(&code), expr, start, is_virtual });
+                    uses.found.push(Use { code: Arc::clone(&code), expr, start, is_virtual });
                 }
             }
-            (Called::OneOf(overloads), _) => uses.is_open |= overloads.iter().any(is_declaration),
-            (Called::Unknown | Called::PerhapsCollection | Called::Row(_), Ty::Unknown | Ty::Foreign) => {
+            (Target::Overloads(overloads), _) => uses.is_open |= overloads.iter().any(is_declaration),
+            (Target::Method(_) | Target::Field(_) | Target::Operator, _) => {}
+            (_, Shape::Unknown | Shape::Library { .. }) => {
                 uses.is_open |= class.kind() == TemplateKind::Class
                     && expr.as_call().is_some_and(|it| it.receiver.is_some());
             }
@@ -324,17 +332,17 @@ impl<'p> Analyzer<'p> {
     }
 
     fn add_constructor_uses(&self, class: Owner<'p>, uses: &mut Uses<'p>) {
-        for name in self.symbols.library().spellings(class.name()) {
-            let (files, is_open) = self.candidate_files(&name, &[class.name()], false);
+        for name in self.symbols().project.spellings(class.name()) {
+            let (files, is_open) = self.candidate_files(name, &[class.name()], false);
             uses.is_open |= is_open;
-            for (code, expr) in self.mentions_in(&files, (class, &name), &mut uses.is_open) {
-                if matches!(code.resolved(self, expr).map(|it| &it.called), Some(&Called::Constructor(made)) if made == class)
+            for (code, expr) in self.mentions_in(&files, (class, name), &mut uses.is_open) {
+                if matches!(code.resolved(expr).map(|it| &it.target), Some(&Target::Constructor(made)) if made == class)
                 {
                     uses.found.push(Use { code, expr, start: Start::Runs, is_virtual: false });
                 }
             }
             for open in files {
-                for part in open.parts_at(open.places(&name)) {
+                for part in open.parts_at(open.places(name)) {
                     let Part::Header(template) = part else { continue };
                     self.add_subclass_uses(class, Owner { file: &open.file, template }, uses);
                 }
@@ -343,7 +351,7 @@ impl<'p> Analyzer<'p> {
     }
 
     fn add_subclass_uses(&self, class: Owner<'p>, other: Owner<'p>, uses: &mut Uses<'p>) {
-        if other == class || !self.symbols.ancestors(other).contains(&class) {
+        if other == class || !self.symbols().ancestors(other).contains(&class) {
             return;
         } else if other.kind() != TemplateKind::Class {
             return uses.has_singleton = true;
@@ -358,13 +366,14 @@ impl<'p> Analyzer<'p> {
     /// name counts, which errs towards silence.
     pub(in crate::analysis) fn outside_use(&self, class: Owner<'p>, name: &str) -> OutsideUse {
         let mut found = OutsideUse::default();
-        let Some(&field) = self.symbols.members(class, name).first() else { return found };
+        let Some(&field) = self.symbols().members(class, name).first() else { return found };
         let (files, is_open) = self.files_using(field, name, &[field.owner.name()]);
         found.is_taken = is_open;
         for (code, expr) in self.mentions_in(&files, (class, name), &mut found.is_taken) {
             let receiver = expr.as_call().and_then(|call| call.receiver.as_ref());
             let is_inherited = || {
-                code.locals.named_by(expr).is_none() && self.symbols.ancestors(code.owner).contains(&class)
+                code.typed.locals.named_by(expr).is_none()
+                    && self.symbols().ancestors(code.owner).contains(&class)
             };
             let is_outside = match receiver {
                 Some(receiver) if !matches!(receiver.kind, Kind::This) => true,

@@ -1,8 +1,8 @@
 //! What one pass of the proof finds out about each broadcast.
 
+use super::held::Broadcasts;
+use super::held::Held;
 use super::obstacle::{Obstacle, Reason};
-use super::stops::Callee;
-use super::value::{Broadcasts, Value};
 use crate::semantic::LocalId;
 use crate::source::Span;
 use crate::syntax::tree::Verb;
@@ -52,15 +52,13 @@ pub struct CacheCall {
 }
 
 #[derive(Default)]
-pub struct Record<'p> {
+pub struct Record {
     pub uses: Vec<Uses>,
-    /// What the driver calls, of the project's code and of the methods that stop a context.
-    pub calls: Vec<(Span, Callee<'p>)>,
     /// The code that may be passed by name, so that the jobs in it are not known to have run.
     pub deferred: Vec<Span>,
 }
 
-impl Record<'_> {
+impl Record {
     pub fn new(broadcasts: usize) -> Self {
         Record { uses: vec![Uses::default(); broadcasts], ..Record::default() }
     }
@@ -75,14 +73,13 @@ impl Record<'_> {
         }
     }
 
-    /// `value` goes where the proof cannot follow.
-    pub fn obstruct(&mut self, value: &Value, span: Span, reason: &Reason) {
-        let handles = value.handles();
-        if matches!(reason, Reason::ByName(_)) && value.is_holder() {
+    /// `held` goes where the proof cannot follow.
+    pub fn obstruct(&mut self, held: &Held, span: Span, reason: &Reason) {
+        if matches!(reason, Reason::ByName(_)) && held.is_holder() {
             self.deferred.push(span);
         }
-        for id in value.held().iter() {
-            let gives_handle = handles.iter().any(|handle| handle == id);
+        for id in held.all().iter() {
+            let gives_handle = held.handles.iter().any(|handle| handle == id);
             self.uses[id.0].obstacles.push(Obstacle { span, reason: reason.clone(), gives_handle });
         }
     }

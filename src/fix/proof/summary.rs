@@ -1,13 +1,17 @@
 //! The result of the proof, and the questions that a fix asks of it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Ownership;
+use super::held::BroadcastId;
+use super::held::Broadcasts;
+use super::held::Held;
 use super::obstacle::{Obstacle, Reason};
 use super::record::{CacheCall, Record, Release};
-use super::stops::Callee;
-use super::value::{BroadcastId, Broadcasts, Evaluation, Handle, Ownership, Shape, Value};
+use crate::infer::Strictness;
+use crate::infer::Typed;
 use crate::ir::Step;
 use crate::model::Family;
 use crate::semantic::{Declaration, LocalId, Locals};
@@ -17,9 +21,9 @@ use crate::syntax::tree::{Binder, Expr};
 pub struct Proof<'p> {
     /// The call that makes each broadcast.
     calls: Vec<Span>,
-    record: Record<'p>,
-    locals: Rc<Locals<'p>>,
-    variables: FxHashMap<LocalId, Value<'p>>,
+    record: Record,
+    typed: Arc<Typed<'p>>,
+    variables: FxHashMap<LocalId, Held>,
     /// For each broadcast, the variables that hold it.
     holders: Vec<Vec<LocalId>>,
 }
@@ -56,26 +60,20 @@ impl UseSummary {
 impl<'p> Proof<'p> {
     pub(super) fn new(
         calls: Vec<Span>,
-        mut record: Record<'p>,
-        locals: Rc<Locals<'p>>,
-        variables: FxHashMap<LocalId, Value<'p>>,
+        record: Record,
+        typed: Arc<Typed<'p>>,
+        variables: FxHashMap<LocalId, Held>,
     ) -> Self {
         let mut holders = vec![Vec::new(); calls.len()];
         for (&local, value) in &variables {
-            value.held().iter().for_each(|BroadcastId(id)| holders[id].push(local));
+            value.all().iter().for_each(|BroadcastId(id)| holders[id].push(local));
         }
-        record.calls.sort_by_key(|&(span, _)| span.end);
-        Proof { calls, record, locals, variables, holders }
+
+        Proof { calls, record, typed, variables, holders }
     }
 
     pub fn locals(&self) -> &Locals<'p> {
-        &self.locals
-    }
-
-    /// What the driver calls within `span`, in the order in which those calls end.
-    pub(super) fn calls_within(&self, span: Span) -> &[(Span, Callee<'p>)] {
-        let after = |offset| self.record.calls.partition_point(|(call, _)| call.end <= offset);
-        &self.record.calls[after(span.start)..after(span.end)]
+        &self.typed.locals
     }
 
     /// The calls that made the broadcasts which a closure in the plan of the cache at `site` is sure to name.
@@ -87,45 +85,40 @@ impl<'p> Proof<'p> {
 
     /// The variable has a number, a string or a truth.
     pub fn is_scalar(&self, variable: LocalId) -> bool {
-        self.variables.get(&variable).is_some_and(|value| value.shape == Shape::Scalar)
+        self.typed.local_type(variable).sure().family() == Family::Scalar
     }
 
     /// No type is a member of the variable's value, as `graph.Node` is of `graph`.
     pub fn has_no_type_members(&self, variable: LocalId) -> bool {
-        self.variables.get(&variable).is_some_and(|value| {
-            !value.is_untyped() && !matches!(value.shape, Shape::Instance(_) | Shape::Library(_))
-        })
+        let ty = self.typed.local_type(variable).sure();
+        !ty.is_unknown() && ty.class().is_none() && !ty.is_library()
     }
 
     /// The calls that made the broadcasts which a release of `path` in a variable may reach.
     pub fn reached_by(&self, variable: LocalId, path: &[Step]) -> Vec<Span> {
-        let reached = self.handle_in(variable, path).map(|handle| handle.of).unwrap_or_default();
+        let reached = self.handle_in(variable, path).map(|held| held.handles.clone()).unwrap_or_default();
         reached.iter().map(|BroadcastId(id)| self.calls[id]).collect()
     }
 
-    /// The handle at `path` in a variable, if every value there is one, and releasing it computes nothing.
-    fn handle_in(&self, variable: LocalId, path: &[Step]) -> Option<Handle<'p>> {
-        let part = path.iter().try_fold(self.variables.get(&variable)?, |value, step| {
-            match (&value.shape, step) {
-                (Shape::Tuple(parts), Step::Index(index)) => parts.get(*index),
-                (
-                    Shape::Known {
-                        family: Family::Collection | Family::Option,
-                        evaluation: Evaluation::Strict | Evaluation::StrictAsMade,
-                        element,
-                    },
-                    Step::Element,
-                ) => Some(&**element),
+    /// What a variable holds, if it has a handle at `path`, and to reach that computes nothing.
+    fn handle_in(&self, variable: LocalId, path: &[Step]) -> Option<&Held> {
+        let part =
+            path.iter().try_fold(self.typed.local_type(variable), |ty, step| match (ty.family(), step) {
+                (_, Step::Index(index)) => Some(ty.part(*index)),
+                (Family::Collection | Family::Option, Step::Element)
+                    if ty.strictness != Strictness::PerhapsLazy =>
+                {
+                    Some(ty.element())
+                }
                 _ => None,
-            }
-        })?;
-        if let Shape::Handle(handle) = &part.shape { Some(handle.clone()) } else { None }
+            })?;
+        let held = self.variables.get(&variable)?;
+        (part.sure().family() == Family::Broadcast && (path.is_empty() || held.code().is_empty()))
+            .then_some(held)
     }
 
     pub fn is_collection(&self, variable: LocalId) -> bool {
-        self.variables
-            .get(&variable)
-            .is_some_and(|value| matches!(value.family(), Family::Collection | Family::Iterator))
+        matches!(self.typed.local_type(variable).family(), Family::Collection | Family::Iterator)
     }
 
     pub fn ownership(&self, variable: LocalId, path: &[Step]) -> Ownership {
@@ -144,7 +137,8 @@ impl<'p> Proof<'p> {
                 _ => summary.obstacles.push(Obstacle::to_any_release(site, Reason::Unmodelled)),
             }
         }
-        let others = variable.and_then(|(local, path)| self.handle_in(local, path)).map(|handle| handle.of);
+        let others =
+            variable.and_then(|(local, path)| self.handle_in(local, path)).map(|held| held.handles.clone());
         let broadcasts = broadcasts.into_iter().collect::<Broadcasts>().with(&others.unwrap_or_default());
         for id in broadcasts.iter() {
             let uses = &self.record.uses[id.0];
@@ -171,14 +165,14 @@ impl<'p> Proof<'p> {
             self.holders[id.0].iter().filter(|&&local| !scope.contains(self.declaration(local))).collect();
         outer.sort_unstable();
         let outliving = outer.into_iter().map(|&local| {
-            let (variable, value) = (self.locals.get(local), &self.variables[&local]);
+            let (variable, value) = (self.typed.locals.get(local), &self.variables[&local]);
             let span = variable
                 .uses
                 .iter()
                 .copied()
                 .find(|&span| scope.contains(span))
                 .unwrap_or(self.declaration(local));
-            let gives_handle = value.handles().iter().any(|handle| handle == id);
+            let gives_handle = value.handles.iter().any(|handle| handle == id);
             Obstacle {
                 gives_handle,
                 ..Obstacle::to_destroy(span, Reason::Outlives(variable.name.to_owned()))
@@ -193,7 +187,7 @@ impl<'p> Proof<'p> {
     }
 
     fn declaration(&self, local: LocalId) -> Span {
-        self.locals.get(local).declared_at()
+        self.typed.locals.get(local).declared_at()
     }
 
     /// What may still hold the old value of `variable` after `assignment`, the last of `chain`, has replaced it.
@@ -211,7 +205,7 @@ impl<'p> Proof<'p> {
                 || chain.iter().find(repeats).is_some_and(|outer| outer.span.contains(mention))
         };
         let is_live = |&&local: &&LocalId| {
-            let holder = self.locals.get(local);
+            let holder = self.typed.locals.get(local);
             // A `lazy val` may be read above its own definition.
             let is_eager = matches!(holder.declaration, Declaration::Statement(it) if matches!(it.binder(), Some(Binder::Val | Binder::Var)));
             let is_made_later = is_eager
@@ -223,7 +217,7 @@ impl<'p> Proof<'p> {
                 && holder.uses.iter().any(|&mention| is_later(local, mention))
         };
         if let Some(&local) = summary.holders.iter().filter(is_live).min() {
-            let reason = Reason::StillHeld(self.locals.get(local).name.to_owned());
+            let reason = Reason::StillHeld(self.typed.locals.get(local).name.to_owned());
             return Some(Obstacle::to_destroy(self.declaration(local), reason));
         }
         let around = summary.in_hand.iter().find(|call| call.contains(assignment));

@@ -1,12 +1,17 @@
-//! Whether a closure makes or releases a broadcast, and whether it can be a task.
+//! Whether some code makes or releases a broadcast.
 
-use super::{MAX_CALLS, bound_arguments, static_callee};
+use super::callee;
+use super::{MAX_CALLS, bound_arguments};
+use crate::infer::Inference;
+use crate::infer::Resolved;
+use crate::infer::Target;
+use crate::infer::Typed;
+use crate::ir::Callees;
 use crate::ir::Var;
-use crate::ir::resolve::{CallSite, Head, Resolver, Target};
+use crate::ir::resolve::Resolver;
 use crate::ir::scopes::Binding;
 use crate::model::caches::{self, Resource};
-use crate::model::{self, Effect, Family, details, guesses};
-use crate::semantic::{Owner, Symbols};
+use crate::model::{Family, details};
 use crate::syntax::tree::{Call, Expr, Kind, Role, Verb};
 
 fn is_release(expr: &Expr) -> bool {
@@ -17,60 +22,19 @@ pub fn has_release(code: &Expr) -> bool {
     code.find(is_release).is_some()
 }
 
-/// It may make or destroy a broadcast, or call a function that makes one, so it needs a graph.
-pub fn handles_broadcasts<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr) -> bool {
-    let (mut has_imports, follows_caches) = (false, resolver.callees.resource() == Resource::Cache);
-    let handles = |expr: &'p Expr| match &expr.kind {
-        Kind::Call(call)
-            if follows_caches && call.receiver.is_some() && caches::acquires(&call.name, call.arity()) =>
-        {
-            true
+/// The call may make or destroy a broadcast, or call a function that makes one, so its code needs a graph.
+pub fn concerns<'p>(callees: &dyn Callees<'p>, expr: &Expr, resolved: &Resolved<'p>) -> bool {
+    let follows_caches = callees.resource() == Resource::Cache;
+    match resolved.last().target {
+        _ if follows_caches && resolved.call.caches.is_some() => true,
+        Target::Method(method) => !callees.return_effects(method).is_empty(),
+        Target::Constructor(class) => !callees.constructor_effects(class).is_empty(),
+        Target::Acquire => !follows_caches,
+        _ => {
+            !follows_caches
+                && matches!(&expr.kind, Kind::Call(call) if call.role == Role::Release(Verb::Destroy))
         }
-        Kind::Call(call) if call.role == Role::Broadcast => match &call.receiver {
-            Some(receiver) => receiver.last_name() != Some(details::FUNCTIONS),
-            None => has_imports || is_not_join_hint(resolver, expr),
-        },
-        Kind::Call(call) => {
-            call.role == Role::Release(Verb::Destroy) || resolver.callees.is_factory(&call.name)
-        }
-        Kind::Name(name) => resolver.callees.is_factory(name),
-        Kind::New(class) => class.parents.iter().any(|parent| resolver.callees.is_factory(&parent.name)),
-        kind => {
-            has_imports |= matches!(kind, Kind::Import(_));
-            false
-        }
-    };
-    code.find(handles).is_some()
-}
-
-/// A bare `broadcast(x)` is a context's or the project's.
-fn is_not_join_hint<'p>(resolver: Resolver<'_, 'p>, expr: &'p Expr) -> bool {
-    CallSite::of(expr, resolver.owner).is_some_and(|site| match resolver.head(site) {
-        Head::Term(term) => {
-            matches!(resolver.static_target(&term, site), Target::Acquire | Target::Methods(_))
-        }
-        _ => true,
-    })
-}
-
-/// It does something that a task cannot, so whatever runs it is no RDD.
-pub fn runs_on_driver<'p>(resolver: Resolver<'_, 'p>, lambda: &'p Expr) -> bool {
-    let mut found = false;
-    lambda.walk(&mut |expr| {
-        found |= match &expr.kind {
-            Kind::Return(_) => true,
-            Kind::Call(call) if call.receiver.is_some() => {
-                let effect =
-                    model::method(Family::Unknown, &call.name, call.arity()).map(|method| method.effect);
-                is_release(expr)
-                    || matches!(effect, Some(Effect::Action | Effect::Aggregate | Effect::Register))
-            }
-            _ => false,
-        };
-        !found && !matches!(expr.kind, Kind::Def(_))
-    });
-    let is_driver_only = |&var: &Var| guesses::is_driver_only(resolver.variables[var].ty.family());
-    found || resolver.captures(lambda).vars.iter().any(is_driver_only) || handles_broadcasts(resolver, lambda)
+    }
 }
 
 /// The variables outside `code` whose broadcasts it releases.
@@ -91,7 +55,7 @@ pub fn released_by<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr) -> Vec<Var> {
         };
         ty.is_some_and(|ty| fits(ty.family()) || fits(ty.element().family()))
     };
-    let search = Releases { symbols: resolver.symbols(), owner: resolver.owner, calls: MAX_CALLS };
+    let search = Releases { inference: resolver.inference(), typed: resolver.typed, calls: MAX_CALLS };
     search.within(code, &is_handle).into_iter().filter_map(var_of).collect()
 }
 
@@ -115,8 +79,8 @@ pub(super) fn root(mut expr: &Expr) -> &Expr {
 
 #[derive(Clone, Copy)]
 struct Releases<'s, 'p> {
-    symbols: &'s Symbols<'p>,
-    owner: Owner<'p>,
+    inference: &'s Inference<'p>,
+    typed: &'s Typed<'p>,
     /// How many more calls may be followed.
     calls: usize,
 }
@@ -137,7 +101,7 @@ impl<'p> Releases<'_, 'p> {
                     released.extend(listed.map(|argument| argument.value.peeled()));
                 }
                 _ if self.calls > 0 && call.arguments().any(|argument| is_handle(&argument.value)) => {
-                    released.extend(self.through_helper(call));
+                    released.extend(self.through_helper(expr, call));
                 }
                 _ => {}
             }
@@ -147,15 +111,11 @@ impl<'p> Releases<'_, 'p> {
     }
 
     /// The arguments of `call` that its callee releases.
-    fn through_helper(self, call: &'p Call) -> Vec<&'p Expr> {
-        let callee = static_callee(self.symbols, self.owner, call);
-        let Some((owner, function)) = callee.and_then(|member| Some((member.owner, member.function()?)))
-        else {
-            return Vec::new();
-        };
-        let arguments = bound_arguments(owner, function, call);
+    fn through_helper(self, expr: &Expr, call: &'p Call) -> Vec<&'p Expr> {
+        let Some((typed, function)) = callee(self.inference, self.typed, expr) else { return Vec::new() };
+        let arguments = bound_arguments(typed.owner, function, call);
         let is_parameter = |expr: &Expr| arguments.iter().any(|&(name, _)| expr.as_name() == Some(name));
-        let inner = Releases { owner, calls: self.calls - 1, ..self };
+        let inner = Releases { inference: self.inference, typed: &typed, calls: self.calls - 1 };
         let released: Vec<_> =
             function.body.iter().flat_map(|body| inner.within(body, &is_parameter)).collect();
         let is_released = |name| released.iter().any(|expr| expr.as_name() == Some(name));

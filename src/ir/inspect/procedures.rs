@@ -1,11 +1,16 @@
 //! The shape of a function's body: it runs a block once, it never returns, or it returns a new object.
 
-use super::{MAX_CALLS, bound_arguments, only_method, static_callee, static_term, tail};
+use super::callee;
+use super::{MAX_CALLS, bound_arguments, tail};
+use crate::infer::Basis;
+use crate::infer::Target;
+use crate::infer::Typed;
+use crate::ir::Callees;
 use crate::ir::{Step, Via};
+use crate::model::Method;
 use crate::model::control::{CLOSE, NOTHING};
-use crate::model::{self, Effect, Family};
-use crate::semantic::{Owner, Symbols, Term};
-use crate::syntax::tree::{Argument, Binder, Call, Case, Expr, Function, Kind, Passing};
+use crate::model::{self, Effect};
+use crate::syntax::tree::{Argument, Binder, Case, Expr, Function, Kind, Passing};
 use crate::syntax::with_stack;
 
 /// A function that runs one of its arguments exactly once, at once, and lets its failures through: `timed { … }`.
@@ -19,13 +24,14 @@ pub struct Wrapper<'p> {
 }
 
 impl<'p> Wrapper<'p> {
+    /// `function` is the body of `typed`, or is defined in it.
     pub fn of(
-        symbols: &Symbols<'p>,
-        owner: Owner<'p>,
+        callees: &dyn Callees<'p>,
+        typed: &Typed<'p>,
         function: &'p Function,
         parameter: &str,
     ) -> Option<Self> {
-        Body { symbols, owner, calls: MAX_CALLS }.wrapper(function, parameter)
+        Body { callees, typed, calls: MAX_CALLS }.wrapper(function, parameter)
     }
 }
 
@@ -45,9 +51,39 @@ impl Ending<'_> {
     }
 }
 
-/// How `function` ends, if no call of it returns.
-pub fn ending<'p>(symbols: &Symbols<'p>, owner: Owner<'p>, function: &'p Function) -> Option<Ending<'p>> {
-    Body { symbols, owner, calls: MAX_CALLS }.ending(function)
+/// How `function`, which is the body of `typed` or is defined in it, ends if no call of it returns.
+pub fn ending<'p>(
+    callees: &dyn Callees<'p>,
+    typed: &Typed<'p>,
+    function: &'p Function,
+) -> Option<Ending<'p>> {
+    let is_return = |part: &Expr| matches!(part.kind, Kind::Return(_));
+    let body = function.body.as_ref()?;
+    let shown = aborts(callees, typed, body).filter(|_| body.find(is_return).is_none());
+    shown.or(function.result.as_ref().is_some_and(|result| result.name == NOTHING).then_some(Ending::Halt))
+}
+
+/// How `expr` ends, if each path through it ends in a `throw` or an exit.
+pub fn aborts<'p>(callees: &dyn Callees<'p>, typed: &Typed<'p>, expr: &'p Expr) -> Option<Ending<'p>> {
+    let inner = |part: &'p Expr| with_stack(|| aborts(callees, typed, part));
+    let or_case = |ending: Ending<'p>, case: &'p Case| Some(ending.or(inner(&case.body)?));
+    match &tail(expr).kind {
+        Kind::Throw(thrown) => Some(Ending::Throw(Some(thrown))),
+        Kind::If { then, otherwise: Some(otherwise), .. } => Some(inner(then)?.or(inner(otherwise)?)),
+        Kind::Match { cases, .. } => cases.iter().try_fold(Ending::Halt, or_case),
+        Kind::Try(attempt) => attempt.cases.iter().try_fold(inner(&attempt.body)?, or_case),
+        _ => {
+            let call = typed.resolved(tail(expr))?.last();
+            match call.target {
+                Target::Row(Method { effect: Effect::Throw, .. }) => Some(Ending::Throw(None)),
+                Target::Row(Method { effect: Effect::Exit, .. }) => Some(Ending::Halt),
+                Target::Method(method) if call.basis == Basis::Known && !call.is_value => {
+                    callees.ending(method)
+                }
+                _ => None,
+            }
+        }
+    }
 }
 
 /// The result of `function` is an object that it makes. If not, it may be one that something else keeps.
@@ -70,20 +106,13 @@ fn definition<'e>(body: &'e Expr, name: &str) -> Option<&'e Expr> {
 
 #[derive(Clone, Copy)]
 struct Body<'s, 'p> {
-    symbols: &'s Symbols<'p>,
-    owner: Owner<'p>,
+    callees: &'s dyn Callees<'p>,
+    typed: &'s Typed<'p>,
     /// How many more calls may be followed.
     calls: usize,
 }
 
 impl<'p> Body<'_, 'p> {
-    /// The function that `call` calls, and the search to go on with inside it.
-    fn enter(self, call: &'p Call) -> Option<(Self, &'p Function)> {
-        let calls = self.calls.checked_sub(1)?;
-        let member = static_callee(self.symbols, self.owner, call)?;
-        Some((Body { owner: member.owner, calls, ..self }, member.function()?))
-    }
-
     fn wrapper(self, function: &'p Function, parameter: &str) -> Option<Wrapper<'p>> {
         let body = function.body.as_ref()?;
         let names = body.free_names();
@@ -122,23 +151,27 @@ impl<'p> Body<'_, 'p> {
                     Kind::Let(binding) => binding.binder != Binder::Lazy && binding.value.iter().any(runs),
                     Kind::Typed(inner, _) | Kind::Assign { value: inner, .. } => runs(inner),
                     Kind::Try(attempt) => {
-                        runs(&attempt.body) && attempt.cases.iter().all(|it| self.aborts(&it.body).is_some())
+                        runs(&attempt.body)
+                            && attempt
+                                .cases
+                                .iter()
+                                .all(|it| aborts(self.callees, self.typed, &it.body).is_some())
                     }
-                    Kind::Call(call) => self.block_of(call, mention).is_some_and(|(block, _)| runs(block)),
+                    Kind::Call(_) => self.block_of(expr, mention).is_some_and(|(block, _)| runs(block)),
                     _ => false,
                 })
     }
 
-    /// The argument of `call` that has `mention`, if the call runs it once; and how the call's result has its value.
-    fn block_of(self, call: &'p Call, mention: &Expr) -> Option<(&'p Expr, Option<Via<'p>>)> {
+    /// The argument of the call `expr` that has `mention`, if the call runs it once; and how the call's result has its value.
+    fn block_of(self, expr: &'p Expr, mention: &Expr) -> Option<(&'p Expr, Option<Via<'p>>)> {
+        let call = expr.as_call()?;
         let block = &call.arguments().find(|argument| argument.value.span.contains(mention.span))?.value;
-        let mut rows =
-            [Family::Unknown, Family::Predef].into_iter().filter_map(|it| model::method(it, &call.name, 1));
-        if rows.any(|row| row.effect == Effect::Run) {
+        if self.typed.resolved(expr)?.call.row().is_some_and(|row| row.effect == Effect::Run) {
             return Some((block, Some(Via::Copy)));
         }
-        let (inner, function) = self.enter(call)?;
-        let arguments = bound_arguments(inner.owner, function, call);
+        let (typed, function) = callee(self.callees.inference(), self.typed, expr)?;
+        let inner = Body { callees: self.callees, typed: &typed, calls: self.calls.checked_sub(1)? };
+        let arguments = bound_arguments(typed.owner, function, call);
         let (parameter, _) = arguments.into_iter().find(|&(_, argument)| std::ptr::eq(argument, block))?;
         Some((block, inner.wrapper(function, parameter)?.result))
     }
@@ -157,56 +190,11 @@ impl<'p> Body<'_, 'p> {
             Kind::Tuple(parts) => parts.iter().enumerate().find_map(|(index, part)| {
                 Some(if within(part)? == Via::Copy { Via::Wrap(Step::Index(index)) } else { Via::Vague })
             }),
-            Kind::Call(call)
-                if self.block_of(call, mention).is_some_and(|(_, via)| via == Some(Via::Copy)) =>
-            {
-                within(self.block_of(call, mention)?.0)
+            Kind::Call(_) if self.block_of(last, mention).is_some_and(|(_, via)| via == Some(Via::Copy)) => {
+                within(self.block_of(last, mention)?.0)
             }
             // Anything else is not followed, so it may well have the value.
             _ => Some(Via::Vague),
         }
-    }
-
-    fn ending(self, function: &'p Function) -> Option<Ending<'p>> {
-        let is_return = |part: &Expr| matches!(part.kind, Kind::Return(_));
-        let shown = function
-            .body
-            .as_ref()
-            .and_then(|body| self.aborts(body).filter(|_| body.find(is_return).is_none()));
-        shown.or(function
-            .result
-            .as_ref()
-            .is_some_and(|result| result.name == NOTHING)
-            .then_some(Ending::Halt))
-    }
-
-    /// How `expr` ends, if each path through it ends in a `throw` or an exit.
-    fn aborts(self, expr: &'p Expr) -> Option<Ending<'p>> {
-        let or_case = |ending: Ending<'p>, case: &'p Case| Some(ending.or(self.aborts(&case.body)?));
-        with_stack(|| match &tail(expr).kind {
-            Kind::Throw(thrown) => Some(Ending::Throw(Some(thrown))),
-            Kind::If { then, otherwise: Some(otherwise), .. } => {
-                Some(self.aborts(then)?.or(self.aborts(otherwise)?))
-            }
-            Kind::Match { cases, .. } => cases.iter().try_fold(Ending::Halt, or_case),
-            Kind::Try(attempt) => attempt.cases.iter().try_fold(self.aborts(&attempt.body)?, or_case),
-            Kind::Call(call) => match static_term(self.symbols, self.owner, call)? {
-                Term::Library(path) => {
-                    let object = path.qualifier().rsplit('.').next().unwrap_or_default();
-                    match model::object_method(object, path.name(), call.arity())?.effect {
-                        Effect::Throw => Some(Ending::Throw(None)),
-                        Effect::Exit => Some(Ending::Halt),
-                        _ => None,
-                    }
-                }
-                Term::Members(class, members) => {
-                    let (calls, member) = (self.calls.checked_sub(1)?, only_method(members, call.arity())?);
-                    let ending = Body { owner: member.owner, calls, ..self }.ending(member.function()?)?;
-                    self.symbols.overrides(class, member, &call.name).is_empty().then_some(ending)
-                }
-                _ => None,
-            },
-            _ => None,
-        })
     }
 }

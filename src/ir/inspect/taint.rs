@@ -5,14 +5,18 @@
 
 use rustc_hash::FxHashMap;
 
+use super::callee;
 use super::closures::root;
-use super::{MAX_CALLS, bound_arguments, only_method, static_callee};
+use super::{MAX_CALLS, bound_arguments};
+use crate::infer::Head;
+use crate::infer::Resolution;
+use crate::infer::Target;
+use crate::infer::Typed;
+use crate::ir::Var;
 use crate::ir::resolve::Resolver;
 use crate::ir::scopes::{Binding, function_of};
-use crate::ir::{Ty, Var};
 use crate::model::{self, Effect, Family, details, guesses};
-use crate::semantic::{Member, Owner};
-use crate::syntax::tree::{Call, Expr, Function, Kind, TextKind};
+use crate::syntax::tree::{Call, Expr, Function, Kind};
 use crate::syntax::with_stack;
 
 /// Where the closure runs.
@@ -52,7 +56,7 @@ pub struct Trace<'p> {
 pub fn trace<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr, side: Side) -> Trace<'p> {
     let mut tracer = Tracer { resolver, side, trace: Trace::default() };
     let mut frame =
-        Frame { owner: resolver.owner, names: FxHashMap::default(), this: None, calls: MAX_CALLS };
+        Frame { typed: resolver.typed, names: FxHashMap::default(), this: None, calls: MAX_CALLS };
     let mut returned = match function_of(code) {
         Some(function) => {
             let names = function.parameters.iter().flat_map(|parameter| parameter.pattern.names());
@@ -66,8 +70,8 @@ pub fn trace<'p>(resolver: Resolver<'_, 'p>, code: &'p Expr, side: Side) -> Trac
 }
 
 /// The closure, or a function that it calls.
-struct Frame<'p> {
-    owner: Owner<'p>,
+struct Frame<'t, 'p> {
+    typed: &'t Typed<'p>,
     /// What each of its own locals may hold.
     names: FxHashMap<&'p str, Sources<'p>>,
     /// What its receiver may hold, unless that is the closure's own `this`.
@@ -91,25 +95,27 @@ fn merge<'p>(into: &mut Sources<'p>, from: impl IntoIterator<Item = Source<'p>>)
 }
 
 impl<'p> Tracer<'_, 'p> {
-    fn body(&mut self, frame: &mut Frame<'p>, function: &'p Function) -> Sources<'p> {
+    fn body(&mut self, frame: &mut Frame<'_, 'p>, function: &'p Function) -> Sources<'p> {
         for name in function.parameters.iter().flat_map(|parameter| parameter.pattern.names()) {
             frame.names.entry(name).or_default();
         }
         let sources = function.body.as_ref().map(|body| self.value(frame, body)).unwrap_or_default();
-        let declared =
-            function.result.as_ref().map(|ty| Ty::written(self.resolver.symbols(), frame.owner, ty));
-        if declared.is_some_and(|ty| ty.is_plain_data()) { Vec::new() } else { sources }
+        if self.resolver.inference().written(frame.typed.owner, function.result.as_ref()).is_plain_data() {
+            Vec::new()
+        } else {
+            sources
+        }
     }
 
-    fn all(&mut self, frame: &mut Frame<'p>, parts: impl IntoIterator<Item = &'p Expr>) -> Sources<'p> {
+    fn all(&mut self, frame: &mut Frame<'_, 'p>, parts: impl IntoIterator<Item = &'p Expr>) -> Sources<'p> {
         let mut sources = Vec::new();
         parts.into_iter().for_each(|part| merge(&mut sources, self.value(frame, part)));
         sources
     }
 
     /// What the value of `expr` may hold.
-    fn value(&mut self, frame: &mut Frame<'p>, expr: &'p Expr) -> Sources<'p> {
-        with_stack(|| match &expr.kind {
+    fn value(&mut self, frame: &mut Frame<'_, 'p>, expr: &'p Expr) -> Sources<'p> {
+        let sources = with_stack(|| match &expr.kind {
             Kind::Name(name) => self.name(frame, expr, name),
             Kind::This => frame.this.clone().unwrap_or_else(|| vec![Source::Var(Var::THIS)]),
             Kind::Call(call) => self.call(frame, expr, call),
@@ -145,17 +151,17 @@ impl<'p> Tracer<'_, 'p> {
                 names.for_each(|name| merge(frame.names.entry(name).or_default(), subject.clone()));
                 self.all(frame, cases.iter().map(|case| &case.body))
             }
-            kind => {
+            _ => {
                 let mut parts = Vec::new();
                 expr.each_child(&mut |part| parts.push(part));
-                let sources = self.all(frame, parts);
-                let is_plain = matches!(kind, Kind::Text(TextKind::String, _) | Kind::While { .. });
-                if is_plain { Vec::new() } else { sources }
+                self.all(frame, parts)
             }
-        })
+        });
+        let is_number = frame.typed.ty(expr).family() == Family::Scalar && expr.defined_names().is_empty();
+        if is_number { Vec::new() } else { sources }
     }
 
-    fn name(&mut self, frame: &Frame<'p>, user: &'p Expr, name: &'p str) -> Sources<'p> {
+    fn name(&mut self, frame: &Frame<'_, 'p>, user: &'p Expr, name: &'p str) -> Sources<'p> {
         let Resolver { scopes, variables, .. } = self.resolver;
         let holders =
             |vars: Vec<Var>| vars.into_iter().filter(|&var| variables[var].may_hold()).map(Source::Var);
@@ -168,13 +174,16 @@ impl<'p> Tracer<'_, 'p> {
             _ if guesses::names_object(name) => Vec::new(),
             (None, None, Some(this)) => this.clone(),
             (None, None, None) => {
-                holders(self.resolver.importers(name)).chain([Source::Field(name)]).collect()
+                let importers = frame.typed.resolved(user).into_iter().flat_map(|it| &it.importers);
+                holders(importers.filter_map(|&local| scopes.var_of(local)).collect())
+                    .chain([Source::Field(name)])
+                    .collect()
             }
         }
     }
 
     /// What a lambda or an object that is made inside the closure keeps.
-    fn kept_by(&mut self, frame: &mut Frame<'p>, code: &'p Expr) -> Sources<'p> {
+    fn kept_by(&mut self, frame: &mut Frame<'_, 'p>, code: &'p Expr) -> Sources<'p> {
         if let Kind::New(class) = &code.kind
             && class.body.is_empty()
         {
@@ -188,7 +197,7 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     /// Puts `sources` into `target`. If that is sure to keep them, a parameter gives them back to the closure's caller.
-    fn store(&mut self, frame: &mut Frame<'p>, target: &'p Expr, sources: Sources<'p>, is_kept: bool) {
+    fn store(&mut self, frame: &mut Frame<'_, 'p>, target: &'p Expr, sources: Sources<'p>, is_kept: bool) {
         let target = root(target);
         let name = match &target.kind {
             Kind::Name(name) => name,
@@ -208,7 +217,7 @@ impl<'p> Tracer<'_, 'p> {
         }
     }
 
-    fn call(&mut self, frame: &mut Frame<'p>, expr: &'p Expr, call: &'p Call) -> Sources<'p> {
+    fn call(&mut self, frame: &mut Frame<'_, 'p>, expr: &'p Expr, call: &'p Call) -> Sources<'p> {
         let (name, arity) = (call.name.as_str(), call.arity());
         let receiver = match &call.receiver {
             Some(Expr { kind: Kind::This, .. }) | None => self.name(frame, expr, name),
@@ -237,7 +246,11 @@ impl<'p> Tracer<'_, 'p> {
             let kept = self.kept_by(frame, expr);
             merge(&mut self.trace.escaped, kept);
         }
-        if call.receiver.is_some() && gives_nothing(name, arity) {
+        let gives_nothing = |call: &Resolution| {
+            matches!(call.target, Target::Read | Target::Release(_))
+                || call.row().is_some_and(|row| row.effect.is_action() || row.effect == Effect::Inspect)
+        };
+        if call.receiver.is_some() && frame.typed.resolved(expr).is_some_and(|it| gives_nothing(&it.call)) {
             return Vec::new();
         }
         let is_container = model::method(Family::Collection, name, arity).is_some()
@@ -256,7 +269,12 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     /// What an argument passes on. A lambda may be called with the parts of the `receiver`.
-    fn argument(&mut self, frame: &mut Frame<'p>, argument: &'p Expr, receiver: &Sources<'p>) -> Sources<'p> {
+    fn argument(
+        &mut self,
+        frame: &mut Frame<'_, 'p>,
+        argument: &'p Expr,
+        receiver: &Sources<'p>,
+    ) -> Sources<'p> {
         let Some(lambda) = argument.as_lambda() else { return self.value(frame, argument) };
         let names = lambda.parameters.iter().flat_map(|parameter| parameter.pattern.names());
         names.for_each(|name| _ = frame.names.insert(name, receiver.clone()));
@@ -269,7 +287,7 @@ impl<'p> Tracer<'_, 'p> {
             Source::Given => None,
             Source::Var(var) => Some(self.resolver.variables[var].ty.clone()),
             Source::Field(name) => {
-                self.resolver.own_members(name).first().map(|&it| self.resolver.callees.type_of(it))
+                self.resolver.own_members(name).first().map(|&it| self.resolver.inference().type_of(it))
             }
         };
         ty.is_some_and(|ty| ty.family() == Family::Broadcast)
@@ -278,7 +296,7 @@ impl<'p> Tracer<'_, 'p> {
     /// What the result of `call` holds, if its callee has source.
     fn through_callee(
         &mut self,
-        frame: &mut Frame<'p>,
+        frame: &mut Frame<'_, 'p>,
         expr: &'p Expr,
         call: &'p Call,
         receiver: &Sources<'p>,
@@ -288,21 +306,18 @@ impl<'p> Tracer<'_, 'p> {
         if !receiver.iter().chain(given.iter().flat_map(|(_, sources)| sources)).any(is_local) {
             return None;
         }
-        let (owner, function, this) = match (self.resolver.scopes.get(expr, &call.name), &call.receiver) {
-            (Some(Binding::Function(id)), _) => (frame.owner, self.resolver.scopes.signature(id)?, None),
-            (Some(Binding::Var(_)), _) => return None,
-            (None, None) if frame.names.contains_key(call.name.as_str()) => return None,
-            (None, _) => {
-                let on_value = call.receiver.as_ref().and_then(|receiver| self.method_of(receiver, call));
-                let member =
-                    on_value.or_else(|| static_callee(self.resolver.symbols(), frame.owner, call))?;
-                let this = if on_value.is_some() { Some(receiver.clone()) } else { frame.this.clone() };
-                (member.owner, member.function()?, this)
-            }
+        let method = callee(self.resolver.inference(), frame.typed, expr);
+        let (typed, function) = match (&method, self.resolver.scopes.get(expr, &call.name)) {
+            (Some((typed, function)), _) => (&**typed, *function),
+            (_, Some(Binding::Function(id))) => (self.resolver.typed, self.resolver.scopes.signature(id)?),
+            _ => return None,
         };
+        let is_on_value =
+            matches!(frame.typed.resolved(expr)?.head, Head::Receiver(it) if !matches!(it.kind, Kind::This));
+        let this = if is_on_value { Some(receiver.clone()) } else { frame.this.clone() };
         let mut inner =
-            Frame { owner, names: FxHashMap::default(), this, calls: frame.calls.checked_sub(1)? };
-        let bound = bound_arguments(owner, function, call);
+            Frame { typed, names: FxHashMap::default(), this, calls: frame.calls.checked_sub(1)? };
+        let bound = bound_arguments(typed.owner, function, call);
         for &(parameter, argument) in &bound {
             let passed = given.iter().filter(|(expr, _)| std::ptr::eq(*expr, argument));
             merge(inner.names.entry(parameter).or_default(), passed.flat_map(|(_, sources)| sources.clone()));
@@ -316,20 +331,4 @@ impl<'p> Tracer<'_, 'p> {
         }
         Some(returned)
     }
-
-    /// The method that `call` calls, if `receiver` is a variable of one of the project's classes.
-    fn method_of(&self, receiver: &'p Expr, call: &'p Call) -> Option<Member<'p>> {
-        let Ty::Class(class) = self.resolver.variables[self.resolver.scopes.var_named(receiver)?].ty else {
-            return None;
-        };
-        only_method(self.resolver.symbols().members(class, &call.name), call.arity())
-    }
-}
-
-/// By its row, a method of this name returns nothing that holds its receiver or its arguments.
-fn gives_nothing(name: &str, arguments: usize) -> bool {
-    let row = |family| model::method(family, name, arguments);
-    row(Family::Broadcast).is_some()
-        || row(Family::Unknown).is_some_and(|row| row.effect.is_action() || row.effect == Effect::Inspect)
-        || row(Family::Collection).is_some_and(|row| row.result == Family::Scalar)
 }

@@ -2,21 +2,18 @@
 
 use super::Lowering;
 use super::functions::Runs;
+use crate::infer::Ty;
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
 use crate::ir::inspect;
 use crate::ir::scopes::Binding;
 use crate::ir::variables::{Evaluation, Value, Variable};
-use crate::ir::{Input, Job, Op, Place, Step, Ty, Var, Via};
+use crate::ir::{Input, Job, Op, Place, Step, Var, Via};
 use crate::model::Family;
 use crate::model::control::{self, Extractor};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Expr, Kind, Let, Literal, Pattern};
+use crate::syntax::tree::{Binder, Expr, Kind, Let, Pattern};
 use crate::syntax::with_stack;
-
-fn truth(value: &Expr) -> Option<bool> {
-    if let Some(Literal::Bool(value)) = value.as_literal() { Some(value) } else { None }
-}
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn local(&mut self, binding: &'p Let, statement: &'p Expr) {
@@ -25,9 +22,9 @@ impl<'p> Lowering<'_, 'p> {
         }
         let (value, span) = (self.initial_value(binding), statement.span);
         let (initial, mutable) = (binding.value.as_ref(), binding.binder == Binder::Var);
-        let is_handle = value.ty.family() == Family::Broadcast;
+
         // Any later call may take an implicit value without naming it.
-        if binding.modifiers.implicit && !is_handle {
+        if binding.modifiers.implicit && value.ty.family() != Family::Broadcast {
             self.out.hand_on(std::slice::from_ref(&value), span);
         }
         let code = match initial {
@@ -44,6 +41,7 @@ impl<'p> Lowering<'_, 'p> {
         let whole = binding.pattern.name().and_then(|name| self.scopes.declared_by(statement, name));
         let Some(Binding::Var(var)) = whole else { return };
         self.out.variables[var].declared = binding.declared.as_ref();
+        let is_handle = self.out.variables[var].ty.family() == Family::Broadcast;
         if !mutable {
             self.out.variables[var].definition = initial;
             if let Some(flag) =
@@ -53,7 +51,7 @@ impl<'p> Lowering<'_, 'p> {
             }
             let partial = value.var.and_then(|function| self.partial.get(&function)).cloned();
             self.partial.extend(partial.map(|partial| (var, partial)));
-        } else if let Some(flag) = initial.and_then(truth) {
+        } else if let Some(flag) = initial.and_then(Expr::as_flag) {
             self.out.variables[var].flag = true;
             self.out.emit(Op::SetFlag(var, Some(flag)), span);
             self.out.builder.add_flag(var, flag);
@@ -70,14 +68,14 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn initial_value(&mut self, binding: &'p Let) -> Value<'p> {
-        let value = match &binding.value {
+        match &binding.value {
             // Its release runs at the first read, if there is one.
             Some(code)
                 if binding.binder == Binder::Lazy
                     && !inspect::released_by(self.resolver(), code).is_empty() =>
             {
                 let closure = self.closure(code, Runs::Sometime);
-                self.out.flow(closure.via(Via::Perhaps), Ty::Unknown, code.span)
+                self.out.flow(closure.via(Via::Perhaps), Ty::UNKNOWN, code.span)
             }
             // One that never returns, as in `lazy val missing = sys.error("…")`, ends no path where it is defined.
             Some(code) if binding.binder == Binder::Lazy => {
@@ -90,21 +88,7 @@ impl<'p> Lowering<'_, 'p> {
             }
             Some(value) => self.expr(value),
             None => Value::default(),
-        };
-        let ty = match self.resolver().written(binding.declared.as_ref()) {
-            // `Iterable` or `Map` may stand for a view.
-            _ if value.ty.family() == Family::Iterator => value.ty,
-            Ty::Unknown if binding.declared.is_some() && binding.binder == Binder::Var => Ty::Unknown,
-            Ty::Class(_) | Ty::Foreign if value.ty.family() != Family::Unknown => value.ty,
-            // The value's own class says which override runs.
-            Ty::Class(_) | Ty::Foreign
-                if binding.binder != Binder::Var && matches!(value.ty, Ty::Class(_)) =>
-            {
-                value.ty
-            }
-            declared => declared.or(value.ty),
-        };
-        Value { var: value.var, ty }
+        }
     }
 
     /// Binds the names of `pattern`, which stands in a statement, a parameter or a case, to the parts of `value`.
@@ -122,21 +106,21 @@ impl<'p> Lowering<'_, 'p> {
         with_stack(|| match pattern {
             Pattern::Anything | Pattern::Null | Pattern::Constant => {}
             Pattern::Bind(name, inner) => {
-                let var = self.out.variable(Variable {
-                    ty: value.ty.clone(),
-                    name: Some(name),
-                    ..Variable::default()
-                });
-                if !value.ty.is_plain_data() {
+                let ty = self
+                    .typed
+                    .locals
+                    .declared_by(declaration, name)
+                    .map(|it| self.typed.local_type(it))
+                    .unwrap_or_default();
+                let is_plain = ty.is_plain_data();
+                let var = self.out.variable(Variable { ty, name: Some(name), ..Variable::default() });
+                if !is_plain {
                     self.out.send(value, Destination::Into(var), span);
                 }
                 self.scopes.bind(declaration, name, Binding::Var(var));
                 self.destructure(declaration, inner, value, span);
             }
-            Pattern::Typed(inner, ty) => {
-                let ty = self.resolver().written(Some(ty)).or(value.ty.clone());
-                self.destructure(declaration, inner, &Value { var: value.var, ty }, span);
-            }
+            Pattern::Typed(inner, _) => self.destructure(declaration, inner, value, span),
             Pattern::Each(names) => {
                 names.iter().for_each(|name| self.destructure(declaration, name, value, span))
             }
@@ -147,24 +131,22 @@ impl<'p> Lowering<'_, 'p> {
             }
             Pattern::Extract(name, parts) => {
                 for (index, inner) in parts.iter().enumerate() {
-                    let (via, ty) = self.extracted(name, index, &value.ty, span);
-                    part(self, inner, via, ty);
+                    part(self, inner, self.extracted(name, index, span), Ty::UNKNOWN);
                 }
             }
         });
     }
 
-    /// How the part at `index` of the pattern `name(…)` comes out of a value of type `ty`, and its own type.
-    fn extracted(&self, name: &'p str, index: usize, ty: &Ty<'p>, at: Span) -> (Via<'p>, Ty<'p>) {
-        match control::extractor(name) {
-            Some(Extractor::Element) => (Via::Unwrap(Step::Element), ty.element()),
-            Some(Extractor::Cons) if index == 1 => (Via::Vague, ty.clone()),
-            Some(_) => (Via::Vague, ty.element()),
-            None => match self.resolver().case_field(name, index, at) {
-                Some((field, ty)) => (Via::Unwrap(Step::Field(field)), ty),
-                None => (Via::Vague, ty.element()),
-            },
+    /// How the part at `index` of the pattern `name(…)` comes out of its value.
+    fn extracted(&self, name: &'p str, index: usize, at: Span) -> Via<'p> {
+        if control::extractor(name) == Some(Extractor::Element) {
+            return Via::Unwrap(Step::Element);
         }
+        let field = self
+            .inference()
+            .case_class(self.owner, name, at.start)
+            .and_then(|it| it.header().parameters.get(index));
+        field.map_or(Via::Vague, |field| Via::Unwrap(Step::Field(field.name())))
     }
 
     /// The statements of a class or a script: each value goes into a field.
@@ -190,14 +172,9 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn assignment(&mut self, target: &'p Expr, value: &'p Expr, span: Span) {
         let assigned = self.expr(value);
         if let Some(var) = self.scopes.var_named(target) {
-            let variable = &mut self.out.variables[var];
-            variable.ty = match &variable.ty {
-                _ if assigned.ty.family() == Family::Iterator => assigned.ty.clone(),
-                Ty::Partitioned(_) => variable.ty.clone().join(assigned.ty.clone()),
-                ty => ty.clone().or(assigned.ty.clone()),
-            };
+            let variable = &self.out.variables[var];
             if variable.flag {
-                return self.out.set_flag(var, truth(value), span);
+                return self.out.set_flag(var, value.as_flag(), span);
             } else if variable.ty.is_plain_data() {
                 return;
             }
@@ -231,7 +208,7 @@ impl<'p> Lowering<'_, 'p> {
         let Variable { ty, name, evaluation, .. } = self.out.variables[var].clone();
         if evaluation == Evaluation::Unforced {
             self.out.variables[var].evaluation = Evaluation::Forced;
-            let code = self.out.flow([Input { var, via: Via::Code }], Ty::Unknown, span);
+            let code = self.out.flow([Input { var, via: Via::Code }], Ty::UNKNOWN, span);
             self.out.emit(Op::Run(code.var.into_iter().collect(), Job::Action), span);
         }
         if self.out.builder.graph.captured.binary_search(&var).is_ok() {

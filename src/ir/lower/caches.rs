@@ -1,74 +1,60 @@
 //! Lowers `persist`, `cache` and what concerns them, when the resource that is followed is a cache.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
+use crate::infer::CallSite;
+use crate::infer::Resolution;
+use crate::infer::Target;
+use crate::infer::Typed;
+use crate::infer::fingerprint;
 use crate::ir::builder::Quiet;
-use crate::ir::resolve::{CallSite, Target};
 use crate::ir::variables::{Evaluation, Value};
-use crate::ir::{AliasKind, Assumption, Body, Cached, Input, Op, Path, Plan, Site, SiteKind, Ty, Via};
+use crate::ir::{AliasKind, Assumption, Cached, Input, Op, Path, Plan, Site, SiteKind, Via};
 use crate::model::Family;
 use crate::model::caches::{self, Kinship, Resource};
 use crate::model::control::{self, Test};
-use crate::model::guesses::Setting;
+use crate::semantic::SyntaxId;
 use crate::source::Span;
 use crate::syntax::tree::{Call, Expr, Kind, Verb};
 
 /// What lowering remembers for the sake of caches.
 #[derive(Default)]
-pub struct CacheNotes<'p> {
+pub struct CacheNotes {
     /// The calls whose result is a new RDD or plan.
-    new_plans: FxHashSet<*const Expr>,
-    /// The family that each name is taken to have, by the methods that are called on it.
-    families: FxHashMap<&'p str, Family>,
-    /// The name that each call's value is given.
-    names: FxHashMap<*const Expr, &'p str>,
+    new_plans: FxHashSet<SyntaxId>,
     /// The condition of each `if` that has a `persist` under it.
     guards: Vec<Span>,
     /// The fingerprints of the tests in those conditions.
-    guard_tests: FxHashSet<String>,
+    guard_tests: FxHashSet<u64>,
 }
 
-impl<'p> CacheNotes<'p> {
-    pub fn of(body: &Body<'p>) -> Self {
-        let (mut notes, mut acquires, mut branches) = (CacheNotes::default(), Vec::new(), Vec::new());
-        for code in body.code() {
+impl CacheNotes {
+    pub fn of(typed: &Typed) -> Self {
+        let mut branches = Vec::new();
+        for code in typed.body.code() {
             code.walk(&mut |expr| {
-                match &expr.kind {
-                    Kind::If { condition, .. } => branches.push((expr.span, condition.span)),
-                    Kind::Let(binding) => {
-                        notes.names.extend(
-                            binding
-                                .value
-                                .iter()
-                                .map(|it| std::ptr::from_ref(it.peeled()))
-                                .zip(binding.pattern.name()),
-                        );
-                    }
-                    Kind::Call(call) if is_acquire(call) => acquires.push(call.name_span.start),
-                    Kind::Call(call) => {
-                        let name = call.receiver.as_ref().and_then(Expr::as_name);
-                        if let Some((name, family)) =
-                            name.zip(caches::family_told_by(&call.name, call.arity()))
-                        {
-                            notes.families.entry(name).or_insert(family);
-                        }
-                    }
-                    _ => {}
+                if let Kind::If { condition, .. } = &expr.kind {
+                    branches.push((expr.span, condition.span));
                 }
                 true
             });
         }
+        let mut acquires: Vec<_> = typed
+            .calls()
+            .filter(|(_, it)| it.call.caches.is_some())
+            .map(|(expr, _)| expr.span.end - 1)
+            .collect();
         acquires.sort_unstable();
         let has_acquire = |span: Span| {
             acquires.get(acquires.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end)
         };
-        notes.guards =
+        let mut guards: Vec<_> =
             branches.into_iter().filter(|&(whole, _)| has_acquire(whole)).map(|(_, test)| test).collect();
-        notes.guards.sort_unstable();
-        notes
+        guards.sort_unstable();
+        CacheNotes { guards, ..CacheNotes::default() }
     }
 }
 
@@ -102,7 +88,7 @@ impl<'p> Lowering<'_, 'p> {
     /// The value of the call, if it makes or releases a cache.
     pub(super) fn cache_call(
         &mut self,
-        target: &Target<'p>,
+        call: &Resolution<'p>,
         receiver: &Receiver<'p>,
         site: CallSite<'p>,
     ) -> Option<Value<'p>> {
@@ -110,8 +96,8 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(sweep) = caches::sweep(site.name) {
             self.out.emit(Op::Sweep(sweep), site.span);
         }
-        let is_sparks = caches::is_cacheable(family) || matches!(ty, Ty::Unknown | Ty::Foreign);
-        if !is_sparks || matches!(target, Target::Configured) {
+        let is_sparks = caches::is_cacheable(family) || ty.is_unknown() || ty.is_library();
+        if !is_sparks || matches!(call.target, Target::Configured) {
             return None;
         } else if caches::releases(site.name) {
             self.quietly(Quiet::Everything, |this| this.arguments(site, Runs::Sometime));
@@ -124,21 +110,13 @@ impl<'p> Lowering<'_, 'p> {
         } else if caches::only_names(site.name) && family != Family::Unknown {
             self.note_plan(Kinship::Same, site);
         }
-        let family = match family {
-            _ if !site.call.is_some_and(|call| call.name == site.name && is_acquire(call)) => return None,
-            _ if site.first_argument().and_then(Expr::last_name) == Some(caches::NO_LEVEL) => return None,
-            Family::Unknown => self.guess_cached(receiver, site)?,
-            known => known,
-        };
-        Some(self.acquire_cache(receiver, family, site))
+        Some(self.acquire_cache(receiver, call.caches?, site))
     }
 
     fn acquire_cache(&mut self, receiver: &Receiver<'p>, family: Family, site: CallSite<'p>) -> Value<'p> {
         self.quietly(Quiet::Everything, |this| this.arguments(site, Runs::Sometime));
-        let ty = receiver.value.ty.clone().or(Ty::of(family));
-        let var = receiver.value.var.unwrap_or_else(|| self.out.temporary());
-        let variable = &mut self.out.variables[var];
-        variable.ty = variable.ty.clone().or(Ty::of(family));
+
+        let (var, ty) = (receiver.value.var.unwrap_or_else(|| self.out.temporary()), self.ty(site));
 
         let local =
             receiver.expr.and_then(|expr| self.scopes.var_named(expr)).map(|var| &self.out.variables[var]);
@@ -151,7 +129,7 @@ impl<'p> Lowering<'_, 'p> {
         });
         let plan = match made {
             _ if is_table => Plan::Table,
-            Some(made) if self.cache_notes.new_plans.contains(&std::ptr::from_ref(made)) => Plan::New,
+            Some(made) if self.cache_notes.new_plans.contains(&SyntaxId::of(made)) => Plan::New,
             _ if is_part || self.out.outlives(var) => Plan::Outer,
             _ => Plan::Unknown,
         };
@@ -168,37 +146,6 @@ impl<'p> Lowering<'_, 'p> {
         Value::new(var, ty)
     }
 
-    /// The family of a receiver of unknown type, if the call is likely Spark's. The family may stay unknown.
-    fn guess_cached(&self, receiver: &Receiver<'p>, site: CallSite<'p>) -> Option<Family> {
-        let has_level = site
-            .first_argument()
-            .map(|level| level.find(|part| part.last_name().is_some_and(caches::names_a_level)).is_some());
-        let expr = receiver.expr?;
-        let told = |call: &Call| caches::family_told_by(&call.name, call.arity());
-        // The last call of a chain may turn one family into another, so its result counts.
-        let gave = expr.as_call().and_then(|call| {
-            let result = crate::model::method(told(call)?, &call.name, call.arity())?.result;
-            caches::is_cacheable(result).then_some(result)
-        });
-        let CacheNotes { families, names, .. } = &self.cache_notes;
-        let mut named = expr.as_name().into_iter().chain(names.get(&std::ptr::from_ref(site.expr)).copied());
-        let family = gave.or_else(|| named.find_map(|name| families.get(name).copied()));
-        // What a library's object gives is more likely that library's.
-        let root = chain(expr).last().and_then(|first| self.scopes.var_named(first.receiver.as_ref()?));
-        let is_foreign =
-            has_level.is_none() && root.is_some_and(|var| self.out.variables[var].ty == Ty::Foreign);
-        let is_plausible =
-            !is_foreign && receiver.value.ty == Ty::Unknown && self.resolver().setting() == Setting::Spark;
-        match (has_level, family) {
-            (Some(false), None) => None,
-            (_, Some(family)) if receiver.value.ty == Ty::Unknown => Some(family),
-            _ if !is_plausible || self.callees.symbols().defines_method(site.name) && has_level.is_none() => {
-                None
-            }
-            _ => Some(Family::Unknown),
-        }
-    }
-
     fn note_plan(&mut self, kinship: Kinship, site: CallSite<'p>) {
         let Some(call) = site.call else { return };
         let computes = |expr: &Expr| {
@@ -211,9 +158,8 @@ impl<'p> Lowering<'_, 'p> {
                 }));
         let plans = &mut self.cache_notes.new_plans;
         let inherited = site.receiver().filter(|_| caches::keeps_novelty(site.name));
-        if is_new || inherited.is_some_and(|receiver| plans.contains(&std::ptr::from_ref(receiver.peeled())))
-        {
-            plans.insert(std::ptr::from_ref(site.expr));
+        if is_new || inherited.is_some_and(|receiver| plans.contains(&SyntaxId::of(receiver.peeled()))) {
+            plans.insert(SyntaxId::of(site.expr));
         }
     }
 
@@ -262,14 +208,14 @@ impl<'p> Lowering<'_, 'p> {
 
     /// The fingerprint of a test that guards a `persist`, here or earlier. Whoever writes it again around the release
     /// means it to give the same answer, though it may call a method.
-    pub(super) fn cache_guard(&mut self, test: &'p Expr) -> Option<String> {
+    pub(super) fn cache_guard(&mut self, test: &'p Expr) -> Option<u64> {
         if self.cache_notes.guards.is_empty() || chain(test).any(|call| self.level_guard(call).is_some()) {
             return None;
         }
-        let (print, notes) = (self.resolver().fingerprint(test), &mut self.cache_notes);
+        let (print, notes) = (fingerprint(self.owner, test), &mut self.cache_notes);
         let before = &notes.guards[..notes.guards.partition_point(|guard| guard.start <= test.span.start)];
         if before.last().is_some_and(|guard| guard.contains(test.span)) {
-            notes.guard_tests.insert(print.clone());
+            notes.guard_tests.insert(print);
         }
         notes.guard_tests.contains(&print).then_some(print)
     }

@@ -1,14 +1,21 @@
-//! Evaluates the receiver of a call, asks what the call is, and sends it to the code that emits that kind.
+//! Evaluates the receiver of a call, and sends the call to the code that emits its kind of target.
 
 use super::Lowering;
 use super::functions::Runs;
+use super::invoke::Application;
+use crate::infer::CallSite;
+use crate::infer::Head;
+use crate::infer::Resolution;
+use crate::infer::Target;
+use crate::infer::Ty;
+use crate::ir::Input;
 use crate::ir::builder::Quiet;
-use crate::ir::resolve::{CallSite, Head, Imported, Target};
+use crate::ir::scopes::Binding;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Job, Op, Place, SiteKind, Step, Ty, Var, Via};
+use crate::ir::{AliasKind, Job, Op, Place, SiteKind, Step, Var, Via};
+use crate::model::caches;
 use crate::model::control::{APPLY, CONSTRUCTOR};
-use crate::model::{Effect, Family, Method, details, guesses};
-use crate::semantic::{Owner, Term};
+use crate::model::{Family, details, guesses};
 use crate::syntax::tree::{Expr, Kind, Role, Verb};
 
 /// What a method is called on.
@@ -24,54 +31,51 @@ impl<'p> From<Value<'p>> for Receiver<'p> {
     }
 }
 
-pub(super) fn is_context(ty: &Ty) -> bool {
-    matches!(ty.family(), Family::Context | Family::Session | Family::Streaming)
-}
-
 impl<'p> Lowering<'_, 'p> {
     /// A call, a selection or a bare name.
     pub(super) fn call(&mut self, site: CallSite<'p>) -> Value<'p> {
-        if let Some(call) = site.call.filter(|call| call.role == Role::Broadcast) {
-            self.is_sparks.entry(call.name_span).or_insert(false);
-        }
         if self.is_own_constructor(site) {
             let arguments = self.arguments(site, Runs::Sometime);
             self.out.store([Var::THIS], &arguments, site.span);
-            return Value::empty(Ty::SCALAR);
+            return Value::default();
         }
-        match self.resolver().head(site) {
-            Head::Var(var) => {
+        let (this, typed) = (Value::new(Var::THIS, Ty::UNKNOWN), self.typed);
+        let resolved = match (self.scopes.get(site.expr, site.name), typed.resolved(site.expr)) {
+            (Some(Binding::Var(var)), _) => {
                 let value = self.read(var, site.call.map_or(site.expr.span, |call| call.name_span));
-                self.applied(value, site)
+                return self.applied(value, site);
             }
-            Head::Function(id) => self.call_local(id, site),
-            Head::Term(term @ Term::Library(_)) if details::summons(site.name) && site.lists().is_empty() => {
-                let value = self.call_static(&term, site);
-                Value { ty: self.resolver().written(site.call.and_then(|call| call.types.first())), ..value }
-            }
-            Head::Term(term) => self.call_static(&term, site),
-            Head::Imported(Imported { name, place, ty, .. }) => {
-                let value = match place {
-                    Some(place) => self.out.read_place(&place, ty, site.expr.span),
-                    None => Value::empty(ty),
-                };
-                self.method(value.into(), CallSite { name, ..site })
-            }
-            Head::OfObject(id) => {
-                let object = self.capture(self.scopes.function(id).expr, site.expr.span);
-                self.emit_call(Target::Unknown, Value { ty: Ty::Unknown, ..object }.into(), site)
-            }
-            Head::Super => {
-                // The receiver gets no class, so that no override runs in place of the parent's body.
-                let members = self.callees.symbols().super_members(self.owner, site.name);
-                self.emit_call(Target::Methods(members), Value::new(Var::THIS, Ty::Unknown).into(), site)
-            }
-            Head::Receiver(expr) => {
+            (_, Some(resolved)) => resolved,
+            // The values of a local class are its fields.
+            (_, None) => return self.field(&this, typed.ty(site.expr), site),
+        };
+        let receiver = match (resolved.head, &resolved.call.target) {
+            (Head::Local, &Target::Local(local)) => match self.scopes.binding(local) {
+                Some(Binding::Function(id)) => return self.call_local(id, site),
+                _ => this,
+            },
+            (Head::Receiver(expr), _) => {
                 let is_deferred = details::deferred_operand(site.name) == Some(details::Operand::Receiver);
                 let value = if is_deferred { self.operand(expr) } else { self.expr(expr) };
-                self.method(Receiver { value, expr: Some(expr) }, site)
+                return self.method(Receiver { value, expr: Some(expr) }, site);
             }
-        }
+            (Head::Imported(root, path), _) => match self.resolver().imported_place(root, path) {
+                Some(place) => self.out.read_place(&place, Ty::UNKNOWN, site.expr.span),
+                None => self.holder_of(site.expr, site.expr.span),
+            },
+            (Head::Instance(class), _) if self.resolver().encloses(class) => this,
+            (Head::Unseen, Target::Unknown) if !guesses::is_setter(site.name, site.arity()) => {
+                // It may be a member of a variable that something is imported from.
+                let importers = resolved.importers.iter().filter_map(|&local| self.scopes.var_of(local));
+                let inputs: Vec<_> = importers.map(|var| Input { var, via: Via::Vague }).collect();
+                self.out.flow(inputs, Ty::UNKNOWN, site.span)
+            }
+            (Head::Super | Head::Unseen | Head::Local, _) => this,
+            (Head::Static, Target::Unknown) if site.is_bare() => return self.out.outside(Ty::UNKNOWN),
+            (Head::Instance(_), _) | (_, Target::Unknown) => self.out.outside(Ty::UNKNOWN),
+            (Head::Static, _) => Value::default(),
+        };
+        self.method(receiver.into(), site)
     }
 
     /// `this(…)` in a secondary constructor.
@@ -86,114 +90,77 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn applied(&mut self, value: Value<'p>, site: CallSite<'p>) -> Value<'p> {
         match value.var.and_then(|var| self.partial.get(&var)) {
             _ if site.lists().is_empty() => value,
-            Some(partial) => self.complete(partial.clone(), site),
+            Some(partial) => self.complete(partial.clone(), site.applied()),
             None => self.method(value.into(), site.applied()),
         }
     }
 
-    pub(super) fn method(&mut self, mut receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+    fn method(&mut self, mut receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
+        let Some(call) = self.typed.resolution(site) else { return Value::default() };
+        let site = CallSite { name: call.name, ..site };
+        receiver.value.ty = call.receiver.clone();
         if let Some(resource) = self.manage(&receiver.value, site) {
             return resource;
-        }
-        receiver.value.ty = self.resolver().receiver_type(receiver.value.ty, receiver.expr, site);
-        let target = self.resolver().target(&receiver.value.ty, site);
-        if self.follows_caches()
-            && let Some(value) = self.cache_call(&target, &receiver, site)
+        } else if self.follows_caches()
+            && (receiver.expr.is_some() || caches::sweep(site.name).is_some())
+            && let Some(value) = self.cache_call(call, &receiver, site)
         {
-            self.record_target(site, &target, &receiver.value.ty);
             return value;
         }
-        self.emit_call(target, receiver, site)
-    }
-
-    /// An object of the project, or the instance of a class around this code.
-    fn instance_of(&mut self, class: Owner<'p>) -> Value<'p> {
-        if self.resolver().encloses(class) {
-            Value::new(Var::THIS, Ty::Class(class))
-        } else {
-            self.out.outside(Ty::Class(class))
-        }
-    }
-
-    fn call_static(&mut self, term: &Term<'p>, site: CallSite<'p>) -> Value<'p> {
-        let is_value = site.call.is_none_or(|call| call.lists.is_empty() && call.types.is_empty());
-        if let (Term::Object(object), true) = (term, is_value) {
-            return self.instance_of(*object);
-        }
-        let target = self.resolver().static_target(term, site);
-        let is_known =
-            matches!(target, Target::Control(_) | Target::Row(Method { effect: Effect::Inspect, .. }));
-        if self.resolver().is_unseen_field(term, site) {
-            let this = Value::new(Var::THIS, Ty::Unknown);
-            if is_value && !is_known {
-                return self.emit_call(Target::Part(Step::Field(site.name)), this.into(), site);
-            } else if matches!(target, Target::Unknown) {
-                return self.call_unseen(this, site);
-            }
-        }
-        let receiver = match (term, &target) {
-            (Term::Members(class, _) | Term::Object(class), Target::Methods(_) | Target::Field(_)) => {
-                self.instance_of(*class)
-            }
-            (_, Target::Unknown | Target::Apply { .. }) if is_value => return self.out.outside(Ty::Unknown),
-            (_, Target::Unknown) => self.out.outside(Ty::Unknown),
-            _ => Value::default(),
-        };
-        self.emit_call(target, receiver.into(), site)
-    }
-
-    /// A bare call with no definition in sight. It may be inherited from a library, or imported from a variable.
-    fn call_unseen(&mut self, this: Value<'p>, site: CallSite<'p>) -> Value<'p> {
-        let importers = self.resolver().importers(site.name);
-        let inputs = importers.into_iter().filter_map(|var| Value::new(var, Ty::Unknown).via(Via::Vague));
-        let imported = self.out.flow(inputs, Ty::Unknown, site.span);
-        let receiver = if guesses::is_setter(site.name, site.arity()) { this } else { imported };
-        self.emit_call(Target::Unknown, receiver.into(), site)
-    }
-
-    fn emit_call(&mut self, target: Target<'p>, receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
-        self.record_target(site, &target, &receiver.value.ty);
-        let is_derived = is_context(&receiver.value.ty) || site.lists().is_empty();
-        let value = self.emit_target(target, receiver, site);
-        if is_context(&value.ty) && !is_derived {
+        let value = self.emit_target(call, receiver, site);
+        if call.result.family().is_context()
+            && !call.receiver.family().is_context()
+            && !site.lists().is_empty()
+        {
             self.out.emit(Op::NewContext, site.span);
         }
         value
     }
 
-    fn emit_target(&mut self, target: Target<'p>, receiver: Receiver<'p>, site: CallSite<'p>) -> Value<'p> {
-        match target {
+    fn emit_target(
+        &mut self,
+        call: &Resolution<'p>,
+        receiver: Receiver<'p>,
+        site: CallSite<'p>,
+    ) -> Value<'p> {
+        let ty = call.result.clone();
+        match call.target {
             Target::Acquire => self.acquire(site),
             Target::Release(verb) => self.release(&receiver.value, verb, site),
             Target::Read => {
                 receiver.value.var.into_iter().for_each(|var| _ = self.out.emit(Op::Read(var), site.span));
-                self.field(&receiver.value, receiver.value.ty.element(), site)
+                self.field(&receiver.value, ty, site)
             }
             Target::Configured => self.configured(receiver.value, site),
             Target::Control(control) => self.control(control, site),
             Target::Row(method) => self.library(method, receiver, site),
             Target::Operator => self.operator(receiver, site),
-            Target::Collection { class, family, method } => self.construct(&class, family, &method, site),
-            Target::Methods(overloads) => self.call_method(&overloads, receiver, site),
-            Target::Field(member) => {
-                let ty = self.callees.type_of(member);
+            Target::Collection { family, ref method, .. } => self.construct(family, method, site),
+            Target::Method(member) => self.complete(Application::of_method(member, receiver), site),
+            Target::Overloads(ref overloads) => self.call_unknown(overloads, receiver, site),
+            Target::Unknown | Target::Local(_) => self.call_unknown(&[], receiver, site),
+            Target::Field(_) => {
                 if receiver.value.var == Some(Var::THIS) {
                     self.out.borrow(Place::from(Var::THIS).then(Step::Field(site.name)), &ty, site.name);
                 }
                 self.field(&receiver.value, ty, site)
             }
-            Target::Apply { class, methods } => self.apply_companion(class, &methods, site),
+            Target::Object(_) => receiver.value,
+            Target::Constructor(class) => {
+                let passed =
+                    self.constructor_arguments(Some(class), &Vec::from_iter(site.lists().iter().flatten()));
+                let object = self.object_of(ty, &passed, Vec::new(), site.expr.span);
+                self.constructed(object, site.expr)
+            }
             Target::Copy(class) => self.copy(class, &receiver.value, site),
-            Target::Part(step) => {
-                let ty =
-                    if let Step::Index(index) = step { receiver.value.ty.part(index) } else { Ty::Unknown };
+            Target::Part => {
                 // A member of a cached value may be work that is built from it.
-                let ways = [Via::Unwrap(step)]
+                let ways = [Via::Unwrap(Step::named(site.name))]
                     .into_iter()
                     .chain(self.follows_caches().then_some(Via::Itself(AliasKind::Perhaps)));
                 self.out.flow(ways.filter_map(|via| receiver.value.via(via)), ty, site.expr.span)
             }
-            Target::Constant(ty) => Value::empty(ty),
+            Target::Constant => Value::default(),
             Target::GuessedLocal(method) => self.guessed_local(method, receiver, site),
             Target::GuessedEither { local, distributed } => {
                 self.guessed_either(local, distributed, &receiver, site)
@@ -203,7 +170,6 @@ impl<'p> Lowering<'_, 'p> {
             }
             Target::GuessedAction(method) => self.action(method, Job::Guessed, &receiver, site),
             Target::GuessedWork(method) => self.guessed_work(method, receiver, site),
-            Target::Unknown => self.call_method(&[], receiver, site),
         }
     }
 
@@ -214,16 +180,10 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn acquire(&mut self, site: CallSite<'p>) -> Value<'p> {
-        let call = match site.call {
-            Some(call) if site.arity() > 0 && site.role() == Role::Broadcast => call,
-            other => {
-                let name = other.map_or(site.expr.span, |call| call.name_span);
-                self.is_sparks.remove(&name);
-                self.unfollowed.push(name);
-                return Value::default();
-            }
-        };
-        self.is_sparks.insert(call.name_span, true);
+        // A method value, or a call by another name, is not followed, and the check reports that.
+        if site.arity() == 0 || site.role() != Role::Broadcast {
+            return Value::default();
+        }
         let values = self.quietly(Quiet::Everything, |this| this.arguments(site, Runs::Sometime));
         // Several arguments make a tuple; a second list has the class tag.
         let content = match &values[..site.arity()] {
@@ -236,7 +196,7 @@ impl<'p> Lowering<'_, 'p> {
         if !self.follows_caches() {
             self.out.add_handle(SiteKind::Call, to, site.binding(), site.span);
         }
-        Value::new(to, Ty::containing(Family::Broadcast, content.ty))
+        Value::new(to, self.ty(site))
     }
 
     fn release(&mut self, handle: &Value<'p>, verb: Verb, site: CallSite<'p>) -> Value<'p> {
@@ -248,7 +208,7 @@ impl<'p> Lowering<'_, 'p> {
         if verb == Verb::Unpersist && handle.ty.family() == Family::Unknown {
             return self.out.flow(
                 handle.via(Via::Unwrap(Step::Field(verb.name()))),
-                Ty::Unknown,
+                Ty::UNKNOWN,
                 site.expr.span,
             );
         }
@@ -257,7 +217,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// A method that the configuration describes.
     fn configured(&mut self, receiver: Value<'p>, site: CallSite<'p>) -> Value<'p> {
-        let calls = self.callees.calls();
+        let calls = self.inference().calls;
         let is_among = |names: &[String]| names.iter().any(|name| name == site.name);
         let mut values = self.arguments(site, Runs::Sometime);
         values.push(receiver);
@@ -268,7 +228,7 @@ impl<'p> Lowering<'_, 'p> {
             self.out.hand_on(&values, site.span);
         }
         if is_among(&calls.lazy) {
-            return self.out.flow(all_via(&values, Via::Build(AliasKind::Lineage)), Ty::Unknown, site.span);
+            return self.out.flow(all_via(&values, Via::Build(AliasKind::Lineage)), Ty::UNKNOWN, site.span);
         }
         Value::default()
     }

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
-use crate::ir::resolve::CallSite;
+use crate::infer::CallSite;
+use crate::infer::Ty;
+use crate::infer::fingerprint;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Input, Job, Op, Pin, Ty, Var, Via};
+use crate::ir::{AliasKind, Input, Job, Op, Pin, Var, Via};
 use crate::model::caches::Sweep;
 use crate::model::details::{self, Namespace};
 use crate::model::sql::{self, Statement};
@@ -20,7 +22,7 @@ enum Name {
     /// In lower case, as the session compares it.
     Literal(String),
     /// The fingerprint of an expression, which may give another name each time.
-    Computed(String),
+    Computed(u64),
 }
 
 /// A variable that outlives the function stands for each name that has been registered so far.
@@ -72,7 +74,7 @@ impl<'p> Lowering<'_, 'p> {
                 if inputs.is_empty() && family == Family::Session && argument.as_literal().is_none() {
                     inputs.extend(self.catalog.entries.values().map(|&var| Input { var, via: Via::Perhaps }));
                 }
-                values.push(self.out.flow(inputs, Ty::Unknown, argument.span));
+                values.push(self.out.flow(inputs, Ty::UNKNOWN, argument.span));
             }
         }
         values.push(receiver.value.clone());
@@ -92,14 +94,10 @@ impl<'p> Lowering<'_, 'p> {
         let resolver = self.resolver();
         let name = resolver
             .string(argument)
-            .map_or_else(|| Name::Computed(resolver.fingerprint(argument)), Name::Literal);
+            .map_or_else(|| Name::Computed(fingerprint(self.owner, argument)), Name::Literal);
         let work = if method.effect == Effect::Register { &values[..] } else { &[] };
         let work = self.set_entry((details::namespace(site.name), name), work, site.span);
-        if method.result == Family::Scalar {
-            Value::empty(Ty::SCALAR)
-        } else {
-            Value { ty: Ty::of(method.result), ..work }
-        }
+        if method.result == Family::Scalar { Value::default() } else { work }
     }
 
     /// The session now keeps work that is built from `values` under `key`. With no values, it keeps none.
@@ -109,7 +107,7 @@ impl<'p> Lowering<'_, 'p> {
         if self.follows_caches() {
             inputs.extend(all_via(values, Via::Itself(AliasKind::Inside)));
         }
-        let work = self.out.flow(inputs, Ty::Unknown, span);
+        let work = self.out.flow(inputs, Ty::UNKNOWN, span);
         let is_computed = matches!(key.1, Name::Computed(_));
         self.catalog.texts.remove(&key);
         let var = *self.catalog.entries.entry(key).or_insert_with(|| self.out.temporary());
@@ -143,7 +141,7 @@ impl<'p> Lowering<'_, 'p> {
             Statement::Query => return None,
             Statement::Command => self.out.run(vars(operands), Job::Action, site.span),
             Statement::CreateView(namespace, name) => {
-                let kept = self.out.flow(all_via(operands, Via::Perhaps), Ty::Unknown, site.span);
+                let kept = self.out.flow(all_via(operands, Via::Perhaps), Ty::UNKNOWN, site.span);
                 self.set_entry(key(namespace, name), &[kept], site.span);
                 self.catalog.texts.insert(key(namespace, name), words.clone());
             }

@@ -1,13 +1,13 @@
 //! The value of code that runs later or elsewhere: what it holds, and what running it may change.
 
-use std::rc::Rc;
-
 use super::Lowering;
 use super::functions::Runs;
+use crate::infer::Shape;
+use crate::infer::Ty;
 use crate::ir::inspect::{self, Side, Source};
 use crate::ir::resolve::Captures;
 use crate::ir::variables::Value;
-use crate::ir::{Input, Op, Place, Precision, Step, Ty, Var, Via};
+use crate::ir::{Input, Op, Place, Precision, Step, Var, Via};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
 use crate::syntax::tree::Expr;
@@ -23,7 +23,8 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn capture(&mut self, code: &'p Expr, span: Span) -> Value<'p> {
         let captures = self.resolver().captures(code);
         self.out.unsettle(&captures.vars, span);
-        let released = captures.code.iter().flat_map(|&code| inspect::released_by(self.resolver(), code));
+        let code = if self.precision == Precision::Flow { &captures.code[..] } else { &[] };
+        let released = code.iter().flat_map(|&code| inspect::released_by(self.resolver(), code));
         let released: Vec<_> = released.collect();
         if !released.is_empty() {
             self.out.emit(Op::HandOn(released), span);
@@ -52,7 +53,7 @@ impl<'p> Lowering<'_, 'p> {
         if captures.this {
             inputs.push(Input { var: Var::THIS, via: Via::Perhaps });
         }
-        self.out.flow(inputs, Ty::Function(Rc::default()), span)
+        self.out.flow(inputs, Ty::new(Shape::Function), span)
     }
 
     /// What a closure that has these `names` holds of `this`: the fields among them, and those that the methods
@@ -66,7 +67,7 @@ impl<'p> Lowering<'_, 'p> {
                     calls_method |= member.owner.kind() == TemplateKind::Class;
                 }
                 Some(&field) => {
-                    let ty = self.callees.type_of(field);
+                    let ty = self.inference().type_of(field);
                     self.out.borrow(Place::from(Var::THIS).then(Step::Field(name)), &ty, name);
                 }
                 None => {}
@@ -88,17 +89,17 @@ impl<'p> Lowering<'_, 'p> {
                 Source::Given => None,
                 Source::Field(name) => {
                     let field = Input { var: Var::THIS, via: Via::CaptureField(name) };
-                    self.out.flow([field], Ty::Unknown, span).via(Via::Perhaps)
+                    self.out.flow([field], Ty::UNKNOWN, span).via(Via::Perhaps)
                 }
             });
         }
-        self.out.flow(inputs, Ty::Unknown, span)
+        self.out.flow(inputs, Ty::UNKNOWN, span)
     }
 
     /// The effects of `code` that someone may run on the driver: what it assigns, stores or starts perhaps holds
     /// what it captured.
     pub(super) fn may_run(&mut self, code: &'p Expr) {
-        if self.precision < Precision::Flow {
+        if self.precision != Precision::Flow {
             return;
         }
         let trace = inspect::trace(self.resolver(), code, Side::Driver);
@@ -112,7 +113,7 @@ impl<'p> Lowering<'_, 'p> {
         let inside = |&source| {
             if let Source::Var(var) = source { Some(Input { var, via: Via::Handles }) } else { None }
         };
-        let given_back = self.out.flow(trace.given_back.iter().filter_map(inside), Ty::Unknown, code.span);
+        let given_back = self.out.flow(trace.given_back.iter().filter_map(inside), Ty::UNKNOWN, code.span);
         self.out.hand_on(&[escaped, given_back], code.span);
     }
 
@@ -130,14 +131,14 @@ impl<'p> Lowering<'_, 'p> {
         side: Side,
     ) -> Option<Input<'p>> {
         let results = match (self.scopes.code_of(function), closure.ty.result()) {
+            _ if self.precision != Precision::Flow => return None,
             (Some(code), _) => {
                 let trace = inspect::trace(self.resolver(), code, side);
                 self.perhaps(&trace.returned, function.span)
             }
-            (None, ty @ (Ty::Class(_) | Ty::Function(_))) => {
+            (None, ty) if side == Side::Driver || ty.class().is_some() || ty.is_function() => {
                 self.out.flow(closure.via(Via::Perhaps), ty, function.span)
             }
-            (None, ty) if side == Side::Driver => self.out.flow(closure.via(Via::Perhaps), ty, function.span),
             (None, _) => return None,
         };
         results.via(Via::Wrap(Step::Element))

@@ -1,54 +1,34 @@
 //! What the methods of local collections, options and iterators do with their elements.
 
-use std::rc::Rc;
-
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
+use crate::infer::CallSite;
+use crate::infer::Shape;
+use crate::infer::Ty;
 use crate::ir::builder::Quiet;
 use crate::ir::inspect::Side;
-use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Assumption, Input, Job, Op, Step, Ty, Via};
-use crate::model::control::APPLY;
+use crate::ir::{Assumption, Input, Job, Op, Step, Via};
 use crate::model::details::Operand;
-use crate::model::{self, Effect, Family, Method, details, guesses};
+use crate::model::{Effect, Family, Method, details};
 use crate::source::Span;
 use crate::syntax::tree::Expr;
-
-/// The type of what a method gives on a `receiver`, if its row says `family` and its elements are of type `element`.
-fn shaped<'p>(receiver: &Ty<'p>, name: &str, family: Family, element: Ty<'p>) -> Ty<'p> {
-    match (receiver, family) {
-        (Ty::Attempt(_), Family::Option) if !details::forgets_failure(name) => Ty::attempt(element),
-        (Ty::Map(pair), Family::Collection) if **pair == element && !guesses::converts(name) => {
-            receiver.clone()
-        }
-        _ if *receiver != Ty::Unknown && receiver.family() != Family::Unknown => {
-            Ty::containing(family, element)
-        }
-        _ => Ty::Unknown,
-    }
-}
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn collection(
         &mut self,
-        mut method: Method,
+        method: Method,
         mut receiver: Receiver<'p>,
         site: CallSite<'p>,
     ) -> Value<'p> {
         let is_lazy = receiver.value.ty.family() == Family::Iterator;
-        let target =
-            site.first_argument().and_then(Expr::last_name).or_else(|| Some(&site.call?.types.first()?.name));
-        if target.is_some_and(|class| details::converts_to_view(site.name, class)) {
-            method.result = Family::Iterator;
-        }
-        match (method.effect, receiver.value.ty.clone()) {
+        match (method.effect, receiver.value.ty.shape) {
             (Effect::Add | Effect::AddAll, _) => return self.add(method.effect, receiver, site),
             (Effect::Remove | Effect::Clear, _) => return self.remove(method, &receiver, site),
-            (Effect::Map | Effect::FlatMap | Effect::Each, Ty::Filtered(source)) => {
-                method = model::method_of(source.family(), site.name, site.arity()).unwrap_or(method);
-                receiver = Value { ty: Ty::clone(&source), ..self.consume(&receiver.value, site) }.into();
+            (Effect::Map | Effect::FlatMap | Effect::Each, Shape::Filtered(source)) => {
+                let ty = Ty::containing(source, receiver.value.ty.element());
+                receiver = Value { ty, ..self.consume(&receiver.value, site) }.into();
             }
             _ if method.result == Family::Iterator => return self.view(method, &receiver.value, site),
             _ if is_lazy && method.result == Family::Collection && !details::is_strict(site.name) => {
@@ -65,10 +45,10 @@ impl<'p> Lowering<'_, 'p> {
             }
             _ if is_lazy => receiver.value = self.consume(&receiver.value, site),
             // A `Try` catches the failures of its function, and `get` throws the one that it has.
-            (Effect::Map | Effect::FlatMap | Effect::Mix, Ty::Attempt(_)) => {
+            (Effect::Map | Effect::FlatMap | Effect::Mix, Shape::Attempt) => {
                 return self.quietly(Quiet::Everything, |this| this.strict(method, &receiver, site));
             }
-            (_, Ty::Attempt(_)) if details::is_get(site.name) => {
+            (_, Shape::Attempt) if details::is_get(site.name) => {
                 let succeeded = receiver.expr.map(|attempt| (self.presence(attempt), true));
                 if !succeeded.is_some_and(|it| self.out.builder.assumed.contains(&it)) {
                     self.out.may_fail(site.span, Quiet::Calls);
@@ -91,9 +71,8 @@ impl<'p> Lowering<'_, 'p> {
             (Effect::Map | Effect::FlatMap, Some(function)) => {
                 let to = self.out.temporary();
                 let via = if method.effect == Effect::Map { Via::Wrap(Step::Element) } else { Via::Copy };
-                let made = self.each(receiver, function, Some((to, via)), site);
-                let element = if method.effect == Effect::Map { made } else { made.element() };
-                Value::new(to, shaped(&receiver.value.ty, site.name, method.result, element))
+                self.each(receiver, function, Some((to, via)), site);
+                Value::new(to, self.ty(site))
             }
             (Effect::Fold, Some(function)) if site.lists().len() > 1 => self.fold(receiver, function, site),
             _ => self.rearrange(method, receiver, lambda, site),
@@ -111,7 +90,7 @@ impl<'p> Lowering<'_, 'p> {
         let (mut inputs, mut values) = (Vec::new(), Vec::new());
         for argument in site.arguments() {
             match lambda.filter(|&lambda| std::ptr::eq(lambda, argument)) {
-                Some(test) if method.effect == Effect::Keep => _ = self.each(receiver, test, None, site),
+                Some(test) if method.effect == Effect::Keep => self.each(receiver, test, None, site),
                 Some(handler)
                     if details::recovers(site.name) && receiver.value.ty.family() == Family::Option =>
                 {
@@ -136,38 +115,18 @@ impl<'p> Lowering<'_, 'p> {
                 }
             }
         }
-        let (own, element) = (&receiver.value.ty, receiver.value.ty.element());
-        let shaped = |element| shaped(own, site.name, method.result, element);
-        let last = values.last().map(|value| value.ty.clone()).unwrap_or_default();
-        let (kept, others, ty) = match method.effect {
-            _ if matches!(own, Ty::Map(_)) && details::looks_up(site.name) && site.lists().len() == 1 => {
-                let found = element.part(1);
-                (Via::Vague, Via::Vague, if method.effect == Effect::Pick { found } else { shaped(found) })
+        let own = &receiver.value.ty;
+        let (kept, others) = match method.effect {
+            _ if own.shape == Shape::Map && details::looks_up(site.name) && site.lists().len() == 1 => {
+                (Via::Vague, Via::Vague)
             }
-            Effect::Keep => (Via::Copy, Via::Copy, shaped(element)),
-            Effect::With if values.len() == 1 => {
-                (Via::Copy, Via::Wrap(Step::Element), shaped(element.or(last)))
-            }
-            Effect::Pick if own.family() == Family::Option => {
-                (Via::Unwrap(Step::Element), Via::Copy, element.or(last))
-            }
-            // Its pairs may be a map's, whose `apply` gives a value alone.
-            Effect::Pick if matches!(element, Ty::Tuple(_)) => (Via::Vague, Via::Vague, Ty::Unknown),
-            Effect::Pick => {
-                // In `table(row)(column)` and `rows.head(column)`, a further list picks from the element.
-                let further = site
-                    .lists()
-                    .len()
-                    .saturating_sub(usize::from(site.name == APPLY || lambda.is_some() || values.len() > 1));
-                (Via::Vague, Via::Vague, (0..further).fold(element, |ty, _| ty.element()))
-            }
-            _ => (Via::Vague, Via::Vague, shaped(Ty::Unknown)),
+            Effect::Keep => (Via::Copy, Via::Copy),
+            Effect::With if values.len() == 1 => (Via::Copy, Via::Wrap(Step::Element)),
+            Effect::Pick if own.family() == Family::Option => (Via::Unwrap(Step::Element), Via::Copy),
+            _ => (Via::Vague, Via::Vague),
         };
         inputs.extend(receiver.value.via(kept).into_iter().chain(all_via(&values, others)));
-        // An argument may bring other elements than the receiver's.
-        let is_widened =
-            ty.is_plain_data() && method.effect != Effect::Each && values.iter().any(|it| it.var.is_some());
-        let ty = if is_widened { shaped(Ty::Unknown) } else { ty };
+        let ty = self.ty(site);
         if method.effect == Effect::Pick {
             self.out.flow(inputs, ty, site.span)
         } else {
@@ -209,7 +168,7 @@ impl<'p> Lowering<'_, 'p> {
     /// ```
     pub(super) fn assume_failed(&mut self, attempt: &'p Expr, ty: &Ty<'p>) {
         let definition = self.scopes.var_named(attempt).and_then(|var| self.out.variables[var].definition);
-        if matches!(ty, Ty::Attempt(_) | Ty::Unknown | Ty::Foreign) {
+        if ty.shape == Shape::Attempt || ty.is_unknown() || ty.is_library() {
             self.out.emit(Op::Assume(Assumption::Failed(definition.unwrap_or(attempt).span)), attempt.span);
         }
     }
@@ -220,10 +179,10 @@ impl<'p> Lowering<'_, 'p> {
             return Value::default();
         };
         let to = self.out.temporary();
-        let ty = self.each(receiver, function, Some((to, Via::Copy)), site);
+        self.each(receiver, function, Some((to, Via::Copy)), site);
         let default = self.default(receiver, default);
         self.out.flow_into(to, default.via(Via::Copy), site.span);
-        Value::new(to, ty.join(default.ty))
+        Value::new(to, self.ty(site))
     }
 
     /// An iterator or a view, which runs its function when it is read.
@@ -237,23 +196,14 @@ impl<'p> Lowering<'_, 'p> {
             inputs.extend(self.holder_of(rest, site.span).via(Via::Perhaps));
         }
         if method.effect != Effect::Keep {
-            for (function, closure) in
-                site.arguments().zip(&values).filter(|(_, it)| matches!(it.ty, Ty::Function(_)))
-            {
+            for (function, closure) in site.arguments().zip(&values).filter(|(_, it)| it.ty.is_function()) {
                 inputs.extend(self.results_of(function, closure, Side::Driver));
             }
             inputs.extend(receiver.via(Via::Elements));
             return self.out.fresh(inputs, Ty::of(Family::Iterator), site.span);
         }
         inputs.extend(receiver.via(Via::Copy));
-        let ty = match receiver.ty.family() {
-            Family::Collection | Family::Option if details::defers_filter(site.name) => {
-                Ty::Filtered(Rc::new(receiver.ty.clone()))
-            }
-            _ if matches!(receiver.ty, Ty::Filtered(_)) => receiver.ty.clone(),
-            _ => Ty::containing(Family::Iterator, receiver.ty.element()),
-        };
-        self.out.fresh(inputs, ty, site.span)
+        self.out.fresh(inputs, self.ty(site), site.span)
     }
 
     /// A strict `collection` that takes the elements of a lazy one computes them at once.

@@ -3,31 +3,34 @@
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
+use crate::infer::CallSite;
+use crate::infer::Head;
+use crate::infer::Target;
+use crate::infer::Ty;
+use crate::infer::fingerprint;
 use crate::ir::builder::Frontier;
 use crate::ir::emitter::{Destination, Emitter};
-use crate::ir::resolve::{CallSite, Head};
 use crate::ir::variables::Value;
-use crate::ir::{Assumption, Op, Step, Ty, Var, Via};
+use crate::ir::{Assumption, Op, Step, Var, Via};
 use crate::model::control::{self, Extractor, Test};
 use crate::model::{Family, details};
-use crate::semantic::{Definition, Term};
-use crate::syntax::tree::{Binder, Call, Expr, Kind, Literal, Passing};
+use crate::semantic::SyntaxId;
+use crate::syntax::tree::{Call, Expr, Kind, Literal};
 use crate::syntax::with_stack;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// An option is traced back through so many `map`s and `val`s.
 const MAX_DERIVATIONS: usize = 32;
 
-/// A longer chain of fields is taken to change.
-const MAX_SELECTIONS: usize = 3;
-
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     /// A test of variables that cannot change, by its fingerprint.
-    Test(String, Vec<Var>),
+    Test(u64, Vec<Var>),
     /// The option in this variable has an element.
     Filled(Var),
     /// The option that this expression gave has an element.
-    Gave(*const Expr),
+    Gave(SyntaxId),
 }
 
 /// The variable that stands for each condition whose value cannot change.
@@ -193,7 +196,7 @@ impl<'p> Lowering<'_, 'p> {
         // A `val` lives as long as its scope, and any other expression only for this evaluation.
         let named =
             std::iter::successors(Some(option), source).take(MAX_DERIVATIONS).filter_map(stable).last();
-        let key = Key::Gave(origin.peeled());
+        let key = Key::Gave(SyntaxId::of(origin.peeled()));
         let key = match named {
             Some(var) if !self.conditions.0.contains_key(&key) => Key::Filled(var),
             _ => key,
@@ -208,8 +211,8 @@ impl<'p> Lowering<'_, 'p> {
             return (variable.flag || variable.is_stable()).then_some((var, true));
         }
         let mut vars = Vec::new();
-        if self.stable_type(condition, &mut vars, MAX_SELECTIONS).is_some() {
-            let key = Key::Test(self.resolver().fingerprint(condition), vars);
+        if self.is_stable(condition, &mut vars) {
+            let key = Key::Test(fingerprint(self.owner, condition), vars);
             return Some((self.conditions.variable(key, &mut self.out), true));
         }
         let call = condition.as_call()?;
@@ -220,7 +223,7 @@ impl<'p> Lowering<'_, 'p> {
         }
         let mut is_stable = true;
         condition.walk(&mut |part| {
-            let ty = self.stable_type(part, &mut vars, MAX_SELECTIONS);
+            let ty = self.is_stable(part, &mut vars).then(|| self.typed.ty(part));
             is_stable &= match (&ty, &part.kind) {
                 (Some(ty), _) => !matches!(ty.family(), Family::Collection | Family::Iterator),
                 (None, Kind::Literal(_) | Kind::Block(_)) => true,
@@ -234,34 +237,26 @@ impl<'p> Lowering<'_, 'p> {
         }
         let opposite = control::opposite(&call.name);
         let operands = call.receiver.iter().chain(call.arguments().map(|argument| &argument.value));
-        let operands: String = operands.map(|operand| self.resolver().fingerprint(operand)).collect();
-        let key = Key::Test(format!("{} {operands}", opposite.unwrap_or(&call.name)), vars);
+        let operands: Vec<_> = operands.map(|operand| fingerprint(self.owner, operand)).collect();
+        let key = Key::Test(FxBuildHasher.hash_one((opposite.unwrap_or(&call.name), operands)), vars);
         Some((self.conditions.variable(key, &mut self.out), opposite.is_none()))
     }
 
-    /// The type of `path`, if it is a `val` or a chain of them, as in `settings.cached`. Its variable goes into `vars`.
-    fn stable_type(&self, path: &'p Expr, vars: &mut Vec<Var>, selections: usize) -> Option<Ty<'p>> {
-        let site = CallSite::of(path.peeled(), self.owner).filter(|site| site.lists().is_empty())?;
-        let members = match self.resolver().head(site) {
-            Head::Var(var) => {
+    /// `path` is a `val` or a chain of them, as in `settings.cached`. Its variable goes into `vars`.
+    fn is_stable(&self, mut path: &'p Expr, vars: &mut Vec<Var>) -> bool {
+        loop {
+            if let Some(var) = self.scopes.var_named(path) {
                 vars.push(var);
-                let variable = &self.out.variables[var];
-                return variable.is_stable().then(|| variable.ty.clone());
+                return self.out.variables[var].is_stable();
             }
-            Head::Term(Term::Members(_, members)) => members,
-            Head::Receiver(Expr { kind: Kind::This, .. }) => self.resolver().own_members(site.name),
-            Head::Receiver(receiver) => match self.stable_type(receiver, vars, selections.checked_sub(1)?)? {
-                Ty::Class(class) => self.callees.symbols().members(class, site.name),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        let member = *members.first()?;
-        let is_fixed = match member.definition {
-            Definition::Let(binding) => binding.binder != Binder::Var,
-            Definition::Parameter(parameter) => !parameter.mutable && parameter.passing != Passing::ByName,
-            Definition::Def(..) => false,
-        };
-        is_fixed.then(|| self.callees.type_of(member))
+            let Some(resolved) = self.typed.resolved(path.peeled()) else {
+                return matches!(path.kind, Kind::This);
+            };
+            match (resolved.head, &resolved.last().target) {
+                (Head::Receiver(receiver), Target::Field(field)) if field.is_stable() => path = receiver,
+                (_, Target::Field(field)) => return field.is_stable(),
+                _ => return false,
+            }
+        }
     }
 }

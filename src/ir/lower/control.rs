@@ -1,10 +1,12 @@
 //! Blocks, branches, jumps and `try`.
 
 use super::Lowering;
+use crate::infer::Shape;
+use crate::infer::Ty;
 use crate::ir::builder::{Frontier, Quiet};
 use crate::ir::emitter::Destination;
 use crate::ir::variables::Value;
-use crate::ir::{Assumption, Fork, FrameKind, Jump, Op, Place, Step, Ty, Var, Via};
+use crate::ir::{Assumption, Fork, FrameKind, Jump, Op, Place, Step, Var, Via};
 use crate::model::Family;
 use crate::model::control::{self, Extractor};
 use crate::source::Span;
@@ -23,7 +25,7 @@ struct Subject<'p> {
 
 impl<'p> Lowering<'_, 'p> {
     /// Evaluates `expr`, and sends the value of each innermost tail expression to `destination`.
-    pub(super) fn expr_into(&mut self, expr: &'p Expr, destination: Destination) -> Ty<'p> {
+    pub(super) fn expr_into(&mut self, expr: &'p Expr, destination: Destination) {
         with_stack(|| match &expr.kind {
             Kind::Block(block) => self.statements(&block.statements.iter().collect::<Vec<_>>(), destination),
             Kind::If { condition, then, otherwise } => {
@@ -45,7 +47,7 @@ impl<'p> Lowering<'_, 'p> {
                 let body = |this: &mut Self| this.catching(attempt, expr.span, destination);
                 match &attempt.finally {
                     Some(finally) => self.with_finally(finally.span, body, |this| {
-                        _ = this.expr_into(finally, Destination::Nowhere)
+                        this.expr_into(finally, Destination::Nowhere)
                     }),
                     None => body(self),
                 }
@@ -53,19 +55,18 @@ impl<'p> Lowering<'_, 'p> {
             _ => {
                 let value = self.expr(expr);
                 self.out.send(&value, destination, self.focus(expr));
-                value.ty
             }
         })
     }
 
-    pub(super) fn statements(&mut self, statements: &[&'p Expr], destination: Destination) -> Ty<'p> {
+    pub(super) fn statements(&mut self, statements: &[&'p Expr], destination: Destination) {
         let (mark, first) = (self.scopes.open(), self.out.variables.next());
         let block = self.out.builder.open_block();
         self.hoist(statements);
-        let mut ty = Ty::SCALAR;
+
         for (index, statement) in statements.iter().enumerate() {
             self.out.builder.boundary(block, Span::at(statement.span.start));
-            ty = self.expr_into(
+            self.expr_into(
                 statement,
                 if index + 1 == statements.len() { destination } else { Destination::Nowhere },
             );
@@ -75,7 +76,6 @@ impl<'p> Lowering<'_, 'p> {
         }
         self.out.builder.flags.retain(|&(flag, _)| flag < first);
         self.scopes.close(mark);
-        ty
     }
 
     /// Evaluates an argument that its callee may take by name. If it never returns, the call still may:
@@ -112,7 +112,7 @@ impl<'p> Lowering<'_, 'p> {
         otherwise: Option<&'p Expr>,
         whole: Span,
         destination: Destination,
-    ) -> Ty<'p> {
+    ) {
         let arm = |this: &mut Self, arm: &'p Expr, conditions| {
             this.out.builder.fork(Fork::Branch, arm.span, whole);
             this.assuming(conditions, |this| this.expr_into(arm, destination))
@@ -120,14 +120,13 @@ impl<'p> Lowering<'_, 'p> {
         self.note_last_round(condition, [Some(then), otherwise]);
         let ways = self.condition(condition);
         self.out.builder.frontier = ways.yes;
-        let mut ty = arm(self, then, ways.yes_means);
+        arm(self, then, ways.yes_means);
         let after_then = std::mem::replace(&mut self.out.builder.frontier, ways.no);
         match otherwise {
-            Some(otherwise) => ty = ty.join(arm(self, otherwise, ways.no_means)),
+            Some(otherwise) => arm(self, otherwise, ways.no_means),
             None => self.out.builder.fork(Fork::Untaken, whole.up_to(condition.span.end), whole),
         }
         self.out.builder.frontier.extend(after_then);
-        ty
     }
 
     /// A subject that no case matches is no exit, so its path ends here.
@@ -138,18 +137,18 @@ impl<'p> Lowering<'_, 'p> {
         fork: Fork,
         whole: Span,
         destination: Destination,
-    ) -> Ty<'p> {
+    ) {
         let assume = |this: &mut Self, assumption: Option<Assumption<'p>>, span| {
             assumption.into_iter().for_each(|assumption| _ = this.out.emit(Op::Assume(assumption), span));
         };
         let absent = |this: &mut Self, span| {
             assume(this, subject.place.clone().map(Assumption::Absent), span);
             assume(this, subject.presence.map(|presence| Assumption::Holds(presence, false)), span);
-            if let (Some(attempt), Ty::Attempt(_)) = (subject.expr, &subject.value.ty) {
+            if let (Some(attempt), Shape::Attempt) = (subject.expr, subject.value.ty.shape) {
                 this.assume_failed(attempt, &subject.value.ty);
             }
         };
-        let (mut after, mut ty) = (Frontier::new(), None::<Ty>);
+        let mut after = Frontier::new();
         for case in cases {
             self.out.emit(Op::Pass, case.head);
             let mut unmatched = self.out.builder.frontier.clone();
@@ -168,8 +167,7 @@ impl<'p> Lowering<'_, 'p> {
                 ways.no
             });
             self.out.builder.fork(fork, case.head, whole);
-            let arm = self.expr_into(&case.body, destination);
-            ty = Some(ty.map_or(arm.clone(), |ty| ty.join(arm)));
+            self.expr_into(&case.body, destination);
             self.scopes.close(mark);
             if matches_anything(&case.pattern) {
                 unmatched.clear();
@@ -181,7 +179,6 @@ impl<'p> Lowering<'_, 'p> {
             self.out.builder.frontier.extend(refused.unwrap_or_default());
         }
         self.out.builder.frontier = after;
-        ty.unwrap_or_default()
     }
 
     fn matches_all_presence(&self, pattern: &'p Pattern) -> bool {
@@ -190,7 +187,9 @@ impl<'p> Lowering<'_, 'p> {
                 matches!(control::extractor(name), Some(Extractor::Element | Extractor::Cons))
                     && parts.iter().all(|part| matches_anything(part) || self.matches_all_presence(part))
             }
-            Pattern::Typed(_, ty) => self.resolver().written(Some(ty)).family() == Family::Broadcast,
+            Pattern::Typed(_, ty) => {
+                self.inference().written(self.owner, Some(ty)).family() == Family::Broadcast
+            }
             _ => false,
         }
     }
@@ -221,7 +220,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// The body of a `try`, and its `catch` if it has one.
-    fn catching(&mut self, attempt: &'p Try, span: Span, destination: Destination) -> Ty<'p> {
+    fn catching(&mut self, attempt: &'p Try, span: Span, destination: Destination) {
         if attempt.cases.is_empty() {
             return self.expr_into(&attempt.body, destination);
         }
@@ -231,23 +230,26 @@ impl<'p> Lowering<'_, 'p> {
         let builder = &mut self.out.builder;
         let (frame, outer) = (builder.open_frame(FrameKind::Catch { everything }), builder.caught.len());
         builder.caught.extend(names.into_iter().map(|name| (frame, name)));
-        let ty = self.expr_into(&attempt.body, destination);
+        self.expr_into(&attempt.body, destination);
         let builder = &mut self.out.builder;
         builder.caught.truncate(outer);
         builder.close_frame();
 
         let completed = std::mem::take(&mut builder.frontier);
         builder.land(frame, Span::at(attempt.body.span.end));
-        let handled = self.cases(&attempt.cases, &Subject::default(), Fork::Catch, span, destination);
+        self.cases(&attempt.cases, &Subject::default(), Fork::Catch, span, destination);
         self.out.builder.frontier.extend(completed);
-        ty.join(handled)
     }
 
     /// `Try { … }`: nothing in it counts as a failure, and a `throw` goes to its end.
     pub(super) fn attempt(&mut self, span: Span, body: impl FnOnce(&mut Self) -> Value<'p>) -> Value<'p> {
         let frame = self.out.builder.open_frame(FrameKind::Catch { everything: true });
         let value = self.quietly(Quiet::Everything, body);
-        let value = self.out.flow(value.via(Via::Wrap(Step::Element)), Ty::attempt(value.ty.clone()), span);
+        let value = self.out.flow(
+            value.via(Via::Wrap(Step::Element)),
+            Ty::new(Shape::Attempt).with_element(value.ty.clone()),
+            span,
+        );
         self.out.builder.close_frame();
         self.out.builder.land(frame, span);
         value
@@ -260,27 +262,25 @@ impl<'p> Lowering<'_, 'p> {
         self.out.builder.land(frame, Span::at(body.span.end));
     }
 
-    pub(super) fn leave(&mut self, value: Option<&'p Expr>, span: Span) -> Value<'p> {
+    pub(super) fn leave(&mut self, value: Option<&'p Expr>, span: Span) {
         let destination =
             if self.out.builder.graph.keeps_result { Destination::Result } else { Destination::Nowhere };
-        value.into_iter().for_each(|value| _ = self.expr_into(value, destination));
+        value.into_iter().for_each(|value| self.expr_into(value, destination));
         self.out.builder.jump(Jump::Return, span);
-        Value::default()
     }
 
     /// Whoever catches an exception gets what it carries. One of a library's classes carries only a message.
     pub(super) fn raise(&mut self, thrown: &'p Expr) {
         let exception = self.quietly(Quiet::Everything, |this| this.expr(thrown));
-        if exception.ty != Ty::Foreign {
+        if !exception.ty.is_library() {
             self.out.hand_on(&[exception], thrown.span);
         }
     }
 
-    pub(super) fn throw(&mut self, thrown: &'p Expr, span: Span) -> Value<'p> {
+    pub(super) fn throw(&mut self, thrown: &'p Expr, span: Span) {
         self.raise(thrown);
         let jump = self.out.builder.catcher_of(thrown).map_or(Jump::Throw, Jump::To);
         self.out.builder.jump(jump, span);
-        Value::default()
     }
 }
 

@@ -7,19 +7,19 @@ use crate::ir::builder::{GraphBuilder, Rounds};
 use crate::ir::emitter::Destination;
 use crate::ir::scopes::{Binding, Built, FunctionId, function_of};
 use crate::ir::variables::{Evaluation, Value, Variable};
-use crate::ir::{Body, Callee, Graph, Op, Ty, Var};
+use crate::ir::{Callee, Graph, Op, Var};
 use crate::model::Family;
+use crate::semantic::Body;
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Class, Expr, Function, Kind, Let, Modifiers, Parameter, Passing, Role};
+use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Passing};
 use crate::syntax::with_stack;
 
 /// How the function that is given a closure runs it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Runs {
     Sometime,
-    /// Once a micro-batch, on the driver, with a batch of this family.
+    /// Once a micro-batch, on the driver.
     EachBatch {
-        batch: Family,
         keeps_result: bool,
     },
 }
@@ -44,7 +44,8 @@ impl<'p> Lowering<'_, 'p> {
             Body::Function(function) => this.function_body(function),
             Body::Thunk(expr) => {
                 this.out.builder.graph.body = vec![expr];
-                this.out.builder.graph.result = this.expr_into(expr, Destination::Result);
+                this.out.builder.graph.result = this.typed.ty(expr);
+                this.expr_into(expr, Destination::Result);
             }
             Body::Program(statements) => {
                 this.out.builder.graph.entry_point = true;
@@ -63,7 +64,12 @@ impl<'p> Lowering<'_, 'p> {
 
     fn parameter(&mut self, parameter: &'p Parameter, span: Span) {
         let declared = parameter.declared.as_ref();
-        let ty = self.resolver().written(declared).or(std::mem::take(&mut self.out.builder.argument));
+        let ty = self
+            .typed
+            .locals
+            .declared_by(parameter, parameter.name())
+            .map(|it| self.typed.local_type(it))
+            .unwrap_or_default();
         let evaluation =
             if parameter.passing == Passing::ByName { Evaluation::ByName } else { Evaluation::Strict };
         let var = self.out.variable(Variable {
@@ -88,7 +94,7 @@ impl<'p> Lowering<'_, 'p> {
 
     fn function_body(&mut self, function: &'p Function) {
         function.parameters.iter().for_each(|parameter| self.parameter(parameter, function.span));
-        let declared = self.resolver().written(function.result.as_ref());
+        let declared = self.inference().written(self.owner, function.result.as_ref());
         let builder = &mut self.out.builder;
         builder.graph.function = Some(function);
         builder.graph.entry_point |= function.entry_point;
@@ -103,8 +109,7 @@ impl<'p> Lowering<'_, 'p> {
         if is_loop {
             builder.open_loop(function.span, Rounds::Many);
         }
-        let inferred =
-            function.body.as_ref().map(|body| self.expr_into(body, destination)).unwrap_or_default();
+        function.body.iter().for_each(|body| self.expr_into(body, destination));
         let builder = &mut self.out.builder;
         if is_loop {
             builder.emit(Op::Pass, Span::at(function.span.end));
@@ -112,7 +117,8 @@ impl<'p> Lowering<'_, 'p> {
             builder.close_loop();
             builder.frontier = ends;
         }
-        builder.graph.result = declared.or(inferred);
+        builder.graph.result =
+            declared.or(function.body.as_ref().map(|body| self.typed.ty(body)).unwrap_or_default());
     }
 
     /// A `def` or a class is in scope from the start of its block.
@@ -126,15 +132,19 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Binds `val f = x => …` as a local function, so that a call of it is followed. It says whether it did.
     pub(super) fn bind_lambda(&mut self, binding: &'p Let, statement: &'p Expr) -> bool {
-        let is_fixed = binding.binder != Binder::Var && !binding.modifiers.implicit;
-        match (binding.pattern.name(), &binding.value) {
-            (Some(name), Some(lambda)) if is_fixed && lambda.as_lambda().is_some() => {
-                let id = self.scopes.add_function(statement, name, lambda.peeled());
-                self.reach_definition(id);
-                true
-            }
-            _ => false,
-        }
+        let local = binding
+            .pattern
+            .name()
+            .and_then(|name| self.typed.locals.declared_by(statement, name))
+            .map(|it| self.typed.locals.get(it));
+        let Some((local, (lambda, _))) =
+            local.filter(|_| !binding.modifiers.implicit).and_then(|it| Some((it, it.code()?)))
+        else {
+            return false;
+        };
+        let id = self.scopes.add_function(statement, local.name, lambda);
+        self.reach_definition(id);
+        true
     }
 
     /// Reaches the definition of a local function or class.
@@ -151,11 +161,8 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn reach_definition(&mut self, id: FunctionId) {
-        let code = self.scopes.function(id).expr;
-        if self.needs_graph(code) {
+        if self.needs_graph(self.scopes.function(id).expr) {
             self.local_callee(id);
-        } else {
-            self.pass_over(code);
         }
     }
 
@@ -199,7 +206,7 @@ impl<'p> Lowering<'_, 'p> {
     /// Builds the graphs of code that is not part of this one, if it concerns a broadcast.
     pub(super) fn analyse_apart(&mut self, code: &'p Expr, runs: Runs) {
         if !self.needs_graph(code) {
-            return self.pass_over(code);
+            return;
         }
         let (mut builder, body) = match (&code.peeled().kind, function_of(code)) {
             (Kind::New(class) | Kind::Class(class), _) => {
@@ -208,16 +215,16 @@ impl<'p> Lowering<'_, 'p> {
             (_, Some(function)) => (self.nested_builder(&function.name), Body::Function(function)),
             _ => (self.nested_builder(""), Body::Thunk(code)),
         };
-        if let Runs::EachBatch { batch, keeps_result } = runs {
+        if let Runs::EachBatch { keeps_result } = runs {
             (builder.graph.repeats, builder.graph.keeps_result) = (true, keeps_result);
-            (builder.argument, builder.runs_each_batch) = (Ty::of(batch), true);
+            builder.runs_each_batch = true;
         }
         self.nest(body, builder, code);
     }
 
     fn analyse_class(&mut self, class: &'p Class, code: &'p Expr) {
         for parameter in &class.parameters {
-            let ty = self.resolver().written(parameter.declared.as_ref());
+            let ty = self.inference().written(self.owner, parameter.declared.as_ref());
             let var = self.out.variable(Variable { ty, name: Some(parameter.name()), ..Variable::default() });
             self.scopes.bind(parameter, parameter.name(), Binding::Var(var));
         }
@@ -225,17 +232,5 @@ impl<'p> Lowering<'_, 'p> {
             class.body.iter().partition(|member| matches!(member.kind, Kind::Def(_)));
         members.into_iter().for_each(|member| self.analyse_apart(member, Runs::Sometime));
         self.nest(Body::Initializer(statements), self.nested_builder(&class.name), code);
-    }
-
-    /// Notes the `broadcast` calls of code that gets no graph, because none of them may be a context's.
-    fn pass_over(&mut self, code: &'p Expr) {
-        code.walk(&mut |expr| {
-            if let Kind::Call(call) = &expr.kind
-                && call.role == Role::Broadcast
-            {
-                self.is_sparks.entry(call.name_span).or_insert(false);
-            }
-            true
-        });
     }
 }

@@ -3,12 +3,14 @@
 use super::Lowering;
 use super::functions::Runs;
 use super::invoke::{Application, Passed};
+use crate::infer::CallSite;
+use crate::infer::Position;
+use crate::infer::Ty;
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
 use crate::ir::inspect;
-use crate::ir::resolve::{CallSite, Position};
 use crate::ir::variables::Value;
-use crate::ir::{AliasKind, Assumption, FrameKind, Job, Jump, Op, Ty, Via};
+use crate::ir::{AliasKind, Assumption, FrameKind, Job, Jump, Op, Via};
 use crate::model::Family;
 use crate::model::control::{APPLY, Control};
 use crate::source::Span;
@@ -29,23 +31,26 @@ impl<'p> Lowering<'_, 'p> {
     ) -> Value<'p> {
         if let Some(lambda) = function.as_lambda() {
             let result = self.out.temporary();
-            return Value::new(result, self.inline(lambda, arguments, Destination::Into(result)));
+            self.inline(lambda, arguments, Destination::Into(result));
+            return Value::new(result, self.typed.ty(function).result());
         } else if prepared.ty.is_plain_data() {
             // It is a method such as `println`, which keeps nothing.
             return Value::empty(Ty::SCALAR);
         }
-        let site = CallSite { name: APPLY, call: None, expr: function, span: function.span };
+        let site =
+            CallSite { name: APPLY, call: None, expr: function, span: function.span, is_applied: true };
         let partial = prepared.var.and_then(|var| self.partial.get(&var)).cloned();
         let mut application = match (self.scopes.function_named(function), partial) {
             (Some(id), _) => self.of_local(id, site),
             (None, Some(partial)) => partial,
-            (None, None) => Application::unknown(prepared.clone().into(), prepared.ty.result()),
+            (None, None) => Application::unknown(prepared.clone().into()),
         };
         let list = application.lists;
         let passed =
             |(index, value)| Passed { value, position: Position { list, index, name: None }, spread: false };
         application.passed.extend(arguments.into_iter().enumerate().map(passed));
         application.lists += 1;
+        application.result = self.typed.ty(function).result();
         self.finish(application, site)
     }
 
@@ -55,20 +60,14 @@ impl<'p> Lowering<'_, 'p> {
         lambda: &'p Function,
         arguments: Vec<Value<'p>>,
         destination: Destination,
-    ) -> Ty<'p> {
+    ) {
         self.scoped(|this| {
             let mut arguments = arguments.into_iter();
             for parameter in &lambda.parameters {
                 let value = arguments.next().unwrap_or_default();
-                let ty = this.resolver().written(parameter.declared.as_ref()).or(value.ty);
-                this.destructure(
-                    parameter,
-                    &parameter.pattern,
-                    &Value { var: value.var, ty },
-                    Span::at(lambda.span.start),
-                );
+                this.destructure(parameter, &parameter.pattern, &value, Span::at(lambda.span.start));
             }
-            lambda.body.as_ref().map(|body| this.expr_into(body, destination)).unwrap_or_default()
+            lambda.body.iter().for_each(|body| this.expr_into(body, destination));
         })
     }
 
@@ -112,7 +111,7 @@ impl<'p> Lowering<'_, 'p> {
             (Control::Fail, Some(thrown)) => self.raise(thrown),
             (Control::Keep, Some(kept)) => {
                 let kept = self.expr(kept);
-                return self.out.fresh(kept.via(Via::Vague), Ty::Unknown, span);
+                return self.out.fresh(kept.via(Via::Vague), Ty::UNKNOWN, span);
             }
             (Control::ExpectFailure, Some(body)) => {
                 let closure = self.closure(body, Runs::Sometime);

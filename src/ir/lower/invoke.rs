@@ -4,14 +4,22 @@ use std::rc::Rc;
 
 use super::Lowering;
 use super::calls::Receiver;
+use crate::infer::CallSite;
+use crate::infer::Position;
+use crate::infer::Signature;
+use crate::infer::Ty;
+use crate::ir::Extent;
+use crate::ir::SiteKind;
 use crate::ir::builder::Quiet;
-use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::variables::{Value, all_via};
 use crate::ir::{
-    Cached, Callee, Ending, Input, Invoke, Jump, Op, Plan, Precision, ReturnEffect, Step, Throws, Ty, Var,
-    Via, inspect,
+    Cached, Callee, Ending, Input, Invoke, Jump, Op, Plan, Precision, ReturnEffect, Step, Throws, Var, Via,
+    inspect,
 };
 use crate::model::{Family, guesses};
+use crate::semantic::Member;
+use crate::semantic::SyntaxId;
+use crate::syntax::tree::Expr;
 use crate::syntax::tree::{Passing, Role};
 
 /// An argument, evaluated.
@@ -36,14 +44,22 @@ pub struct Application<'p> {
 }
 
 impl<'p> Application<'p> {
-    pub fn unknown(receiver: Receiver<'p>, result: Ty<'p>) -> Self {
+    pub fn unknown(receiver: Receiver<'p>) -> Self {
         Application {
             callee: Callee::Unknown,
             signature: None,
             receiver,
             passed: Vec::new(),
             lists: 0,
-            result,
+            result: Ty::UNKNOWN,
+        }
+    }
+
+    pub fn of_method(member: Member<'p>, receiver: Receiver<'p>) -> Self {
+        Application {
+            callee: Callee::Member(member),
+            signature: Signature::of_method(member),
+            ..Application::unknown(receiver)
         }
     }
 
@@ -55,10 +71,11 @@ impl<'p> Application<'p> {
 impl<'p> Lowering<'_, 'p> {
     /// Gives `application` the arguments of `site`.
     pub(super) fn complete(&mut self, mut application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
+        application.result = self.ty(site);
         if application.lists == 0
+            && self.precision == Precision::Flow
             && let Some(value) = self.run_in_place(&application, site)
         {
-            self.record_callee(site, &application.callee);
             return value;
         }
         application.passed.extend(self.pass(site, application.signature, application.lists));
@@ -68,7 +85,7 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn finish(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
         let is_partial =
-            application.signature.is_some_and(|signature| signature.is_partial(application.lists));
+            application.signature.is_some_and(|signature| signature.missing_lists(application.lists) > 0);
         if is_partial || site.role() == Role::MethodValue && application.lists == 0 {
             self.function_value(application, site)
         } else {
@@ -78,7 +95,6 @@ impl<'p> Lowering<'_, 'p> {
 
     /// A function that lacks a list of arguments is a closure over its receiver and the arguments that it has.
     pub(super) fn function_value(&mut self, application: Application<'p>, site: CallSite<'p>) -> Value<'p> {
-        self.record_value(site, &application.callee);
         let values = application.values();
         let mut inputs = all_via(&values, Via::Capture);
         inputs.extend(self.scopes.implicits.iter().map(|&var| Input { var, via: Via::Perhaps }));
@@ -97,7 +113,7 @@ impl<'p> Lowering<'_, 'p> {
                 values.into_iter().filter(|value| value.ty.family() == Family::Broadcast).collect();
             self.out.hand_on(&handles, site.span);
         }
-        let (to, ty) = (self.out.temporary(), Ty::Function(Rc::new(application.result.clone())));
+        let (to, ty) = (self.out.temporary(), application.result.clone());
         self.out.flow_into(to, inputs, site.expr.span);
         if application.signature.is_some() {
             self.partial.insert(to, application);
@@ -124,7 +140,7 @@ impl<'p> Lowering<'_, 'p> {
         // A failure inside the helper that clears the caches is not its caller's fault.
         if let Callee::Member(member) = &callee
             && self.follows_caches()
-            && self.precision >= Precision::Stops
+            && self.precision == Precision::Flow
         {
             self.callees
                 .sweeps(*member)
@@ -160,7 +176,7 @@ impl<'p> Lowering<'_, 'p> {
                 }
             }
         }
-        self.record_callee(site, &callee);
+
         if !matches!(callee, Callee::Unknown) {
             self.record_result(site.expr, to);
         }
@@ -175,13 +191,7 @@ impl<'p> Lowering<'_, 'p> {
             Some(Ending::Halt) => self.out.builder.frontier.clear(),
             None => {}
         }
-        let is_curried = |signature: Signature<'p>| {
-            application.passed.iter().any(|it| signature.parameter(it.position).is_none())
-        };
-        Value {
-            var: to,
-            ty: if application.signature.is_some_and(is_curried) { Ty::Unknown } else { application.result },
-        }
+        Value { var: to, ty: application.result }
     }
 
     /// The result may be the receiver or a part of it, so that what is stored in it is in the receiver too.
@@ -205,7 +215,7 @@ impl<'p> Lowering<'_, 'p> {
         let mut invoke = Invoke {
             name: site.name,
             callee: callee.clone(),
-            class: if let Ty::Class(class) = receiver.value.ty { Some(class) } else { None },
+            class: receiver.value.ty.class(),
             receiver: receiver.value.via(Via::Copy),
             arguments: Vec::new(),
             outliving: Vec::new(),
@@ -247,11 +257,12 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn return_effects(&mut self, callee: &Callee<'p>) -> Vec<ReturnEffect<'p>> {
         match callee {
+            _ if self.precision != Precision::Flow => Vec::new(),
             Callee::Member(member) => self.callees.return_effects(*member),
             Callee::Local(graph) if !graph.sites.is_empty() => {
                 self.called.push(Rc::clone(graph));
                 let known =
-                    graph.function.and_then(|function| self.local_effects.get(&std::ptr::from_ref(function)));
+                    graph.function.and_then(|function| self.local_effects.get(&SyntaxId::of(function)));
                 known.cloned().unwrap_or_default()
             }
             _ => Vec::new(),
@@ -268,11 +279,22 @@ impl<'p> Lowering<'_, 'p> {
 
     /// How the callee ends, if it never returns. A method that was found by its name alone proves nothing.
     fn ending(&self, application: &Application<'p>) -> Option<Ending<'p>> {
-        let is_guessed = application.receiver.expr.is_some() && application.receiver.value.ty == Ty::Unknown;
+        let is_guessed = application.receiver.expr.is_some() && application.receiver.value.ty.is_unknown();
         match &application.callee {
-            _ if self.precision == Precision::Types || is_guessed => None,
+            _ if self.precision != Precision::Flow || is_guessed => None,
             Callee::Member(member) => self.callees.ending(*member),
-            callee => inspect::ending(self.callees.symbols(), self.owner, callee.function()?),
+            callee => inspect::ending(self.callees, self.typed, callee.function()?),
+        }
+    }
+
+    /// The call of a function or a constructor of the project has run, and `result` has its value.
+    pub(super) fn record_result(&mut self, call: &'p Expr, result: Option<Var>) {
+        if self.extent == Extent::Everything
+            && !self.out.builder.graph.results.contains_key(&SyntaxId::of(call))
+        {
+            let to = result.unwrap_or_else(|| self.out.temporary());
+            let site = self.out.site(SiteKind::Factory, to, None, self.focus(call));
+            self.out.builder.graph.results.insert(SyntaxId::of(call), site);
         }
     }
 }

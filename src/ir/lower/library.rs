@@ -3,24 +3,23 @@
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
+use crate::infer::CallSite;
+use crate::infer::Shape;
+use crate::infer::Ty;
 use crate::ir::builder::Quiet;
 use crate::ir::inspect::Side;
-use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Job, Jump, Op, Pin, Ty, Via};
+use crate::ir::{AliasKind, Job, Jump, Op, Pin, Via};
 use crate::model::details::{self, Partitioning};
 use crate::model::{Effect, Family, Method, caches};
 use crate::syntax::tree::{Literal, Role};
 
 pub(super) fn batches(method: Method, receiver: &Receiver) -> Runs {
-    match (method.effect, receiver.value.ty.family()) {
-        (Effect::Batch, Family::StreamWriter) => {
-            Runs::EachBatch { batch: Family::Dataset, keeps_result: false }
-        }
-        (Effect::Batch | Effect::Output, _) => {
-            Runs::EachBatch { batch: Family::Rdd, keeps_result: method.effect == Effect::Batch }
-        }
-        _ => Runs::Sometime,
+    let keeps_result = method.effect == Effect::Batch && receiver.value.ty.family() != Family::StreamWriter;
+    if matches!(method.effect, Effect::Batch | Effect::Output) {
+        Runs::EachBatch { keeps_result }
+    } else {
+        Runs::Sometime
     }
 }
 
@@ -31,7 +30,7 @@ impl<'p> Lowering<'_, 'p> {
         receiver: Receiver<'p>,
         site: CallSite<'p>,
     ) -> Value<'p> {
-        let (span, ty, family) = (site.span, Ty::of(method.result), receiver.value.ty.family());
+        let (span, ty, family) = (site.span, self.ty(site), receiver.value.ty.family());
         let is_eager =
             site.first_argument().is_none_or(|eager| eager.as_literal() == Some(Literal::Bool(true)));
         let is_given_false =
@@ -71,19 +70,12 @@ impl<'p> Lowering<'_, 'p> {
                 if let (Some(var), Effect::Checkpoint) = (receiver.value.var, effect) {
                     self.out.emit(Op::Checkpoint(var), span);
                 }
-                let cast = match site.call {
-                    Some(call) if method.result == Family::Unknown => {
-                        self.resolver().written(call.types.first())
-                    }
-                    _ => Ty::Unknown,
-                };
-                Value { ty: cast.or(receiver.value.ty).or(ty), var: receiver.value.var }
+                Value { ty, ..receiver.value }
             }
             Effect::Transform => match site.first_argument() {
                 Some(function) => {
                     let prepared = self.prepare(function);
-                    let value = self.apply(function, &prepared, vec![receiver.value]);
-                    Value { ty: value.ty.or(ty), ..value }
+                    self.apply(function, &prepared, vec![receiver.value])
                 }
                 None => receiver.value,
             },
@@ -94,8 +86,8 @@ impl<'p> Lowering<'_, 'p> {
             Effect::Start | Effect::Output => {
                 let values = self.operands(&receiver, site, batches(method, &receiver));
                 let kind =
-                    if receiver.value.ty == Ty::Unknown { AliasKind::Perhaps } else { AliasKind::Started };
-                let work = self.out.flow(all_via(&values, Via::Build(kind)), Ty::Unknown, span);
+                    if receiver.value.ty.is_unknown() { AliasKind::Perhaps } else { AliasKind::Started };
+                let work = self.out.flow(all_via(&values, Via::Build(kind)), Ty::UNKNOWN, span);
                 self.out.run(work.var.into_iter().collect(), Job::Start, span);
                 if ty.is_plain_data() { Value::empty(ty) } else { Value { ty, ..work } }
             }
@@ -108,12 +100,7 @@ impl<'p> Lowering<'_, 'p> {
             Effect::Register | Effect::Unregister => self.register(method, &receiver, site),
             Effect::Stop => {
                 self.arguments(site, Runs::Sometime);
-                let mut arguments = site.lists().iter().flatten();
-                let stops =
-                    arguments.find(|it| it.name.as_deref().is_none_or(|name| name == details::STOPS_CONTEXT));
-                let keeps_context =
-                    stops.is_some_and(|it| it.value.as_literal() == Some(Literal::Bool(false)));
-                self.out.emit(if keeps_context { Op::Wait } else { Op::Stop }, span);
+                self.out.emit(if site.keeps_context() { Op::Wait } else { Op::Stop }, span);
                 Value::empty(ty)
             }
             Effect::Inspect => {
@@ -171,8 +158,8 @@ impl<'p> Lowering<'_, 'p> {
         let receiver = values.pop().unwrap_or_default();
         let partitioning = details::partitioning(site.name);
         let is_narrow = partitioning == Some(Partitioning::Joins)
-            && matches!(receiver.ty, Ty::Partitioned(_))
-            && values.iter().all(|other| other.ty == receiver.ty);
+            && matches!(receiver.ty.shape, Shape::Partitioned(_))
+            && values.iter().all(|other| other.ty.shape == receiver.ty.shape);
         // How the work goes on to hold what its inputs hold, and how it holds what its own functions do.
         let (inherited, own) = match method.effect {
             Effect::Shuffle if details::is_map_side_only(site.name) => {
@@ -185,10 +172,10 @@ impl<'p> Lowering<'_, 'p> {
             }
             _ => (Via::Build(AliasKind::Lineage), AliasKind::Closure),
         };
-        let via = |value: &Value| match value.ty {
-            Ty::Function(_) if own == AliasKind::Constraint => Via::Build(AliasKind::Closure),
+        let via = |value: &Value| match value.ty.shape {
+            Shape::Function if own == AliasKind::Constraint => Via::Build(AliasKind::Closure),
             // A shuffle's argument of unknown type is more likely the other RDD than a function.
-            Ty::Unknown if method.effect == Effect::Shuffle => inherited,
+            Shape::Unknown if method.effect == Effect::Shuffle => inherited,
             _ if value.ty.family().is_work() => inherited,
             _ => Via::Build(own),
         };
@@ -206,15 +193,7 @@ impl<'p> Lowering<'_, 'p> {
                 inputs.extend(self.results_of(function, closure, Side::Task));
             }
         }
-        let ty = match (partitioning, site.first_argument(), method.result) {
-            (Some(Partitioning::Sets), Some(by), Family::Rdd) => {
-                Ty::Partitioned(self.resolver().fingerprint(by).into())
-            }
-            (Some(Partitioning::Keeps), ..) if matches!(receiver.ty, Ty::Partitioned(_)) => receiver.ty,
-            (.., Family::Collection) => Ty::containing(Family::Collection, Ty::of(receiver.ty.family())),
-            _ => Ty::of(method.result),
-        };
-        self.out.flow(inputs, ty, site.span)
+        self.out.flow(inputs, self.ty(site), site.span)
     }
 
     pub(super) fn action(
@@ -236,7 +215,7 @@ impl<'p> Lowering<'_, 'p> {
         let is_work = |value: &&Value| job == Job::Guessed && value.ty.family().is_work();
         held.extend(values.iter().filter(is_work).filter_map(|value| value.via(Via::Perhaps)));
         held.extend(receiver.value.via(Via::Contents));
-        self.out.flow(held, Ty::of(method.result), site.span)
+        self.out.flow(held, self.ty(site), site.span)
     }
 
     /// Arithmetic and comparison throw nothing, but on columns they build work.
@@ -250,14 +229,10 @@ impl<'p> Lowering<'_, 'p> {
         }
         let (mut values, span) = (vec![receiver.value], site.expr.span);
         values.extend(self.arguments(site, Runs::Sometime));
-        if details::makes_pair(site.name) {
-            self.out.tuple(&values, span)
-        } else if values.iter().any(|value| value.ty.family() == Family::Column) {
-            self.out.flow(all_via(&values, Via::Copy), Ty::of(Family::Column), span)
-        } else if values[0].ty.is_plain_data() && !details::extends_tuple(site.name) {
-            Value::empty(values[0].ty.clone())
-        } else {
-            self.out.fresh(all_via(&values, Via::Vague), Ty::Unknown, span)
+        match self.ty(site) {
+            _ if details::makes_pair(site.name) => self.out.tuple(&values, span),
+            ty if ty.family() == Family::Column => self.out.flow(all_via(&values, Via::Copy), ty, span),
+            ty => self.out.fresh(all_via(&values, Via::Vague), ty, span),
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::Lowering;
 use super::calls::Receiver;
+use crate::infer::CallSite;
+use crate::infer::Ty;
 use crate::ir::builder::Rounds;
 use crate::ir::emitter::Destination;
-use crate::ir::resolve::CallSite;
 use crate::ir::variables::Value;
-use crate::ir::{Assumption, Fork, Input, Op, Place, Step, Ty, Var, Via};
+use crate::ir::{Assumption, Fork, Input, Op, Place, Step, Var, Via};
 use crate::model::control::{self, Test};
 use crate::model::{self, Effect, Family, details};
 use crate::source::Span;
@@ -112,14 +113,14 @@ impl<'p> Lowering<'_, 'p> {
         self.out.builder.fork(Fork::LoopEnd, condition.span, whole.span);
     }
 
-    /// Runs `function` for each element, and returns the type of its results. They go into `results`, if given.
+    /// Runs `function` for each element, and puts its results into `results`, if given.
     pub(super) fn each(
         &mut self,
         receiver: &Receiver<'p>,
         function: &'p Expr,
         results: Option<(Var, Via<'p>)>,
         site: CallSite<'p>,
-    ) -> Ty<'p> {
+    ) {
         let prepared = self.prepare(function);
         self.visit(receiver, site, |this, element| {
             let arity = function.as_lambda().map_or(1, |lambda| lambda.parameters.len());
@@ -128,17 +129,14 @@ impl<'p> Lowering<'_, 'p> {
             } else {
                 element
             };
-            let made = match (results, function.as_lambda()) {
-                (None, Some(lambda)) => {
-                    Value::empty(this.inline(lambda, vec![element; arity], Destination::Nowhere))
-                }
-                _ => this.apply(function, &prepared, vec![element; arity]),
-            };
+            if let (None, Some(lambda)) = (results, function.as_lambda()) {
+                return this.inline(lambda, vec![element; arity], Destination::Nowhere);
+            }
+            let made = this.apply(function, &prepared, vec![element; arity]);
             if let Some((to, via)) = results {
                 this.out.flow_into(to, made.via(via), site.expr.span);
                 this.out.variables.detach(to);
             }
-            made.ty
         })
     }
 
@@ -151,16 +149,15 @@ impl<'p> Lowering<'_, 'p> {
         let zero = site.first_argument().map(|zero| self.operand(zero)).unwrap_or_default();
         let (total, prepared) = (self.out.temporary(), self.prepare(function));
         self.out.send(&zero, Destination::Into(total), site.expr.span);
-        let ty = self.visit(receiver, site, |this, element| {
+        self.visit(receiver, site, |this, element| {
             let mut arguments = vec![Value::new(total, zero.ty.clone()), element];
             if details::folds_from_right(site.name) {
                 arguments.reverse();
             }
             let next = this.apply(function, &prepared, arguments);
             this.out.emit(Op::Assign { to: total.into(), from: next.var }, site.expr.span);
-            next.ty
         });
-        Value::new(total, if zero.ty.is_plain_data() && ty != Ty::Unknown { ty } else { zero.ty.or(ty) })
+        Value::new(total, self.ty(site))
     }
 
     /// The condition that the receiver has an element, and its value then, if it is an option and the call runs its
@@ -183,8 +180,8 @@ impl<'p> Lowering<'_, 'p> {
         &mut self,
         receiver: &Receiver<'p>,
         site: CallSite<'p>,
-        body: impl FnOnce(&mut Self, Value<'p>) -> Ty<'p>,
-    ) -> Ty<'p> {
+        body: impl FnOnce(&mut Self, Value<'p>),
+    ) {
         let (whole, head) =
             (site.expr.span, receiver.expr.map_or(site.expr.span, |collection| collection.span));
         let rounds = match receiver.value.ty.family() {
@@ -193,7 +190,7 @@ impl<'p> Lowering<'_, 'p> {
             _ => Rounds::Many,
         };
         let presence = self.runs_if(receiver, site);
-        let cursor = self.out.flow(receiver.value.via(Via::Copy), Ty::Unknown, head).var;
+        let cursor = self.out.flow(receiver.value.via(Via::Copy), Ty::UNKNOWN, head).var;
         self.out.builder.open_loop(whole, rounds);
         let mut ends = self.out.builder.split(presence, head);
         let element = cursor.map(|cursor| {
@@ -204,7 +201,7 @@ impl<'p> Lowering<'_, 'p> {
         });
         let element = Value { var: element, ty: receiver.value.ty.element() };
         let outer = std::mem::replace(&mut self.first_index, receiver.expr.and_then(first_index));
-        let ty = self.assuming(presence.into_iter().collect(), |this| body(this, element));
+        self.assuming(presence.into_iter().collect(), |this| body(this, element));
         self.first_index = outer;
         let builder = &mut self.out.builder;
         builder.emit(Op::Pass, Span::at(whole.end));
@@ -219,6 +216,5 @@ impl<'p> Lowering<'_, 'p> {
             builder.emit(Op::Assume(Assumption::Absent(Place::from(cursor))), head);
         }
         builder.fork(Fork::LoopEnd, head, whole);
-        ty
     }
 }

@@ -1,9 +1,10 @@
 //! Walks the tree of a function and emits its graph. This file has the entry points and the dispatch.
 //!
-//! The walk decides little. It asks a [`Resolver`] what each name and call is, asks [`super::inspect`] about code
+//! The walk decides little. It reads each type and each call's target from the typed body, asks [`super::inspect`] about code
 //! that it does not enter, and tells an [`Emitter`] what to emit. It never runs the solver: what only the solver
 //! knows comes in as a table.
 
+mod arguments;
 mod bindings;
 mod caches;
 mod calls;
@@ -18,8 +19,7 @@ mod invoke;
 mod library;
 mod loops;
 mod objects;
-mod overloads;
-mod record;
+
 mod stores;
 mod untyped;
 mod wrappers;
@@ -34,112 +34,107 @@ use self::conditions::Conditions;
 use self::invoke::Application;
 use super::builder::{GraphBuilder, Quiet};
 use super::emitter::{Destination, Emitter};
-use super::resolve::{CallSite, Resolver};
+use super::inspect;
+use super::resolve::Resolver;
 use super::scopes::Scopes;
 use super::variables::Value;
-use super::{Body, Callees, Extent, Graph, LocalEffects, Precision, ResolvedCalls, Ty, Unit, Var};
-use crate::model::Family;
-use crate::semantic::{Locals, Owner};
+use super::{Callees, Extent, Graph, LocalEffects, Precision, Unit, Var};
+use crate::infer::CallSite;
+use crate::infer::Inference;
+use crate::infer::Ty;
+use crate::infer::Typed;
+use crate::semantic::Owner;
+use crate::semantic::Symbols;
 use crate::source::Span;
-use crate::syntax::tree::{Expr, Kind, Literal, TextKind};
+use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::with_stack;
 
-/// The graphs of `body`, whose local functions give their callers what `effects` says.
+/// The graphs of `typed`, whose local functions give their callers what `local_effects` says.
 pub fn build<'p>(
     callees: &dyn Callees<'p>,
-    owner: Owner<'p>,
-    body: &Body<'p>,
-    effects: &LocalEffects<'p>,
+    typed: &Typed<'p>,
+    local_effects: &LocalEffects<'p>,
     extent: Extent,
     precision: Precision,
 ) -> Unit<'p> {
-    let (locals, name) = (body.locals(), body.name(owner));
-    let mut lowering = Lowering { extent, precision, ..Lowering::new(callees, owner, locals, effects) };
+    let mut lowering = Lowering {
+        callees,
+        local_effects,
+        typed,
+        owner: typed.owner,
+        scopes: Scopes::new(&typed.locals),
+        out: Emitter::new(),
+        conditions: Conditions::default(),
+        catalog: Catalog::default(),
+        cache_notes: CacheNotes::default(),
+        partial: FxHashMap::default(),
+        nested: Vec::new(),
+        called: Vec::new(),
+        managed: FxHashMap::default(),
+        first_index: None,
+        extent,
+        precision,
+    };
     if lowering.follows_caches() {
-        lowering.cache_notes = CacheNotes::of(body);
+        lowering.cache_notes = CacheNotes::of(typed);
     }
-    let graph = lowering.function(body.clone(), GraphBuilder::new(name), &[]);
-    let judged = lowering.is_sparks.into_iter();
-    let mut foreign_calls: Vec<_> =
-        judged.filter(|&(_, is_sparks)| !is_sparks).map(|(call, _)| call).collect();
-    foreign_calls.sort_unstable();
-    Unit {
-        graph,
-        nested: lowering.nested,
-        called: lowering.called,
-        foreign_calls,
-        unfollowed_calls: lowering.unfollowed,
-        has_streams: lowering.has_streams,
-        resolved: lowering.resolved,
-    }
-}
-
-/// The type of an expression that stands directly in `owner`.
-pub fn type_of<'p>(callees: &dyn Callees<'p>, owner: Owner<'p>, expr: &'p Expr) -> Ty<'p> {
-    Lowering::new(callees, owner, Locals::of_members(&[expr]), &LocalEffects::default()).expr(expr).ty
+    let graph = lowering.function(typed.body.clone(), GraphBuilder::new(typed.body.name(typed.owner)), &[]);
+    Unit { graph, nested: lowering.nested, called: lowering.called }
 }
 
 struct Lowering<'b, 'p> {
     callees: &'b dyn Callees<'p>,
     local_effects: &'b LocalEffects<'p>,
     owner: Owner<'p>,
-    scopes: Scopes<'p>,
+    typed: &'b Typed<'p>,
+    scopes: Scopes<'b, 'p>,
     out: Emitter<'p>,
     conditions: Conditions,
     catalog: Catalog,
-    cache_notes: CacheNotes<'p>,
+    cache_notes: CacheNotes,
     /// The calls that still lack a list of arguments, by the variable that has each as a function value.
     partial: FxHashMap<Var, Application<'p>>,
     nested: Vec<Rc<Graph<'p>>>,
     called: Vec<Rc<Graph<'p>>>,
-    /// What each `broadcast` call so far was judged to be, by the span of its name.
-    is_sparks: FxHashMap<Span, bool>,
-    unfollowed: Vec<Span>,
     /// What each open `Using.Manager` has been given, by the variable that has the manager.
     managed: FxHashMap<Var, Vec<Value<'p>>>,
     /// The index of the innermost collection's first round, if its source shows that.
     first_index: Option<i64>,
     extent: Extent,
     precision: Precision,
-    resolved: ResolvedCalls<'p>,
-    has_streams: bool,
 }
 
 impl<'b, 'p> Lowering<'b, 'p> {
-    fn new(
-        callees: &'b dyn Callees<'p>,
-        owner: Owner<'p>,
-        locals: Rc<Locals<'p>>,
-        local_effects: &'b LocalEffects<'p>,
-    ) -> Self {
-        let (conditions, catalog, partial, nested, called, is_sparks) = Default::default();
-        let (scopes, out) = (Scopes::new(locals), Emitter::new());
-        Lowering {
-            callees,
-            local_effects,
-            owner,
-            scopes,
-            out,
-            conditions,
-            catalog,
-            cache_notes: CacheNotes::default(),
-            partial,
-            nested,
-            called,
-            is_sparks,
-            unfollowed: Vec::new(),
-            managed: FxHashMap::default(),
-            first_index: None,
-            extent: Extent::Broadcasts,
-            precision: Precision::Types,
-            resolved: ResolvedCalls::default(),
-            has_streams: false,
+    fn resolver(&self) -> Resolver<'_, 'p> {
+        Resolver {
+            callees: self.callees,
+            owner: self.owner,
+            typed: self.typed,
+            scopes: &self.scopes,
+            variables: &self.out.variables,
         }
     }
 
-    fn resolver(&self) -> Resolver<'_, 'p> {
-        let Lowering { callees, owner, scopes, out, .. } = self;
-        Resolver { callees: *callees, owner: *owner, scopes, variables: &out.variables }
+    fn inference(&self) -> &'b Inference<'p> {
+        self.callees.inference()
+    }
+
+    fn symbols(&self) -> &'b Symbols<'p> {
+        &self.inference().symbols
+    }
+
+    /// The type of what the call gives.
+    fn ty(&self, site: CallSite<'p>) -> Ty<'p> {
+        self.typed.resolution(site).map(|it| it.result.clone()).unwrap_or_default()
+    }
+
+    /// `code` is a closure that must be lowered, and not just searched for what it captures.
+    fn needs_graph(&self, code: &'p Expr) -> bool {
+        let concerns = |expr: &'p Expr| {
+            self.typed.resolved(expr).is_some_and(|it| inspect::concerns(self.callees, expr, it))
+        };
+        self.precision == Precision::Flow
+            && (self.extent == Extent::Everything || code.find(concerns).is_some())
     }
 
     fn focus(&self, expr: &Expr) -> Span {
@@ -147,46 +142,32 @@ impl<'b, 'p> Lowering<'b, 'p> {
     }
 
     fn expr(&mut self, expr: &'p Expr) -> Value<'p> {
-        with_stack(|| match &expr.kind {
-            Kind::Literal(Literal::Null) | Kind::TypeAlias(..) | Kind::Broken(_) => Value::default(),
-            Kind::Literal(_) => Value::empty(Ty::SCALAR),
-            Kind::Name(_) | Kind::Call(_) => {
-                CallSite::of(expr, self.owner).map(|site| self.call(site)).unwrap_or_default()
-            }
-            Kind::This | Kind::Super => {
-                Value::new(Var::THIS, Ty::instance(self.callees.symbols(), self.owner))
-            }
-            Kind::New(class) => self.instance(class, expr),
+        let var = with_stack(|| match &expr.kind {
+            Kind::Name(_) | Kind::Call(_) => self.call(CallSite::of(expr, self.owner)?).var,
+            Kind::This | Kind::Super => Some(Var::THIS),
+            Kind::New(class) => self.instance(class, expr).var,
             Kind::Tuple(parts) => {
                 let values: Vec<_> = parts.iter().map(|part| self.expr(part)).collect();
-                self.out.tuple(&values, expr.span)
+                self.out.tuple(&values, expr.span).var
             }
-            Kind::Text(_, parts) | Kind::Unmodelled(parts) => {
-                parts.iter().for_each(|part| _ = self.expr(part));
-                let is_column = matches!(expr.kind, Kind::Text(TextKind::Column, _));
-                Value::empty(if is_column { Ty::of(Family::Column) } else { Ty::SCALAR })
-            }
-            Kind::Typed(inner, ty) => {
-                let value = self.expr(inner);
-                Value { ty: self.resolver().written(Some(ty)).or(value.ty), ..value }
-            }
-            Kind::Lambda(_) => self.closure(expr, functions::Runs::Sometime),
+            Kind::Typed(inner, _) => self.expr(inner).var,
+            Kind::Lambda(_) => self.closure(expr, functions::Runs::Sometime).var,
             Kind::Block(block)
                 if block.statements.len() == 1 && block.statements[0].defined_names().is_empty() =>
             {
-                self.expr(&block.statements[0])
+                self.expr(&block.statements[0]).var
             }
             Kind::Block(_) | Kind::If { .. } | Kind::Match { .. } | Kind::Try(_) => {
                 let var = self.out.temporary();
-                Value::new(var, self.expr_into(expr, Destination::Into(var)))
+                self.expr_into(expr, Destination::Into(var));
+                Some(var)
             }
-            Kind::Return(value) => self.leave(value.as_deref(), expr.span),
-            Kind::Throw(thrown) => self.throw(thrown, expr.span),
             _ => {
                 self.statement(expr);
-                Value::empty(Ty::SCALAR)
+                None
             }
-        })
+        });
+        Value { var, ty: self.typed.ty(expr) }
     }
 
     fn statement(&mut self, expr: &'p Expr) {
@@ -194,7 +175,11 @@ impl<'b, 'p> Lowering<'b, 'p> {
             Kind::Let(binding) => self.local(binding, expr),
             Kind::Def(function) => self.define(&function.name, expr, function.modifiers),
             Kind::Class(class) => self.define(&class.name, expr, class.modifiers),
-            Kind::Import(imports) => self.scopes.imports.extend(imports.iter().map(|import| (expr, import))),
+            Kind::Text(_, parts) | Kind::Unmodelled(parts) => {
+                parts.iter().for_each(|part| _ = self.expr(part))
+            }
+            Kind::Return(value) => self.leave(value.as_deref(), expr.span),
+            Kind::Throw(thrown) => self.throw(thrown, expr.span),
             Kind::Assign { target, value } => self.assignment(target, value, expr.span),
             Kind::While { .. } => self.repeat(expr),
             _ => {}

@@ -1,18 +1,18 @@
-//! Makes an object: `new`, a companion's `apply`, and a case class's `copy`.
+//! Makes an object: `new`, and a case class's `apply` and `copy`.
 
 use super::Lowering;
-use super::calls::is_context;
 use super::functions::Runs;
-use super::invoke::{Application, Passed};
+use super::invoke::Passed;
+use crate::infer::CallSite;
+use crate::infer::Position;
+use crate::infer::Signature;
+use crate::infer::Ty;
 use crate::ir::builder::Quiet;
-use crate::ir::resolve::{CallSite, Position, Signature};
 use crate::ir::scopes::Binding;
-use crate::ir::variables::{Value, all_via};
-use crate::ir::{
-    AliasKind, Called, Extent, Input, Op, Place, Precision, ReturnEffect, Step, Ty, Via, inspect,
-};
+use crate::ir::variables::Value;
+use crate::ir::{AliasKind, Extent, Input, Op, Place, Precision, ReturnEffect, Step, Via, inspect};
 use crate::model::Family;
-use crate::semantic::{Member, Owner};
+use crate::semantic::Owner;
 use crate::source::Span;
 use crate::syntax::ItemKind;
 use crate::syntax::tree::{Argument, Class, Expr, Parameter, Passing};
@@ -44,41 +44,38 @@ impl<'p> Lowering<'_, 'p> {
         if !class.body.is_empty() {
             held.extend(self.closure(expr, Runs::Sometime).via(Via::Perhaps));
         }
-        let ty = self.resolver().written(parent);
-        let passed = self.constructor_arguments(&ty, &class.arguments.iter().collect::<Vec<_>>());
-        let object = self.object_of(ty, &passed, held, expr.span);
-        if is_context(&object.ty) && !passed.iter().any(|argument| is_context(&argument.value.ty)) {
+        let named = self.inference().written(self.owner, parent);
+        let passed = self.constructor_arguments(named.class(), &Vec::from_iter(&class.arguments));
+        let object = self.object_of(named, &passed, held, expr.span);
+        if object.ty.family().is_context()
+            && !passed.iter().any(|argument| argument.value.ty.family().is_context())
+        {
             self.out.emit(Op::NewContext, expr.span);
         }
-        match object.ty {
-            // The methods of an anonymous class are not its parent's.
-            Ty::Class(parent) if !class.body.is_empty() => {
-                self.record(expr, Called::Constructor(parent), Ty::Unknown);
-                Value { ty: Ty::Foreign, ..object }
-            }
-            _ => self.constructed(object, expr),
-        }
+        // The methods of an anonymous class are not its parent's.
+        if class.body.is_empty() { self.constructed(object, expr) } else { object }
     }
 
     /// `object`, which `expr` has just made, with the broadcasts that its constructor made for it.
-    fn constructed(&mut self, object: Value<'p>, expr: &'p Expr) -> Value<'p> {
-        let Ty::Class(class) = object.ty else { return object };
+    pub(super) fn constructed(&mut self, object: Value<'p>, expr: &'p Expr) -> Value<'p> {
+        let (Some(class), Precision::Flow) = (object.ty.class(), self.precision) else { return object };
         let effects = self.callees.constructor_effects(class);
         if effects.is_empty() && self.extent == Extent::Broadcasts {
             return object;
         }
         let to = object.var.unwrap_or_else(|| self.out.temporary());
         self.out.add_fresh(effects, to, None, self.focus(expr));
-        self.record(expr, Called::Constructor(class), Ty::Unknown);
+
         self.record_result(expr, Some(to));
         Value::new(to, object.ty)
     }
 
     /// Notes that the object at `place`, if `ty` is a class that owns broadcasts, has them when the function starts.
     pub(super) fn borrow_owned(&mut self, place: &Place<'p>, ty: &Ty<'p>, name: &'p str) {
-        let (place, class) = match (ty, ty.element()) {
-            (&Ty::Class(class), _) => (place.clone(), class),
-            (_, Ty::Class(class)) if matches!(ty.family(), Family::Option | Family::Cell) => {
+        let (place, class) = match (ty.class(), ty.element().class()) {
+            _ if self.precision != Precision::Flow => return,
+            (Some(class), _) => (place.clone(), class),
+            (_, Some(class)) if matches!(ty.family(), Family::Option | Family::Cell) => {
                 (place.clone().then(Step::Element), class)
             }
             _ => return,
@@ -92,13 +89,15 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// An argument that the constructor takes by name is a closure: the object runs it when it needs to.
-    fn constructor_arguments(&mut self, ty: &Ty<'p>, arguments: &[&'p Argument]) -> Vec<Passed<'p>> {
+    pub(super) fn constructor_arguments(
+        &mut self,
+        class: Option<Owner<'p>>,
+        arguments: &[&'p Argument],
+    ) -> Vec<Passed<'p>> {
         let passed = arguments.iter().enumerate().map(|(index, argument)| {
             let position = Position { list: 0, index, name: argument.name.as_deref() };
-            let parameter = match *ty {
-                Ty::Class(class) => parameter_for(class, position.name, index, arguments.len()),
-                _ => None,
-            };
+            let parameter =
+                class.and_then(|class| parameter_for(class, position.name, index, arguments.len()));
             let value = match parameter.map(|parameter| parameter.passing) {
                 Some(Passing::ByName) => self.closure(&argument.value, Runs::Sometime),
                 _ => self.operand(&argument.value),
@@ -106,45 +105,6 @@ impl<'p> Lowering<'_, 'p> {
             Passed { value, position, spread: argument.spread }
         });
         passed.collect()
-    }
-
-    /// `Name(…)`, where `methods` are the `apply`s of the companion of `class`.
-    pub(super) fn apply_companion(
-        &mut self,
-        class: Owner<'p>,
-        methods: &[Member<'p>],
-        site: CallSite<'p>,
-    ) -> Value<'p> {
-        let accepts =
-            |member: &Member<'p>| Signature::of_method(*member).is_some_and(|it| it.accepts(site.arity()));
-        let fitting: Vec<_> = methods.iter().copied().filter(accepts).collect();
-        let (constructor, ty) =
-            (Signature::of_constructor(class), Ty::instance(self.callees.symbols(), class));
-        let companion = fitting.first().map(|method| self.out.outside(Ty::Class(method.owner)));
-        if let Some(companion) = companion.clone()
-            && !(class.header().modifiers.case && constructor.accepts(site.arity()))
-        {
-            return self.call_method(&fitting, companion.into(), site);
-        }
-        let passed = self.constructor_arguments(&ty, &site.lists().iter().flatten().collect::<Vec<_>>());
-        let suits =
-            |member: &&Member<'p>| Signature::of_method(**member).is_some_and(|it| self.suits(it, &passed));
-        match fitting.iter().filter(suits).collect::<Vec<_>>()[..] {
-            [] => {
-                let object = self.object_of(ty, &passed, Vec::new(), site.expr.span);
-                self.constructed(object, site.expr)
-            }
-            [&method] if site.lists().len() == 1 && !self.suits(constructor, &passed) => {
-                let application = self.of_method(method, companion.unwrap_or_default().into());
-                self.invoke(Application { passed, lists: 1, ..application }, site)
-            }
-            _ => {
-                let values: Vec<_> = passed.into_iter().map(|argument| argument.value).collect();
-                self.out.expose(&values, site.span);
-                self.out.may_fail(site.span, Quiet::Calls);
-                self.out.fresh(all_via(&values, Via::Vague), ty, site.expr.span)
-            }
-        }
     }
 
     /// The copy has the call's arguments, and the fields of `original` that they do not replace.
@@ -164,7 +124,7 @@ impl<'p> Lowering<'_, 'p> {
             replaced.extend(field);
         }
         for field in fields.iter().map(Parameter::name).filter(|field| !replaced.contains(field)) {
-            let kept = self.out.flow(original.via(Via::Unwrap(Step::Field(field))), Ty::Unknown, site.span);
+            let kept = self.out.flow(original.via(Via::Unwrap(Step::Field(field))), Ty::UNKNOWN, site.span);
             held.extend(kept.via(Via::Wrap(Step::Field(field))));
         }
         if class.is_none() {
@@ -174,20 +134,14 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// A new object, which holds its constructor's arguments as well as `held`.
-    fn object_of(
+    pub(super) fn object_of(
         &mut self,
         ty: Ty<'p>,
         passed: &[Passed<'p>],
         mut held: Vec<Input<'p>>,
         span: Span,
     ) -> Value<'p> {
-        let class = if let Ty::Class(class) = ty { Some(class) } else { None };
-        let ty = match passed {
-            [content] if ty.family() == Family::Cell => {
-                ty.or(Ty::containing(Family::Cell, content.value.ty.clone()))
-            }
-            _ => ty,
-        };
+        let class = ty.class();
         let with_values = passed.iter().enumerate().filter(|(_, argument)| argument.value.var.is_some());
         let fields: Vec<_> = with_values
             .filter_map(|(index, it)| {
@@ -196,7 +150,7 @@ impl<'p> Lowering<'_, 'p> {
             .collect();
         let used = match class {
             Some(class) if !fields.is_empty() && self.precision == Precision::Flow => {
-                inspect::used_by_initializer(self.callees.symbols(), class, fields)
+                inspect::used_by_initializer(self.symbols(), class, fields)
             }
             _ => Vec::new(),
         };

@@ -3,32 +3,18 @@
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
-use crate::ir::resolve::CallSite;
+use crate::infer::CallSite;
+use crate::infer::Ty;
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{AliasKind, Op, Step, Ty, Via};
+use crate::ir::{AliasKind, Op, Step, Via};
 use crate::model::details::{self, Constructor};
 use crate::model::{self, Effect, Family, Method};
 
 impl<'p> Lowering<'_, 'p> {
-    /// `Seq(a, b)`, `Some(x)`, `Array.fill(n)(x)`, `Iterator.continually(x)`: the `method` of the companion of `class`.
-    pub(super) fn construct(
-        &mut self,
-        class: &str,
-        family: Family,
-        method: &str,
-        site: CallSite<'p>,
-    ) -> Value<'p> {
+    /// `Seq(a, b)`, `Some(x)`, `Array.fill(n)(x)`, `Iterator.continually(x)`: the `method` of a collection's companion.
+    pub(super) fn construct(&mut self, family: Family, method: &str, site: CallSite<'p>) -> Value<'p> {
         let (constructor, span) = (details::constructor(method), site.expr.span);
-        let types = site.call.iter().flat_map(|call| &call.types).map(|ty| self.resolver().written(Some(ty)));
-        let declared = Ty::element_of(types.collect());
-        // Each size after the first makes the elements collections themselves.
-        let nested = |element| {
-            Ty::known(
-                family,
-                class,
-                (1..site.arity()).fold(element, |inner, _| Ty::containing(family, inner)),
-            )
-        };
+        let ty = self.ty(site);
         if family == Family::Iterator && constructor != Constructor::Listed {
             let closures: Vec<_> =
                 site.arguments().map(|argument| self.closure(argument, Runs::Sometime)).collect();
@@ -36,7 +22,7 @@ impl<'p> Lowering<'_, 'p> {
             inputs.extend(
                 site.arguments().filter_map(|code| self.returned_by(code).via(Via::Wrap(Step::Element))),
             );
-            return self.out.flow(inputs, Ty::known(family, class, declared), span);
+            return self.out.flow(inputs, ty, span);
         }
         if let (Constructor::Fill | Constructor::Tabulate, [sizes, each]) = (constructor, site.lists())
             && let [each] = &each[..]
@@ -46,7 +32,7 @@ impl<'p> Lowering<'_, 'p> {
             let prepared =
                 if constructor == Constructor::Fill { Value::default() } else { self.prepare(&each.value) };
             let counter = Value::empty(Ty::containing(family, Ty::SCALAR)).into();
-            let element = self.visit(&counter, site, |this, index| {
+            self.visit(&counter, site, |this, index| {
                 let made = match constructor {
                     Constructor::Fill => this.expr(&each.value),
                     _ => this.apply(&each.value, &prepared, vec![index; sizes.len()]),
@@ -56,9 +42,8 @@ impl<'p> Lowering<'_, 'p> {
                     made.via(if sizes.len() > 1 { Via::Vague } else { Via::Wrap(Step::Element) }),
                     span,
                 );
-                made.ty
             });
-            return Value::new(to, nested(declared.or(element)));
+            return Value::new(to, ty);
         }
         let values = self.arguments(site, Runs::Sometime);
         let written = || site.lists().iter().flatten();
@@ -68,13 +53,6 @@ impl<'p> Lowering<'_, 'p> {
             true => value.via(Via::Wrap(Step::Element)),
             false => value.via(Via::Vague),
         });
-        let ty = match values.iter().max_by_key(|value| value.var.is_some()) {
-            _ if constructor == Constructor::Dimensions => nested(declared),
-            Some(element) if is_listed && written().all(|it| !it.spread) => {
-                Ty::known(family, class, declared.or(element.ty.clone()))
-            }
-            _ => Ty::known(family, class, declared),
-        };
         self.out.fresh(inputs, ty, span)
     }
 
@@ -106,25 +84,14 @@ impl<'p> Lowering<'_, 'p> {
         let mut owners = self.out.variables[to].part_of.clone();
         owners.retain(|owner| !is_reassigned && place.as_ref().is_none_or(|place| place.var != *owner));
         self.out.store(owners, &values, span);
-        if own.is_plain_data() || via == Via::Wrap(Step::Element) {
-            let ty = Ty::containing(own.family(), own.element().or(values[0].ty.clone()));
-            self.out.variables[to].ty = match own {
-                Ty::Map(_) => own.clone(),
-                _ if ty.is_plain_data() => Ty::of(Family::Collection),
-                _ => ty,
-            };
-        }
         self.out.fill(to, from, span);
         // The collection is a part of a variable, which now holds what it does.
         if let Some(place) = place.filter(|place| !place.path.is_empty()) {
-            let wrap = |part: Value<'p>, &step| self.out.flow(part.via(Via::Wrap(step)), Ty::Unknown, span);
-            let owner = place.path.iter().rev().fold(Value::new(to, Ty::Unknown), wrap);
+            let wrap = |part: Value<'p>, &step| self.out.flow(part.via(Via::Wrap(step)), Ty::UNKNOWN, span);
+            let owner = place.path.iter().rev().fold(Value::new(to, Ty::UNKNOWN), wrap);
             self.out.fill(place.var, all_via(&[owner], Via::Copy), span);
         }
-        match values.last() {
-            Some(value) if details::looks_up(site.name) => Value::new(to, value.ty.clone()),
-            _ => Value::new(to, receiver.value.ty),
-        }
+        Value::new(to, self.ty(site))
     }
 
     /// A method of an `AtomicReference`. It gives what the reference had, and a `replace` row then assigns it.
@@ -150,11 +117,7 @@ impl<'p> Lowering<'_, 'p> {
         site: CallSite<'p>,
     ) -> Value<'p> {
         self.arguments(site, Runs::Sometime);
-        let ty = match receiver.value.ty {
-            Ty::Map(_) if method.result == Family::Unknown => Ty::Unknown,
-            _ => Ty::of(method.result).or(receiver.value.ty.element()),
-        };
-        let taken = self.out.flow(receiver.value.via(Via::Vague), ty, site.span);
+        let taken = self.out.flow(receiver.value.via(Via::Vague), self.ty(site), site.span);
         if let Some(place) = receiver.expr.and_then(|expr| self.resolver().place(expr)) {
             self.out.emit(
                 if method.effect == Effect::Clear { Op::Clear(place) } else { Op::Loosen(place) },

@@ -1,14 +1,16 @@
-//! Calls on a receiver whose type is not known, which the resolver took for a collection's or an RDD's by their name.
+//! Calls on a receiver whose type is not known, which inference took for a collection's or an RDD's by their name.
 
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
 use super::library::batches;
+use crate::infer::CallSite;
+use crate::infer::Shape;
+use crate::infer::Ty;
 use crate::ir::builder::Quiet;
 use crate::ir::inspect::{self, Side};
-use crate::ir::resolve::CallSite;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{Job, Ty, Via};
+use crate::ir::{Job, Via};
 use crate::model::{Effect, Family, Method, details, guesses};
 use crate::syntax::tree::Expr;
 
@@ -36,10 +38,11 @@ impl<'p> Lowering<'_, 'p> {
         mut receiver: Receiver<'p>,
         site: CallSite<'p>,
     ) -> Value<'p> {
-        receiver.value.ty = Ty::Unknown;
+        receiver.value.ty = Ty::UNKNOWN;
         let values = self.operands(&receiver, site, batches(method, &receiver));
-        let is_foreign =
-            |value: &&Value| !matches!(value.ty, Ty::Function(_) | Ty::Of(Family::Udf | Family::Column, _));
+        let is_foreign = |value: &&Value| {
+            !matches!(value.ty.shape, Shape::Function | Shape::Of(Family::Udf | Family::Column))
+        };
         let foreign: Vec<_> = values[..values.len() - 1].iter().filter(is_foreign).cloned().collect();
         self.out.expose(&foreign, site.span);
         self.work(method, values, site)
@@ -79,13 +82,7 @@ impl<'p> Lowering<'_, 'p> {
                 held = all_via(&values, Via::Contents);
             }
         }
-        let ty = match (distributed, local.result) {
-            (_, Family::Scalar) => Ty::SCALAR,
-            (None, Family::Collection) if site.lists().is_empty() && guesses::converts(site.name) => {
-                Ty::of(Family::Collection)
-            }
-            _ => Ty::Unknown,
-        };
+        let ty = self.ty(site);
         if local.effect == Effect::Pick {
             self.out.flow(held, ty, site.span)
         } else {

@@ -2,12 +2,16 @@
 
 use super::Lowering;
 use super::invoke::{Application, Passed};
+use crate::infer::CallSite;
+use crate::infer::Signature;
+use crate::infer::Ty;
+use crate::infer::positioned;
+use crate::ir::Callee;
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
 use crate::ir::inspect::Wrapper;
-use crate::ir::resolve::{CallSite, Signature, positioned};
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Op, ReturnEffect, SiteKind, Ty, Via};
+use crate::ir::{Op, ReturnEffect, SiteKind, Via};
 use crate::model::control::{self, CLOSE};
 use crate::model::{self, Effect, Family};
 use crate::source::Span;
@@ -44,16 +48,24 @@ impl<'p> Lowering<'_, 'p> {
             return None;
         }
         let function = application.callee.function()?;
+        let body = if let Callee::Member(member) = application.callee {
+            self.inference().body_of(member)
+        } else {
+            None
+        };
         let wrapper = Wrapper::of(
-            self.callees.symbols(),
-            signature.owner,
+            self.callees,
+            body.as_deref().unwrap_or(self.typed),
             function,
             function.parameters[parameter].name(),
         )?;
-        let given = given_types(self, signature, parameter);
+        let is_given_a_handle = signature
+            .type_of(self.symbols(), parameter)
+            .parameters()
+            .iter()
+            .any(|ty| ty.family() == Family::Broadcast);
         let is_worth = !wrapper.closes.is_empty() || self.needs_graph(code);
-        (is_worth && given.iter().all(|ty| ty.family() != Family::Broadcast))
-            .then(|| self.wrap(application.clone(), &wrapper, given, site))
+        (is_worth && !is_given_a_handle).then(|| self.wrap(application.clone(), &wrapper, site))
     }
 
     /// A helper makes a broadcast, lends it to `lambda` at `position`, and releases it. The lambda runs here.
@@ -71,9 +83,9 @@ impl<'p> Lowering<'_, 'p> {
         self.out.add_handle(SiteKind::Lent(verb), handle, name, span);
         let mut arguments = vec![Value::default(); lambda.parameters.len().max(position + 1)];
         arguments[position] = Value::new(handle, Ty::of(Family::Broadcast));
-        let ty = self.inline(lambda, arguments, Destination::Into(result));
+        self.inline(lambda, arguments, Destination::Into(result));
         self.out.emit(Op::Release(handle, verb), span);
-        Value::new(result, ty)
+        Value::new(result, self.ty(site))
     }
 
     /// The last argument runs here, and what the wrapper does with the others follows in a `finally`.
@@ -81,7 +93,7 @@ impl<'p> Lowering<'_, 'p> {
         &mut self,
         mut application: Application<'p>,
         wrapper: &Wrapper<'p>,
-        given: Vec<Ty<'p>>,
+
         site: CallSite<'p>,
     ) -> Value<'p> {
         let (signature, mut arguments) =
@@ -102,13 +114,12 @@ impl<'p> Lowering<'_, 'p> {
         };
         let values: Vec<_> = passed.iter().map(|argument| argument.value.clone()).collect();
         let mut inner = Vec::new();
-        for (argument, ty) in
-            wrapper.arguments.iter().zip(given.into_iter().chain(std::iter::repeat(Ty::Unknown)))
-        {
-            inner.push(match argument.value.as_name().and_then(passed_for) {
-                Some(value) => Value { ty: value.ty.or(ty), ..value },
-                None => self.out.flow(all_via(&values, Via::Perhaps), ty, site.span),
-            });
+        for argument in wrapper.arguments {
+            let known = argument.value.as_name().and_then(passed_for);
+            inner
+                .push(known.unwrap_or_else(|| {
+                    self.out.flow(all_via(&values, Via::Perhaps), Ty::UNKNOWN, site.span)
+                }));
         }
         let body = |this: &mut Self| match code.value.as_lambda() {
             Some(_) if code.value.as_lambda().is_some_and(|it| it.parameters.len() == inner.len()) => {
@@ -127,21 +138,23 @@ impl<'p> Lowering<'_, 'p> {
         match wrapper.result {
             _ if declared.is_plain_data() => Value::empty(declared),
             Some(Via::Copy) => value,
-            via => self.out.flow(via.and_then(|via| value.via(via)), Ty::Unknown, site.span),
+            via => self.out.flow(via.and_then(|via| value.via(via)), Ty::UNKNOWN, site.span),
         }
     }
 
     /// Calls `resource.close()`, if that can release a broadcast or stop a context.
     fn close(&mut self, resource: Value<'p>, site: CallSite<'p>) {
-        let members = match resource.ty {
-            Ty::Class(class) => self.callees.symbols().members(class, CLOSE),
-            _ => Vec::new(),
-        };
+        let members =
+            resource.ty.class().map(|class| self.symbols().members(class, CLOSE)).unwrap_or_default();
         let row = model::method(resource.ty.family(), CLOSE, 0);
         if let Some(&member) =
             members.iter().find(|&&it| Signature::of_method(it).is_some_and(|it| it.accepts(0)))
         {
-            let application = Application { lists: 1, ..self.of_method(member, resource.into()) };
+            let application = Application {
+                lists: 1,
+                result: Ty::SCALAR,
+                ..Application::of_method(member, resource.into())
+            };
             self.quietly(Quiet::Everything, |this| {
                 this.invoke(application, CallSite { name: CLOSE, call: None, ..site })
             });
@@ -149,7 +162,7 @@ impl<'p> Lowering<'_, 'p> {
             self.out.emit(Op::Stop, site.span);
         } else if !resource.ty.family().is_work() {
             // Its `close`, or an implicit `Releasable`, is out of sight and may well release what it holds.
-            let held = self.out.flow(resource.via(Via::Handles), Ty::Unknown, site.span);
+            let held = self.out.flow(resource.via(Via::Handles), Ty::UNKNOWN, site.span);
             self.out.hand_on(&[held], site.span);
         }
     }
@@ -160,7 +173,7 @@ impl<'p> Lowering<'_, 'p> {
         self.managed.insert(manager, Vec::new());
         // A name gives the lambda's parameter the manager as its owner.
         self.out.variables[manager].name = Some("");
-        let body = |this: &mut Self| this.apply(function, &prepared, vec![Value::new(manager, Ty::Foreign)]);
+        let body = |this: &mut Self| this.apply(function, &prepared, vec![Value::new(manager, Ty::LIBRARY)]);
         self.with_finally(Span::at(site.expr.span.end), body, |this| {
             let resources = this.managed.remove(&manager).unwrap_or_default();
             resources.into_iter().rev().for_each(|resource| this.close(resource, site));
@@ -196,11 +209,4 @@ impl<'p> Lowering<'_, 'p> {
             resources.iter().rev().for_each(|resource| this.close(resource.clone(), site));
         })
     }
-}
-
-/// The types of the values that the function in `parameter` is declared to take.
-fn given_types<'p>(lowering: &Lowering<'_, 'p>, signature: Signature<'p>, parameter: usize) -> Vec<Ty<'p>> {
-    let declared = signature.parameters[parameter].declared.iter().filter(|ty| ty.name == Type::FUNCTION);
-    let taken = declared.flat_map(|ty| &ty.arguments[..ty.arguments.len().saturating_sub(1)]);
-    taken.map(|ty| Ty::written(lowering.callees.symbols(), signature.owner, ty)).collect()
 }

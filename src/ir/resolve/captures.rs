@@ -27,10 +27,8 @@ impl<'p> Resolver<'_, 'p> {
         let (mut todo, mut seen) = (vec![Rc::new(self.mentions(code))], FxHashSet::default());
         while let Some(mentions) = todo.pop() {
             captures.this |= mentions.this;
-            captures.members.extend(mentions.others.iter().map(|&(name, _)| name));
-            let named = mentions.locals.iter().filter_map(|&local| self.scopes.binding(local));
-            let imported = mentions.others.iter().filter_map(|&(name, _)| self.importing_object(name));
-            for binding in named.chain(imported.map(Binding::Function)) {
+            captures.members.extend(&mentions.others);
+            for binding in mentions.locals.iter().filter_map(|&local| self.scopes.binding(local)) {
                 match binding {
                     Binding::Var(var) => captures.vars.push(var),
                     Binding::Function(id) if seen.insert(id) => {
@@ -43,9 +41,6 @@ impl<'p> Resolver<'_, 'p> {
         }
         captures.members.sort_unstable();
         captures.members.dedup();
-        if !self.scopes.imports.is_empty() {
-            captures.vars.extend(captures.members.iter().flat_map(|name| self.importers(name)));
-        }
         captures.vars.sort_unstable();
         captures.vars.dedup();
         captures
@@ -82,7 +77,8 @@ impl<'p> Resolver<'_, 'p> {
                 }
             };
             if self.scopes.locals.resolve(expr, name).is_none() {
-                mentions.others.push((name, expr));
+                mentions.others.push(name);
+                mentions.locals.extend(self.typed.resolved(expr).iter().flat_map(|it| &it.importers));
             }
             true
         });

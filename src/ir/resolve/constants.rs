@@ -1,11 +1,10 @@
-//! The values of literals, and whether two expressions are written alike.
+//! The values of string literals.
 //!
 //! The tree keeps no literal's value, so this is where lowering reads one from its span.
 
 use super::Resolver;
 use crate::semantic::Definition;
 use crate::syntax::tree::{Expr, Kind, Literal};
-use crate::syntax::with_stack;
 
 /// A string is followed through so many `val`s.
 const MAX_DEFINITIONS: usize = 4;
@@ -64,25 +63,5 @@ impl<'p> Resolver<'_, 'p> {
             std::iter::successors(Some(expr), |name| self.definition(name)).take(MAX_DEFINITIONS);
         let literal = meanings.find(|value| value.as_literal() == Some(Literal::Text))?;
         Some(self.owner.file.slice(literal.peeled().span).trim_matches('"').to_lowercase())
-    }
-
-    /// A string that two expressions share if they have the same names, calls and literals in the same order.
-    pub fn fingerprint(self, expr: &'p Expr) -> String {
-        let mut parts = String::new();
-        self.add_fingerprint(expr.peeled(), &mut parts);
-        parts
-    }
-
-    fn add_fingerprint(self, expr: &'p Expr, parts: &mut String) {
-        *parts += match &expr.kind {
-            Kind::Name(name) => name,
-            Kind::Call(call) => &call.name,
-            Kind::New(class) => class.parents.first().map_or("", |parent| &parent.name),
-            Kind::Literal(_) | Kind::Text(..) => self.owner.file.slice(expr.span),
-            _ => "",
-        };
-        parts.push('(');
-        with_stack(|| expr.each_child(&mut |child| self.add_fingerprint(child.peeled(), parts)));
-        parts.push(')');
     }
 }

@@ -1,6 +1,8 @@
 //! The implicit broadcasts that a call is given without naming them.
 
-use super::{Position, Resolver, Signature};
+use super::Resolver;
+use crate::infer::Position;
+use crate::infer::Signature;
 use crate::ir::{Input, Var, Via};
 use crate::model::Family;
 use crate::syntax::tree::Type;

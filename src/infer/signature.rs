@@ -1,6 +1,6 @@
 //! Matches the arguments of a call with the parameters of a function or a constructor.
 
-use crate::ir::Ty;
+use super::Ty;
 use crate::model::Family;
 use crate::semantic::{Member, Owner, Symbols};
 use crate::syntax::tree::{Argument, Function, Parameter, Passing};
@@ -64,28 +64,31 @@ impl<'p> Signature<'p> {
             && (arity <= first().count() || first().any(is_repeated) || first().next().is_none())
     }
 
-    /// A call with only `lists` lists of arguments does not run it, but makes a function of it.
-    pub fn is_partial(self, lists: usize) -> bool {
-        let given = lists + usize::from(self.extension);
-        self.parameters.iter().any(|parameter| parameter.list >= given && !parameter.modifiers.implicit)
+    /// How many more lists it needs after `lists`. With any, the call does not run it, but makes a function of it.
+    pub fn missing_lists(self, lists: usize) -> usize {
+        let last = self.parameters.iter().rfind(|parameter| !parameter.modifiers.implicit);
+        last.map_or(0, |last| (last.list + 1).saturating_sub(lists + usize::from(self.extension)))
     }
 
     pub fn type_of(self, symbols: &Symbols<'p>, parameter: usize) -> Ty<'p> {
         let declared = self.parameters[parameter].declared.as_ref();
-        declared.map(|ty| Ty::written(symbols, self.owner, ty)).unwrap_or_default()
+        declared.map(|ty| Ty::written(symbols, self.owner, ty, &[])).unwrap_or_default()
     }
 
     /// An argument of type `given` at `position` does not rule out this overload.
     pub fn suits(self, symbols: &Symbols<'p>, position: Position, given: &Ty<'p>) -> bool {
         let Some(parameter) = self.parameter(position) else { return position.name.is_none() };
-        let wanted = self.type_of(symbols, parameter);
+        if self.parameters[parameter].passing == Passing::Repeated {
+            return true;
+        }
+        let (wanted, given) = (self.type_of(symbols, parameter), given.sure());
         match (wanted.family(), given.family()) {
             (Family::Unknown, Family::Unknown) => true,
             (Family::Unknown, family) => {
-                wanted == Ty::Unknown || !matches!(family, Family::Broadcast | Family::Rdd | Family::Dataset)
+                wanted.is_unknown() || !matches!(family, Family::Broadcast | Family::Rdd | Family::Dataset)
             }
             (family, Family::Unknown) => {
-                *given == Ty::Unknown || !matches!(family, Family::Broadcast | Family::Scalar)
+                given.is_unknown() || !matches!(family, Family::Broadcast | Family::Scalar)
             }
             (Family::Collection | Family::Iterator, family) => !family.is_work(),
             (wanted, given) => wanted == given,

@@ -1,0 +1,148 @@
+//! Remembers the answer to each question for a whole run, and shares it between threads.
+//!
+//! No thread waits for another, since two that wait within a cycle would wait for ever. Both may work out one answer,
+//! and the first to finish has its answer kept.
+//!
+//! A question that leads back to itself gets a fallback there. Valid code does that only in passing:
+//!
+//! ```scala
+//! package object jobs extends Syntax  // To find `Syntax`, the package is searched,
+//! trait Syntax extends Base           // and with it the ancestors of its package object.
+//! ```
+//!
+//! What rests on a fallback is provisional. Only its own thread sees it, and only until the first question of the cycle
+//! is answered. So each member of a cycle ends with the answer that it gets when it is asked first.
+
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, RwLock};
+use std::thread::{self, ThreadId};
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::with_stack;
+
+const UNPOISONED: &str = "no code that can panic runs under the lock";
+
+/// A question that this thread is working on.
+#[derive(Clone, Copy)]
+struct Question {
+    /// No other question of the run has this number.
+    serial: usize,
+    /// The depth of the outermost open question whose fallback it rests on, or else its own depth.
+    rests_on: usize,
+}
+
+thread_local! {
+    /// The open questions of all tables, outermost first.
+    static OPEN: RefCell<Vec<Question>> = const { RefCell::new(Vec::new()) };
+}
+
+static SERIALS: AtomicUsize = AtomicUsize::new(0);
+
+pub struct Query<K, V> {
+    answers: RwLock<FxHashMap<K, V>>,
+    /// Fallbacks and what rests on them, each with the open question for whose duration it holds.
+    provisional: Mutex<FxHashMap<(ThreadId, K), (V, Question)>>,
+    computed: AtomicUsize,
+}
+
+impl<K, V> Default for Query<K, V> {
+    fn default() -> Self {
+        Query { answers: RwLock::default(), provisional: Mutex::default(), computed: AtomicUsize::new(0) }
+    }
+}
+
+/// Notes that the innermost open question rests on `head`, if that is still open.
+fn rest_on(head: Question) -> bool {
+    OPEN.with_borrow_mut(|open| {
+        let is_open = open.get(head.rests_on).is_some_and(|it| it.serial == head.serial);
+        if is_open && let Some(asker) = open.last_mut() {
+            asker.rests_on = asker.rests_on.min(head.rests_on);
+        }
+        is_open
+    })
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> Query<K, V> {
+    pub fn get(&self, key: K, fallback: impl FnOnce() -> V, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.peek(&key) {
+            return known;
+        }
+        let own = (thread::current().id(), key);
+        let provisional = || self.provisional.lock().expect(UNPOISONED);
+        if let Some((value, head)) = provisional().get(&own)
+            && rest_on(*head)
+        {
+            return value.clone();
+        }
+        let depth = OPEN.with_borrow(Vec::len);
+        let question = Question { serial: SERIALS.fetch_add(1, Ordering::Relaxed), rests_on: depth };
+        let fallback = fallback();
+        provisional().insert(own.clone(), (fallback, question));
+        OPEN.with_borrow_mut(|open| open.push(question));
+        self.computed.fetch_add(1, Ordering::Relaxed);
+        let value = with_stack(compute);
+        let rests_on = OPEN.with_borrow_mut(Vec::pop).map_or(depth, |it| it.rests_on);
+        if rests_on < depth {
+            let head = Question { serial: OPEN.with_borrow(|open| open[rests_on].serial), rests_on };
+            rest_on(head);
+            provisional().insert(own, (value.clone(), head));
+            return value;
+        }
+        provisional().remove(&own);
+        self.answers.write().expect(UNPOISONED).entry(own.1).or_insert(value).clone()
+    }
+
+    /// The answer, if it has been worked out.
+    pub fn peek(&self, key: &K) -> Option<V> {
+        self.answers.read().expect(UNPOISONED).get(key).cloned()
+    }
+
+    /// How many answers have been worked out.
+    pub fn computed(&self) -> usize {
+        self.computed.load(Ordering::Relaxed)
+    }
+
+    /// Forgets all answers once there are more than `limit`.
+    pub fn forget_past(&self, limit: usize) {
+        if self.answers.read().expect(UNPOISONED).len() > limit {
+            let _freed_after_the_lock = std::mem::take(&mut *self.answers.write().expect(UNPOISONED));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The number of steps round a ring of three until it closes.
+    fn steps(query: &Query<usize, usize>, at: usize) -> usize {
+        query.get(at, || 0, || 1 + steps(query, (at + 1) % 3))
+    }
+
+    #[test]
+    fn only_the_first_question_of_a_cycle_keeps_its_answer() {
+        let query = Query::default();
+        assert_eq!(steps(&query, 1), 3);
+        assert_eq!([0, 1, 2].map(|at| query.peek(&at)), [None, Some(3), None]);
+    }
+
+    #[test]
+    fn a_member_of_a_cycle_is_worked_out_once_however_many_paths_lead_to_it() {
+        fn visit(query: &Query<usize, ()>, at: usize, visits: &AtomicUsize) {
+            query.get(
+                at,
+                || (),
+                || {
+                    visits.fetch_add(1, Ordering::Relaxed);
+                    (0..12).for_each(|next| visit(query, next, visits));
+                },
+            );
+        }
+        let visits = AtomicUsize::new(0);
+        visit(&Query::default(), 0, &visits);
+        assert_eq!(visits.into_inner(), 12);
+    }
+}
