@@ -6,6 +6,12 @@ use crate::source::{Edit, Span};
 use crate::syntax::strings;
 use crate::syntax::tree::{Expr, Kind, TextKind};
 
+/// To indent XML would change its text.
+pub fn has_xml(statements: &[&Expr]) -> bool {
+    let is_xml = |expr: &Expr| matches!(expr.kind, Kind::Text(TextKind::Xml, _));
+    statements.iter().any(|statement| statement.find(is_xml).is_some())
+}
+
 pub struct Layout {
     /// That of the statements at hand.
     pub indent: String,
@@ -47,11 +53,9 @@ impl Layout {
         }
     }
 
-    /// A block of its own for `statements`, which start at this layout's indentation.
-    ///
-    /// It has braces in Scala 3 too, where an argument without them needs 3.3.
-    pub fn locally(&self, statements: &str) -> String {
-        format!("locally {{{}{}{}}}", self.line(1), self.shift(statements, &self.unit), self.line(0))
+    /// Braces around `statements`, which start at this layout's indentation and are moved one level in.
+    pub fn block(&self, statements: &str) -> String {
+        format!("{{{}{}{}}}", self.line(1), self.shift(statements, &self.unit), self.line(0))
     }
 
     /// A `try` around `body`, which starts at this layout's indentation and is moved one level in.
@@ -109,10 +113,9 @@ impl<'p> Writer<'_, 'p> {
         (rest.is_empty() || is_comment).then_some(end)
     }
 
-    /// Indenting XML would change its text.
-    pub(super) fn has_xml(&self, statements: &[&'p Expr]) -> bool {
-        let is_xml = |expr: &Expr| matches!(expr.kind, Kind::Text(TextKind::Xml, _));
-        statements.iter().any(|statement| statement.find(is_xml).is_some())
+    /// The end of the line above the one that holds `offset`.
+    pub(super) fn end_of_line_above(&self, offset: usize) -> usize {
+        self.source.line_span(self.source.line_span(offset).start.saturating_sub(1)).end
     }
 
     /// Replaces the lone expression at `span` with a block of `statements`, which are laid out for `layout`.
@@ -120,26 +123,15 @@ impl<'p> Writer<'_, 'p> {
         let before = self.source.text()[..span.start].trim_end();
         let outer = self.source.indentation(before.len().saturating_sub(1));
         let is_below = self.starts_line(span.start) && outer.len() < layout.indent.len();
-        if is_below && !self.has_comment(Span::new(self.source.line_span(before.len()).start, span.start)) {
+        let above = Span::new(self.source.line_span(before.len()).start, span.start);
+        if is_below && self.comments_in(above).is_empty() {
             let close = layout.indent.strip_suffix(&layout.unit).unwrap_or(outer);
             Edit::new(
                 Span::new(before.len(), span.end),
                 format!(" {{{}{statements}{}{close}}}", layout.line(0), layout.line_end),
             )
-        } else if layout.braceless
-            && before.ends_with('=')
-            && self.rest_of_line(span.end).is_some()
-            && !is_below
-        {
-            Edit::new(
-                Span::new(before.len(), span.end),
-                format!("{}{}", layout.line(1), layout.shift(statements, &layout.unit)),
-            )
         } else {
-            Edit::new(
-                span,
-                format!("{{{}{}{}}}", layout.line(1), layout.shift(statements, &layout.unit), layout.line(0)),
-            )
+            Edit::new(span, layout.block(statements))
         }
     }
 }

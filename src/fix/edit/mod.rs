@@ -28,7 +28,7 @@ use super::locate::{Body, Locator};
 use super::proof::Prover;
 use crate::semantic::Symbols;
 use crate::source::{Source, Span};
-use crate::syntax::{File, ItemId};
+use crate::syntax::File;
 
 /// Why no edit can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,8 +61,6 @@ pub struct Writer<'s, 'p> {
     mentions: RefCell<FxHashMap<Span, Rc<Mentions<'p>>>>,
     /// The names that fixes have introduced, each with the span of its body.
     coined: RefCell<FxHashSet<(Span, String)>>,
-    /// The names that no new `val` in a member may have.
-    declared: RefCell<FxHashMap<ItemId, FxHashSet<&'p str>>>,
     budget: Budget,
 }
 
@@ -82,7 +80,6 @@ impl<'s, 'p> Writer<'s, 'p> {
             code,
             mentions: RefCell::default(),
             coined: RefCell::default(),
-            declared: RefCell::default(),
         }
     }
 

@@ -1,12 +1,10 @@
 //! Chooses the name of a new `val`, and whether the `val` can stand in its block.
 
-use rustc_hash::FxHashSet;
-
+use super::scope::local_name;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
 use crate::semantic::Owner;
 use crate::source::Span;
-use crate::syntax::Selector;
 use crate::syntax::tree::{Expr, Kind};
 
 /// Where a new `val` goes.
@@ -25,10 +23,6 @@ pub fn camel_case(first: &str, second: &str) -> String {
 }
 
 impl<'p> Writer<'_, 'p> {
-    pub(super) fn owner_at(&self, offset: usize) -> Option<Owner<'p>> {
-        Some(Owner { file: self.file, template: self.file.items()[self.file.item_at(offset)?].owner })
-    }
-
     /// The first of `candidates` that a `val` before the statement at `index` can have.
     ///
     /// Each fix must be right alone and with any of the others, so a block gives out a name only once.
@@ -65,51 +59,32 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// A member, an import or a parameter has this name. To shadow it could hide an implicit, and would confuse.
-    pub(super) fn has_meaning(&self, name: &str, at: Span) -> bool {
-        let is_member = |here| {
-            !self.symbols.enclosing_members(here, name).is_empty()
-                || !self.symbols.imported(here, name).is_empty()
-        };
-        let is_imported =
-            |clause| crate::syntax::imports(clause).iter().any(|it| local_name(it) == Some(name));
-        self.is_declared_in_item(name, at)
-            || self.owner_at(at.start).is_some_and(is_member)
-            || self.file.imports().filter(|clause| clause.contains(name)).any(is_imported)
-    }
-
-    /// The member around `at` has a parameter, an implicit, an import or a type of this name, in any scope.
-    pub(super) fn is_declared_in_item(&self, name: &str, at: Span) -> bool {
-        let Some(item) = self.file.item_at(at.start) else { return false };
-        let mut known = self.declared.borrow_mut();
-        known.entry(item).or_insert_with(|| declared_names(self.file.statements(item))).contains(name)
+    fn has_meaning(&self, name: &str, at: Span) -> bool {
+        let Some(id) = self.file.item_at(at.start) else { return true };
+        let item = &self.file.items()[id];
+        let here = Owner { file: self.file, template: item.owner };
+        let has_declaration = |statement: &Expr| statement.find(|expr| declares(expr, name)).is_some();
+        (self.file.slice(item.span).contains(name) && self.file.statements(id).iter().any(has_declaration))
+            || self
+                .file
+                .imports()
+                .filter(|clause| clause.contains(name))
+                .flat_map(crate::syntax::imports)
+                .any(|import| local_name(&import) == Some(name))
+            || !self.symbols.enclosing_members(here, name).is_empty()
+            || !self.symbols.imported(here, name).is_empty()
     }
 }
 
-pub fn local_name(import: &crate::syntax::Import) -> Option<&str> {
-    match &import.selector {
-        Selector::Name { local, .. } => Some(local),
-        Selector::Wildcard { .. } => None,
+/// `expr` gives `name` a meaning. A plain `val` does not count, since [`super::Mentions`] has each use of one.
+fn declares(expr: &Expr, name: &str) -> bool {
+    match &expr.kind {
+        Kind::Def(function) | Kind::Lambda(function) => {
+            function.name == name || function.parameters.iter().any(|parameter| parameter.name() == name)
+        }
+        Kind::Let(binding) => binding.modifiers.implicit && binding.pattern.names().contains(&name),
+        Kind::Class(class) => class.name == name,
+        Kind::Import(imports) => imports.iter().any(|import| local_name(import) == Some(name)),
+        _ => false,
     }
-}
-
-fn declared_names(statements: &[Expr]) -> FxHashSet<&str> {
-    let mut names = FxHashSet::default();
-    for statement in statements {
-        statement.walk(&mut |expr| {
-            match &expr.kind {
-                Kind::Def(function) | Kind::Lambda(function) => {
-                    names.insert(function.name.as_str());
-                    names.extend(function.parameters.iter().map(|parameter| parameter.name()));
-                    names.extend(function.type_parameters.iter().map(|parameter| parameter.name.as_str()));
-                }
-                Kind::Let(binding) if binding.modifiers.implicit => names.extend(binding.pattern.names()),
-                Kind::Class(class) => names.extend([class.name.as_str()]),
-                Kind::TypeAlias(name, _) => names.extend([name.as_str()]),
-                Kind::Import(imports) => names.extend(imports.iter().filter_map(local_name)),
-                _ => {}
-            }
-            true
-        });
-    }
-    names
 }

@@ -1,5 +1,6 @@
 //! Writes `val previous = b; b = …; previous.destroy()`. The new value may read the old one, or throw.
 
+use super::layout::has_xml;
 use super::names::{Placement, camel_case};
 use super::{Unwritable, Writer};
 use crate::fix::locate::Container;
@@ -7,7 +8,7 @@ use crate::fix::plan::release_text;
 use crate::fix::proof::Ownership;
 use crate::ir::Step;
 use crate::semantic::{Declaration, Definition, Term};
-use crate::source::{Edit, Span};
+use crate::source::Edit;
 use crate::syntax::tree::{Binder, Expr, Kind, Passing, Verb};
 
 /// How the broadcast that an assignment replaces is released.
@@ -39,34 +40,23 @@ impl<'p> Writer<'_, 'p> {
         let keep = format!("val {old} = {}", self.source.slice(plan.target.span));
         let release = release_text(&old, &plan.path, plan.owned, &format!("{}()", plan.verb.name()))
             .ok_or(Unwritable::new(span, "the variable may hold a broadcast that is someone else's"))?;
-        let (layout, assignment) = (self.layout(&body, statement), self.source.slice(span));
-        let line = layout.line(0);
-        if self.has_xml(&[statement])
-            && (placement == Placement::Enclosed || body.container == Container::Nothing)
-        {
+        let is_lone = body.container == Container::Nothing;
+        if has_xml(&[statement]) && (is_lone || placement == Placement::Enclosed) {
             return Err(Unwritable::layout(span));
         }
-        Ok(match self.end_of_own_lines(span) {
-            _ if body.container == Container::Nothing => {
-                let whole = span.up_to(self.rest_of_line(span.end).unwrap_or(span.end));
-                self.in_braces(
-                    whole,
-                    &layout,
-                    &format!("{keep}{line}{}{line}{release}", self.source.slice(whole)),
-                )
+        // The new statements get lines of their own, unless the assignment shares its lines with other statements.
+        let end = if is_lone { self.rest_of_line(span.end) } else { self.end_of_own_lines(span) };
+        let (layout, whole) = (self.layout(&body, statement), span.up_to(end.unwrap_or(span.end)));
+        let separator = if is_lone || end.is_some() { &layout.line(0) } else { "; " };
+        let statements = [&keep, self.source.slice(whole), &release].join(separator);
+        Ok(match (placement, end) {
+            _ if is_lone => self.in_braces(whole, &layout, &statements),
+            (Placement::InBlock, _) => Edit::new(whole, statements),
+            // It has braces in Scala 3 too, where an argument without them needs 3.3.
+            (Placement::Enclosed, Some(_)) => {
+                Edit::new(whole, format!("locally {}", layout.block(&statements)))
             }
-            Some(end) if placement == Placement::Enclosed => {
-                let statements = format!("{keep}{line}{}{line}{release}", self.source.slice(span.up_to(end)));
-                Edit::new(span.up_to(end), layout.locally(&statements))
-            }
-            None if placement == Placement::Enclosed => {
-                Edit::new(span, format!("locally {{ {keep}; {assignment}; {release} }}"))
-            }
-            Some(end) => Edit::new(
-                span.up_to(end),
-                format!("{keep}{line}{}{line}{release}", self.source.slice(Span::new(span.start, end))),
-            ),
-            None => Edit::new(span, format!("{keep}; {assignment}; {release}")),
+            (Placement::Enclosed, None) => Edit::new(whole, format!("locally {{ {statements} }}")),
         })
     }
 

@@ -6,7 +6,7 @@ use super::scope::is_ambient;
 use super::{Unwritable, Writer};
 use crate::fix::locate::Body;
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Expr, Kind};
+use crate::syntax::tree::Expr;
 
 /// A `try` takes in so many more lines, for the sake of a name, before another shape is preferred.
 const SHORT_TAIL: usize = 8;
@@ -16,19 +16,27 @@ const MAX_RESULTS: usize = 8;
 
 pub enum Shape<'p> {
     /// No statement needs covering: the release goes after this one.
-    After(usize),
+    After(&'p Expr),
     /// `try { statements } finally …`
     Statements(Range<usize>),
     /// `val x = try value finally …`: the statement, and its value.
     Value(&'p Expr, &'p Expr),
     /// `val (x, y) = try { statements; (x, y) } finally …`
-    Names(Range<usize>, Results<'p>),
+    Names(Range<usize>, Vec<&'p str>),
 }
 
-/// What a `try` gives to the statements after it.
-pub struct Results<'p> {
-    pub binder: Binder,
-    pub names: Vec<&'p str>,
+impl Shape<'_> {
+    /// The code that is written anew.
+    pub fn extent(&self, body: &Body) -> Span {
+        match self {
+            Shape::After(statement) | Shape::Value(statement, _) => statement.span,
+            Shape::Statements(range) | Shape::Names(range, _) => span_of(body, range),
+        }
+    }
+}
+
+pub fn span_of(body: &Body, range: &Range<usize>) -> Span {
+    body.statements[range.start].span.cover(body.statements[range.end - 1].span)
 }
 
 impl<'p> Writer<'_, 'p> {
@@ -39,11 +47,10 @@ impl<'p> Writer<'_, 'p> {
         needed: Range<usize>,
         gone: &[Span],
     ) -> Result<Shape<'p>, Unwritable> {
-        let span = |range: &Range<usize>| {
-            body.statements[range.start].span.cover(body.statements[range.end - 1].span)
-        };
+        let span = |range: &Range<usize>| span_of(body, range);
         let Some(last) = needed.clone().rfind(|&index| !gone.contains(&body.statements[index].span)) else {
-            return needed.start.checked_sub(1).map(Shape::After).ok_or(Unwritable::layout(body.span()));
+            let previous = body.statements[..needed.start].last().copied();
+            return previous.map(Shape::After).ok_or(Unwritable::layout(body.span()));
         };
         let risky = self.code.first_risk(span(&needed)).map_or(last, |end| body.index_at(end - 1).min(last));
         let whole = self.closed(body, needed.clone());
@@ -53,58 +60,36 @@ impl<'p> Writer<'_, 'p> {
             self.source.line(span(range).end) - self.source.line(span(&needed).end) <= SHORT_TAIL
                 && !nests(range)
         };
-        let value = if risky == last { self.wrappable(body, last) } else { None };
-        match (whole, value) {
-            (Ok(range), _) if range.end == needed.end => Ok(Shape::Statements(range)),
-            (_, Some(value)) if last == needed.start => Ok(value),
-            (Ok(range), _) if is_near(&range) => Ok(Shape::Statements(range)),
-            (_, Some(value)) => Ok(value),
-            (whole, None) => {
-                let narrow = self.closed(body, risky..needed.end);
-                if let Some(range) = narrow.as_ref().ok().filter(|range| is_near(range)) {
-                    return Ok(Shape::Statements(range.clone()));
-                }
-                let names =
-                    self.exported(body, needed.clone()).or_else(|| self.exported(body, risky..needed.end));
-                match (whole.or(narrow), names) {
-                    (Ok(range), Some((inner, results)))
-                        if (results.names.len() > 2 && !nests(&range))
-                            || self.repeats_results(body, inner.start..last + 1, &results) =>
-                    {
-                        Ok(Shape::Statements(range))
-                    }
-                    (_, Some((range, results))) => Ok(Shape::Names(range, results)),
-                    (range, None) => range.map(Shape::Statements),
-                }
+        let statement = body.statements[last];
+        let is_only_risk = risky == last && self.can_be_tried(body, last).is_ok();
+        let value = if is_only_risk { self.own_value(statement) } else { None };
+        match (&whole, value) {
+            (Ok(range), _) if range.end == needed.end => return whole.map(Shape::Statements),
+            (_, Some(value)) if last == needed.start => return Ok(Shape::Value(statement, value)),
+            (Ok(range), _) if is_near(range) => return whole.map(Shape::Statements),
+            (_, Some(value)) => return Ok(Shape::Value(statement, value)),
+            (_, None) => {}
+        }
+        // The statements before the first one that can fail may stay outside.
+        let narrow = self.closed(body, risky..needed.end);
+        if narrow.as_ref().is_ok_and(is_near) {
+            return narrow.map(Shape::Statements);
+        }
+        let names = self.exported(body, needed.clone()).or_else(|| self.exported(body, risky..needed.end));
+        match (whole.or(narrow), names) {
+            (Ok(range), Some((_, names))) if names.len() > 2 && !nests(&range) => {
+                Ok(Shape::Statements(range))
             }
+            (_, Some((range, names))) => Ok(Shape::Names(range, names)),
+            (range, None) => range.map(Shape::Statements),
         }
     }
 
-    /// A `val (a, b) = try` around `range` would stand inside another, or around another, with the same names.
-    fn repeats_results(&self, body: &Body<'p>, range: Range<usize>, results: &Results) -> bool {
-        let gives_results = |statement: &Expr| {
-            let Kind::Let(binding) = &statement.kind else { return false };
-            binding.value.as_ref().is_some_and(|value| matches!(value.peeled().kind, Kind::Try(_)))
-                && statement.defined_names().iter().any(|name| results.names.contains(name))
-        };
-        // The `try` of a last statement that has all the results becomes the value itself.
-        let is_value = body.statements[range.end - 1].defined_names() == results.names;
-        let inside = &body.statements[range.start..range.end - usize::from(is_value)];
-        let around = self.code.scopes(body.span());
-        let around = around.iter().filter(|scope| scope.span != body.span());
-        inside.iter().chain(around).any(|statement| gives_results(statement))
-    }
-
     /// `range`, lengthened until no later statement uses what it defines.
-    pub(super) fn closed(
-        &self,
-        body: &Body<'p>,
-        mut range: Range<usize>,
-    ) -> Result<Range<usize>, Unwritable> {
+    fn closed(&self, body: &Body<'p>, mut range: Range<usize>) -> Result<Range<usize>, Unwritable> {
         let (mut index, mentions) = (range.start, self.mentions(body));
         while index < range.end {
             let statement = body.statements[index];
-            self.afford(statement.span, statement.span.len() / 2)?;
             self.can_enter(body, index, range.start)?;
             let uses = statement.defined_names().into_iter().filter_map(|name| mentions.of_name(name));
             range.end = match is_ambient(statement) {
@@ -119,42 +104,21 @@ impl<'p> Writer<'_, 'p> {
         Ok(range)
     }
 
-    /// The shape in which the `try` is the value of the `val` at `index`.
-    fn wrappable(&self, body: &Body<'p>, index: usize) -> Option<Shape<'p>> {
-        let statement = body.statements[index];
-        self.can_be_tried(body, index).ok()?;
-        Some(Shape::Value(statement, self.own_value(statement)?))
-    }
-
-    /// `range`, and the values that later statements use as its result.
-    fn exported(&self, body: &Body<'p>, range: Range<usize>) -> Option<(Range<usize>, Results<'p>)> {
-        let mentions = self.mentions(body);
-        let (mut binder, mut names) = (None, Vec::new());
+    /// `range`, and the names in it that later statements use, if those can be the value of a `try` around it.
+    fn exported(&self, body: &Body<'p>, range: Range<usize>) -> Option<(Range<usize>, Vec<&'p str>)> {
+        let (mentions, mut names) = (self.mentions(body), Vec::new());
+        let is_used_later = |name: &&str| mentions.of_name(name).is_some_and(|uses| uses.last >= range.end);
         for index in range.clone() {
             let statement = body.statements[index];
-            self.afford(statement.span, statement.span.len() / 2).ok()?;
             self.can_enter(body, index, range.start).ok()?;
-            if is_ambient(statement) {
+            let results: Vec<_> = statement.defined_names().into_iter().filter(is_used_later).collect();
+            if is_ambient(statement) || !results.iter().all(|name| self.can_export(statement, name)) {
                 return None;
             }
-            let is_used_later =
-                |name: &&str| mentions.of_name(name).is_some_and(|uses| uses.last >= range.end);
-            for name in statement.defined_names().into_iter().filter(is_used_later) {
-                let is_alike = *binder.get_or_insert(statement.binder()?) == statement.binder()?;
-                if !is_alike || names.len() == MAX_RESULTS || !self.can_export(body, &range, index, name) {
-                    return None;
-                }
-                names.push(name);
-            }
+            names.extend(results);
         }
-        let dependent = self.path_dependent(body, &range)?;
-        if names.iter().any(|name| dependent.contains(name)) {
-            return None;
-        }
-        // The new `val` would stand between a call in the range and a `def` after it.
-        if mentions.is_crossed(range.end) {
-            return None;
-        }
-        Some((range, Results { binder: binder?, names }))
+        // The new `val` must not stand between a call in the range and a `def` after it.
+        let fits = (1..=MAX_RESULTS).contains(&names.len()) && !mentions.is_crossed(range.end);
+        (fits && self.keep_their_types(body, &range, &names)).then_some((range, names))
     }
 }

@@ -2,14 +2,14 @@
 
 use super::{Unwritable, Writer};
 use crate::source::{Edit, Span};
-use crate::syntax::tree::{Call, Expr, Kind, Literal};
+use crate::syntax::tree::{Call, Expr, Kind, Literal, Try};
 
 pub struct Removal<'p> {
     /// The statement that goes, after the expressions around it.
     chain: Vec<&'p Expr>,
 }
 
-pub fn statements(expr: &Expr) -> &[Expr] {
+fn statements(expr: &Expr) -> &[Expr] {
     if let Kind::Block(block) = &expr.kind { &block.statements } else { std::slice::from_ref(expr) }
 }
 
@@ -28,19 +28,24 @@ fn is_null_guard(statement: &Expr, release: &Expr) -> bool {
         && operands().any(|it| it.as_literal() == Some(Literal::Null))
 }
 
+/// Every statement of `expr` is among `gone`.
+fn is_emptied(expr: &Expr, gone: &[Span]) -> bool {
+    statements(expr).iter().all(|statement| gone.contains(&statement.span)) || gone.contains(&expr.span)
+}
+
 impl<'p> Removal<'p> {
     pub fn span(&self) -> Span {
         self.chain[self.chain.len() - 1].span
     }
 
-    fn parent(&self) -> Option<&'p Expr> {
-        self.chain.len().checked_sub(2).map(|parent| self.chain[parent])
+    /// The statements of its block, itself among them.
+    fn siblings(&self) -> &'p [Expr] {
+        if let [.., parent, _] = self.chain[..] { statements(parent) } else { &[] }
     }
 
     /// Its block goes on to a `return` or a `throw`.
     pub fn precedes_jump(&self) -> bool {
-        let last = self.parent().and_then(|parent| statements(parent).last());
-        last.is_some_and(|last| matches!(last.kind, Kind::Return(_) | Kind::Throw(_)))
+        self.siblings().last().is_some_and(|last| matches!(last.kind, Kind::Return(_) | Kind::Throw(_)))
     }
 }
 
@@ -63,16 +68,15 @@ impl<'p> Writer<'_, 'p> {
         if let Some(guard) = chain.iter().rposition(|outer| is_null_guard(outer, release)) {
             chain.truncate(guard + 1);
         }
-        while chain.len() > 1
-            && chain[chain.len() - 2].span == chain[chain.len() - 1].span
-            && !matches!(chain[chain.len() - 2].kind, Kind::Block(_))
-        {
-            chain.pop();
+        while let [.., outer, inner] = chain[..] {
+            match outer.kind {
+                Kind::Block(_) => break,
+                _ if outer.span == inner.span => chain.pop(),
+                Kind::If { .. } | Kind::Try(_) => break,
+                _ => return Err(stuck),
+            };
         }
-        let parent = chain.len().checked_sub(2).map(|parent| &chain[parent].kind);
-        matches!(parent, None | Some(Kind::Block(_) | Kind::If { .. } | Kind::Try(_)))
-            .then_some(Removal { chain })
-            .ok_or(stuck)
+        Ok(Removal { chain })
     }
 
     /// The name and the arguments of the release at `span`, for a `finally` in the block of `declaration`.
@@ -94,29 +98,18 @@ impl<'p> Writer<'_, 'p> {
             return Err(stuck);
         }
         let list = self.source.slice(Span::new(call.name_span.end, span.end)).trim();
-        Ok(if list.starts_with('(') {
-            format!("{}{list}", call.name)
-        } else {
-            format!("{}({list})", call.name)
-        })
+        let (open, close) = if list.starts_with('(') { ("", "") } else { ("(", ")") };
+        Ok(format!("{}{open}{list}{close}", call.name))
     }
 
-    /// Every statement of `expr` is among `gone`.
-    pub(super) fn is_emptied(&self, expr: &Expr, gone: &[Span]) -> bool {
-        statements(expr).iter().all(|statement| gone.contains(&statement.span)) || gone.contains(&expr.span)
-    }
-
-    pub(super) fn remove(&self, removals: &[&Removal<'p>]) -> Result<Removed, Unwritable> {
-        let mut chains: Vec<_> = removals.iter().map(|removal| removal.chain.clone()).collect();
-        chains.sort_by_key(|chain| chain[chain.len() - 1].span);
-        chains.dedup_by_key(|chain| chain[chain.len() - 1].span);
-        let spans = chains.iter().map(|chain| chain[chain.len() - 1].span).collect();
-        let mut removed = Removed { spans, ..Removed::default() };
-        for chain in &chains {
-            let span = chain[chain.len() - 1].span;
-            let stuck =
-                Unwritable::new(span, "this release is all that its branch does, or cannot leave its place");
-            self.remove_one(chain, &mut removed).ok_or(stuck)?;
+    pub(super) fn remove(&self, mut removals: Vec<&Removal<'p>>) -> Result<Removed, Unwritable> {
+        const STUCK: &str = "this release is all that its branch does, or cannot leave its place";
+        removals.sort_by_key(|removal| removal.span());
+        removals.dedup_by_key(|removal| removal.span());
+        let mut removed =
+            Removed { spans: removals.iter().map(|it| it.span()).collect(), ..Removed::default() };
+        for removal in removals {
+            self.remove_one(removal, &mut removed).ok_or(Unwritable::new(removal.span(), STUCK))?;
         }
         removed.edits.sort_by_key(|edit| edit.span);
         removed.edits.dedup();
@@ -132,94 +125,93 @@ impl<'p> Writer<'_, 'p> {
         Ok(removed)
     }
 
-    pub(super) fn has_comment(&self, span: Span) -> bool {
-        !crate::syntax::comments(self.source.slice(span)).is_empty()
-    }
-
-    fn comments_in(&self, span: Span) -> Vec<String> {
+    pub(super) fn comments_in(&self, span: Span) -> Vec<String> {
         let text = self.source.slice(span);
         crate::syntax::comments(text).into_iter().map(|comment| text[comment.range()].to_owned()).collect()
     }
 
-    fn remove_one(&self, chain: &[&'p Expr], removed: &mut Removed) -> Option<()> {
-        let span = chain[chain.len() - 1].span;
-        let owner = chain[..chain.len() - 1].iter().rposition(|expr| !matches!(expr.kind, Kind::Block(_)));
-        let is_spent = |clause: &Expr, after: usize| {
-            clause.span.contains(span)
-                && self.is_emptied(clause, &removed.spans)
-                && !self.has_comment(Span::new(after, clause.span.end))
-        };
-        match owner.map(|owner| (owner, &chain[owner].kind)) {
-            Some((depth, Kind::Try(attempt))) => {
+    fn remove_one(&self, removal: &Removal<'p>, removed: &mut Removed) -> Option<()> {
+        let (chain, span, gone) = (&removal.chain, removal.span(), &removed.spans);
+        // The nearest expression around the statement that is no block, and the part of that which has the statement.
+        if let Some(&[owner, part]) = chain.windows(2).rfind(|pair| !matches!(pair[0].kind, Kind::Block(_))) {
+            match &owner.kind {
                 // The author's `catch` is there for the release, and would be left with nothing to guard.
-                if !attempt.cases.is_empty()
-                    && attempt.body.span.contains(span)
-                    && self.is_emptied(&attempt.body, &removed.spans)
+                Kind::Try(attempt)
+                    if !attempt.cases.is_empty()
+                        && attempt.body.span.contains(span)
+                        && is_emptied(part, gone) =>
                 {
                     return None;
                 }
-                let last = attempt
-                    .cases
-                    .last()
-                    .map_or(attempt.body.span.end, |case| case.body.span.end.max(case.head.end));
-                if let Some(finally) = attempt.finally.as_ref().filter(|finally| is_spent(finally, last)) {
-                    let keyword = last + self.source.text()[last..finally.span.start].rfind("finally")?;
-                    removed.edits.push(Edit::new(
-                        Span::new(self.source.text()[..keyword].trim_end().len(), finally.span.end),
-                        "",
-                    ));
-                    if attempt.cases.is_empty() {
-                        // A bare block at the start of a line would become an argument of the line above.
-                        let is_bare = self.source.slice(attempt.body.span).starts_with('{')
-                            && !self.source.text()[..chain[depth].span.start].trim_end().ends_with('=');
-                        let is_indented = self.source.line(attempt.body.span.start)
-                            != self.source.line(chain[depth].span.start);
-                        if (is_bare || is_indented) && self.hides_locally(attempt.body.span) {
-                            return None;
-                        }
-                        removed.edits.push(match is_indented {
-                            true => Edit::new(
-                                chain[depth].span.up_to(chain[depth].span.start + "try".len()),
-                                "locally:",
-                            ),
-                            false => Edit::new(
-                                chain[depth].span.up_to(attempt.body.span.start),
-                                if is_bare { "locally " } else { "" },
-                            ),
-                        });
+                Kind::Try(attempt) if owner.has_in_finally(span) && is_emptied(part, gone) => {
+                    let keyword = self.file.text()[..part.span.start].rfind("finally")?;
+                    let clause = Span::new(keyword, part.span.end);
+                    removed.edits.extend(self.without_finally(owner.span, attempt, clause)?);
+                    // The comments of the clause go with the first of its releases.
+                    if statements(part).first().is_some_and(|first| first.span.contains(span)) {
+                        removed.comments.push((span, self.comments_in(clause), String::new()));
                     }
                     return Some(());
                 }
+                Kind::Try(_) => {}
+                // A branch, or a call such as `Try { … }`, would be left with nothing to do.
+                _ if is_emptied(part.peeled(), gone) => return None,
+                _ => {}
             }
-            // A branch, or a call such as `Try { … }`, would be left with nothing to do.
-            Some((depth, _)) if self.is_emptied(chain[depth + 1].peeled(), &removed.spans) => return None,
-            _ => {}
         }
-        let siblings = chain.len().checked_sub(2).map_or(&[][..], |parent| statements(chain[parent]));
-        let is_last = siblings.last().is_none_or(|last| last.span.contains(span));
-        let kept = siblings
-            .iter()
-            .rfind(|sibling| !removed.spans.contains(&sibling.span) && !sibling.span.contains(span));
+        let is_last = removal.siblings().last().is_some_and(|last| last.span.contains(span));
+        let stays = |sibling: &&Expr| !gone.contains(&sibling.span) && !sibling.span.contains(span);
+        let kept: Vec<_> = removal.siblings().iter().filter(stays).collect();
         // The release gave its block the value `()`, and an indented block cannot be empty.
         let is_unit =
             |last: &Expr| matches!(last.kind, Kind::Let(_) | Kind::Assign { .. } | Kind::While { .. });
-        let needs_unit = chain.len() > 1
-            && is_last
-            && kept.is_none_or(|last| !is_unit(last) && !self.code.is_discarded(chain));
+        let needs_unit =
+            is_last && kept.last().is_none_or(|last| !is_unit(last) && !self.code.is_discarded(chain));
+        let previous = kept.iter().rfind(|sibling| sibling.span.end <= span.start);
         if matches!(chain[chain.len() - 1].kind, Kind::If { .. }) {
             removed.comments.push((span, self.comments_in(span), String::new()));
         }
         if needs_unit {
             removed.edits.push(Edit::new(span, "()"));
+        } else if previous.is_some_and(|it| self.may_run_on(span.end) || self.is_postfix(it)) {
+            return None;
         } else {
-            let stays = |sibling: &&Expr| !removed.spans.contains(&sibling.span);
-            let previous = siblings.iter().filter(stays).rfind(|sibling| sibling.span.end <= span.start);
-            if previous.is_some_and(|it| self.may_run_on(span.end) || self.is_postfix(it)) {
-                return None;
-            }
             self.delete(span, removed);
         }
         Some(())
+    }
+
+    /// Deletes the `finally` at `clause` from the `try` at `whole`. With no `catch`, only the body is left.
+    fn without_finally(&self, whole: Span, attempt: &Try, clause: Span) -> Option<Vec<Edit>> {
+        let (text, body) = (self.source.text(), attempt.body.span);
+        let clause = Span::new(text[..clause.start].trim_end().len(), clause.end);
+        // Code after the clause would move up into a comment that ends the line before it.
+        let follows_comment =
+            self.source.slice(self.source.line_span(clause.start).up_to(clause.start)).contains("//");
+        if follows_comment && self.rest_of_line(clause.end).is_none() {
+            return None;
+        }
+        if !attempt.cases.is_empty() {
+            return Some(vec![Edit::new(clause, "")]);
+        }
+        let is_below = self.source.line(body.start) != self.source.line(whole.start);
+        // A bare block at the start of a line would become an argument of the line above.
+        let is_bare = text[body.start..].starts_with('{') && !text[..whole.start].trim_end().ends_with('=');
+        let has_end_marker = self.file.text()[clause.end..].trim_start().starts_with("end try");
+        let lacks_locally = (is_bare || is_below) && self.hides_locally(body);
+        if has_end_marker || lacks_locally || self.may_run_on(clause.end) {
+            return None;
+        }
+        Some(if is_below {
+            let close =
+                format!("{}{}}}", self.source.line_end(whole.start), self.source.indentation(whole.start));
+            vec![Edit::new(whole.up_to(whole.start + "try".len()), "locally {"), Edit::new(clause, close)]
+        } else {
+            vec![
+                Edit::new(whole.up_to(body.start), if is_bare { "locally " } else { "" }),
+                Edit::new(clause, ""),
+            ]
+        })
     }
 
     /// The code after the statement that ends at `end` could be read as more of a call in that statement's place.
@@ -250,34 +242,26 @@ impl<'p> Writer<'_, 'p> {
         let (first, last) = (self.source.line_span(span.start), self.source.line_span(span.end));
         let (before, after) = (&text[first.start..span.start], &text[span.end..last.end]);
         let rest = after.trim_start().trim_start_matches(';').trim_start();
-        if before.trim().is_empty() && (rest.is_empty() || rest.starts_with("//")) {
-            let (mut start, mut above) = (first.start, Vec::new());
-            while let Some(line) =
-                start.checked_sub(1).map(|end| self.source.line_span(end)).filter(|&line| {
-                    self.source.slice(line).trim_start().starts_with("//")
-                        && !["\"\"\"", "*/"].iter().any(|end| self.source.slice(line).contains(end))
-                })
-            {
-                above.insert(0, self.source.slice(line).trim().to_owned());
-                start = line.start;
-            }
+        let deleted = if before.trim().is_empty() && (rest.is_empty() || rest.starts_with("//")) {
+            // The comments right above it go with it. Such a line may also be the end of a string or of a block comment.
+            let is_comment =
+                |line: &&str| line.starts_with("//") && !line.contains("\"\"\"") && !line.contains("*/");
+            let lines_above = || text[..first.start].lines().rev().map(str::trim);
+            let mut above: Vec<_> = lines_above().take_while(is_comment).map(str::to_owned).collect();
+            above.reverse();
+            // Of the blank lines on both sides of it, one is enough.
+            let line_below = text[last.end..].lines().nth(1).map(str::trim);
+            let is_set_apart =
+                lines_above().nth(above.len()) == Some("") && line_below.is_none_or(str::is_empty);
+            let top = self.source.line(span.start) - 1 - above.len() - usize::from(is_set_apart);
             removed.comments.push((span, above, rest.to_owned()));
-            let is_blank = |offset: usize| {
-                text.get(offset..)
-                    .is_some_and(|_| self.source.slice(self.source.line_span(offset)).trim().is_empty())
-            };
-            let next = last.end + self.source.line_end(last.end).len();
-            if start > 1 && is_blank(start - 1) && is_blank(next) {
-                start = self.source.line_span(start - 1).start;
-            }
             // It takes the line end before it, so that the last line of a region can go too.
-            removed
-                .edits
-                .push(Edit::new(Span::new(self.source.line_span(start.saturating_sub(1)).end, last.end), ""));
+            Span::new(self.end_of_line_above(self.source.line_starts()[top]), last.end)
         } else if before.trim_end().ends_with(';') {
-            removed.edits.push(Edit::new(Span::new(first.start + before.trim_end().len() - 1, span.end), ""));
+            Span::new(first.start + before.trim_end().len() - 1, span.end)
         } else {
-            removed.edits.push(Edit::new(Span::new(span.start, last.end - rest.len()), ""));
-        }
+            Span::new(span.start, last.end - rest.len())
+        };
+        removed.edits.push(Edit::new(deleted, ""));
     }
 }

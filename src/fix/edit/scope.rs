@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::names::local_name;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
 use crate::model::{self, trusted};
 use crate::source::Span;
-use crate::syntax::tree::{Binder, Call, Expr, Function, Kind, Pattern, Role};
-use crate::syntax::{Import, TemplateKind, words};
+use crate::syntax::tree::{Binder, Expr, Kind, Pattern};
+use crate::syntax::{Import, Selector, words};
 
 /// Later statements may use it without naming it.
 pub fn is_ambient(statement: &Expr) -> bool {
@@ -30,10 +29,16 @@ pub fn is_eager(statement: &Expr, text: &str) -> bool {
     binding.binder != Binder::Lazy && !is_given && !matches!(binding.pattern, Pattern::Each(_))
 }
 
+/// The name that `import` brings into scope, unless it is a wildcard.
+pub fn local_name(import: &Import) -> Option<&str> {
+    if let Selector::Name { local, .. } = &import.selector { Some(local) } else { None }
+}
+
 impl<'p> Writer<'_, 'p> {
     /// The statement at `index` can stand in a `try` that starts at the statement `first`.
     pub(super) fn can_enter(&self, body: &Body<'p>, index: usize, first: usize) -> Result<(), Unwritable> {
         let (statement, mentions) = (body.statements[index], self.mentions(body));
+        self.afford(statement.span, statement.span.len() / 2)?;
         let is_used_earlier = |name: &&str| mentions.of_name(name).is_some_and(|uses| uses.first < first);
         // The text of a class may have other members between the statements.
         let follows_member = index > first && body.container == Container::Members && {
@@ -42,13 +47,12 @@ impl<'p> Writer<'_, 'p> {
         };
         let is_member = body.container == Container::Members
             && matches!(statement.kind, Kind::Def(_) | Kind::Let(_) | Kind::TypeAlias(..) | Kind::Import(_));
+        let is_needed_earlier = statement.defined_names().iter().any(is_used_earlier)
+            || (is_ambient(statement) && mentions.is_crossed(first));
         let reason = match &statement.kind {
             Kind::Class(_) => "every `try` would take in a class",
             _ if is_member || follows_member => "every `try` would take in a member",
-            Kind::Def(_) | Kind::Let(_) if statement.defined_names().iter().any(is_used_earlier) => {
-                "every `try` would take in a definition that earlier code uses"
-            }
-            Kind::Def(_) | Kind::Let(_) if is_ambient(statement) && mentions.is_crossed(first) => {
+            Kind::Def(_) | Kind::Let(_) if is_needed_earlier => {
                 "every `try` would take in a definition that earlier code uses"
             }
             Kind::Import(imports) if imports.iter().any(|it| self.may_clash(body, it, index, first)) => {
@@ -63,10 +67,10 @@ impl<'p> Writer<'_, 'p> {
     pub(super) fn can_be_tried(&self, body: &Body<'p>, index: usize) -> Result<(), Unwritable> {
         let statement = body.statements[index];
         let is_trivial = |later: &&Expr| matches!(later.kind, Kind::Literal(_) | Kind::Return(None));
-        let last = body.statements[index + 1..].iter().all(is_trivial).then_some(statement);
+        let is_last = body.statements[index + 1..].iter().all(is_trivial);
         if self.code.has_stop(statement.span) {
             Err(Unwritable::new(statement.span, "every `try` would take in a `stop()`"))
-        } else if let Some(call) = self.tail_call(statement, last) {
+        } else if let Some(call) = self.tail_call(statement, is_last) {
             Err(Unwritable::new(call.span, "every `try` would take in a tail call"))
         } else {
             Ok(())
@@ -87,60 +91,47 @@ impl<'p> Writer<'_, 'p> {
                 .any(|name| name == imported && mentions.of_name(name).is_some_and(|uses| uses.last > index))
     }
 
-    /// A call of the enclosing function that is the value of `last`, or of a `return` in `statement`.
-    pub(super) fn tail_call(&self, statement: &'p Expr, last: Option<&'p Expr>) -> Option<&'p Expr> {
-        let is_outer = |scope: &&&Expr| !std::ptr::eq(**scope, statement);
-        let scopes = self.code.scopes(statement.span);
-        let function = scopes.iter().rev().filter(is_outer).find_map(|scope| match &scope.kind {
-            Kind::Def(function) => Some(&**function),
+    /// A call in `statement` that may be a tail call of the function around it.
+    ///
+    /// The compiler makes a loop of a call on another instance too, so any call with the function's name counts.
+    fn tail_call(&self, statement: &'p Expr, is_last: bool) -> Option<&'p Expr> {
+        let mut scopes = self.code.scopes(statement.span).into_iter().rev();
+        let function = scopes.find_map(|scope| match &scope.kind {
+            Kind::Def(function) if !std::ptr::eq(scope, statement) => Some(function),
             _ => None,
         })?;
-        // The compiler has found each call of such a function to be a tail call, however it is written.
-        let calls_itself = |expr: &Expr| {
-            matches!(&expr.kind, Kind::Call(call) if call.name == function.name
-                && call.receiver.as_ref().is_none_or(|it| matches!(it.peeled().kind, Kind::This)))
-        };
-        if self.says_tailrec(function)
-            && let Some(call) = statement.find(calls_itself)
-        {
-            return Some(call);
-        }
-        let passes_value_on = |scope: &Expr| match &scope.kind {
-            Kind::Call(call) => matches!(call.name.as_str(), "&&" | "||"),
-            kind => {
-                !matches!(kind, Kind::Lambda(_) | Kind::While { .. } | Kind::Let(_) | Kind::Assign { .. })
+        let head = self.file.slice(function.span.up_to(function.body.as_ref()?.span.start));
+        let is_annotated = head.contains("tailrec");
+        let needs_arguments = function.parameters.iter().any(|parameter| !parameter.optional);
+        let may_recurse = |expr: &Expr| match &expr.kind {
+            Kind::Name(name) => *name == function.name,
+            Kind::Call(call) if call.name == function.name => {
+                match call.receiver.as_ref().map(Expr::peeled) {
+                    None | Some(Expr { kind: Kind::This, .. }) => true,
+                    // In `def count(rows: RDD[Int]) = rows.count()`, the call lacks the function's arguments.
+                    Some(other) => {
+                        !matches!(other.kind, Kind::Super) && (call.arity() > 0 || !needs_arguments)
+                    }
+                }
             }
+            // `other(…)` may be `other.apply(…)`.
+            kind => is_annotated && function.name == "apply" && matches!(kind, Kind::Call(_)),
         };
-        let is_boundary = |scope: &&&Expr| matches!(scope.kind, Kind::Def(_) | Kind::Return(_));
-        let around = scopes.iter().rev().skip_while(|scope| is_outer(scope)).skip(1);
-        let is_tail = around.take_while(|scope| !is_boundary(scope)).all(|scope| passes_value_on(scope));
-        let mut tails: Vec<_> = if is_tail { last.into_iter().collect() } else { Vec::new() };
+        // Under `@tailrec`, the compiler has found each call to be a tail call, however it is written.
+        if is_annotated {
+            return statement.find(may_recurse);
+        }
+        let mut tails = Vec::from_iter(is_last.then_some(statement));
         statement.walk(&mut |expr| {
             if let Kind::Return(Some(value)) = &expr.kind {
                 tails.push(value);
             }
-            !matches!(expr.kind, Kind::Def(_))
+            true
         });
         while let Some(tail) = tails.pop() {
             match &tail.kind {
-                Kind::Name(name) if *name == function.name => return Some(tail),
-                Kind::Call(call) if call.name == function.name => {
-                    match call.receiver.as_ref().map(|it| &it.peeled().kind) {
-                        None | Some(Kind::This) => return Some(tail),
-                        Some(Kind::Super) => {}
-                        // In `def count(rows: RDD[Int]) = rows.count()`, the call lacks the function's arguments.
-                        Some(_) if call.arity() == 0 && function.parameters.iter().any(|it| !it.optional) => {
-                        }
-                        Some(Kind::Name(name)) if self.is_other_object(tail, name) => {}
-                        Some(_) if self.may_be_final(function) => return Some(tail),
-                        Some(_) => {}
-                    }
-                }
-                // `other(…)` may be `other.apply(…)`.
-                Kind::Call(_) if function.name == "apply" && self.says_tailrec(function) => {
-                    return Some(tail);
-                }
-                Kind::Call(call) if matches!(call.name.as_str(), "&&" | "||") => {
+                _ if may_recurse(tail) => return Some(tail),
+                Kind::Call(call) if trusted::may_skip_its_operand(&call.name) => {
                     tails.extend(call.first_argument())
                 }
                 // `(go(a))(b)` is one call with two lists.
@@ -148,7 +139,7 @@ impl<'p> Writer<'_, 'p> {
                 Kind::Typed(inner, _) => tails.push(inner),
                 Kind::Block(block) => tails.extend(block.statements.last()),
                 Kind::If { then, otherwise, .. } => {
-                    tails.extend([then].into_iter().chain(otherwise).map(|branch| &**branch))
+                    tails.extend(otherwise.as_deref().into_iter().chain([&**then]))
                 }
                 Kind::Match { cases, .. } => tails.extend(cases.iter().map(|case| &case.body)),
                 Kind::Try(attempt) if attempt.finally.is_none() => {
@@ -158,32 +149,6 @@ impl<'p> Writer<'_, 'p> {
             }
         }
         None
-    }
-
-    /// `name` is one of the project's objects, and not one around `at`.
-    fn is_other_object(&self, at: &Expr, name: &'p str) -> bool {
-        let Some(here) = self.owner_at(at.span.start) else { return false };
-        let is_around = |object| here.enclosing().any(|outer| outer == object);
-        here.kind() == TemplateKind::Object
-            && self.symbols.object(here, name).is_some_and(|object| !is_around(object))
-    }
-
-    fn says_tailrec(&self, function: &Function) -> bool {
-        let end = function.body.as_ref().map_or(function.span.end, |body| body.span.start);
-        let head = self.file.slice(function.span.up_to(end));
-        words(head).any(|word| &head[word.range()] == "tailrec")
-    }
-
-    /// The compiler makes a loop of a tail call on another instance too, unless the method can be overridden.
-    fn may_be_final(&self, function: &Function) -> bool {
-        let is_open = self.owner_at(function.span.start).is_some_and(|owner| {
-            let header = self.file.slice(self.file.templates()[owner.template].header);
-            owner.kind() == TemplateKind::Class
-                && !words(header).any(|word| matches!(&header[word.range()], "final" | "sealed" | "private"))
-        });
-        let is_member = self.code.scopes(function.span).len() == 1;
-        let is_closed = function.modifiers.private || function.modifiers.is_final;
-        !is_open || !is_member || is_closed || self.says_tailrec(function)
     }
 
     /// The value of a `val` or a `var`, if nothing that is left of the statement can need the broadcast.
@@ -205,81 +170,47 @@ impl<'p> Writer<'_, 'p> {
         if is_plain { binding.value.as_ref() } else { None }
     }
 
-    /// `name`, which the statement at `index` defines, means the same as a result of the `try` around `range`.
-    pub(super) fn can_export(&self, body: &Body<'p>, range: &Range<usize>, index: usize, name: &str) -> bool {
-        let (statement, text) = (body.statements[index], self.file.slice(body.statements[index].span));
+    /// `name`, which `statement` defines, means the same when a new `val` binds it to the result of a `try`.
+    pub(super) fn can_export(&self, statement: &Expr, name: &str) -> bool {
+        let Kind::Let(binding) = &statement.kind else { return false };
+        let text = self.file.slice(statement.span);
         // In a pattern, any other name would be a constant.
         let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase())
             && name.chars().all(|c| c.is_alphanumeric() || c == '_')
             && !text.contains(&format!("`{name}`"));
-        let Kind::Let(binding) = &statement.kind else { return false };
         // A singleton or a literal type would be widened.
         let is_widened = binding.declared.as_ref().is_some_and(|ty| ty.name.is_empty());
-        let is_copy = match binding.binder {
-            Binder::Val => text.starts_with("val"),
-            Binder::Var => {
-                text.starts_with("var")
-                    && !body.statements[index..range.end].iter().any(|later| may_capture(later, name))
-            }
-            Binder::Lazy => false,
-        };
-        is_plain && is_copy && !is_widened
+        text.starts_with("val") && is_plain && !is_widened
     }
 
-    /// The names that `range` defines whose types may mention one of its `val`s, as `graph.Node` mentions `graph`.
+    /// The types of `results` mention nothing that `range` defines. Outside a `try`, such a type would be lost:
     ///
-    /// Outside the `try` such a type would be lost. There is no answer if one is written out.
-    pub(super) fn path_dependent(&self, body: &Body<'p>, range: &Range<usize>) -> Option<FxHashSet<&'p str>> {
-        let mentions = self.mentions(body);
-        let is_in_path = |name: &&str| mentions.in_paths(name).is_some_and(|uses| uses.first < range.end);
+    /// ```scala
+    /// val graph = new Graph
+    /// val node = graph.node()   // a `graph.Node`
+    /// ```
+    pub(super) fn keep_their_types(&self, body: &Body<'p>, range: &Range<usize>, results: &[&str]) -> bool {
+        let (mentions, proof) = (self.mentions(body), self.prover.proof());
         let statements = &body.statements[range.clone()];
-        // These can be used before they are defined.
+        // These names may lead to such a type. A `def` or a `lazy val` can be used before it is defined.
         let deferred = statements.iter().filter(|it| matches!(it.binder(), None | Some(Binder::Lazy)));
-        let mut dependent: FxHashSet<_> = deferred.flat_map(|it| it.defined_names()).collect();
-        let mut prefixes = FxHashSet::default();
+        let mut suspects: FxHashSet<_> = deferred.flat_map(|it| it.defined_names()).collect();
         for &statement in statements {
             let Kind::Let(binding) = &statement.kind else { continue };
-            let (names, value) = (statement.defined_names(), binding.value.as_ref()?);
-            if names.iter().any(is_in_path) {
-                return None;
-            }
-            // `broadcast(x)` takes the type of `x`, and none of its members.
-            let made = value.as_call().filter(|call| call.role == Role::Broadcast);
-            let content = made.and_then(Call::first_argument).and_then(Expr::as_name);
-            let leads_in = |&(name, _): &(&str, &Expr)| {
-                dependent.contains(name) || (prefixes.contains(name) && content != Some(name))
-            };
-            let proof = self.prover.proof();
-            let locals = || names.iter().map(|name| proof.locals().declared_by(statement, name));
-            let is_scalar = locals().all(|local| local.is_some_and(|local| proof.is_scalar(local)));
-            let has_no_types =
-                locals().all(|local| local.is_some_and(|local| proof.has_no_type_members(local)));
-            if binding.declared.is_none() && !is_scalar && value.free_names().iter().any(leads_in) {
-                dependent.extend(&names);
-            }
-            if binding.binder != Binder::Var && !has_no_types {
-                prefixes.extend(names);
+            let uses_suspect = statement.free_names().iter().any(|(name, _)| suspects.contains(name));
+            for name in statement.defined_names() {
+                let local = proof.locals().declared_by(statement, name);
+                let is_known = binding.declared.is_some() || local.is_some_and(|it| proof.is_scalar(it));
+                let may_depend = uses_suspect && !is_known;
+                let is_in_path = mentions.in_paths(name).is_some_and(|uses| uses.first < range.end);
+                if is_in_path || (may_depend && results.contains(&name)) {
+                    return false;
+                }
+                if may_depend || !local.is_some_and(|it| proof.has_no_type_members(it)) {
+                    suspects.insert(name);
+                }
             }
         }
-        Some(dependent)
+        true
     }
-}
-
-/// Code in `statement` that may run later uses the variable `name`. It would go on using the one inside the `try`.
-fn may_capture(statement: &Expr, name: &str) -> bool {
-    let uses = |expr: &Expr| expr.free_names().iter().any(|&(used, _)| used == name);
-    let mut is_captured = false;
-    statement.walk(&mut |expr| {
-        let is_deferred = match &expr.kind {
-            Kind::Call(call) => {
-                !call.lists.is_empty()
-                    && (!trusted::is_arithmetic(&call.name) || trusted::may_skip_its_operand(&call.name))
-            }
-            Kind::Let(binding) => binding.binder == Binder::Lazy,
-            kind => matches!(kind, Kind::Lambda(_) | Kind::Def(_) | Kind::New(_) | Kind::Class(_)),
-        };
-        is_captured |= is_deferred && uses(expr);
-        !is_deferred
-    });
-    is_captured
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::layout::Layout;
-use super::region::{Results, Shape};
+use super::layout::{Layout, has_xml};
+use super::region::{Shape, span_of};
 use super::removal::Removed;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
 use crate::fix::plan::ReleasePlan;
 use crate::source::{self, Edit, Span};
-use crate::syntax::tree::{Binder, BlockStyle, Expr, Kind};
+use crate::syntax::tree::{BlockStyle, Expr, Kind};
 
 const LINE_WIDTH: usize = 100;
 
@@ -46,18 +46,25 @@ impl<'p> Writer<'_, 'p> {
         let after_uses = body.statements.partition_point(|statement| statement.span.start < used_until);
         let needed = start..siblings.iter().map(|plan| plan.end).fold(start.max(after_uses), usize::max);
         let layout = self.layout(body, first);
-        let removed = self.remove(&siblings.iter().flat_map(|plan| &plan.removals).collect::<Vec<_>>())?;
+        let removed = self.remove(siblings.iter().flat_map(|plan| &plan.removals).collect())?;
         let finally = self.finally_lines(siblings, &removed, &layout);
         let mut parts = TryParts { body, finally, layout, inner: removed.edits, gone: &removed.spans };
         let findings: usize = siblings.iter().map(|plan| plan.subjects.len()).sum();
-        let mut edits = if let Some(edits) = self.reuse_try(&parts, siblings, &needed) {
-            edits
+        let edit = if let Some(edit) = self.reuse_try(&parts, siblings, &needed) {
+            edit
         } else {
             let shape = self.shape(body, needed, &removed.spans)?;
-            self.afford(first.span, findings * self.extent(body, &shape).len())?;
-            let edit = self.write(&mut parts, shape).ok_or(cramped)?;
-            parts.inner.into_iter().chain([edit]).collect()
+            self.afford(first.span, findings * shape.extent(body).len())?;
+            match shape {
+                Shape::After(statement) => self.append(&parts, statement.span),
+                Shape::Value(statement, value) => self.wrap_value(&mut parts, statement, value),
+                Shape::Statements(range) => self.wrap_statements(&mut parts, range, &[]),
+                Shape::Names(range, names) => self.wrap_statements(&mut parts, range, &names),
+            }
+            .ok_or(cramped)?
         };
+        let mut edits = parts.inner;
+        edits.push(edit);
         edits.sort_by_key(|edit| edit.span);
         edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start).then_some(edits).ok_or(cramped)
     }
@@ -82,40 +89,21 @@ impl<'p> Writer<'_, 'p> {
         lines
     }
 
-    fn extent(&self, body: &Body, shape: &Shape) -> Span {
-        match shape {
-            Shape::After(index) => body.statements[*index].span,
-            Shape::Value(statement, _) => statement.span,
-            Shape::Statements(range) | Shape::Names(range, _) => {
-                body.statements[range.start].span.cover(body.statements[range.end - 1].span)
-            }
-        }
-    }
-
     /// The text of `span` after the inner edits that lie in it, which are used up.
     fn edited(&self, parts: &mut TryParts, span: Span) -> String {
         let inner: Vec<_> = parts.inner.extract_if(.., |edit| span.contains(edit.span)).collect();
         source::apply(self.source.text(), span, &inner)
     }
 
-    fn write(&self, parts: &mut TryParts<'_, 'p>, shape: Shape<'p>) -> Option<Edit> {
-        match shape {
-            Shape::After(index) => {
-                let statement = parts.body.statements[index].span;
-                match self.rest_of_line(statement.end).filter(|_| !self.may_run_on(statement.end)) {
-                    Some(end) if parts.body.container != Container::Nothing => Some(Edit::new(
-                        Span::at(end),
-                        parts.finally.iter().map(|line| parts.layout.line(0) + line).collect::<String>(),
-                    )),
-                    _ => parts.on_one_line().map(|_| {
-                        Edit::new(Span::at(statement.end), format!("; {}", parts.finally.join("; ")))
-                    }),
-                }
-            }
-            Shape::Value(statement, value) => self.wrap_value(parts, statement, value),
-            Shape::Statements(range) => self.wrap_statements(parts, range, None),
-            Shape::Names(range, results) => self.wrap_statements(parts, range, Some(&results)),
+    /// Writes the releases after `statement`, with no `try`.
+    fn append(&self, parts: &TryParts, statement: Span) -> Option<Edit> {
+        let has_room = parts.body.container != Container::Nothing && !self.may_run_on(statement.end);
+        if has_room && let Some(end) = self.rest_of_line(statement.end) {
+            let lines: String = parts.finally.iter().map(|line| parts.layout.line(0) + line).collect();
+            return Some(Edit::new(Span::at(end), lines));
         }
+        parts.on_one_line()?;
+        Some(Edit::new(Span::at(statement.end), format!("; {}", parts.finally.join("; "))))
     }
 
     /// `code` keeps its meaning if it starts on the line of a new `{`. Scala 3 would take the block's indentation from
@@ -151,7 +139,7 @@ impl<'p> Writer<'_, 'p> {
         }
         let layout = &mut parts.layout;
         layout.indent = self.source.indentation(value.span.start).to_owned();
-        let verbatim = self.has_xml(&[value]);
+        let verbatim = has_xml(&[value]);
         let text = match &value.kind {
             Kind::Block(block) if block.style == BlockStyle::Braces && text.contains('\n') => {
                 layout.braceless = false;
@@ -168,19 +156,11 @@ impl<'p> Writer<'_, 'p> {
         ends_line.then(|| Edit::new(value.span, text))
     }
 
-    fn wrap_statements(
-        &self,
-        parts: &mut TryParts<'_, 'p>,
-        range: Range<usize>,
-        results: Option<&Results>,
-    ) -> Option<Edit> {
-        let names = results.map_or(&[][..], |results| &results.names);
-        let keyword =
-            if results.is_some_and(|results| results.binder == Binder::Var) { "var" } else { "val" };
-        let statements = &parts.body.statements[range.clone()];
-        let code = statements[0].span.cover(statements[statements.len() - 1].span);
+    /// Puts a `try` around the statements in `range`. Its value is `names`, which a new `val` binds again.
+    fn wrap_statements(&self, parts: &mut TryParts, range: Range<usize>, names: &[&str]) -> Option<Edit> {
+        let code = span_of(parts.body, &range);
         let result = if names.len() == 1 { names[0].to_owned() } else { format!("({})", names.join(", ")) };
-        let binding = if names.is_empty() { String::new() } else { format!("{keyword} {result} = ") };
+        let binding = if names.is_empty() { String::new() } else { format!("val {result} = ") };
         let Some(end) = self.end_of_own_lines(code) else {
             let span = parts.inner.iter().map(|edit| edit.span).fold(code, Span::cover);
             let text = self.edited(parts, span);
@@ -203,22 +183,21 @@ impl<'p> Writer<'_, 'p> {
             crate::syntax::words(&self.source.text()[end..code.start]).next().is_none()
                 && parts.body.container != Container::Members
         });
-        let from = after_previous.unwrap_or_else(|| {
-            self.source
-                .line_span(self.source.line_span(code.start).start.saturating_sub(1))
-                .end
-                .min(code.start)
-        });
-        let needs_result = !names.is_empty() && !self.end_in_value(parts, statements, names);
+        let from = after_previous.unwrap_or_else(|| self.end_of_line_above(code.start).min(code.start));
+        let statements = &parts.body.statements[range];
+        let last = statements.iter().rfind(|statement| !parts.gone.contains(&statement.span));
+        let spare = last.and_then(|last| self.spare_binding(last, names));
+        parts.inner.extend(spare.map(|head| Edit::new(head, "")));
+        parts.inner.sort_by_key(|edit| edit.span);
         let text = self.edited(parts, Span::new(from, end));
         let layout = &parts.layout;
         let lead = &text[..text.len() - text.trim_start().len()];
         let lead = &lead[..lead.rfind('\n').map_or(0, |at| at + 1)];
         let mut text = text.trim().to_owned();
-        if needs_result {
+        if !names.is_empty() && spare.is_none() {
             text = format!("{text}{}{result}", layout.line(0));
         }
-        let verbatim = self.has_xml(statements);
+        let verbatim = has_xml(statements);
         let attempt = layout.attempt(&text, verbatim, &parts.finally);
         let attempt = match layout.braceless && !names.is_empty() {
             true => {
@@ -230,37 +209,16 @@ impl<'p> Writer<'_, 'p> {
             .then(|| Edit::new(Span::new(from, end), format!("{lead}{}{attempt}", layout.indent)))
     }
 
-    /// If the last of `statements` is `val x = value`, and `x` is the result, `value` will do. This says if it is.
-    fn end_in_value(&self, parts: &mut TryParts, statements: &[&'p Expr], names: &[&str]) -> bool {
-        let Some(last) = statements.iter().rfind(|statement| !parts.gone.contains(&statement.span)) else {
-            return false;
-        };
-        let Kind::Let(binding) = &last.kind else { return false };
-        let Some(value) = &binding.value else { return false };
+    /// The `val x =` of `last`, if `x` is all that the `try` gives. The value can then end the `try` without a name.
+    fn spare_binding(&self, last: &Expr, names: &[&str]) -> Option<Span> {
+        let Kind::Let(binding) = &last.kind else { return None };
+        let value = binding.value.as_ref()?;
         let head = last.span.up_to(value.span.start);
-        let is_plain = last.defined_names() == names
-            && binding.declared.is_none()
-            && binding.pattern.is_plain()
-            && matches!(value.peeled().kind, Kind::Call(_) | Kind::Try(_))
-            && self.source.slice(value.span).starts_with(char::is_alphabetic)
-            && !self.has_comment(head);
-        if !is_plain {
-            return false;
-        }
-        if self.starts_line(value.span.start) {
-            // The value moves out to where the `val` stood.
-            let text = self.source.slice(value.span);
-            if text.contains("\"\"\"") || self.has_xml(&[value]) {
-                return false;
-            }
-            let line = |at| format!("\n{}", self.source.indentation(at));
-            let text =
-                self.edited(parts, value.span).replace(&line(value.span.start), &line(last.span.start));
-            parts.inner.push(Edit::new(last.span, text));
-        } else {
-            parts.inner.push(Edit::new(head, ""));
-        }
-        parts.inner.sort_by_key(|edit| edit.span);
-        true
+        let is_result =
+            last.defined_names() == names && binding.declared.is_none() && binding.pattern.is_plain();
+        let can_start_line = matches!(value.peeled().kind, Kind::Call(_) | Kind::Try(_))
+            && self.source.slice(value.span).starts_with(char::is_alphabetic);
+        let has_comment_or_break = self.source.slice(head).contains(['/', '\n']);
+        (is_result && can_start_line && !has_comment_or_break).then_some(head)
     }
 }
