@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::source::{Edit, FileId, Source, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
 pub enum Severity {
     Note,
     Warning,
@@ -24,9 +26,9 @@ impl Severity {
 }
 
 macro_rules! rules {
-    ($($variant:ident $name:literal $severity:ident $summary:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Rule { $($variant),* }
+    ($($variant:ident $name:literal $severity:ident is_leak=$is_leak:literal $summary:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        pub enum Rule { $(#[serde(rename = $name)] $variant),* }
 
         impl Rule {
             pub const ALL: &[Rule] = &[$(Rule::$variant),*];
@@ -38,6 +40,11 @@ macro_rules! rules {
             /// Its highest default level. [`crate::level`] says when a finding's is lower.
             pub fn severity(self) -> Severity {
                 match self { $(Rule::$variant => Severity::$severity),* }
+            }
+
+            /// It reports memory that stays in use, and no crash.
+            pub fn is_leak(self) -> bool {
+                match self { $(Rule::$variant => $is_leak),* }
             }
 
             pub fn summary(self) -> &'static str {
@@ -53,26 +60,26 @@ macro_rules! rules {
 }
 
 rules! {
-    Leak "leak" Error "A broadcast is never released",
-    LeakOnPath "leak-on-path" Error "A broadcast is released on some paths only",
-    LeakOnOverwrite "leak-on-overwrite" Error "A variable is assigned while it holds an unreleased broadcast",
-    LeakOnException "leak-on-exception" Warning "A failure skips the release of a broadcast",
-    UseAfterDestroy "use-after-destroy" Error "A broadcast is needed after it was destroyed",
-    DoubleDestroy "double-destroy" Error "A broadcast is released after it was destroyed",
-    ReleaseAfterStop "release-after-stop" Error "A broadcast is released after its context has stopped",
-    LazyEscape "lazy-escape" Note "Lazy work carries an unreleased broadcast out of its function",
-    UnpersistOnly "unpersist-only" Warning "A broadcast is unpersisted, so the driver keeps its copy",
-    NotAnalysed "not-analysed" Warning "Code with a broadcast could not be analysed",
-    UnusedSuppression "unused-suppression" Note "A suppression comment silences nothing",
-    RepeatedEscape "repeated-escape" Warning "Each round of a loop or a stream leaves behind a broadcast that nobody can release",
-    FieldNeverReleased "field-never-released" Warning "A class has a clean-up method, and no method releases this field",
-    BroadcastInTask "broadcast-in-task" Error "A broadcast is made or released in code that runs on an executor",
-    OutlivesContext "outlives-context" Warning "A broadcast is needed by a later context than the one that made it",
-    EarlyUnpersist "early-unpersist" Note "A broadcast is unpersisted before any job has used it",
-    NeedlessBroadcast "needless-broadcast" Note "No task can read a broadcast",
-    CacheLeak "cache-leak" Warning "A cached RDD, Dataset or Graph is not released",
-    CacheLeakOnException "cache-leak-on-exception" Note "A failure skips the release of a cached Dataset",
-    CacheDroppedEarly "cache-dropped-early" Warning "A cache is released before the work that needs it has run",
+    Leak "leak" Error is_leak=true "A broadcast is never released",
+    LeakOnPath "leak-on-path" Error is_leak=true "A broadcast is released on some paths only",
+    LeakOnOverwrite "leak-on-overwrite" Error is_leak=true "A variable is assigned while it holds an unreleased broadcast",
+    LeakOnException "leak-on-exception" Warning is_leak=true "A failure skips the release of a broadcast",
+    UseAfterDestroy "use-after-destroy" Error is_leak=false "A broadcast is needed after it was destroyed",
+    DoubleDestroy "double-destroy" Error is_leak=false "A broadcast is released after it was destroyed",
+    ReleaseAfterStop "release-after-stop" Error is_leak=false "A broadcast is released after its context has stopped",
+    LazyEscape "lazy-escape" Note is_leak=false "Lazy work carries an unreleased broadcast out of its function",
+    UnpersistOnly "unpersist-only" Warning is_leak=true "A broadcast is unpersisted, so the driver keeps its copy",
+    NotAnalysed "not-analysed" Warning is_leak=false "Code with a broadcast could not be analysed",
+    UnusedSuppression "unused-suppression" Note is_leak=false "A suppression comment silences nothing",
+    RepeatedEscape "repeated-escape" Warning is_leak=true "Each round of a loop or a stream leaves behind a broadcast that nobody can release",
+    FieldNeverReleased "field-never-released" Warning is_leak=true "A class has a clean-up method, and no method releases this field",
+    BroadcastInTask "broadcast-in-task" Error is_leak=false "A broadcast is made or released in code that runs on an executor",
+    OutlivesContext "outlives-context" Warning is_leak=false "A broadcast is needed by a later context than the one that made it",
+    EarlyUnpersist "early-unpersist" Note is_leak=false "A broadcast is unpersisted before any job has used it",
+    NeedlessBroadcast "needless-broadcast" Note is_leak=false "No task can read a broadcast",
+    CacheLeak "cache-leak" Warning is_leak=true "A cached RDD, Dataset or Graph is not released",
+    CacheLeakOnException "cache-leak-on-exception" Note is_leak=true "A failure skips the release of a cached Dataset",
+    CacheDroppedEarly "cache-dropped-early" Warning is_leak=false "A cache is released before the work that needs it has run",
 }
 
 impl Rule {
@@ -84,22 +91,6 @@ impl Rule {
     /// It is checked only under `--caches`, but for the `cache-leak` of a cache that keeps a broadcast.
     pub fn is_of_caches(self) -> bool {
         matches!(self, Rule::CacheLeak | Rule::CacheLeakOnException | Rule::CacheDroppedEarly)
-    }
-
-    /// It reports memory that stays in use, and no crash.
-    pub fn is_leak(self) -> bool {
-        matches!(
-            self,
-            Rule::Leak
-                | Rule::LeakOnPath
-                | Rule::LeakOnOverwrite
-                | Rule::LeakOnException
-                | Rule::UnpersistOnly
-                | Rule::RepeatedEscape
-                | Rule::FieldNeverReleased
-                | Rule::CacheLeak
-                | Rule::CacheLeakOnException
-        )
     }
 }
 
@@ -133,6 +124,11 @@ impl Diagnostic {
     pub fn piles_up(&self) -> bool {
         let needs_failure = matches!(self.rule, Rule::LeakOnException | Rule::CacheLeakOnException);
         self.runs == Frequency::Repeatedly && self.rule.is_leak() && !needs_failure
+    }
+
+    /// The kind of its fix, if it has one.
+    pub fn safety(&self) -> Option<Safety> {
+        self.fix.as_ref().map(|fix| fix.safety)
     }
 
     pub fn new(rule: Rule, span: Span, message: impl Into<String>) -> Self {
@@ -184,6 +180,12 @@ pub enum Safety {
     Unsafe,
 }
 
+impl Safety {
+    pub fn name(self) -> &'static str {
+        if self == Safety::Safe { "safe" } else { "unsafe" }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub safety: Safety,
@@ -217,22 +219,12 @@ pub enum MadeBy {
 }
 
 /// How often the call that makes a broadcast runs, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Frequency {
     Once,
     Unknown,
     Repeatedly,
-}
-
-impl Frequency {
-    pub fn name(self) -> &'static str {
-        match self {
-            Frequency::Repeatedly => "repeatedly",
-            Frequency::Once => "once",
-            Frequency::Unknown => "unknown",
-        }
-    }
 }
 
 /// What becomes of a broadcast.
@@ -323,26 +315,10 @@ pub struct Findings {
     pub others: BTreeMap<FileId, (PathBuf, Arc<Source>)>,
 }
 
-impl Findings {
-    /// It has something for a report or a list.
-    pub fn has_any(&self) -> bool {
-        !(self.diagnostics.is_empty() && self.broadcasts.is_empty() && self.caches.is_empty())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum CallEnd {
     Listed,
     NotSparks,
     NotAnalysed,
-}
-
-impl CallEnd {
-    pub fn name(self) -> &'static str {
-        match self {
-            CallEnd::Listed => "listed",
-            CallEnd::NotSparks => "not-sparks",
-            CallEnd::NotAnalysed => "not-analysed",
-        }
-    }
 }

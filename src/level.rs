@@ -8,27 +8,24 @@ use crate::finding::{Frequency, Rule, Severity};
 /// The levels of one kind of finding. `None` is no finding at all.
 pub struct Row {
     pub rule: Rule,
-    /// The row is for a cache that Spark's cleaner frees.
-    pub is_collected: bool,
-    /// In the order of [`COLUMNS`].
+    /// What the row is for, if its rule has several.
+    pub subject: Option<&'static str>,
+    /// Where the code repeats, where that is unknown, and where it runs once.
     pub levels: [Option<Severity>; 3],
 }
 
-pub const COLUMNS: [Frequency; 3] = [Frequency::Repeatedly, Frequency::Unknown, Frequency::Once];
-
-const fn row(rule: Rule, levels: [Option<Severity>; 3]) -> Row {
-    Row { rule, is_collected: false, levels }
-}
+/// The caches that Spark's cleaner frees.
+const COLLECTED: Option<&str> = Some("an RDD or a Graph");
 
 /// A rule with no row has its own level however often its code runs.
 const TABLE: [Row; 7] = [
-    row(Rule::Leak, [Some(Error), Some(Error), Some(Note)]),
-    row(Rule::LeakOnPath, [Some(Error), Some(Error), Some(Note)]),
-    row(Rule::LeakOnOverwrite, [Some(Error), Some(Error), Some(Note)]),
-    row(Rule::LeakOnException, [Some(Warning), Some(Warning), Some(Note)]),
-    row(Rule::UnpersistOnly, [Some(Warning), Some(Note), Some(Note)]),
-    row(Rule::CacheLeak, [Some(Warning), Some(Warning), None]),
-    Row { is_collected: true, ..row(Rule::CacheLeak, [Some(Warning), Some(Note), None]) },
+    Row { rule: Rule::Leak, subject: None, levels: [Some(Error), Some(Error), Some(Note)] },
+    Row { rule: Rule::LeakOnPath, subject: None, levels: [Some(Error), Some(Error), Some(Note)] },
+    Row { rule: Rule::LeakOnOverwrite, subject: None, levels: [Some(Error), Some(Error), Some(Note)] },
+    Row { rule: Rule::LeakOnException, subject: None, levels: [Some(Warning), Some(Warning), Some(Note)] },
+    Row { rule: Rule::UnpersistOnly, subject: None, levels: [Some(Warning), Some(Note), Some(Note)] },
+    Row { rule: Rule::CacheLeak, subject: Some("a Dataset"), levels: [Some(Warning), Some(Warning), None] },
+    Row { rule: Rule::CacheLeak, subject: COLLECTED, levels: [Some(Warning), Some(Note), None] },
 ];
 
 pub fn rows(rule: Rule) -> impl Iterator<Item = &'static Row> {
@@ -37,21 +34,15 @@ pub fn rows(rule: Rule) -> impl Iterator<Item = &'static Row> {
 
 /// The level of a finding of `rule` whose code `runs` so often, unless the user sets another.
 pub fn by_default(rule: Rule, is_collected: bool, runs: Frequency) -> Option<Severity> {
-    let row = rows(rule).find(|row| row.is_collected == is_collected);
-    let column = COLUMNS.iter().position(|&column| column == runs);
-    row.zip(column).map_or(Some(rule.severity()), |(row, column)| row.levels[column])
+    let row = rows(rule).find(|row| (row.subject == COLLECTED) == is_collected);
+    row.map_or(Some(rule.severity()), |row| match runs {
+        Frequency::Repeatedly => row.levels[0],
+        Frequency::Unknown => row.levels[1],
+        Frequency::Once => row.levels[2],
+    })
 }
 
 impl Row {
-    /// "an RDD or a Graph", if its rule has several rows.
-    pub fn subject(&self) -> Option<&'static str> {
-        (rows(self.rule).count() > 1).then_some(if self.is_collected {
-            "an RDD or a Graph"
-        } else {
-            "a Dataset"
-        })
-    }
-
     pub fn names(&self) -> [&'static str; 3] {
         self.levels.map(|level| level.map_or("none", Severity::name))
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::NonEmptyStringValueParser;
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::finding::{Rule, Severity};
@@ -122,12 +122,12 @@ pub struct Check {
     pub unsafe_fixes: bool,
 
     /// The lowest level that fails the run [default: warning]
-    #[arg(long, value_name = "LEVEL", ignore_case = true)]
-    pub fail_on: Option<Threshold>,
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = fail_on())]
+    pub fail_on: Option<FailOn>,
 
     /// Hide findings below this level
     #[arg(long, value_name = "LEVEL", default_value = "note", ignore_case = true)]
-    pub min_severity: Level,
+    pub min_severity: Severity,
 
     /// Set a rule's level: off, note, warning or error; may be repeated
     #[arg(long = "rule", value_name = "NAME=LEVEL", value_parser = rule_level)]
@@ -163,6 +163,11 @@ pub struct Check {
 
     #[command(flatten)]
     pub inputs: Inputs,
+}
+
+fn fail_on() -> impl TypedValueParser<Value = FailOn> {
+    let words = PossibleValuesParser::new(["error", "warning", "note", "never"]);
+    words.try_map(|word| level_named(&word, "never").map(FailOn))
 }
 
 fn rule_level(setting: &str) -> Result<(Rule, Option<Severity>), String> {
@@ -203,40 +208,4 @@ pub enum ListFormat {
     #[value(alias = "table")]
     Human,
     Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Level {
-    Error,
-    Warning,
-    Note,
-}
-
-impl From<Level> for Severity {
-    fn from(level: Level) -> Self {
-        match level {
-            Level::Error => Severity::Error,
-            Level::Warning => Severity::Warning,
-            Level::Note => Severity::Note,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Threshold {
-    Error,
-    Warning,
-    Note,
-    Never,
-}
-
-impl From<Threshold> for FailOn {
-    fn from(threshold: Threshold) -> Self {
-        match threshold {
-            Threshold::Error => FailOn::Level(Severity::Error),
-            Threshold::Warning => FailOn::Level(Severity::Warning),
-            Threshold::Note => FailOn::Level(Severity::Note),
-            Threshold::Never => FailOn::Never,
-        }
-    }
 }

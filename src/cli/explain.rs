@@ -10,18 +10,16 @@ use crate::project::rule_named;
 use crate::report::style;
 
 pub fn run(name: Option<&str>) -> Result<Status, Fatal> {
-    if let Some(fate) =
-        Fate::PLAIN.into_iter().find(|fate| name.is_some_and(|it| fate.name().eq_ignore_ascii_case(it)))
-    {
-        Stream::Out.styled(|out| {
+    let fate =
+        Fate::PLAIN.into_iter().find(|fate| name.is_some_and(|it| fate.name().eq_ignore_ascii_case(it)));
+    let rule = if fate.is_some() { None } else { name.map(rule_named).transpose().map_err(Fatal)? };
+    Stream::Out.styled(|out| match (fate, rule) {
+        (Some(fate), _) => {
             writeln!(out, "`{}` is a fate in `broadcast-lint list`. {}.", fate.name(), fate.meaning())
-        })?;
-        return Ok(Status::Clean);
-    }
-    match name.map(rule_named).transpose().map_err(Fatal)? {
-        Some(rule) => Stream::Out.styled(|out| page(rule, out))?,
-        None => Stream::Out.styled(index)?,
-    }
+        }
+        (None, Some(rule)) => page(rule, out),
+        (None, None) => index(out),
+    })?;
     Ok(Status::Clean)
 }
 
@@ -44,7 +42,7 @@ fn index(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{:33}  repeats  unknown  runs once", "")?;
     for row in Rule::ALL.iter().flat_map(|&rule| level::rows(rule)) {
         let [repeats, unknown, once] = row.names();
-        let subject = row.subject().map(|subject| format!(", of {subject}")).unwrap_or_default();
+        let subject = row.subject.map(|subject| format!(", of {subject}")).unwrap_or_default();
         writeln!(out, "{:33}  {repeats:7}  {unknown:7}  {once}", row.rule.name().to_owned() + &subject)?;
     }
     writeln!(out, "\nIn `broadcast-lint list`, a fate is a rule's name or one of these:")?;

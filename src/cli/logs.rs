@@ -1,11 +1,11 @@
 //! Reads the logs of `list --log`, and tells the user what is amiss in them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::args::List;
 use super::{Fatal, progress, terminal};
-use crate::driver_log::{self, Flaw, Observed};
+use crate::driver_log::{self, Observed};
 use crate::project::slashed;
 use crate::report::units::size;
 
@@ -21,11 +21,8 @@ pub fn read(args: &List) -> Result<Option<Observed>, Fatal> {
         progress.log_size.store(sizes.sum(), Relaxed);
         driver_log::read(&args.logs, &progress.log_read)
     });
-    let (observed, flaws) =
-        outcome.map_err(|it| Fatal(format!("{}: cannot be read: {}", name(&it.path), it.error)))?;
-    for (path, flaw) in &flaws {
-        terminal::warning(&format!("{}: {}", name(path), in_words(flaw)));
-    }
+    let (observed, flaws) = outcome.map_err(|problem| Fatal(problem.describe(&problem.path)))?;
+    flaws.iter().for_each(|flaw| terminal::warning(&flaw.describe(&flaw.path)));
     if observed.sites.is_empty() {
         let advice = match observed.unfinished {
             Some((id, bytes)) => format!(
@@ -35,49 +32,34 @@ pub fn read(args: &List) -> Result<Option<Observed>, Fatal> {
             ),
             None => "Give the driver's log, as text or gzip, from a run at the level INFO".to_owned(),
         };
-        return Err(Fatal(format!("{}: no whole line says `Created broadcast`. {advice}", name(first))));
+        let name = slashed(driver_log::name(first));
+        return Err(Fatal(format!("{name}: no whole line says `Created broadcast`. {advice}")));
     }
-    doubts(&observed).iter().for_each(|doubt| terminal::warning(doubt));
+    warn_of_gaps(&observed);
     Ok(Some(observed))
 }
 
-fn name(path: &Path) -> String {
-    if path.as_os_str() == "-" { "standard input".to_owned() } else { slashed(path) }
-}
-
-fn in_words(flaw: &Flaw) -> String {
-    match flaw {
-        Flaw::Damaged(error) => {
-            format!("it is cut short or damaged ({error}); the part before that is counted")
-        }
-        Flaw::Undated => "it begins with no date that is known, so it is read where it was named".to_owned(),
-        Flaw::Repeats(other) => format!("it begins as {} does, so some lines may count twice", name(other)),
-    }
-}
-
-/// What the rows do not show, of all the logs together.
-fn doubts(observed: &Observed) -> Vec<String> {
-    let without_size: u64 = observed.sites.iter().map(|(_, counts)| counts.without_size).sum();
-    let unfinished = observed.unfinished.map(|(id, bytes)| {
-        format!(
+/// Says what the rows do not show, of all the logs together.
+fn warn_of_gaps(observed: &Observed) {
+    if let Some((id, bytes)) = observed.unfinished {
+        terminal::warning(&format!(
             "broadcast {id}, of {}, is in no row: it was stored, and the log ends before it names its site. A driver \
              may run out of memory there, and its stack trace then shows the line",
             size(bytes)
-        )
-    });
-    let cut = (observed.cut_sites > 0)
-        .then(|| "a log ends inside the site of a broadcast, which is not counted".to_owned());
-    let sizes = (without_size > 0).then(|| {
-        format!(
+        ));
+    }
+    if observed.cut_sites > 0 {
+        terminal::warning("a log ends inside the site of a broadcast, which is not counted");
+    }
+    let without_size: u64 = observed.sites.iter().map(|(_, counts)| counts.without_size).sum();
+    if without_size > 0 {
+        terminal::warning(&format!(
             "no size is logged for {without_size} of the broadcasts, which count as 0 bytes; MemoryStore logs it at \
              the level INFO"
-        )
-    });
-    let contexts = (observed.restarts > 0).then(|| {
-        format!(
-            "the log has {} contexts; the rows are their sum, and the plot starts again with each",
-            observed.restarts + 1
-        )
-    });
-    [unfinished, cut, sizes, contexts].into_iter().flatten().collect()
+        ));
+    }
+    if let contexts @ 2.. = observed.restarts + 1 {
+        let effect = "the rows are their sum, and the plot starts again with each";
+        terminal::warning(&format!("the log has {contexts} contexts; {effect}"));
+    }
 }

@@ -47,9 +47,9 @@ pub fn run() -> ExitCode {
         Some(Command::Graph { file }) => graph(&file),
         Some(Command::Completions { shell }) => completions(shell),
         Some(Command::Server { .. }) => match crate::server::run() {
-            Ok(crate::server::Ending::Orderly) => Ok(Status::Clean),
+            Ok(true) => Ok(Status::Clean),
             // The protocol asks for status 1 when `shutdown` did not come first.
-            Ok(crate::server::Ending::Abrupt) => Ok(Status::Findings),
+            Ok(false) => Ok(Status::Findings),
             Err(error) => Err(Fatal(format!("the connection to the editor failed: {error}"))),
         },
     };

@@ -12,21 +12,17 @@ use super::args::{Inputs, PathStyle};
 use super::progress::{self, Progress};
 use super::{Fatal, hint, terminal};
 use crate::check::Detail;
-use crate::finding::{CallEnd, Findings, Safety, Severity};
+use crate::finding::{Findings, Safety, Severity};
 use crate::project::{
-    self, Globs, Lossless, Options, Problem, Project, Request, Root, Sifted, Silenced, StaleEntries, Target,
+    self, Globs, Lossless, Options, Problem, Project, Request, Root, Selection, Sifted, Silenced, Target,
     WorkingFolder, slashed,
 };
-use crate::report::{FileReport, FileText, Paths};
+use crate::report::{FileReport, FileText, Report};
 use crate::source::Source;
 
-pub struct Session<'a> {
-    inputs: &'a Inputs,
-    options: Options,
-    paths: Vec<PathBuf>,
-    pub working: WorkingFolder,
-    /// What standard input gave, up to just past the size limit.
-    pub stdin: Option<Vec<u8>>,
+pub struct Session {
+    pub request: Request,
+    path_style: Option<PathStyle>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,45 +44,34 @@ pub struct Change {
 /// The outcome of checking every input once. Nothing has been written.
 #[derive(Default)]
 pub struct Pass {
-    /// Sorted by the path shown.
-    pub files: Vec<FileReport>,
-    /// The absolute path of each of `files`.
-    pub paths: Vec<PathBuf>,
-    /// Each `broadcast` call of every file: the path shown, its line, and how it ended.
-    pub calls: Vec<(String, usize, CallEnd)>,
-    /// The projects that `files` belong to.
-    pub projects: Vec<Arc<Project>>,
+    pub report: Report,
+    /// Its targets have been taken out, and its other fields cover what their checks found too.
+    pub selection: Selection,
+    /// The projects that the report's files belong to.
+    pub projects: Vec<Project>,
     pub changes: Vec<Change>,
-    pub checked: usize,
-    pub has_caches: bool,
-    /// Some checked file caches something, and `--caches` is off for it.
-    pub has_unchecked_caches: bool,
-    pub silenced: Silenced,
-    pub hidden: usize,
-    pub stale: StaleEntries,
+    pub silenced: Vec<Silenced>,
     /// A finding reaches its project's `fail-on`.
     pub fails: bool,
-    pub problems: Vec<Problem>,
-    foreign: Vec<PathBuf>,
-    misconfigured: bool,
 }
 
 impl Pass {
     /// An empty report would pass for a clean one, when in truth the settings kept everything from being read.
     pub fn has_report(&self) -> bool {
-        self.checked > 0 || !self.misconfigured
+        self.report.checked > 0 || !self.selection.misconfigured
     }
 }
 
 struct Examined {
-    source: Source,
+    /// The text is kept only if it is to be shown, so that memory does not grow with the tree.
+    source: Option<Source>,
     findings: Findings,
     sifted: Sifted,
     change: Result<Option<Change>, Problem>,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(inputs: &'a Inputs, mut options: Options) -> Result<Self, Fatal> {
+impl Session {
+    pub fn new(inputs: &Inputs, mut options: Options) -> Result<Self, Fatal> {
         let working =
             WorkingFolder::current().map_err(|it| Fatal(format!("the working folder {}", it.cause)))?;
         let (dashes, mut paths): (Vec<_>, Vec<_>) =
@@ -97,18 +82,16 @@ impl<'a> Session<'a> {
         }
         if paths.is_empty() && !reads_stdin {
             // A change here may break a caller anywhere in the project.
-            let root = options.since.as_ref().and(working.repository.clone());
-            paths.push(
-                Path::new(".").join(project::relative(root.as_ref().unwrap_or(&working.path), &working.path)),
-            );
+            let top = options.since.as_ref().and(working.repository.as_ref()).unwrap_or(&working.path);
+            paths.push(Path::new(".").join(project::relative(top, &working.path)));
         }
-
         options.caches = inputs.caches;
         options.config.clone_from(&inputs.config);
-
         options.excludes = excludes(&inputs.exclude, &paths, &working)?;
         let stdin = reads_stdin.then(read_stdin).transpose()?;
-        Ok(Self { inputs, options, paths, working, stdin })
+        let (stdin_filename, force_exclude) = (inputs.stdin_filename.clone(), inputs.force_exclude);
+        let request = Request { paths, stdin, stdin_filename, force_exclude, options, working };
+        Ok(Session { request, path_style: inputs.path_style })
     }
 
     pub fn pass(&self, goal: Goal) -> Pass {
@@ -116,139 +99,103 @@ impl<'a> Session<'a> {
     }
 
     fn pass_with(&self, goal: Goal, progress: &Progress) -> Pass {
-        let mut selection = project::select(&Request {
-            paths: &self.paths,
-            stdin: self.stdin.as_deref().map(|bytes| (bytes, self.inputs.stdin_filename.as_deref())),
-            force_exclude: self.inputs.force_exclude,
-            options: &self.options,
-            working: &self.working,
-            progress: &progress.read,
-        });
-        selection.targets.sort_by_cached_key(|target| slashed(&target.shown));
-        progress.to_check.store(selection.targets.len(), Relaxed);
+        let mut selection = project::select(&self.request, &progress.read);
+        let mut targets = std::mem::take(&mut selection.targets);
+        targets.sort_by_cached_key(|target| slashed(&target.shown));
+        progress.to_check.store(targets.len(), Relaxed);
         let examine = |target| {
             let examined = self.examine(target, goal);
             progress.checked.fetch_add(1, Relaxed);
             examined
         };
-        let examined: Vec<_> = selection.targets.par_iter().with_max_len(1).map(examine).collect();
+        let examined: Vec<_> = targets.par_iter().with_max_len(1).map(examine).collect();
 
-        let mut pass = Pass {
-            checked: selection.quiet,
-            has_caches: selection.has_caches,
-            has_unchecked_caches: selection.has_unchecked_caches,
-            problems: selection.problems,
-            foreign: selection.foreign,
-            misconfigured: selection.misconfigured,
-            stale: selection.stale,
-            ..Pass::default()
-        };
-        for (target, examined) in selection.targets.iter().zip(examined) {
-            match examined {
-                Ok(examined) => self.record(&mut pass, target, examined, goal.floor),
-                Err(problem) => pass.problems.push(problem),
+        let report =
+            Report { checked: selection.quiet, has_caches: selection.has_caches, ..Report::default() };
+        let mut pass = Pass { report, selection, ..Pass::default() };
+        for (target, examined) in targets.iter().zip(examined) {
+            if let Err(problem) = examined.and_then(|examined| self.record(&mut pass, target, examined)) {
+                pass.selection.problems.push(problem);
             }
         }
         // Freeing every digest and cached parse takes time, and the process is about to end.
         if pass.changes.is_empty() {
-            std::mem::forget(selection.targets);
+            std::mem::forget(targets);
         }
         pass
     }
 
     fn examine(&self, target: &Target, goal: Goal) -> Result<Examined, Problem> {
-        let Target { project, path, is_stdin, .. } = target;
-        let bytes = match &self.stdin {
-            Some(bytes) if *is_stdin => Ok(bytes.clone()),
-            _ => project::read(path)?,
+        let bytes = match &self.request.stdin {
+            Some(bytes) if target.is_stdin => bytes.clone(),
+            _ => project::read(&target.path)?,
         };
-        let decoded = bytes.and_then(|bytes| Ok((Source::new(project::decode(&bytes)?), bytes)));
-        let (source, bytes) = match decoded {
-            Ok(decoded) => decoded,
-            Err(unfit) => {
-                let (findings, sifted) = project.unfit(path, unfit)?;
-                return Ok(Examined { source: Source::new(""), findings, sifted, change: Ok(None) });
-            }
+        let text = project::decode(&bytes).map(Source::new);
+        let (mut findings, mut sifted) = target.project.check(&target.path, text.as_ref(), goal.detail)?;
+        let hidden = findings.diagnostics.extract_if(.., |diagnostic| diagnostic.severity < goal.floor);
+        sifted.silenced.extend(hidden.map(|_| Silenced::BelowMinSeverity));
+        let safest = findings.diagnostics.iter().filter_map(|diagnostic| diagnostic.safety()).min();
+        let change = match goal.fixes.zip(safest) {
+            Some((up_to, safest)) if safest <= up_to => change(target, bytes, up_to, goal.floor),
+            _ => Ok(None),
         };
-
-        let (findings, sifted) = project.check(path, &source, goal.detail)?;
-        let wanted = findings.diagnostics.iter().filter(|diagnostic| diagnostic.severity >= goal.floor);
-        let safest = wanted.filter_map(|diagnostic| diagnostic.fix.as_ref()).map(|fix| fix.safety).min();
-        let change = match goal.fixes.filter(|&up_to| safest.is_some_and(|safest| safest <= up_to)) {
-            Some(up_to) => change(target, bytes, up_to, goal.floor),
-            None => Ok(None),
-        };
-        // The text is kept only to be shown, so that memory does not grow with the tree.
-        let is_silent = !findings.has_any() && findings.calls.is_empty();
-        Ok(Examined { source: if is_silent { Source::new("") } else { source }, findings, sifted, change })
+        let Findings { diagnostics, broadcasts, caches, calls, .. } = &findings;
+        let is_shown = diagnostics.len() + broadcasts.len() + caches.len() + calls.len() > 0;
+        Ok(Examined { source: is_shown.then(|| text.unwrap_or(Source::new(""))), findings, sifted, change })
     }
 
-    fn record(&self, pass: &mut Pass, target: &Target, examined: Examined, floor: Severity) {
-        let Examined { source, mut findings, sifted, change } = examined;
-        let found = findings.diagnostics.len();
-        findings.diagnostics.retain(|diagnostic| diagnostic.severity >= floor);
-        pass.checked += 1;
-        pass.has_unchecked_caches |= findings.has_unchecked_cache;
-        let calls = findings.calls.iter();
-        pass.calls.extend(calls.map(|&(call, end)| (slashed(&target.shown), source.line(call.start), end)));
-        pass.hidden += found - findings.diagnostics.len();
-        pass.silenced += sifted.silenced;
+    /// The error is that of the file's fix.
+    fn record(&self, pass: &mut Pass, target: &Target, examined: Examined) -> Result<(), Problem> {
+        let (Examined { source, findings, sifted, change }, settings) = (examined, &target.project.settings);
+        pass.report.checked += 1;
+        pass.selection.has_unchecked_caches |= findings.has_unchecked_cache;
+        pass.silenced.extend(sifted.silenced);
         // The baseline is about the file on disk.
         if !target.is_stdin {
-            pass.stale.add(&target.project.settings, sifted.entries);
+            pass.selection.stale.add(settings, sifted.entries);
         }
-        let fail_on = target.project.settings.fail_on;
-        pass.fails |= findings.diagnostics.iter().any(|diagnostic| fail_on.is_met_by(diagnostic.severity));
-        match change {
-            Ok(change) => pass.changes.extend(change),
-            Err(problem) => pass.problems.push(problem),
-        }
-        if findings.has_any() {
-            let other = |(path, source): (PathBuf, Arc<Source>)| {
-                let shown = self.shown_beside(target, &path);
-                FileText::new(self.paths_of(&path, &shown), source)
-            };
-            let others = std::mem::take(&mut findings.others)
-                .into_iter()
-                .map(|(file, it)| (file, other(it)))
-                .collect();
-            let text = FileText::new(self.paths_of(&target.path, &target.shown), Arc::new(source));
-            pass.files.push(FileReport { text, findings, others });
-            pass.paths.push(target.path.clone());
-            if !pass.projects.iter().rev().any(|known| Arc::ptr_eq(known, &target.project)) {
-                pass.projects.push(Arc::clone(&target.project));
+        pass.fails |= findings.diagnostics.iter().any(|found| settings.fail_on.is_met_by(found.severity));
+        if let Some(source) = source {
+            // Another file is shown by its absolute path if this one is, and else from the working folder.
+            let others = findings.others.iter().map(|(&file, (path, source))| {
+                let relative = project::relative(path, &self.request.working.path);
+                let typed = if target.shown.is_absolute() { path } else { &relative };
+                (file, self.file_text(path, typed, Arc::clone(source)))
+            });
+            let text = self.file_text(&target.path, &target.shown, Arc::new(source));
+            pass.report.files.push(FileReport { text, others: others.collect(), findings });
+            if !pass.projects.iter().rev().any(|known| std::ptr::eq(known.tree(), target.project.tree())) {
+                pass.projects.push(target.project.clone());
             }
         }
+        pass.changes.extend(change?);
+        Ok(())
     }
 
     /// `typed` is `path` as the user would type it.
-    fn paths_of(&self, path: &Path, typed: &Path) -> Paths {
-        let in_repository = self.working.in_repository(path);
-        let chosen = self.inputs.path_style.map(|style| match style {
-            PathStyle::Relative => project::relative(path, &self.working.path),
+    fn file_text(&self, path: &Path, typed: &Path, source: Arc<Source>) -> FileText {
+        let in_repository = self.request.working.in_repository(path);
+        let chosen = self.path_style.map(|style| match style {
+            PathStyle::Relative => project::relative(path, &self.request.working.path),
             PathStyle::Repository => in_repository.clone(),
             PathStyle::Absolute => path.to_owned(),
         });
         let shown = slashed(chosen.as_deref().unwrap_or(typed));
-        Paths { shown, for_ci: chosen.unwrap_or_else(|| in_repository.clone()), in_repository }
-    }
-
-    /// How `path` is shown in a finding of `target`: absolute if that is, and else from the working folder.
-    fn shown_beside(&self, target: &Target, path: &Path) -> PathBuf {
-        if target.shown.is_absolute() { path.to_owned() } else { project::relative(path, &self.working.path) }
+        let for_ci = chosen.unwrap_or_else(|| in_repository.clone());
+        FileText { absolute: path.to_owned(), shown, for_ci, in_repository, source }
     }
 
     pub fn describe(&self, problem: &Problem) -> String {
-        let first = self.paths.first().filter(|first| **first == problem.path);
+        let first = self.request.paths.first().filter(|first| **first == problem.path);
         if let Some(hint) = first.and_then(|path| hint::for_missing_path(path)) {
             return hint;
         }
-        problem.describe(self.working.shorten(&problem.path).unwrap_or(&problem.path))
+        problem.describe(self.request.working.shorten(&problem.path).unwrap_or(&problem.path))
     }
 
     /// The pass's problems in words, each once.
     pub fn failures(&self, pass: &Pass) -> Vec<String> {
-        let problems: BTreeSet<&Problem> = pass.problems.iter().collect();
+        let problems: BTreeSet<&Problem> = pass.selection.problems.iter().collect();
         problems.into_iter().map(|problem| self.describe(problem)).collect()
     }
 
@@ -257,13 +204,10 @@ impl<'a> Session<'a> {
         for failure in self.failures(pass) {
             terminal::error(&failure);
         }
-        for path in &pass.foreign {
-            terminal::warning(&format!(
-                "{}: skipped, as its name ends in neither .scala nor .sc",
-                slashed(path)
-            ));
+        for path in pass.selection.foreign.iter().map(|path| slashed(path)) {
+            terminal::warning(&format!("{path}: skipped, as its name ends in neither .scala nor .sc"));
         }
-        if pass.checked == 0 && pass.problems.is_empty() {
+        if pass.report.checked == 0 && pass.selection.problems.is_empty() {
             terminal::warning("no Scala files to check; hidden, git-ignored and excluded ones are skipped");
         }
     }
@@ -293,12 +237,8 @@ fn excludes(globs: &[String], paths: &[PathBuf], working: &WorkingFolder) -> Res
 
 fn change(target: &Target, old: Vec<u8>, up_to: Safety, floor: Severity) -> Result<Option<Change>, Problem> {
     let path = &target.path;
-    let lossless = Lossless::of(&old).ok_or_else(|| {
-        Problem::new(
-            path,
-            "left unchanged: it has malformed text that a fix would not keep; save it as UTF-8",
-        )
-    })?;
+    let refusal = "left unchanged: it has malformed text that a fix would not keep; save it as UTF-8";
+    let lossless = Lossless::of(&old).ok_or_else(|| Problem::new(path, refusal))?;
     let fixed = target.project.fix(path, &Source::new(&lossless.text), up_to, floor)?;
     let new = fixed.map(|fixed| lossless.encode(&fixed));
     Ok(new.map(|new| Change { path: path.clone(), is_stdin: target.is_stdin, old, new }))

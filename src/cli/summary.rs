@@ -3,6 +3,7 @@
 use super::args::Check;
 use super::session::Pass;
 use crate::finding::{Safety, Severity};
+use crate::project::Silenced;
 use crate::report::{Format, Report, printable};
 
 /// With more errors and warnings than this, the first ones have left the screen.
@@ -10,7 +11,6 @@ const LONG_REPORT: usize = 5;
 const MAX_STARTS: usize = 5;
 
 /// What the run has changed.
-#[derive(Clone, Copy, Default)]
 pub struct Applied {
     pub files: usize,
     /// How many entries `--prune-baseline` has dropped, if it was given.
@@ -33,8 +33,10 @@ fn nonzero(parts: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
-pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) -> String {
-    let mut line = format!("Checked {} with {}", count(pass.checked, "file"), subjects(report));
+pub fn of_check(args: &Check, pass: &Pass, applied: Applied) -> String {
+    let report = &pass.report;
+    let silenced = |cause| pass.silenced.iter().filter(|&&it| it == cause).count();
+    let mut line = format!("Checked {} with {}", count(report.checked, "file"), subjects(report));
     if applied.files > 0 {
         line += &format!(" and fixed {}", count(applied.files, "file"));
     }
@@ -43,7 +45,7 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
     let left = if applied.files > 0 { " left" } else { "" };
     line += &match nonzero(found) {
         None if !report.failures.is_empty() => String::new(),
-        None if pass.hidden > 0 => ": none shown".to_owned(),
+        None if silenced(Silenced::BelowMinSeverity) > 0 => ": none shown".to_owned(),
         None => format!(": no {}findings{left}", if args.since.is_some() { "new " } else { "" }),
         Some(found) => format!(": {found}{left}"),
     };
@@ -52,10 +54,10 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
     let quiet = report.diagnostics().filter(|(_, found)| is_brief && found.is_quiet).count();
     let unseen = [
         (quiet, "shown only with --verbose"),
-        (pass.silenced.by_comment, "suppressed"),
-        (pass.silenced.by_baseline, "in the baseline"),
-        (pass.silenced.as_old, "not new"),
-        (pass.hidden, "below --min-severity"),
+        (silenced(Silenced::ByComment), "suppressed"),
+        (silenced(Silenced::ByBaseline), "in the baseline"),
+        (silenced(Silenced::AsOld), "not new"),
+        (silenced(Silenced::BelowMinSeverity), "below --min-severity"),
     ];
     if let Some(unseen) = nonzero(unseen.map(|(number, why)| (number, format!("{number} {why}")))) {
         line += &format!(" ({unseen})");
@@ -81,14 +83,14 @@ pub fn of_check(args: &Check, report: &Report, pass: &Pass, applied: Applied) ->
         }
     }
     let entries = |number| format!("{number} stale {}", if number == 1 { "entry" } else { "entries" });
-    match (applied.pruned, pass.stale.count()) {
+    match (applied.pruned, pass.selection.stale.count()) {
         (Some(pruned), _) => line += &format!(" Dropped {} from the baseline.", entries(pruned)),
         (None, 0) => {}
         (None, stale) => {
             line += &format!(" The baseline has {} for --prune-baseline to drop.", entries(stale))
         }
     }
-    if pass.has_unchecked_caches {
+    if pass.selection.has_unchecked_caches {
         line += " To check every `cache` and `persist` too, add --caches.";
     }
     if !report.failures.is_empty() {
@@ -114,7 +116,7 @@ pub fn where_to_start(report: &Report) -> Vec<String> {
     let places = repeating.iter().take(MAX_STARTS).map(|(file, found)| {
         let function = found.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
         let line = file.source.line(found.span.start);
-        printable(&format!("  {}:{line}: {}{function}", file.paths.shown, found.rule.name())).into_owned()
+        printable(&format!("  {}:{line}: {}{function}", file.shown, found.rule.name()))
     });
     [heading].into_iter().chain(places).collect()
 }

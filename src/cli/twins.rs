@@ -15,17 +15,16 @@ use crate::syntax::{without_comments, words};
 /// because it was not named or could not be analysed.
 pub fn finder(pass: &Pass) -> impl Fn(&Site, &FileReport) -> bool {
     let mut by_name: FxHashMap<_, Vec<&Path>> = FxHashMap::default();
-    for path in pass.projects.iter().flat_map(|project| project.files()) {
+    for path in pass.projects.iter().flat_map(|project| project.tree().paths()) {
         by_name.entry(path.file_name().unwrap_or_default()).or_default().push(path);
     }
     move |site, file| {
-        let own = pass.files.iter().position(|it| std::ptr::eq(it, file)).map(|index| &*pass.paths[index]);
         let has_it = |path: &Path| {
             let code = without_comments(read_text(path).unwrap_or_default());
             let line = code.lines().nth(site.line.saturating_sub(1)).unwrap_or_default();
             words(line).any(|word| &line[word.range()] == "broadcast")
         };
         let mut named = by_name.get(OsStr::new(&site.file)).into_iter().flatten();
-        named.any(|&path| Some(path) != own && has_it(path))
+        named.any(|&path| path != file.absolute && has_it(path))
     }
 }

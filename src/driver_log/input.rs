@@ -16,10 +16,16 @@ const HEAD: u64 = 16 << 10;
 /// Small enough to stay in the processor's cache. A longer line of text is cut in two.
 const BLOCK: usize = 256 << 10;
 
+/// What messages call the log at `path`.
+pub fn name(path: &Path) -> &Path {
+    if path.as_os_str() == "-" { Path::new("standard input") } else { path }
+}
+
 pub struct Input<'p> {
+    pub name: &'p Path,
     /// The first date and time in it, in seconds.
     pub start: Option<i64>,
-    head: Vec<u8>,
+    pub head: Vec<u8>,
     /// The error that ended the reading of the head, if one did.
     failure: Option<io::Error>,
     rest: Box<dyn Read + 'p>,
@@ -34,7 +40,7 @@ impl<R: Read> Read for Counted<'_, R> {
 }
 
 impl<'p> Input<'p> {
-    pub fn open(path: &Path, progress: &'p AtomicU64) -> io::Result<Self> {
+    pub fn open(path: &'p Path, progress: &'p AtomicU64) -> io::Result<Self> {
         let file: Box<dyn Read> =
             if path.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let (mut file, mut magic) = (Counted(file, progress), Vec::new());
@@ -49,15 +55,11 @@ impl<'p> Input<'p> {
         let mut head = Vec::new();
         let failure = rest.by_ref().take(HEAD).read_to_end(&mut head).err();
         let start = head.split(|&byte| byte == b'\n').filter_map(time::first_in).find(|it| it.has_date);
-        Ok(Input { start: start.map(|it| it.seconds), head, failure, rest })
+        Ok(Input { name: name(path), start: start.map(|it| it.seconds), head, failure, rest })
     }
 
     pub fn is_empty(&self) -> bool {
         self.head.is_empty() && self.failure.is_none()
-    }
-
-    pub fn begins_as(&self, other: &Input) -> bool {
-        self.head == other.head
     }
 
     /// Each block but the last ends with a line or a JSON object. The last is handed on even if an error follows it.

@@ -18,16 +18,17 @@ const MAX_TEXTS: usize = 200;
 const MAX_SITES: usize = 10_000;
 const SHARED_SITE: &[u8] = b"all further sites";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Counts {
     pub made: u64,
     pub destroyed: u64,
+    pub bytes: u64,
+    pub bytes_not_destroyed: u64,
     /// The log shows a copy of these being dropped: by the cleaner, by `unpersist` or by `destroy`.
     pub removed: u64,
     /// The log has no size for these, so they count as 0 bytes.
+    #[serde(skip)]
     pub without_size: u64,
-    pub bytes: u64,
-    pub bytes_not_destroyed: u64,
 }
 
 impl std::ops::AddAssign for Counts {
@@ -58,22 +59,14 @@ pub struct Observed {
 }
 
 /// The broadcast with one id, in the current context.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Slot {
     bytes: u64,
     /// The low bits of the time of its line, or 0 if that has none.
     stamp: u32,
     site: u16,
-    life: Life,
+    is_destroyed: bool,
     is_removed: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Life {
-    #[default]
-    NotMade,
-    Made,
-    Destroyed,
 }
 
 #[derive(Default)]
@@ -81,7 +74,7 @@ pub struct Ledger {
     observed: Observed,
     /// From the text of a site to its place in `observed.sites`.
     site_numbers: FxHashMap<Box<[u8]>, u16>,
-    pages: FxHashMap<usize, Box<[Slot; PAGE]>>,
+    pages: FxHashMap<usize, Box<[Option<Slot>; PAGE]>>,
     /// The last size that was logged for an id, under the id modulo [`WAITING`]. An executor's line changes only this.
     waiting_sizes: FxHashMap<usize, (u32, u64)>,
     highest_id: Option<u32>,
@@ -133,7 +126,7 @@ impl Ledger {
         }
         self.highest_id = self.highest_id.max(Some(id));
         let page = self.pages.entry(id as usize / PAGE).or_default();
-        page[id as usize % PAGE] = Slot { bytes, stamp, site, life: Life::Made, is_removed: false };
+        page[id as usize % PAGE] = Some(Slot { bytes, stamp, site, is_destroyed: false, is_removed: false });
         self.observed.growth.note(time, self.total);
     }
 
@@ -152,13 +145,12 @@ impl Ledger {
 
     /// A broadcast that was made before the log begins has no site, and so no slot.
     fn made(&mut self, id: u32) -> Option<&mut Slot> {
-        let page = self.pages.get_mut(&(id as usize / PAGE))?;
-        Some(&mut page[id as usize % PAGE]).filter(|slot| slot.life != Life::NotMade)
+        self.pages.get_mut(&(id as usize / PAGE))?[id as usize % PAGE].as_mut()
     }
 
     fn destroy(&mut self, id: u32, time: Option<Time>) {
-        let Some(slot) = self.made(id).filter(|slot| slot.life == Life::Made) else { return };
-        slot.life = Life::Destroyed;
+        let Some(slot) = self.made(id).filter(|slot| !slot.is_destroyed) else { return };
+        slot.is_destroyed = true;
         let Slot { bytes, site, .. } = *slot;
         let (site, counts) = &mut self.observed.sites[usize::from(site)];
         counts.destroyed += 1;

@@ -9,73 +9,63 @@ mod ledger;
 mod site;
 mod time;
 
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 
 pub use self::growth::Growth;
 use self::input::Input;
+pub use self::input::name;
 pub use self::ledger::{Counts, Ledger, Observed};
 pub use self::site::{Maker, Site};
-
-/// A log that could not be read.
-pub struct Unreadable {
-    pub path: PathBuf,
-    pub error: io::Error,
-}
-
-/// Why the counts of one log may be off.
-pub enum Flaw {
-    /// Its gzip stream is cut short or damaged. The part before that is counted.
-    Damaged(io::Error),
-    /// It is one of several, and has no date by which to order it.
-    Undated,
-    /// It begins with the same bytes as this other log.
-    Repeats(PathBuf),
-}
+use crate::project::{Problem, slashed};
 
 /// Reads the logs as one, with `-` for standard input. `progress` counts the bytes taken from the files.
-pub fn read(paths: &[PathBuf], progress: &AtomicU64) -> Result<(Observed, Vec<(PathBuf, Flaw)>), Unreadable> {
-    let unreadable = |path: &Path, error| Unreadable { path: path.to_owned(), error };
+///
+/// Beside the counts it returns what may put them off.
+pub fn read(paths: &[PathBuf], progress: &AtomicU64) -> Result<(Observed, Vec<Problem>), Problem> {
     let (mut inputs, mut seen) = (Vec::new(), Vec::new());
     for path in paths {
         let real = dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
         if !seen.contains(&real) {
-            inputs.push((path, Input::open(path, progress).map_err(|error| unreadable(path, error))?));
+            inputs
+                .push(Input::open(path, progress).map_err(|error| Problem::unreadable(name(path), &error))?);
             seen.push(real);
         }
     }
-    inputs.retain(|(_, input)| !input.is_empty());
+    inputs.retain(|input| !input.is_empty());
 
     let mut flaws = Vec::new();
-    for (index, (path, input)) in inputs.iter().enumerate() {
-        if let Some((twin, _)) = inputs[..index].iter().find(|(_, other)| other.begins_as(input)) {
-            flaws.push((path.to_path_buf(), Flaw::Repeats(twin.to_path_buf())));
+    for (index, input) in inputs.iter().enumerate() {
+        if let Some(twin) = inputs[..index].iter().find(|other| other.head == input.head) {
+            let flaw = format!("it begins as {} does, so some lines may count twice", slashed(twin.name));
+            flaws.push(Problem::new(input.name, flaw));
         } else if input.start.is_none() && inputs.len() > 1 {
-            flaws.push((path.to_path_buf(), Flaw::Undated));
+            let flaw = "it begins with no date that is known, so it is read where it was named";
+            flaws.push(Problem::new(input.name, flaw));
         }
     }
     let mut ledger = Ledger::default();
-    for (path, input) in in_order_of_time(inputs) {
+    for input in in_order_of_time(inputs) {
+        let name = input.name;
         let Err(error) = input.for_each_block(|block| ledger.count(block)) else { continue };
-        match error.kind() {
-            ErrorKind::UnexpectedEof | ErrorKind::InvalidInput => {
-                flaws.push((path.clone(), Flaw::Damaged(error)))
-            }
-            _ => return Err(unreadable(path, error)),
+        if !matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::InvalidInput) {
+            return Err(Problem::unreadable(name, &error));
         }
+        let flaw = format!("it is cut short or damaged ({error}); the part before that is counted");
+        flaws.push(Problem::new(name, flaw));
     }
     Ok((ledger.into_observed(), flaws))
 }
 
 /// The names of rotated logs often sort with the newest first, and a `destroy` must come after its broadcast. A log with
 /// no date keeps its place.
-fn in_order_of_time<P>(inputs: Vec<(P, Input<'_>)>) -> Vec<(P, Input<'_>)> {
+fn in_order_of_time(inputs: Vec<Input>) -> impl Iterator<Item = Input> {
     let (mut dated, undated): (Vec<_>, Vec<_>) =
-        inputs.into_iter().enumerate().partition(|(_, (_, input))| input.start.is_some());
-    dated.sort_by_key(|(_, (_, input))| input.start);
+        inputs.into_iter().enumerate().partition(|(_, input)| input.start.is_some());
+    dated.sort_by_key(|(_, input)| input.start);
     for part in undated {
         dated.insert(part.0, part);
     }
-    dated.into_iter().map(|(_, part)| part).collect()
+    dated.into_iter().map(|(_, input)| input)
 }

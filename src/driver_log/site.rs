@@ -28,13 +28,12 @@ impl Site {
         // In a line of JSON, some characters may be escaped.
         let text: String =
             serde_json::from_str(&format!("\"{logged}\"")).unwrap_or_else(|_| logged.into_owned());
-        let parts = text.split_once(" at ").filter(|(method, _)| !method.contains(' ')).and_then(
-            |(method, place)| {
-                let (file, line) = place.rsplit_once(':')?;
-                Some((method, file, line.parse().ok()?)).filter(|_| file.contains(['.', '<']))
-            },
-        );
-        let (method, file, line) = parts.unwrap_or_default();
+        let parts = || {
+            let (method, place) = text.split_once(" at ")?;
+            let (file, line) = place.rsplit_once(':')?;
+            (!method.contains(' ') && file.contains(['.', '<'])).then_some((method, file, line.parse().ok()?))
+        };
+        let (method, file, line) = parts().unwrap_or_default();
         let maker = match (method, file) {
             ("", _) => Maker::Unknown,
             ("broadcast", "DAGScheduler.scala") => Maker::Spark,

@@ -40,7 +40,7 @@ pub struct Baseline {
     pub location: PathBuf,
     anchor: Anchor,
     /// Sorted, so that those of one file stand together.
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
 }
 
 impl Baseline {
@@ -64,11 +64,8 @@ impl Baseline {
         let text = content::read_text(path)?;
         let invalid = |error: serde_json::Error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
-            Problem::at(
-                path,
-                error.line(),
-                format!("not a baseline: {}", error.to_string().replace(&place, "")),
-            )
+            let cause = error.to_string().replace(&place, "");
+            Problem::at(path, error.line(), format!("not a baseline: {cause}"))
         };
         let Header { version } = serde_json::from_str(&text).map_err(invalid)?;
         if version != VERSION {
@@ -81,10 +78,6 @@ impl Baseline {
         entries.sort();
         let location = dunce::canonicalize(path).map_err(|error| Problem::unreadable(path, &error))?;
         Ok(Baseline { location, anchor: Anchor::of(path)?, entries })
-    }
-
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
     }
 
     /// Where the entries of `file` are among all.
@@ -112,9 +105,7 @@ impl Baseline {
                 && places.iter().all(|place| matches!(place.try_exists(), Ok(false)))
                 && !places.iter().flat_map(|place| place.ancestors()).any(|above| left_out.contains(above))
         };
-        let files = self.entries.chunk_by(|a, b| a.path == b.path);
-        let deleted = files.flat_map(|file| std::iter::repeat_n(is_deleted(&file[0].path), file.len()));
-        deleted.enumerate().filter_map(|(index, is_deleted)| is_deleted.then_some(index)).collect()
+        (0..self.entries.len()).filter(|&index| is_deleted(&self.entries[index].path)).collect()
     }
 
     /// Writes the file again without these entries.
@@ -125,10 +116,7 @@ impl Baseline {
 }
 
 /// Writes a baseline of the given files' findings.
-pub fn record<'f>(
-    path: &Path,
-    files: impl Iterator<Item = (&'f Path, &'f Source, &'f [Diagnostic])>,
-) -> Result<(), Problem> {
+pub fn record(path: &Path, files: Vec<(&Path, &Source, &[Diagnostic])>) -> Result<(), Problem> {
     let anchor = Anchor::of(path)?;
     let mut entries = Vec::new();
     for (file, source, diagnostics) in files {

@@ -1,14 +1,14 @@
 //! Reading `broadcast-lint.toml`. Whatever is not understood is an error with its line.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::levels::{PathOverride, RuleLevels, level_named};
+use super::levels::{FailOn, PathOverride, RuleLevels, level_named};
 use super::paths::{folder_of, locate};
 use super::problem::unknown;
-use super::{Globs, Problem, content};
+use super::{Globs, Problem, Settings, content};
 use crate::check::Calls;
 use crate::finding::{Rule, Severity};
 use crate::source::Source;
@@ -17,43 +17,12 @@ pub const FILE_NAME: &str = "broadcast-lint.toml";
 
 const TOP_KEYS: [&str; 7] = ["exclude", "fail-on", "baseline", "caches", "rules", "overrides", "calls"];
 
-/// The lowest level of finding that fails a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FailOn {
-    Level(Severity),
-    Never,
-}
-
-impl FailOn {
-    pub fn is_met_by(self, severity: Severity) -> bool {
-        matches!(self, FailOn::Level(level) if severity >= level)
-    }
-}
-
-impl Default for FailOn {
-    fn default() -> Self {
-        FailOn::Level(Severity::Warning)
-    }
-}
-
-#[derive(Default)]
-pub struct Config {
-    pub excludes: Globs,
-    pub fail_on: Option<FailOn>,
-    pub baseline: Option<PathBuf>,
-    pub levels: RuleLevels,
-    pub overrides: Vec<PathOverride>,
-    pub calls: Calls,
-    pub caches: bool,
-}
-
-impl Config {
-    pub fn load(path: &Path) -> Result<Config, Problem> {
-        let source = Source::new(content::read_text(path)?);
-        let location = locate(path).map_err(|error| Problem::unreadable(path, &error))?;
-        parse(source.text(), folder_of(&location))
-            .map_err(|Fault(offset, cause)| Problem::at(path, source.line(offset), cause))
-    }
+/// The settings that the file at `path` gives.
+pub fn read(path: &Path) -> Result<Settings, Problem> {
+    let source = Source::new(content::read_text(path)?);
+    let location = locate(path).map_err(|error| Problem::unreadable(path, &error))?;
+    parse(source.text(), folder_of(&location))
+        .map_err(|Fault(offset, cause)| Problem::at(path, source.line(offset), cause))
 }
 
 /// An offset into the file, and what is wrong there.
@@ -61,35 +30,34 @@ struct Fault(usize, String);
 
 type Value<'t> = Spanned<DeValue<'t>>;
 
-fn fault<T>(place: &Spanned<T>, cause: String) -> Fault {
-    Fault(place.span().start, cause)
+fn fault<T>(place: &Spanned<T>, cause: impl Into<String>) -> Fault {
+    Fault(place.span().start, cause.into())
 }
 
-fn parse(text: &str, folder: &Path) -> Result<Config, Fault> {
+fn parse(text: &str, folder: &Path) -> Result<Settings, Fault> {
     let top = DeTable::parse(text)
         .map_err(|error| Fault(error.span().unwrap_or_default().start, error.message().to_owned()))?;
-    let mut config = Config::default();
+    let mut settings = Settings::default();
     for (key, value) in top.get_ref() {
-        let name: &str = key.get_ref();
+        let (name, content): (&str, _) = (key.get_ref(), value.get_ref());
+        let must_be = |kind: &str| fault(value, format!("`{name}` must be {kind}"));
         match name {
-            "exclude" => config.excludes = globs(name, value, folder)?,
-            "fail-on" => {
-                config.fail_on = Some(level(name, value, "never")?.map_or(FailOn::Never, FailOn::Level));
+            "exclude" => settings.excludes.push(globs(name, value, folder)?),
+            "fail-on" => settings.fail_on = FailOn(level(name, value, "never")?),
+            "baseline" => {
+                let path = content.as_str().ok_or_else(|| must_be("a string in quotes"))?;
+                settings.baseline_file = Some(folder.join(path));
             }
-            "baseline" => config.baseline = Some(folder.join(string(name, value)?)),
             "caches" => {
-                config.caches = value
-                    .get_ref()
-                    .as_bool()
-                    .ok_or_else(|| fault(value, "`caches` must be true or false, without quotes".into()))?;
+                settings.caches = content.as_bool().ok_or_else(|| must_be("true or false, without quotes"))?
             }
-            "rules" => config.levels = levels(table(name, value)?)?,
-            "overrides" => config.overrides = overrides(value, folder)?,
-            "calls" => config.calls = calls(table(name, value)?)?,
+            "rules" => settings.levels = levels(value)?,
+            "overrides" => settings.overrides = overrides(value, folder)?,
+            "calls" => settings.calls = calls(value)?,
             _ => return Err(fault(key, unknown_key("key", name, TOP_KEYS))),
         }
     }
-    Ok(config)
+    Ok(settings)
 }
 
 /// A line added at the end of the file lands in the last table, which is the usual way to get here.
@@ -108,30 +76,27 @@ fn globs(key: &str, value: &Value, folder: &Path) -> Result<Globs, Fault> {
 }
 
 fn overrides(list: &Value, folder: &Path) -> Result<Vec<PathOverride>, Fault> {
-    let wrong =
-        |place: &Value| fault(place, "write each override under `[[overrides]]`, with two brackets".into());
+    let wrong = |place: &Value| fault(place, "write each override under `[[overrides]]`, with two brackets");
     let one = |entry: &Value| {
         let (mut paths, mut rules) = (None, None);
         for (key, value) in entry.get_ref().as_table().ok_or_else(|| wrong(entry))? {
             let name: &str = key.get_ref();
             match name {
                 "paths" => paths = Some(globs(name, value, folder)?),
-                "rules" => rules = Some(levels(table(name, value)?)?),
+                "rules" => rules = Some(levels(value)?),
                 _ => return Err(fault(key, unknown_key("key", name, ["paths", "rules"]))),
             }
         }
         let lacks = |key: &str| fault(entry, format!("this override has no `{key}`"));
-        Ok(PathOverride {
-            paths: paths.ok_or_else(|| lacks("paths"))?,
-            rules: rules.ok_or_else(|| lacks("rules"))?,
-        })
+        let paths = paths.ok_or_else(|| lacks("paths"))?;
+        Ok(PathOverride { paths, rules: rules.ok_or_else(|| lacks("rules"))? })
     };
     list.get_ref().as_array().ok_or_else(|| wrong(list))?.iter().map(one).collect()
 }
 
-fn levels(rules: &DeTable) -> Result<RuleLevels, Fault> {
+fn levels(rules: &Value) -> Result<RuleLevels, Fault> {
     let mut levels = RuleLevels::new();
-    for (key, value) in rules {
+    for (key, value) in table("rules", rules)? {
         let name: &str = key.get_ref();
         let rule = Rule::named(name)
             .ok_or_else(|| fault(key, unknown_key("rule", name, Rule::ALL.iter().map(|rule| rule.name()))))?;
@@ -142,9 +107,9 @@ fn levels(rules: &DeTable) -> Result<RuleLevels, Fault> {
     Ok(levels)
 }
 
-fn calls(lists: &DeTable) -> Result<Calls, Fault> {
+fn calls(lists: &Value) -> Result<Calls, Fault> {
     let mut calls = Calls::default();
-    for (key, value) in lists {
+    for (key, value) in table("calls", lists)? {
         let name: &str = key.get_ref();
         let (list, opposite) = match name {
             "releases" => (&mut calls.releases, None),
@@ -179,10 +144,6 @@ fn level(key: &str, value: &Value, neither: &str) -> Result<Option<Severity>, Fa
 
 fn table<'v, 't>(key: &str, value: &'v Value<'t>) -> Result<&'v DeTable<'t>, Fault> {
     value.get_ref().as_table().ok_or_else(|| fault(value, format!("`{key}` must be a table: [{key}]")))
-}
-
-fn string<'v>(key: &str, value: &'v Value) -> Result<&'v str, Fault> {
-    value.get_ref().as_str().ok_or_else(|| fault(value, format!("`{key}` must be a string in quotes")))
 }
 
 fn strings<'v>(key: &str, value: &'v Value) -> Result<Vec<Spanned<&'v str>>, Fault> {

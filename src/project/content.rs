@@ -14,74 +14,56 @@ use crate::source::Span;
 
 pub const MAX_BYTES: u64 = 16 << 20;
 
-/// Why the content of a file is not analysed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unfit {
-    TooLarge,
-    Binary,
-    /// The parser would take the whole file for one line, and often for one comment.
-    CarriageReturns,
+/// Why the content of a file is not analysed, and what to do about it.
+pub struct Unfit {
+    reason: &'static str,
+    remedy: &'static str,
 }
 
-impl Unfit {
-    fn reason(self) -> &'static str {
-        match self {
-            Unfit::TooLarge => "it is larger than 16 MiB",
-            Unfit::Binary => "it is binary, or UTF-16 without a byte order mark",
-            Unfit::CarriageReturns => "its lines end in a carriage return alone",
-        }
-    }
+const TOO_LARGE: Unfit = Unfit { reason: "it is larger than 16 MiB", remedy: "split the file" };
+const BINARY: Unfit =
+    Unfit { reason: "it is binary, or UTF-16 without a byte order mark", remedy: "save it as UTF-8" };
+/// The parser would take such a file for one line, and often for one comment.
+const CARRIAGE_RETURNS: Unfit =
+    Unfit { reason: "its lines end in a carriage return alone", remedy: "save it with LF or CRLF line ends" };
 
-    pub fn diagnostic(self) -> Diagnostic {
-        let remedy = match self {
-            Unfit::TooLarge => "split the file",
-            Unfit::Binary => "save it as UTF-8",
-            Unfit::CarriageReturns => "save it with LF or CRLF line ends",
-        };
-        let message = format!("this file was not analysed: {}", self.reason());
+impl Unfit {
+    pub fn diagnostic(&self) -> Diagnostic {
+        let message = format!("this file was not analysed: {}", self.reason);
         Diagnostic {
-            help: Some(format!("{remedy}, or add it to `exclude` in broadcast-lint.toml")),
+            help: Some(format!("{}, or add it to `exclude` in broadcast-lint.toml", self.remedy)),
             ..Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)
         }
     }
 }
 
-/// Reads a regular file of `size` bytes into `buffer`, which is reused and only grows.
-pub fn read_into(mut file: File, size: u64, buffer: &mut Vec<u8>) -> io::Result<Result<&[u8], Unfit>> {
-    if size > MAX_BYTES {
-        return Ok(Err(Unfit::TooLarge));
-    }
-    let size = size as usize;
-    if buffer.len() < size {
-        buffer.resize(size, 0);
-    }
-    file.read_exact(&mut buffer[..size])?;
-    Ok(Ok(&buffer[..size]))
+/// Reads `size` bytes into `buffer`. Past the limit it reads only one more, which is enough for [`decode`] to refuse.
+pub fn read_into(file: File, size: u64, buffer: &mut Vec<u8>) -> io::Result<usize> {
+    let size = size.min(MAX_BYTES + 1);
+    buffer.clear();
+    buffer.reserve(size as usize);
+    file.take(size).read_to_end(buffer)
 }
 
 /// Reads a file. Anything else is refused unopened, since opening a pipe waits for a writer.
-pub fn read(path: &Path) -> Result<Result<Vec<u8>, Unfit>, Problem> {
+pub fn read(path: &Path) -> Result<Vec<u8>, Problem> {
     let unreadable = |error| Problem::unreadable(path, &error);
-    if !path.metadata().map_err(unreadable)?.is_file() {
+    let (metadata, mut bytes) = (path.metadata().map_err(unreadable)?, Vec::new());
+    if !metadata.is_file() {
         return Err(Problem::new(path, "cannot be read: it is not a regular file"));
     }
-    let mut buffer = Vec::new();
-    let file = File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    let outcome = read_into(file, size, &mut buffer).map_err(unreadable)?.map(drop);
-    Ok(outcome.map(|()| buffer))
+    File::open(path).and_then(|file| read_into(file, metadata.len(), &mut bytes)).map_err(unreadable)?;
+    Ok(bytes)
 }
 
-/// The text of a configuration or a baseline.
 pub fn read_text(path: &Path) -> Result<String, Problem> {
-    read(path)?
-        .and_then(|bytes| decode(&bytes).map(Cow::into_owned))
-        .map_err(|unfit| Problem::new(path, format!("cannot be read: {}", unfit.reason())))
+    let text = decode(&read(path)?).map(Cow::into_owned);
+    text.map_err(|unfit| Problem::new(path, format!("cannot be read: {}", unfit.reason)))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unfit> {
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(Unfit::TooLarge);
+        return Err(TOO_LARGE);
     }
     let (text, _, malformed) = UTF_8.decode(bytes);
     let head = &text.as_bytes()[..text.len().min(8000)];
@@ -92,9 +74,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unfit> {
     let count = |byte| memchr::memchr_iter(byte, head).count();
     let starts_a_line = |at: &usize| head.get(at + 1).is_some_and(|next| !b"\r\n".contains(next));
     if count(0) > 0 && (malformed || count(0) * 8 > head.len()) {
-        Err(Unfit::Binary)
+        Err(BINARY)
     } else if memchr::memchr_iter(b'\r', head).filter(starts_a_line).count() > count(b'\n') {
-        Err(Unfit::CarriageReturns)
+        Err(CARRIAGE_RETURNS)
     } else {
         Ok(text)
     }

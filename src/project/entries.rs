@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::content::is_stand_in;
 use super::rule_named;
@@ -18,7 +18,8 @@ pub struct Entry {
     pub path: String,
     function: Option<String>,
     broadcast: Option<String>,
-    rule: RuleName,
+    #[serde(deserialize_with = "rule_by_name")]
+    pub rule: Rule,
     /// The start of the code pointed at, without blanks. It only tells which of several alike is the new one.
     #[serde(default)]
     code: String,
@@ -27,25 +28,9 @@ pub struct Entry {
     runs: Option<Frequency>,
 }
 
-#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[serde(try_from = "String", into = "&str")]
-struct RuleName(Rule);
-
-impl TryFrom<String> for RuleName {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        rule_named(&name).map(Self)
-    }
+fn rule_by_name<'d, D: Deserializer<'d>>(name: D) -> Result<Rule, D::Error> {
+    rule_named(&String::deserialize(name)?).map_err(serde::de::Error::custom)
 }
-
-impl From<RuleName> for &str {
-    fn from(rule: RuleName) -> Self {
-        rule.0.name()
-    }
-}
-
-type Identity<'e> = (RuleName, Option<&'e str>, Option<&'e str>);
 
 impl Entry {
     pub fn of(path: &str, source: &Source, diagnostic: &Diagnostic) -> Entry {
@@ -57,23 +42,15 @@ impl Entry {
             path: path.to_owned(),
             function: diagnostic.function.as_deref().map(plain),
             broadcast: diagnostic.broadcast.as_ref().and_then(|origin| origin.name.as_deref()).map(plain),
-            rule: RuleName(diagnostic.rule),
+            rule: diagnostic.rule,
             code: plain(&code),
             runs: Some(diagnostic.runs),
         }
     }
 
-    pub fn rule(&self) -> Rule {
-        self.rule.0
-    }
-
     /// How often a finding that it hides may run.
     fn limit(&self) -> Frequency {
         self.runs.unwrap_or(Frequency::Repeatedly)
-    }
-
-    fn identity(&self) -> Identity<'_> {
-        (self.rule, self.function.as_deref(), self.broadcast.as_deref())
     }
 }
 
@@ -90,38 +67,34 @@ pub struct Pairing<'e> {
 impl<'e> Pairing<'e> {
     /// Unchanged code is paired first, so that of several alike the new one is left over.
     pub fn of(known: &'e [Entry], found: &'e [Entry]) -> Self {
-        let mut pairing =
+        let pairing =
             Pairing { known, found, taken: vec![false; known.len()], paired: vec![false; found.len()] };
-        let exactly = |entry: &'e Entry| (entry.identity(), &entry.code);
-        pairing.pair_by(exactly, |index| Some(exactly(&found[index])));
-        pairing.pair_by(Entry::identity, |index| Some(found[index].identity()));
-        pairing
+        pairing.by(|entry| (&entry.broadcast, &entry.code), |_| true).by(|entry| &entry.broadcast, |_| true)
     }
 
     /// Also pairs the entries in which an early build took the `table` of `f(table = sc.broadcast(x))` for the
     /// broadcast's name.
-    pub fn with_misnamed(mut self) -> Self {
-        let (found, nameless) = (self.found, |entry: &'e Entry| (entry.rule, &entry.function, &entry.code));
-        self.pair_by(nameless, |index| found[index].broadcast.is_none().then(|| nameless(&found[index])));
-        self
+    pub fn with_misnamed(self) -> Self {
+        self.by(|entry| &entry.code, |finding| finding.broadcast.is_none())
     }
 
-    /// Gives each finding that has no entry yet a free one with the same key, whose code ran at least as often.
-    fn pair_by<K: Hash + Eq>(
-        &mut self,
-        of_known: impl Fn(&'e Entry) -> K,
-        of_found: impl Fn(usize) -> Option<K>,
-    ) {
-        let mut free: FxHashMap<K, BTreeMap<Frequency, VecDeque<usize>>> = FxHashMap::default();
+    /// Gives each wanted finding that has no entry yet a free one with the same rule, function and `detail`, whose code
+    /// ran at least as often.
+    fn by<D: Hash + Eq>(mut self, detail: impl Fn(&'e Entry) -> D, is_wanted: fn(&Entry) -> bool) -> Self {
+        let key = |entry: &'e Entry| (entry.rule, &entry.function, detail(entry));
+        let mut free: FxHashMap<_, BTreeMap<Frequency, VecDeque<usize>>> = FxHashMap::default();
         for (index, entry) in self.known.iter().enumerate().filter(|&(index, _)| !self.taken[index]) {
-            free.entry(of_known(entry)).or_default().entry(entry.limit()).or_default().push_back(index);
+            free.entry(key(entry)).or_default().entry(entry.limit()).or_default().push_back(index);
         }
-        for (index, paired) in self.paired.iter_mut().enumerate().filter(|(_, paired)| !**paired) {
-            let alike = of_found(index).and_then(|key| free.get_mut(&key));
-            let mut enough = alike.into_iter().flat_map(|it| it.range_mut(self.found[index].limit()..));
-            if let Some(entry) = enough.find_map(|(_, entries)| entries.pop_front()) {
+        for (finding, paired) in self.found.iter().zip(&mut self.paired) {
+            if !*paired
+                && is_wanted(finding)
+                && let Some(alike) = free.get_mut(&key(finding))
+                && let Some(entry) = alike.range_mut(finding.limit()..).find_map(|(_, it)| it.pop_front())
+            {
                 (self.taken[entry], *paired) = (true, true);
             }
         }
+        self
     }
 }

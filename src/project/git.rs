@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,6 +12,9 @@ use super::walk::is_scala;
 
 const SUBMODULE_MODE: &str = "160000";
 const LINK_MODE: &str = "120000";
+
+/// Each head is `TAG MODE ID STAGE`. The tag is `S` for `skip-worktree`, and in lower case for `assume-unchanged`.
+const LIST_INDEX: &[&str] = &["ls-files", "-z", "-v", "--stage"];
 
 /// The variables that git must not inherit.
 const MISLEADING: [&str; 7] = [
@@ -39,108 +43,78 @@ pub struct Changes {
 impl Changes {
     /// Since the merge base of `revision` and `HEAD`, and during a merge since that with the other branch too. There
     /// are none before the first commit. The error says what to do.
-    pub fn since(repository: &Path, revision: &str) -> Result<Vec<Changes>, String> {
+    pub fn since(repository: &Path, revision: &str) -> Result<Vec<Arc<Changes>>, String> {
         let git = Git(repository);
         let mut bases = Vec::from_iter(git.merge_base(revision)?);
         if let Some(other) = git.commit("MERGE_HEAD")? {
-            let is_own = revision == "HEAD";
-            bases.extend(if is_own {
-                Some(other)
-            } else {
-                git.answer(&["merge-base", "--", revision, &other])?
-            });
+            match revision {
+                "HEAD" => bases.push(other),
+                _ => bases.extend(git.answer(&["merge-base", "--", revision, &other])?),
+            }
         }
         let since = |base: String| {
             let mut changes = Changes::default();
-            changes.add(git, &base).map(|()| changes)
+            changes.add(git, &base).map(|()| Arc::new(changes))
         };
         bases.into_iter().map(since).collect()
     }
 
     fn add(&mut self, git: Git, commit: &str) -> Result<(), String> {
-        let (unwatched, mut wanted) = (git.unwatched()?, Vec::new());
-        // Each record is `MODE TYPE ID`, a tab and the path.
-        for record in git.output(&["ls-tree", "-r", "-z", commit], b"")?.split(|&byte| byte == 0) {
-            let record = String::from_utf8_lossy(record);
-            let Some((head, name)) = record.split_once('\t') else { continue };
-            let (path, id) = (git.path(name), head.rsplit(' ').next().unwrap_or_default());
+        let command = ["diff-index", "--name-status", "-z", "-M", "-l0", commit, "--"];
+        let listing = git.output(&[&command[..], &[":(icase)*.scala", ":(icase)*.sc"]].concat(), b"")?;
+        let listing = String::from_utf8_lossy(&listing);
+        let (mut fields, mut changed) = (listing.split('\0'), FxHashSet::default());
+        // Each record is a status, the path, and for a rename the new path.
+        while let (Some(status), Some(name)) = (fields.next(), fields.next()) {
+            if status.starts_with('R') {
+                self.renames.extend(fields.next().map(|new| (git.path(new), git.path(name))));
+            }
+            changed.insert(git.path(name));
+        }
+
+        let (unwatched, mut wanted, mut ids) = (git.unwatched()?, Vec::new(), String::new());
+        // Each head is `MODE TYPE ID`.
+        for (head, path) in git.records(&["ls-tree", "-r", "-z", commit])? {
+            let (id, is_link) = (head.rsplit(' ').next().unwrap_or_default(), head.starts_with(LINK_MODE));
             if head.starts_with(SUBMODULE_MODE) && path.join(GIT).exists() {
-                let missing = || {
-                    format!("the submodule {name} lacks its old commit; run `git fetch origin {id}` there")
-                };
-                self.add(Git(&path), &Git(&path).commit(id)?.ok_or_else(missing)?)?;
-            } else if is_scala(&path) {
-                if unwatched.contains(&path) && !head.starts_with(LINK_MODE) {
-                    wanted.push((path.clone(), id.to_owned()));
+                let name = path.display();
+                let missing =
+                    format!("the submodule {name} lacks its old commit; run `git fetch origin {id}` there");
+                self.add(Git(&path), &Git(&path).commit(id)?.ok_or(missing)?)?;
+            } else if is_scala(&path) && !(is_link && changed.contains(&path)) {
+                if !is_link && (changed.contains(&path) || unwatched.contains(&path)) {
+                    wanted.push(path.clone());
+                    ids.extend([id, "\n"]);
                 }
                 self.files.insert(path);
             }
         }
-        self.add_differences(git, commit, wanted)
-    }
 
-    /// `wanted` has the files whose old text is read even if git lists no change, each with the id of that text.
-    fn add_differences(
-        &mut self,
-        git: Git,
-        commit: &str,
-        mut wanted: Vec<(PathBuf, String)>,
-    ) -> Result<(), String> {
-        let listing = git.output(
-            &["diff-index", "-z", "-M", "-l0", commit, "--", ":(icase)*.scala", ":(icase)*.sc"],
-            b"",
-        )?;
-        let listing = String::from_utf8_lossy(&listing);
-        let mut fields = listing.split('\0');
-        // Each record is `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, the path, and for a rename the new path.
-        while let (Some(head), Some(name)) = (fields.next(), fields.next()) {
-            let [mode, _, id, _, status] = head.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
-            else {
-                return Err(format!("git listed a change as `{head}`, which is not understood"));
-            };
-            let path = git.path(name);
-            if status.starts_with('R') {
-                self.renames.extend(fields.next().map(|new| (git.path(new), path.clone())));
-            }
-            if mode == LINK_MODE {
-                self.files.remove(&path);
-            } else if self.files.contains(&path) {
-                wanted.push((path, id.to_owned()));
-            }
-        }
-
-        let ids: String = wanted.iter().flat_map(|(_, id)| [id, "\n"]).collect();
-        // Each answer is the line `ID TYPE SIZE`, the content and a line end.
-        let answers = git.output(&["cat-file", "--batch"], ids.as_bytes())?;
-        let mut rest = &answers[..];
-        for (path, _) in wanted {
-            let content = memchr::memchr(b'\n', rest).and_then(|end| {
-                let size: usize = str::from_utf8(&rest[..end]).ok()?.rsplit(' ').next()?.parse().ok()?;
-                let content = rest.get(end + 1..end + 1 + size)?;
-                rest = rest.get(end + size + 2..)?;
-                Some(content.to_vec())
-            });
+        let mut answers = &git.output(&["cat-file", "--batch"], ids.as_bytes())?[..];
+        for path in wanted {
             let missing =
-                || format!("this clone lacks the old text of {}; run `git fetch --refetch`", path.display());
-            let content = content.ok_or_else(missing)?;
-            self.contents.insert(path, content);
+                format!("this clone lacks the old text of {}; run `git fetch --refetch`", path.display());
+            self.contents.insert(path, next_object(&mut answers).ok_or(missing)?.to_vec());
         }
         Ok(())
     }
 }
 
+/// Takes one answer of `git cat-file --batch` from `answers`: the line `ID TYPE SIZE`, the content and a line end.
+fn next_object<'a>(answers: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let head = answers.split_off(..=memchr::memchr(b'\n', answers)?)?;
+    let size: usize = str::from_utf8(head).ok()?.split_whitespace().nth(2)?.parse().ok()?;
+    answers.split_off(..=size)?.strip_suffix(b"\n")
+}
+
 /// The files that a sparse checkout leaves out, and the submodules that are not checked out. Without git there are none.
 pub fn not_checked_out(repository: &Path) -> FxHashSet<PathBuf> {
-    let git = Git(repository);
-    let listing = git.output(&["ls-files", "-z", "-t", "--stage"], b"").unwrap_or_default();
-    // Each record is `TAG MODE ID STAGE`, a tab and the path. The tag `S` is for a file that is skipped.
-    let absent = |record: &str| {
-        let (head, name) = record.split_once('\t')?;
+    let is_absent = |(head, path): &(String, PathBuf)| {
         let is_submodule = head.split(' ').nth(1) == Some(SUBMODULE_MODE);
-        (head.starts_with('S') || (is_submodule && !git.path(name).join(GIT).exists()))
-            .then(|| git.path(name))
+        head.starts_with(['S', 's']) || (is_submodule && !path.join(GIT).exists())
     };
-    String::from_utf8_lossy(&listing).split('\0').filter_map(absent).collect()
+    let index = Git(repository).records(LIST_INDEX).unwrap_or_default();
+    index.into_iter().filter(is_absent).map(|(_, path)| path).collect()
 }
 
 /// The `git` program, run at the top of this repository.
@@ -175,6 +149,14 @@ impl Git<'_> {
         if output.status.success() { Ok(output.stdout) } else { Err(failure(&output)) }
     }
 
+    /// Runs a command that lists files, each as a head, a tab and the path.
+    fn records(self, arguments: &[&str]) -> Result<Vec<(String, PathBuf)>, String> {
+        let listing = self.output(arguments, b"")?;
+        let record =
+            |line: &str| line.split_once('\t').map(|(head, name)| (head.to_owned(), self.path(name)));
+        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(record).collect())
+    }
+
     /// The line that git prints, or `None` if it answers "there is none" with status 1.
     fn answer(self, arguments: &[&str]) -> Result<Option<String>, String> {
         let output = self.run(arguments, b"")?;
@@ -186,13 +168,8 @@ impl Git<'_> {
     }
 
     fn commit(self, revision: &str) -> Result<Option<String>, String> {
-        self.answer(&[
-            "rev-parse",
-            "--quiet",
-            "--verify",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ])
+        let commit = format!("{revision}^{{commit}}");
+        self.answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
     }
 
     /// `None` before the first commit.
@@ -204,8 +181,9 @@ impl Git<'_> {
         }
         let is_shallow = self.answer(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true");
         let Some(other) = self.commit(revision)? else {
+            let remotes = self.answer(&["remote"])?.unwrap_or_default();
             let advice = match revision.split_once('/').filter(|_| !revision.contains(['~', '^', '@'])) {
-                Some((remote, branch)) if self.has_remote(remote)? => {
+                Some((remote, branch)) if remotes.lines().any(|known| known == remote) => {
                     format!("run `git fetch {remote} {branch}:refs/remotes/{remote}/{branch}`")
                 }
                 _ if self.commit(&format!("origin/{revision}"))?.is_some() => {
@@ -229,18 +207,10 @@ impl Git<'_> {
     /// What a sparse checkout leaves out has not changed, and a partial clone does not even have its text.
     fn unwatched(self) -> Result<FxHashSet<PathBuf>, String> {
         let is_sparse = self.answer(&["config", "--bool", "core.sparseCheckout"])?.as_deref() == Some("true");
-        // Each record is a tag, a space and the path. `S` is for a skipped file, and lower case for an assumed one.
-        let marked = |record: &str| match record.split_once(' ')? {
-            ("S" | "s", name) if is_sparse && !self.path(name).exists() => None,
-            ("S" | "s" | "h", name) => Some(self.path(name)),
-            _ => None,
+        let is_marked = |(head, path): &(String, PathBuf)| {
+            head.starts_with('h') || (head.starts_with(['S', 's']) && (!is_sparse || path.exists()))
         };
-        let listing = self.output(&["ls-files", "-z", "-v"], b"")?;
-        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(marked).collect())
-    }
-
-    fn has_remote(self, name: &str) -> Result<bool, String> {
-        Ok(self.answer(&["remote"])?.is_some_and(|remotes| remotes.lines().any(|remote| remote == name)))
+        Ok(self.records(LIST_INDEX)?.into_iter().filter(is_marked).map(|(_, path)| path).collect())
     }
 }
 

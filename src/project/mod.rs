@@ -10,7 +10,6 @@ mod helpers;
 mod levels;
 mod past;
 mod paths;
-mod pool;
 mod problem;
 mod select;
 mod settings;
@@ -22,25 +21,25 @@ mod walk;
 mod write;
 
 pub use baseline::record as record_baseline;
-pub use config::{FILE_NAME as CONFIG_FILE, FailOn};
-pub use content::{Lossless, MAX_BYTES, Unfit, decode, read, read_text};
+pub use config::FILE_NAME as CONFIG_FILE;
+pub use content::{Lossless, MAX_BYTES, decode, read, read_text};
 pub use globs::Globs;
-pub use helpers::{Helpers, Update};
-pub use levels::level_named;
+pub use helpers::Helpers;
+pub use levels::{FailOn, level_named};
 pub use paths::{BUILD_FILES, Root, WorkingFolder, locate, relative, slashed};
 pub use problem::{Problem, rule_named};
-pub use select::{Request, Target, select};
+pub use select::{Request, Selection, Target, select};
 pub use settings::{Options, Settings, Sifted, Silenced};
-pub use stale::StaleEntries;
 pub use suppress::comment_for;
 pub use tree::Tree;
 pub use walk::is_scala;
 pub use write::replace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use self::content::Unfit;
 use self::entries::Entry;
 use self::past::Past;
 use crate::check::{Checker, Detail};
@@ -69,34 +68,35 @@ impl Project {
         is_alike.then(|| Project { settings: Arc::clone(settings), ..self.clone() })
     }
 
-    /// The findings that the project wants reported for `source`, the text of the file at `path`.
-    pub fn check(&self, path: &Path, source: &Source, detail: Detail) -> Result<(Findings, Sifted), Problem> {
+    pub fn tree(&self) -> &Tree {
+        self.checker.files()
+    }
+
+    /// The findings that the project wants reported for `text`, which is what [`decode`] made of the file at `path`.
+    pub fn check(
+        &self,
+        path: &Path,
+        text: Result<&Source, &Unfit>,
+        detail: Detail,
+    ) -> Result<(Findings, Sifted), Problem> {
         contain_panic(path, || {
-            let tree = self.checker.files();
-            let is_brief = detail == Detail::Findings && !self.settings.fixes_leaks_in(path);
-            let (detail, mut sifted) = (if is_brief { Detail::Unmended } else { detail }, Sifted::default());
-            let mut findings = self.checker.findings(source, tree.number(path), detail, |found| {
+            let (empty, mut sifted) = (Source::new(""), Sifted::default());
+            let source = text.unwrap_or(&empty);
+            let is_brief = detail == Detail::Findings && !self.settings.levels_in(path).fixes_leaks();
+            let detail = if is_brief { Detail::Unmended } else { detail };
+            let mut findings = self.checker.findings(source, self.tree().number(path), detail, |found| {
+                found.extend(text.err().map(Unfit::diagnostic));
                 let may_report = !found.is_empty() || suppress::is_mentioned(source.text());
                 let old = if may_report { self.old_findings(path) } else { Vec::new() };
                 sifted = self.settings.sift(path, source, found, &old);
             });
-            for file in
-                findings.diagnostics.iter().flat_map(|found| &found.labels).filter_map(|label| label.file)
-            {
+            let labels = findings.diagnostics.iter().flat_map(|found| &found.labels);
+            for file in labels.filter_map(|label| label.file) {
+                let other = &self.tree().paths()[file.index()];
                 let text = || Arc::new(Source::new(self.checker.text_of(file).unwrap_or_default()));
-                findings.others.entry(file).or_insert_with(|| (tree.paths()[file.index()].clone(), text()));
+                findings.others.entry(file).or_insert_with(|| (other.clone(), text()));
             }
             (findings, sifted)
-        })
-    }
-
-    /// The same for a file whose content is not analysed. The finding is at the start of any text.
-    pub fn unfit(&self, path: &Path, unfit: Unfit) -> Result<(Findings, Sifted), Problem> {
-        contain_panic(path, || {
-            let mut diagnostics = vec![unfit.diagnostic()];
-            let sifted =
-                self.settings.sift(path, &Source::new(""), &mut diagnostics, &self.old_findings(path));
-            (Findings { diagnostics, ..Findings::default() }, sifted)
         })
     }
 
@@ -110,21 +110,16 @@ impl Project {
     ) -> Result<Option<String>, Problem> {
         contain_panic(path, || {
             let old = self.old_findings(path);
-            self.checker.fix(source, self.checker.files().number(path), up_to, &|source, diagnostics| {
+            self.checker.fix(source, self.tree().number(path), up_to, &|source, diagnostics| {
                 self.settings.sift(path, source, diagnostics, &old);
                 diagnostics.retain(|diagnostic| diagnostic.severity >= floor);
             })
         })
     }
 
-    /// The absolute path of each file that may have a helper.
-    pub fn files(&self) -> &[PathBuf] {
-        self.checker.files().paths()
-    }
-
-    /// Those of them that have been read for a check, and not just for their digests.
+    /// The files that have been read for a check, and not just for their digests.
     pub fn files_read(&self) -> impl Iterator<Item = &Path> {
-        self.checker.files_read().map(|file| self.files()[file.index()].as_path())
+        self.checker.files_read().map(|file| self.tree().paths()[file.index()].as_path())
     }
 
     fn old_findings(&self, path: &Path) -> Vec<Vec<Entry>> {

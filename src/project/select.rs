@@ -2,30 +2,34 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+use std::slice::from_ref;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::{Marker, Root, folder_of, locate};
-use super::pool::Pool;
-use super::walk::{Purpose, Walk, is_scala, prepare_for, walk};
-use super::{Options, Problem, Project, Settings, StaleEntries, Tree, WorkingFolder, content};
-use crate::check::FileId;
+use super::git::Changes;
+use super::past::Past;
+use super::paths::{Marker, Root, folder_of, locate, repository};
+use super::stale::StaleEntries;
+use super::walk::{Found, Purpose, Walk, is_scala, prepare_for, walk};
+use super::{Options, Problem, Project, Settings, Tree, WorkingFolder, content};
 
-pub struct Request<'r> {
-    pub paths: &'r [PathBuf],
-    /// The text on standard input, and the path where it belongs.
-    pub stdin: Option<(&'r [u8], Option<&'r Path>)>,
+/// What the user has asked to have checked.
+pub struct Request {
+    pub paths: Vec<PathBuf>,
+    /// What standard input gave, up to just past the size limit, and the path where that belongs.
+    pub stdin: Option<Vec<u8>>,
+    pub stdin_filename: Option<PathBuf>,
     pub force_exclude: bool,
-    pub options: &'r Options,
-    pub working: &'r WorkingFolder,
-    pub progress: &'r AtomicUsize,
+    pub options: Options,
+    pub working: WorkingFolder,
 }
 
 /// A file to check.
 pub struct Target {
-    pub project: Arc<Project>,
+    pub project: Project,
     /// Absolute, with the links among its folders resolved.
     pub path: PathBuf,
     /// As the user would type it.
@@ -45,7 +49,7 @@ pub struct Selection {
     pub misconfigured: bool,
     /// Some project's caches are checked.
     pub has_caches: bool,
-    /// One of the quiet files caches something, and `--caches` is off for it.
+    /// Some file caches something, and `--caches` is off for it.
     pub has_unchecked_caches: bool,
     /// Has each project's baseline, and as yet no verdict on an entry.
     pub stale: StaleEntries,
@@ -80,13 +84,16 @@ impl Named {
     }
 }
 
-pub fn select(request: &Request) -> Selection {
+/// `progress` counts the files as they are read.
+pub fn select(request: &Request, progress: &AtomicUsize) -> Selection {
     let mut selector = Selector {
         request,
+        progress,
         pending: BTreeMap::new(),
         unmarked: BTreeSet::new(),
         taken: FxHashSet::default(),
-        pool: Pool::new(request.options.since.as_deref()),
+        walked: FxHashMap::default(),
+        changes: Vec::new(),
         selection: Selection::default(),
     };
     selector.queue_named();
@@ -101,26 +108,30 @@ pub fn select(request: &Request) -> Selection {
 }
 
 struct Selector<'r> {
-    request: &'r Request<'r>,
+    request: &'r Request,
+    progress: &'r AtomicUsize,
     pending: BTreeMap<Root, BTreeSet<Named>>,
     /// The tops of the named paths that have neither a repository nor a configuration. These see each other.
     unmarked: BTreeSet<PathBuf>,
     /// The real path of each file selected so far.
     taken: FxHashSet<std::ffi::OsString>,
-    pool: Pool<'r>,
+    /// Roots under the same tops share a walk. They share its parses too, unless their `[calls]` or `caches` differ.
+    walked: FxHashMap<Vec<PathBuf>, (Rc<Walk>, Vec<Project>)>,
+    /// What git has said of each repository, for each merge base of `--since`.
+    changes: Vec<(PathBuf, Vec<Arc<Changes>>)>,
     selection: Selection,
 }
 
 impl Selector<'_> {
     fn queue_named(&mut self) {
         let mut all = Vec::new();
-        if let Some((bytes, name)) = self.request.stdin {
+        if let (Some(bytes), name) = (&self.request.stdin, self.request.stdin_filename.as_deref()) {
             prepare_for(&content::decode(bytes).unwrap_or_default());
             let typed = name.unwrap_or(Path::new("<stdin>"));
             let kind = if name.is_some() { Kind::Stdin } else { Kind::LooseStdin };
             all.push((typed, locate(typed).map(|path| (kind, path))));
         }
-        for typed in self.request.paths {
+        for typed in &self.request.paths {
             let found = typed.metadata().and_then(|metadata| match metadata.is_dir() {
                 true => Ok((Kind::Folder, dunce::canonicalize(typed)?)),
                 false => Ok((Kind::File, locate(typed)?)),
@@ -148,7 +159,7 @@ impl Selector<'_> {
     }
 
     fn open(&mut self, root: &Root, named: &BTreeSet<Named>) -> Result<(), Problem> {
-        let settings = Arc::new(Settings::load(root, self.request.options)?);
+        let settings = Arc::new(Settings::load(root, &self.request.options)?);
         let mut tops = vec![root.top.clone()];
         if root.marker == Marker::None && self.unmarked.contains(&root.top) {
             tops = self.unmarked.iter().cloned().collect();
@@ -170,46 +181,69 @@ impl Selector<'_> {
             .filter(|(root, it)| it.kind == Kind::Folder && tops.binary_search(&root.top).is_ok())
             .map(|(_, it)| it.path.clone())
             .collect();
-        let purpose = Purpose { folders: &folders, keeps_stamps: false, progress: self.request.progress };
+        let purpose = Purpose { folders: &folders, earlier: None, progress: self.progress };
         let (loose, named): (Vec<_>, Vec<_>) = named.into_iter().partition(|it| it.kind == Kind::LooseStdin);
         for named in loose {
-            self.add(&Arc::new(Project::new(Arc::clone(&settings), Tree::default())), named, &named.path);
+            self.add(&Project::new(Arc::clone(&settings), Tree::default()), named, &named.path);
         }
         let Some(first) = named.first() else { return Ok(()) };
-        let (whole, project) = self.pool.project(root, &tops, &first.path, purpose, &settings)?;
-        let project = Arc::new(project);
-
+        let changes = self.changes_of(root, &first.path)?;
+        let (mut whole, mut project) = self.project_under(&tops, purpose, &settings, &changes);
+        if !whole.covers(root) {
+            (whole, project) = self.project_under(from_ref(&root.folder), purpose, &settings, &changes);
+        }
         for named in named {
-            match named.kind {
-                Kind::Stdin | Kind::LooseStdin | Kind::File => {
-                    let real = dunce::canonicalize(&named.path).unwrap_or_else(|_| named.path.clone());
-                    if self.taken.insert(real.into()) {
-                        self.add(&project, named, &named.path);
-                    }
+            if named.kind != Kind::Folder {
+                let real = dunce::canonicalize(&named.path).unwrap_or_else(|_| named.path.clone());
+                if self.taken.insert(real.into()) {
+                    self.add(&project, named, &named.path);
                 }
-                Kind::Folder if whole.has_entered(&named.path) => {
-                    let matters =
-                        |file: usize| whole.notable[file] || project.checker.may_matter(FileId::new(file));
-                    self.add_folder(&project, named, &whole, project.checker.files(), matters);
-                }
-                // Ignored or hidden, so its files are checked without becoming anyone's helpers.
-                Kind::Folder => {
-                    let part = walk(std::slice::from_ref(&named.path), purpose);
-                    self.add_folder(&project, named, &part, &part.tree, |_| true);
-                }
+            } else if whole.has_entered(&named.path) {
+                self.add_folder(&project, named, &whole);
+            } else {
+                // It is ignored or hidden, so its files are checked without becoming anyone's helpers.
+                self.add_folder(&project, named, &walk(from_ref(&named.path), purpose));
             }
         }
         Ok(())
     }
 
-    fn add_folder(
+    /// `named` is a path under `root` that the user gave.
+    fn changes_of(&mut self, root: &Root, named: &Path) -> Result<Vec<Arc<Changes>>, Problem> {
+        let Some(revision) = &self.request.options.since else { return Ok(Vec::new()) };
+        let problem = |cause: &str| Problem::new(&root.top, format!("--since {revision}: {cause}"));
+        let repository = repository(&root.top).or_else(|| repository(named));
+        let repository = repository.ok_or_else(|| problem("this is not in a git repository"))?;
+        // The revision is the outer repository's, which knows the past of its submodules too.
+        if let Some((_, known)) = self.changes.iter().find(|(outer, _)| repository.starts_with(outer)) {
+            return Ok(known.clone());
+        }
+        let changes = Changes::since(repository, revision).map_err(|cause| problem(&cause))?;
+        self.changes.push((repository.to_owned(), changes.clone()));
+        Ok(changes)
+    }
+
+    /// The project with the helpers under `tops`, and the walk that found them.
+    fn project_under(
         &mut self,
-        project: &Arc<Project>,
-        folder: &Named,
-        walk: &Walk,
-        tree: &Tree,
-        matters: impl Fn(usize) -> bool,
-    ) {
+        tops: &[PathBuf],
+        purpose: Purpose,
+        settings: &Arc<Settings>,
+        changes: &[Arc<Changes>],
+    ) -> (Rc<Walk>, Project) {
+        let first_walk = || (Rc::new(walk(tops, purpose)), Vec::new());
+        let (walk, projects) = self.walked.entry(tops.to_owned()).or_insert_with(first_walk);
+        let project = projects.iter().find_map(|it| it.with_settings(settings)).unwrap_or_else(|| {
+            let mut new = Project::new(Arc::clone(settings), walk.tree.clone());
+            // Only a repository has a past, and it has one top.
+            new.pasts = changes.iter().map(|it| Past::new(Arc::clone(it), &tops[0], &new)).collect();
+            projects.push(new.clone());
+            new
+        });
+        (Rc::clone(walk), project)
+    }
+
+    fn add_folder(&mut self, project: &Project, folder: &Named, walk: &Walk) {
         let in_scope = |path: &Path| path.starts_with(&folder.path) && !project.settings.excludes(path);
 
         let mut inner: FxHashSet<&Path> = FxHashSet::default();
@@ -218,7 +252,7 @@ impl Selector<'_> {
             if top != folder.path && found.folder == top && found.marker != Marker::None {
                 inner.insert(top);
                 if in_scope(marker) {
-                    let typed = folder.shown(top, self.request.working);
+                    let typed = folder.shown(top, &self.request.working);
                     let named = Named { kind: Kind::Folder, path: top.to_owned(), typed };
                     self.pending.entry(found).or_default().insert(named);
                 }
@@ -229,20 +263,19 @@ impl Selector<'_> {
         };
 
         // Links come last, so that a file is reported under its own name where it can be.
-        let is_link = |path: &PathBuf| walk.links.binary_search_by(|(link, _)| link.cmp(path)).is_ok();
-        let files = tree.paths().iter().enumerate().filter(|(_, path)| !is_link(path));
-        let files = files.map(|(file, path)| (path, path, matters(file)));
-        for (path, real, matters) in files.chain(walk.links.iter().map(|(link, target)| (link, target, true)))
-        {
-            if is_ours(path) && self.taken.insert(real.into()) {
-                if matters || project.settings.has_baseline_entries(path) {
-                    self.add(project, folder, path);
-                } else {
+        let (links, files): (Vec<_>, Vec<_>) = walk.files.iter().partition(|file| file.target.is_some());
+        for Found { path, target, is_plain, .. } in files.into_iter().chain(links) {
+            if !is_ours(path) || !self.taken.insert(target.as_ref().unwrap_or(path).into()) {
+                continue;
+            }
+            let may_be_quiet = *is_plain && target.is_none() && !project.settings.has_baseline_entries(path);
+            match project.tree().number(path) {
+                Some(file) if may_be_quiet && !project.checker.may_matter(file) => {
                     self.selection.quiet += 1;
-                    let has_cache =
-                        || tree.number(path).is_some_and(|file| project.checker.has_unchecked_cache(file));
-                    self.selection.has_unchecked_caches = self.selection.has_unchecked_caches || has_cache();
+                    let has_some = &mut self.selection.has_unchecked_caches;
+                    *has_some = *has_some || project.checker.has_unchecked_cache(file);
                 }
+                _ => self.add(project, folder, path),
             }
         }
         // A folder counts as excluded when any file in it would be.
@@ -250,11 +283,11 @@ impl Selector<'_> {
         self.selection.problems.extend(unlisted.cloned());
     }
 
-    fn add(&mut self, project: &Arc<Project>, named: &Named, path: &Path) {
+    fn add(&mut self, project: &Project, named: &Named, path: &Path) {
         self.selection.targets.push(Target {
-            project: Arc::clone(project),
+            project: project.clone(),
             path: path.to_owned(),
-            shown: named.shown(path, self.request.working),
+            shown: named.shown(path, &self.request.working),
             is_stdin: matches!(named.kind, Kind::Stdin | Kind::LooseStdin),
         });
     }

@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::baseline::Baseline;
-use super::config::{self, Config, FailOn};
 use super::entries::{Entry, Pairing};
-use super::levels::{Levels, RuleLevels};
+use super::levels::{FailOn, FileLevels, PathOverride, RuleLevels};
 use super::paths::{Marker, Root};
-use super::stale::EntryUse;
 use super::test_sources::TestSources;
-use super::{Globs, Problem, suppress};
+use super::{Globs, Problem, config, suppress};
 use crate::check::Calls;
 use crate::finding::{Diagnostic, Rule};
 use crate::source::Source;
@@ -35,60 +33,61 @@ pub struct Settings {
     pub fail_on: FailOn,
     pub caches: bool,
     pub(super) calls: Calls,
-    excludes: Vec<Globs>,
-    levels: Levels,
+    pub(super) excludes: Vec<Globs>,
+    /// The levels of `[rules]`. Those of `overrides` win over them, and those of `command_line` over both.
+    pub(super) levels: RuleLevels,
+    pub(super) overrides: Vec<PathOverride>,
+    command_line: RuleLevels,
+    tests: TestSources,
+    /// The baseline that the configuration names, and the one that is in use.
+    pub(super) baseline_file: Option<PathBuf>,
     pub(super) baseline: Option<Arc<Baseline>>,
 }
 
-/// How many findings were dropped, by cause.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Silenced {
-    pub by_comment: usize,
-    pub by_baseline: usize,
-    /// The merge base of `--since` had these too.
-    pub as_old: usize,
+/// Why a finding is not reported.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Silenced {
+    ByComment,
+    ByBaseline,
+    /// The merge base of `--since` had it too.
+    AsOld,
+    BelowMinSeverity,
 }
 
-impl std::ops::AddAssign for Silenced {
-    fn add_assign(&mut self, more: Silenced) {
-        self.by_comment += more.by_comment;
-        self.by_baseline += more.by_baseline;
-        self.as_old += more.as_old;
-    }
-}
-
-/// How many of a file's findings were dropped, and which of its baseline entries are still in use.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Sifted {
-    pub silenced: Silenced,
-    pub entries: EntryUse,
+    /// One for each finding that was dropped, unless its rule is off.
+    pub silenced: Vec<Silenced>,
+    /// The file's entries, by their place in the baseline, and whether each is to be kept. One is kept if it matches a
+    /// finding, or if its rule or its code was not checked.
+    pub entries: Vec<(usize, bool)>,
 }
 
 impl Settings {
-    pub fn fixes_leaks_in(&self, file: &Path) -> bool {
-        self.levels.of_file(file).fixes_leaks()
-    }
-
     pub fn load(root: &Root, options: &Options) -> Result<Settings, Problem> {
         let own = (root.marker == Marker::Config).then(|| root.folder.join(config::FILE_NAME));
-        let config = options.config.as_ref().or(own.as_ref()).map(|path| Config::load(path));
-        let config = config.transpose()?.unwrap_or_default();
-        let baseline =
-            options.baseline.as_ref().or(config.baseline.as_ref()).filter(|_| !options.skip_baseline);
+        let file = options.config.as_deref().or(own.as_deref());
+        let mut settings = file.map(config::read).transpose()?.unwrap_or_default();
+        if !options.skip_baseline
+            && let Some(path) = options.baseline.as_ref().or(settings.baseline_file.as_ref())
+        {
+            settings.baseline = Some(Arc::new(Baseline::load(path)?));
+        }
+        settings.fail_on = options.fail_on.unwrap_or(settings.fail_on);
+        settings.caches |= options.caches;
+        settings.excludes.extend_from_slice(&options.excludes);
         Ok(Settings {
-            baseline: baseline.map(|it| Baseline::load(it).map(Arc::new)).transpose()?,
-            fail_on: options.fail_on.or(config.fail_on).unwrap_or_default(),
-            caches: options.caches || config.caches,
-            calls: config.calls,
-
-            excludes: options.excludes.iter().cloned().chain([config.excludes]).collect(),
-            levels: Levels {
-                tests: TestSources::under(&root.top),
-                project: config.levels,
-                by_path: config.overrides,
-                command_line: options.levels.clone(),
-            },
+            command_line: options.levels.clone(),
+            tests: TestSources::under(&root.top),
+            ..settings
         })
+    }
+
+    pub(super) fn levels_in(&self, file: &Path) -> FileLevels {
+        let by_path = self.overrides.iter().filter(|it| it.paths.matches(file)).flat_map(|it| &it.rules);
+        let mut set = self.levels.clone();
+        set.extend(by_path.chain(&self.command_line));
+        FileLevels { set, is_test: self.tests.has(file) }
     }
 
     pub fn excludes(&self, file: &Path) -> bool {
@@ -109,22 +108,16 @@ impl Settings {
         old: &[Vec<Entry>],
     ) -> Sifted {
         let is_analysed = diagnostics.iter().all(|diagnostic| diagnostic.rule != Rule::NotAnalysed);
-        let mut sifted = Sifted::default();
-        sifted.silenced.by_comment = suppress::apply(source, diagnostics, self.caches);
+        let mut silenced = vec![Silenced::ByComment; suppress::apply(source, diagnostics, self.caches)];
 
         let range = self.baseline.as_ref().map(|it| it.range_of(file)).unwrap_or_default();
-        let known = self.baseline.as_ref().map_or(&[][..], |it| &it.entries()[range.clone()]);
+        let known = self.baseline.as_ref().map_or(&[][..], |it| &it.entries[range.clone()]);
         let found: Vec<_> = diagnostics.iter().map(|diagnostic| Entry::of("", source, diagnostic)).collect();
         // Each is paired with all the findings. One after the other, a finding that both know would hide a second.
         let in_baseline = Pairing::of(known, &found).with_misnamed();
         let in_old: Vec<_> = old.iter().map(|old| Pairing::of(old, &found).paired).collect();
 
-        let levels = self.levels.of_file(file);
-        for ((index, entry), is_taken) in range.zip(known).zip(in_baseline.taken) {
-            let is_checked = levels.is_on(entry.rule()) && (self.caches || !entry.rule().is_of_caches());
-            let is_stale = !is_taken && is_analysed && is_checked;
-            if is_stale { &mut sifted.entries.stale } else { &mut sifted.entries.kept }.push(index);
-        }
+        let levels = self.levels_in(file);
         let mut pairs = in_baseline.paired.into_iter().enumerate();
         diagnostics.retain_mut(|diagnostic| {
             let (index, is_in_baseline) = pairs.next().unwrap_or_default();
@@ -134,10 +127,14 @@ impl Settings {
             }
             // What fails the run must be seen.
             diagnostic.is_quiet &= !self.fail_on.is_met_by(diagnostic.severity);
-            sifted.silenced.by_baseline += usize::from(is_in_baseline);
-            sifted.silenced.as_old += usize::from(is_old && !is_in_baseline);
+            silenced
+                .extend(is_in_baseline.then_some(Silenced::ByBaseline).or(is_old.then_some(Silenced::AsOld)));
             !is_in_baseline && !is_old
         });
-        sifted
+        let is_checked =
+            |rule: Rule| is_analysed && levels.is_on(rule) && (self.caches || !rule.is_of_caches());
+        let kept =
+            known.iter().zip(in_baseline.taken).map(|(entry, is_taken)| is_taken || !is_checked(entry.rule));
+        Sifted { silenced, entries: range.zip(kept).collect() }
     }
 }

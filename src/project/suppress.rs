@@ -33,29 +33,22 @@ pub fn comment_for(source: &Source, diagnostic: &Diagnostic) -> Option<Edit> {
         let opens_more = |word: Span| matches!(&line[word.range()], "def" | "class" | "object" | "trait");
         source.line(*at) == source.line(diagnostic.span.start) || !words(line).any(opens_more)
     };
-    starts
-        .filter(is_in_code)
-        .take_while(is_narrow)
-        .take(MAX_LINES)
-        .map(|at| comment_above(source, at, diagnostic.rule))
-        .find(|edit| {
-            let (before, after) = source.text().split_at(edit.span.start);
-            let start = diagnostic.span.start + edit.replacement.len();
-            let mut moved = vec![Diagnostic::new(diagnostic.rule, Span::at(start), "")];
-            apply(&Source::new([before, &edit.replacement, after].concat()), &mut moved, true) == 1
-        })
+    let suppresses = |edit: &Edit| {
+        let (before, after) = source.text().split_at(edit.span.start);
+        let start = diagnostic.span.start + edit.replacement.len();
+        let mut moved = vec![Diagnostic::new(diagnostic.rule, Span::at(start), "")];
+        apply(&Source::new([before, &edit.replacement, after].concat()), &mut moved, true) == 1
+    };
+    let places = starts.filter(is_in_code).take_while(is_narrow).take(MAX_LINES);
+    places.map(|at| comment_above(source, at, diagnostic.rule)).find(suppresses)
 }
 
 fn comment_above(source: &Source, at: usize, rule: Rule) -> Edit {
-    let (indentation, line_end) = (source.indentation(at), source.line_end(at));
     let line = source.slice(source.line_span(at));
     // In a notebook's Scala cell, a line without the cell's mark would end the cell.
-    let margin = match line.strip_prefix(MAGIC) {
-        Some(code) => &line[..line.len() - code.trim_start().len()],
-        None => indentation,
-    };
-    let comment = format!("{margin}// {MARKER}: ignore[{}]{line_end}", rule.name());
-    Edit::new(Span::at(at), comment)
+    let code = line.strip_prefix(MAGIC).unwrap_or(line).trim_start();
+    let margin = &line[..line.len() - code.len()];
+    Edit::new(Span::at(at), format!("{margin}// {MARKER}: ignore[{}]{}", rule.name(), source.line_end(at)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -113,34 +106,26 @@ pub fn apply(source: &Source, diagnostics: &mut Vec<Diagnostic>, has_caches: boo
 /// Drops what `orders` cover, and returns those that covered something. One for the whole file does not count as
 /// used by a finding that has a comment on its own line or right above it.
 fn silence(diagnostics: &mut Vec<Diagnostic>, orders: &FxHashSet<(Scope, Rule)>) -> FxHashSet<(Scope, Rule)> {
-    let mut places: Vec<_> =
-        diagnostics.iter().zip(0..).map(|(it, index)| (it.span.start, it.rule, index)).collect();
-    places.sort_unstable();
-    let from = |offset: usize| places.partition_point(|&(start, ..)| start < offset);
-    let (mut used, mut covered, mut on_line) =
-        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    let from = |offset: usize| diagnostics.partition_point(|diagnostic| diagnostic.span.start < offset);
+    // For each finding that a comment by its code covers, whether one is on its line or right above it.
+    let (mut used, mut is_near) = (FxHashSet::default(), vec![None; diagnostics.len()]);
     for &(scope, rule) in orders {
         let Scope::Code { line, statement } = scope else { continue };
         let own_line = from(line.start)..from(line.end + 1);
-        for place in own_line.clone().chain(from(statement.start)..from(statement.end)) {
-            let (_, named, index) = places[place];
-            if named == rule {
-                used.insert((scope, rule));
-                covered.insert(index);
-                on_line.extend(own_line.contains(&place).then_some(index));
-            }
+        let reached = own_line.clone().chain(from(statement.start)..from(statement.end));
+        for index in reached.filter(|&index| diagnostics[index].rule == rule) {
+            used.insert((scope, rule));
+            *is_near[index].get_or_insert(false) |= own_line.contains(&index);
         }
     }
-    let mut indices = 0..;
-    diagnostics.retain(|diagnostic| {
-        let index = indices.next().unwrap_or_default();
-        let order = (Scope::File, diagnostic.rule);
-        if orders.contains(&order) && !on_line.contains(&index) {
-            used.insert(order);
-            return false;
+    for (diagnostic, is_near) in std::mem::take(diagnostics).into_iter().zip(is_near) {
+        if orders.contains(&(Scope::File, diagnostic.rule)) && is_near != Some(true) {
+            used.insert((Scope::File, diagnostic.rule));
+        } else if is_near.is_none() {
+            diagnostics.push(diagnostic);
         }
-        !covered.contains(&index)
-    });
+    }
     used
 }
 
@@ -156,21 +141,18 @@ impl Suppression<'_> {
         };
         let Some(names) = &self.names else {
             let help = "write `// broadcast-lint: ignore[RULE] reason`, or `ignore-file[RULE]`";
-            return vec![complaint(
-                "this suppression is not understood, so it silences nothing".into(),
-                help,
-            )];
+            let message = "this suppression is not understood, so it silences nothing";
+            return vec![complaint(message.to_owned(), help)];
         };
+        let help = match self.scope {
+            Scope::File => "remove it",
+            Scope::Code { .. } => "remove it, or move it to the finding's line or the line above",
+        };
+        let idle =
+            |rule: Rule| complaint(format!("this suppression of `{}` silences nothing", rule.name()), help);
         let about = |name: &&str| match rule_named(name) {
             Err(message) => Some(complaint(message, "`broadcast-lint explain` lists the rules")),
-            Ok(rule) if is_idle(rule) => Some(complaint(
-                format!("this suppression of `{}` silences nothing", rule.name()),
-                match self.scope {
-                    Scope::File => "remove it",
-                    Scope::Code { .. } => "remove it, or move it to the finding's line or the line above",
-                },
-            )),
-            Ok(_) => None,
+            Ok(rule) => is_idle(rule).then(|| idle(rule)),
         };
         names.iter().filter_map(about).collect()
     }
@@ -186,14 +168,11 @@ fn suppressions(source: &Source) -> Vec<Suppression<'_>> {
         let (first, last) = (source.line_span(comment.start), source.line_span(comment.end));
         let is_alone = |line: Span| file.slice(line).trim().is_empty();
         let is_above = is_alone(first) && is_alone(last);
-        let next_line = || {
-            source
-                .line_span(source.line_starts().get(source.line(comment.end)).copied().unwrap_or(last.start))
-        };
+        let next_line = source.line_starts().get(source.line(comment.end)).unwrap_or(&last.start);
         let line = match below {
             _ if !is_above => first,
             Some((top, line)) if top <= source.line(comment.end) + 1 => line,
-            _ => next_line(),
+            _ => source.line_span(*next_line),
         };
         below = is_above.then(|| (source.line(comment.start), line));
         let Some(order) = source.slice(comment).split("//").find_map(addressed_to_us) else { continue };

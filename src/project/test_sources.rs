@@ -35,11 +35,8 @@ impl TestSources {
     /// The same, or Mill's `test/src` or Play's `test`. Those names are too common to lower a finding's level on.
     pub fn may_have(&self, file: &Path) -> bool {
         let inside = file.strip_prefix(&self.top).unwrap_or(file);
-        self.has(file)
-            || inside.starts_with("test")
-            || inside
-                .iter()
-                .zip(inside.iter().skip(1))
-                .any(|(outer, inner)| outer == "test" && inner == "src")
+        let is_mills =
+            inside.iter().zip(inside.iter().skip(1)).any(|(outer, inner)| outer == "test" && inner == "src");
+        self.has(file) || inside.starts_with("test") || is_mills
     }
 }

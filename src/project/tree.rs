@@ -14,22 +14,25 @@ use crate::source::Source;
 #[derive(Clone, Default)]
 pub struct Tree {
     paths: Arc<[PathBuf]>,
-    digests: Vec<Digest>,
+    digests: Arc<Vec<Digest>>,
     /// Whether each file is a test's.
     tests: Arc<[bool]>,
     unsaved: FxHashMap<FileId, Arc<Source>>,
 }
 
 impl Tree {
-    /// `paths` are absolute, lie under `tops`, and are sorted by their bytes. An outer top comes before an inner one.
-    pub(super) fn new(tops: &[PathBuf], paths: Vec<PathBuf>, digests: Vec<Digest>) -> Self {
+    /// The paths are absolute, and lie under `tops`. An outer top comes before an inner one.
+    pub(super) fn new(tops: &[PathBuf], mut files: Vec<(PathBuf, Digest)>) -> Self {
+        files.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        let (paths, digests): (Vec<_>, _) = files.into_iter().unzip();
         let layouts: Vec<_> = tops.iter().map(|top| (top, TestSources::under(top))).collect();
         let layout = |path: &Path| layouts.iter().find(|(top, _)| path.starts_with(top));
         let tests = paths.iter().map(|path| layout(path).is_some_and(|(_, it)| it.may_have(path))).collect();
-        Self { paths: paths.into(), digests, tests, unsaved: FxHashMap::default() }
+        Self { paths: paths.into(), digests: Arc::new(digests), tests, unsaved: FxHashMap::default() }
     }
 
-    pub(super) fn paths(&self) -> &[PathBuf] {
+    /// The absolute path of each file.
+    pub fn paths(&self) -> &[PathBuf] {
         &self.paths
     }
 
@@ -39,37 +42,16 @@ impl Tree {
         find(path).or_else(|| find(&dunce::canonicalize(path).ok()?)).map(FileId::new)
     }
 
-    /// A tree of the files that `stays` picks, and of `texts`, which take the place of any file at their paths.
-    pub(super) fn with_files(
-        &self,
-        top: &Path,
-        stays: impl Fn(&Path) -> bool,
-        texts: &FxHashMap<&Path, Arc<Source>>,
-    ) -> Tree {
-        let kept = self.paths.iter().zip(&self.digests).filter(|(path, _)| stays(path));
-        let mut files: Vec<_> = (kept.filter(|(path, _)| !texts.contains_key(path.as_path())))
-            .map(|(path, digest)| (path.clone(), digest.clone()))
-            .chain(texts.keys().map(|path| (path.to_path_buf(), Digest::default())))
-            .collect();
-        files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
-        let (paths, digests) = files.into_iter().unzip();
-        let mut tree = Tree::new(&[top.to_owned()], paths, digests);
-        texts.iter().for_each(|(path, source)| tree.overlay(path, source));
-        tree
-    }
-
-    /// Makes the digest of the file at `path` anew.
-    pub(super) fn reread(&mut self, path: &Path) {
-        if let Some(file) = self.number(path) {
-            self.digests[file.index()] =
-                content::read_text(path).map(|text| Digest::of(&text)).unwrap_or_default();
-        }
+    /// Makes the digest of the file at `path` anew, if that is one of the tree's.
+    pub(super) fn digest(&mut self, path: &Path, text: &str) -> Option<FileId> {
+        let file = self.number(path)?;
+        Arc::make_mut(&mut self.digests)[file.index()] = Digest::of(text);
+        Some(file)
     }
 
     /// Lets `source` stand in for the file at `path`, if that is one of the tree's.
     pub fn overlay(&mut self, path: &Path, source: &Arc<Source>) {
-        if let Some(file) = self.number(path) {
-            self.digests[file.index()] = Digest::of(source.text());
+        if let Some(file) = self.digest(path, source.text()) {
             self.unsaved.insert(file, Arc::clone(source));
         }
     }

@@ -21,7 +21,7 @@ fn urgency(found: &Diagnostic) -> impl Ord + use<> {
     Reverse((is_grave, is_grave && is_crash, found.piles_up(), found.severity))
 }
 
-pub fn entries<'r>(report: &Report<'r>, verbose: bool) -> Vec<Entry<'r>> {
+pub fn entries(report: &Report, verbose: bool) -> Vec<Entry<'_>> {
     let mut shown: Vec<_> = report.diagnostics().filter(|(_, found)| verbose || !found.is_quiet).collect();
     // Beside a leak of the same broadcast, `needless-broadcast` has given that leak its help.
     shown.sort_by_key(|(_, found)| (urgency(found), found.rule == Rule::NeedlessBroadcast));

@@ -1,15 +1,15 @@
 //! The few lines of a file that one code frame shows, cut to length and made safe for a terminal.
 //! The renderer is given these in place of the file, so a frame costs the same in any file.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use codespan_reporting::files::{Error, Files, Location};
 
 use super::{FileText, printable};
-use crate::source::Span;
+use crate::source::{Source, Span};
 
-/// A longer line is cut down to the surroundings of its labels. Both are in bytes.
+/// A longer line is cut down to the surroundings of a label, and shown again for one that is further on.
+/// Both are in bytes.
 const LONG_LINE: usize = 240;
 const MARGIN: usize = 60;
 
@@ -28,83 +28,51 @@ impl Excerpt {
     pub fn new(file: &FileText, spans: &[Span]) -> Self {
         let start = file.position(spans[0].start);
         let mut excerpt = Excerpt {
-            name: printable(&file.paths.shown).into_owned(),
+            name: printable(&file.shown),
             text: String::new(),
             lines: Vec::new(),
             primary: Location { line_number: start.line, column_number: start.column },
             ranges: vec![0..0; spans.len()],
         };
-        let mut by_line: BTreeMap<usize, Vec<(usize, Span)>> = BTreeMap::new();
-        for (index, span) in spans.iter().enumerate() {
-            by_line.entry(file.source.line(span.start)).or_default().push((index, *span));
-        }
-        for (number, labels) in by_line {
-            // The renderer shows a single line between two labels, and a break in place of several.
-            if let Some(&(_, previous)) = excerpt.lines.last() {
-                for between in (previous + 1..number).take(2) {
-                    excerpt.push_line(file, between, &[]);
+        let (source, mut labels) = (&file.source, Vec::from_iter(spans.iter().enumerate()));
+        labels.sort_by_key(|(_, span)| span.start);
+        // The part of the file that the last line shows, and where that starts in `text`.
+        let (mut part, mut base) = (Span::default(), 0);
+        for (index, span) in labels {
+            let (number, line) = (source.line(span.start), source.line_span(span.start));
+            let previous = excerpt.lines.last().map(|&(_, previous)| previous);
+            if previous != Some(number) || (span.start >= part.end && part.end < line.end) {
+                // The renderer shows a single line between two labels, and a break in place of several.
+                for between in (previous.unwrap_or(number) + 1..number).take(2) {
+                    excerpt.push_line(source, source.line_starts()[between - 1]);
                 }
+                (part, base) = excerpt.push_line(source, span.start.min(line.end));
             }
-            excerpt.push_line(file, number, &labels);
+            let place = |at: usize| base + printable(source.slice(part.up_to(at.min(part.end)))).len();
+            excerpt.ranges[index] = place(span.start)..place(span.end);
         }
         excerpt
     }
 
-    fn push_line(&mut self, file: &FileText, number: usize, labels: &[(usize, Span)]) {
-        let source = &file.source;
-        let line = source.line_span(source.line_starts()[number - 1]);
-        self.lines.push((self.text.len(), number));
-        let mut done = line.start;
-        for window in windows(source.text(), line, labels) {
-            if window.start > done {
-                self.text.push('…');
-            }
-            let base = self.text.len();
-            let place = |at: usize| base + printable(&source.text()[window.start..at.min(window.end)]).len();
-            for (index, span) in labels {
-                if (window.start..=window.end).contains(&span.start.min(line.end)) {
-                    self.ranges[*index] = place(span.start)..place(span.end);
-                }
-            }
-            self.text.push_str(&printable(source.slice(window)));
-            done = window.end;
-        }
-        self.text.push_str(if done < line.end { "…\n" } else { "\n" });
+    /// Adds the line that holds `offset`. Returns the part of it that is shown, and where that starts in `text`.
+    fn push_line(&mut self, source: &Source, offset: usize) -> (Span, usize) {
+        let line = source.line_span(offset);
+        let margin = if line.len() > LONG_LINE { MARGIN } else { LONG_LINE };
+        let part = surroundings(source.text(), Span::at(offset), line, margin);
+        self.lines.push((self.text.len(), source.line(offset)));
+        self.text.push_str(if part.start > line.start { "…" } else { "" });
+        let base = self.text.len();
+        self.text.push_str(&printable(source.slice(part)));
+        self.text.push_str(if part.end < line.end { "…\n" } else { "\n" });
+        (part, base)
     }
-}
-
-/// The parts of `line` to show, in order and apart.
-fn windows(text: &str, line: Span, labels: &[(usize, Span)]) -> Vec<Span> {
-    if line.len() <= LONG_LINE {
-        return vec![line];
-    }
-    let mut starts: Vec<usize> = labels.iter().map(|(_, span)| span.start.min(line.end)).collect();
-    if starts.is_empty() {
-        starts.push(line.start);
-    }
-    starts.sort_unstable();
-    let mut windows: Vec<Span> = Vec::new();
-    for start in starts {
-        let window = surroundings(text, Span::at(start), line, MARGIN);
-        match windows.last_mut() {
-            Some(last) if window.start <= last.end => last.end = window.end,
-            _ => windows.push(window),
-        }
-    }
-    windows
 }
 
 /// `span` with about `margin` bytes more on each side, as far as `bounds` reach.
 pub fn surroundings(text: &str, span: Span, bounds: Span, margin: usize) -> Span {
-    let mut start = span.start.saturating_sub(margin).max(bounds.start);
-    let mut end = (span.end + margin).min(bounds.end);
-    while !text.is_char_boundary(start) {
-        start -= 1;
-    }
-    while !text.is_char_boundary(end) {
-        end += 1;
-    }
-    Span::new(start, end)
+    let start = span.start.saturating_sub(margin).max(bounds.start);
+    let end = (span.end + margin).min(bounds.end);
+    Span::new(text.floor_char_boundary(start), text.ceil_char_boundary(end))
 }
 
 /// The excerpts of one finding, a file each.

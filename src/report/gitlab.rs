@@ -5,26 +5,24 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::fingerprint::with_fingerprints;
-use super::{FileText, Report, Streamed, write_json};
+use super::{FileText, Report, write_json};
 use crate::finding::Severity;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let issues = || {
-        with_fingerprints(report).map(|(file, diagnostic, fingerprint)| {
-            let severity = match diagnostic.severity {
-                Severity::Error => "major",
-                Severity::Warning => "minor",
-                Severity::Note => "info",
-            };
-            let [begin, end] = [diagnostic.span.start, diagnostic.span.end].map(|at| file.source.line(at));
-            json!({
-                "description": file.full_message(diagnostic, FileText::ci_path),
-                "check_name": diagnostic.rule.name(),
-                "fingerprint": fingerprint,
-                "severity": severity,
-                "location": {"path": file.ci_path(), "lines": {"begin": begin, "end": end}},
-            })
+    let issues = with_fingerprints(report).map(|(file, diagnostic, fingerprint)| {
+        let severity = match diagnostic.severity {
+            Severity::Error => "major",
+            Severity::Warning => "minor",
+            Severity::Note => "info",
+        };
+        let [begin, end] = [diagnostic.span.start, diagnostic.span.end].map(|at| file.source.line(at));
+        json!({
+            "description": file.full_message(diagnostic, FileText::ci_path),
+            "check_name": diagnostic.rule.name(),
+            "fingerprint": fingerprint,
+            "severity": severity,
+            "location": {"path": file.ci_path(), "lines": {"begin": begin, "end": end}},
         })
-    };
-    write_json(&Streamed(issues), out)
+    });
+    write_json(&issues.collect(), out)
 }

@@ -18,7 +18,6 @@ use crate::finding::{Diagnostic, Fix, Safety, Severity};
 use crate::source::{Source, Span};
 
 pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-    let config = Config::default();
     // The line of the finding under which each fix was shown.
     let mut shown: FxHashMap<*const Fix, usize> = FxHashMap::default();
     let mut after_one_liner = false;
@@ -38,10 +37,7 @@ pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<
         let mut notes: Vec<String> = diagnostic.help.iter().map(|help| help_note(help)).collect();
         notes.extend(others.iter().map(|other| also_note(file, other)));
         if let Some(fix) = &diagnostic.fix {
-            let kind = match fix.safety {
-                Safety::Safe => "fix",
-                Safety::Unsafe => "unsafe fix",
-            };
+            let kind = if fix.safety == Safety::Safe { "fix" } else { "unsafe fix" };
             let note = match shown.get(&Arc::as_ptr(fix)) {
                 Some(line) => format!("the one shown for line {line} mends this too"),
                 None => fix_note(&file.source, fix),
@@ -49,17 +45,12 @@ pub fn write(report: &Report, verbose: bool, out: &mut dyn Write) -> io::Result<
             notes.push(format!("{BOLD}{kind}{BOLD:#}: {note}"));
             shown.entry(Arc::as_ptr(fix)).or_insert_with(|| file.source.line(diagnostic.span.start));
         }
-        out.write_all(&render(&config, file, diagnostic, notes)?)?;
+        out.write_all(&render(file, diagnostic, notes)?)?;
     }
     Ok(())
 }
 
-fn render(
-    config: &Config,
-    file: &FileReport,
-    diagnostic: &Diagnostic,
-    notes: Vec<String>,
-) -> io::Result<Vec<u8>> {
+fn render(file: &FileReport, diagnostic: &Diagnostic, notes: Vec<String>) -> io::Result<Vec<u8>> {
     // The finding's own file comes first, and the others in the order of their first labels.
     let mut by_file = vec![(&file.text, vec![(LabelStyle::Primary, diagnostic.span, &diagnostic.caption)])];
     for label in &diagnostic.labels {
@@ -88,7 +79,8 @@ fn render(
         .with_labels(labels)
         .with_notes(notes);
     let mut rendered = Ansi::new(Vec::new());
-    term::emit_to_write_style(&mut rendered, config, &excerpts, &frame).map_err(io::Error::other)?;
+    term::emit_to_write_style(&mut rendered, &Config::default(), &excerpts, &frame)
+        .map_err(io::Error::other)?;
     Ok(rendered.into_inner())
 }
 
@@ -99,15 +91,15 @@ fn help_note(help: &str) -> String {
 /// Another finding about the same broadcast, on one line. An error or a warning keeps its help.
 fn also_note(file: &FileReport, other: &Diagnostic) -> String {
     let (level, rule, line) = (other.severity.name(), other.rule.name(), file.source.line(other.span.start));
-    let mut message = with_fix_kind(&other.message, other).to_string();
-    message.extend(
-        other.help.iter().filter(|_| other.severity > Severity::Note).map(|help| format!(": {help}")),
-    );
+    let mut message = with_fix_kind(&other.message, other);
+    if other.severity > Severity::Note {
+        message.extend(other.help.iter().map(|help| format!(": {help}")));
+    }
     format!("{BOLD}also{BOLD:#}: {level}[{rule}] on line {line}: {}", printable(&message))
 }
 
 fn fix_note(source: &Source, fix: &Fix) -> String {
-    let mut note = printable(&fix.message).into_owned();
+    let mut note = printable(&fix.message);
     for row in preview::rows(source, &fix.edits) {
         let (style, sign, text) = match &row {
             Row::Kept(text) => (PLAIN, ' ', text.as_str()),

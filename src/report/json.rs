@@ -2,21 +2,13 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{FileReport, FileText, Report, Streamed, safety_name, write_json};
+use super::{FileReport, FileText, Report, write_json};
 use crate::finding::{Diagnostic, Fix, Severity};
 use crate::source::{Position, Span};
 
 pub const VERSION: u32 = 1;
-
-#[derive(Serialize)]
-struct Document<D> {
-    version: u32,
-    diagnostics: D,
-    summary: Value,
-}
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut summary = json!({
@@ -29,23 +21,24 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if let Some(caches) = report.caches() {
         summary["caches"] = caches.into();
     }
-    let diagnostics = Streamed(|| report.diagnostics().map(|(file, found)| diagnostic(file, found)));
-    write_json(&Document { version: VERSION, diagnostics, summary }, out)
+    let mut document = json!({"version": VERSION, "diagnostics": null, "summary": summary});
+    document["diagnostics"] = report.diagnostics().map(|(file, found)| diagnostic(file, found)).collect();
+    write_json(&document, out)
 }
 
 fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
-    let path = &file.paths.shown;
+    let path = &file.shown;
     let broadcast = diagnostic.broadcast.as_ref().map(
         |origin| json!({"name": origin.name, "path": path, "line": file.source.line(origin.span.start)}),
     );
     let labels = diagnostic.labels.iter().map(|label| {
         let file = file.file_of(label);
-        json!({"path": file.paths.shown, "span": span(file, label.span), "message": label.message})
+        json!({"path": file.shown, "span": span(file, label.span), "message": label.message})
     });
     let mut written = json!({
         "rule": diagnostic.rule.name(),
         "severity": diagnostic.severity.name(),
-        "runs": diagnostic.runs.name(),
+        "runs": diagnostic.runs,
         "message": diagnostic.message,
         "path": path,
         "span": span(file, diagnostic.span),
@@ -63,7 +56,7 @@ fn diagnostic(file: &FileReport, diagnostic: &Diagnostic) -> Value {
 fn fix(file: &FileReport, fix: &Fix) -> Value {
     let edits =
         fix.edits.iter().map(|it| json!({"span": span(file, it.span), "replacement": it.replacement}));
-    json!({"safety": safety_name(fix.safety), "message": fix.message, "edits": Value::from_iter(edits)})
+    json!({"safety": fix.safety.name(), "message": fix.message, "edits": Value::from_iter(edits)})
 }
 
 fn span(file: &FileText, span: Span) -> Value {

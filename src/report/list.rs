@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::table::{self, Cell};
+use super::table::{self, Cell, plain};
 use super::{FileReport, Report, style};
 use crate::finding::{Fate, Frequency, Listed};
 
@@ -17,15 +17,12 @@ pub(super) struct Row<'r> {
     pub listed: &'r Listed,
 }
 
-pub(super) fn rows<'r>(report: &Report<'r>) -> impl Iterator<Item = Row<'r>> + use<'r> {
-    report
-        .files
-        .iter()
-        .flat_map(|file| file.findings.broadcasts.iter().map(move |listed| Row { file, listed }))
+pub(super) fn rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
+    report.files.iter().flat_map(|file| file.findings.broadcasts.iter().map(|listed| Row { file, listed }))
 }
 
-fn cache_rows<'r>(report: &Report<'r>) -> impl Iterator<Item = Row<'r>> + use<'r> {
-    report.files.iter().flat_map(|file| file.findings.caches.iter().map(move |listed| Row { file, listed }))
+fn cache_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
+    report.files.iter().flat_map(|file| file.findings.caches.iter().map(|listed| Row { file, listed }))
 }
 
 impl Row<'_> {
@@ -38,15 +35,15 @@ impl Row<'_> {
         let fate =
             if let Fate::Finding(rule) = listed.fate { style::of(rule.severity()) } else { style::PLAIN };
         vec![
-            Cell::plain(listed.origin.name.as_deref().unwrap_or("(unnamed)")),
-            Cell::plain(&listed.function),
-            Cell::plain(match listed.runs {
+            plain(listed.origin.name.as_deref().unwrap_or("(unnamed)")),
+            plain(&listed.function),
+            plain(match listed.runs {
                 Frequency::Repeatedly => "yes",
                 Frequency::Once => "no",
                 Frequency::Unknown => "?",
             }),
-            Cell::styled(listed.fate.in_words(), fate),
-            Cell::plain(&format!("{}:{}:{}", file.paths.shown, start.line, start.column)),
+            (listed.fate.in_words().to_owned(), fate),
+            plain(format!("{}:{}:{}", file.shown, start.line, start.column)),
         ]
     }
 
@@ -57,10 +54,10 @@ impl Row<'_> {
             "name": listed.origin.name,
             "function": listed.function,
             "repeats": listed.runs == Frequency::Repeatedly,
-            "runs": listed.runs.name(),
+            "runs": listed.runs,
             "fate": listed.fate.name(),
             "released": released,
-            "path": file.paths.shown,
+            "path": file.shown,
             "line": start.line,
             "column": start.column,
         })

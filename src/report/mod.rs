@@ -1,7 +1,6 @@
 //! The output formats, a file each. They are given findings and a writer, and read nothing.
 
 mod checkstyle;
-mod columns;
 mod entries;
 mod excerpt;
 mod fingerprint;
@@ -24,9 +23,8 @@ pub mod units;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-pub use columns::{Columns, Unit};
 pub use printable::printable;
 
 use crate::finding::{Diagnostic, Findings, Label, Safety, Severity};
@@ -74,11 +72,8 @@ impl FileReport {
         let mut places: Vec<_> = steps.iter().map(place).collect();
         places.dedup();
         let is_elsewhere = steps.len() > 1 || steps.iter().any(|label| label.file.is_some());
-        if is_elsewhere {
-            with_fix_kind(&format!("{}; see {}", diagnostic.message, places.join(", ")), diagnostic)
-        } else {
-            with_fix_kind(&diagnostic.message, diagnostic)
-        }
+        let see = if is_elsewhere { format!("; see {}", places.join(", ")) } else { String::new() };
+        with_fix_kind(&(diagnostic.message.clone() + &see), diagnostic)
     }
 }
 
@@ -90,52 +85,42 @@ impl std::ops::Deref for FileReport {
     }
 }
 
-/// The paths by which a report names a file.
-pub struct Paths {
+/// A file's text, and the paths by which a report names it.
+pub struct FileText {
+    pub absolute: PathBuf,
     /// For people and scripts. By default it is as the user would type it.
     pub shown: String,
     /// For CI systems. By default it is `in_repository`.
     pub for_ci: PathBuf,
     /// For fingerprints, which no option may change.
     pub in_repository: PathBuf,
-}
-
-pub struct FileText {
-    pub paths: Paths,
     pub source: Arc<Source>,
-    columns: OnceLock<Columns>,
 }
 
 impl FileText {
-    pub fn new(paths: Paths, source: Arc<Source>) -> Self {
-        Self { paths, source, columns: OnceLock::new() }
-    }
-
     fn ci_path(&self) -> String {
-        slashed(&self.paths.for_ci)
+        slashed(&self.for_ci)
     }
 
-    /// As [`Source::position`], but in constant time however long the line is.
     fn position(&self, offset: usize) -> Position {
-        let text = self.source.text();
-        let columns = self.columns.get_or_init(|| Columns::new(text, Unit::Character));
-        let line = self.source.line(offset);
-        Position { line, column: columns.between(text, self.source.line_starts()[line - 1], offset) + 1 }
+        let before = self.source.slice(self.source.line_span(offset).up_to(offset));
+        Position { line: self.source.line(offset), column: before.chars().count() + 1 }
     }
 }
 
-pub struct Report<'r> {
-    /// Sorted by path.
-    pub files: &'r [FileReport],
+#[derive(Default)]
+pub struct Report {
+    /// Sorted by the path shown.
+    pub files: Vec<FileReport>,
     /// How many files were checked, with or without findings.
     pub checked: usize,
     pub has_caches: bool,
     /// Why the run was incomplete, if it was.
-    pub failures: &'r [String],
+    pub failures: Vec<String>,
 }
 
-impl<'r> Report<'r> {
-    pub fn diagnostics(&self) -> impl Iterator<Item = (&'r FileReport, &'r Diagnostic)> + use<'r> {
+impl Report {
+    pub fn diagnostics(&self) -> impl Iterator<Item = (&FileReport, &Diagnostic)> {
         self.files.iter().flat_map(|file| file.findings.diagnostics.iter().map(move |found| (file, found)))
     }
 
@@ -145,7 +130,7 @@ impl<'r> Report<'r> {
 
     /// How many findings have a fix of this kind.
     pub fn fixable(&self, safety: Safety) -> usize {
-        self.diagnostics().filter(|(_, diagnostic)| safety_of(diagnostic) == Some(safety)).count()
+        self.diagnostics().filter(|(_, diagnostic)| diagnostic.safety() == Some(safety)).count()
     }
 
     pub fn broadcasts(&self) -> usize {
@@ -171,21 +156,10 @@ impl<'r> Report<'r> {
     }
 }
 
-fn safety_of(diagnostic: &Diagnostic) -> Option<Safety> {
-    diagnostic.fix.as_ref().map(|fix| fix.safety)
-}
-
-fn safety_name(safety: Safety) -> &'static str {
-    match safety {
-        Safety::Safe => "safe",
-        Safety::Unsafe => "unsafe",
-    }
-}
-
 /// `message`, and which kind of fix `diagnostic` has, if it has one.
 pub fn with_fix_kind(message: &str, diagnostic: &Diagnostic) -> String {
-    match safety_of(diagnostic) {
-        Some(safety) => format!("{message} ({} fix available)", safety_name(safety)),
+    match diagnostic.safety() {
+        Some(safety) => format!("{message} ({} fix available)", safety.name()),
         None => message.to_owned(),
     }
 }
@@ -198,16 +172,7 @@ pub fn with_help(message: &str, diagnostic: &Diagnostic) -> String {
     }
 }
 
-fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
+fn write_json(value: &serde_json::Value, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
-}
-
-/// A JSON array whose items are made as they are written, so that a large report is never held twice.
-struct Streamed<F>(F);
-
-impl<F: Fn() -> I, I: Iterator<Item: serde::Serialize>> serde::Serialize for Streamed<F> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0())
-    }
 }

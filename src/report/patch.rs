@@ -5,33 +5,29 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
+use similar::{Algorithm, capture_diff_slices, group_diff_ops};
 
 use super::{printable, style};
 
 /// `path` is relative to the repository, which is how git reads a patch in any folder of it.
-pub fn write(path: &Path, old: &[u8], new: &[u8], out: &mut dyn Write) -> io::Result<()> {
+pub fn of(path: &Path, old: &[u8], new: &[u8]) -> Vec<u8> {
     let (a, b) = (quoted("a", path), quoted("b", path));
     // The tab tells `patch` where a name with spaces ends.
     let end = if a.contains(' ') { "\t" } else { "" };
-    writeln!(out, "diff --git {a} {b}\n--- {a}{end}\n+++ {b}{end}")?;
+    let mut patch = format!("diff --git {a} {b}\n--- {a}{end}\n+++ {b}{end}\n").into_bytes();
 
     let [old, new] = [old, new].map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
     for hunk in group_diff_ops(capture_diff_slices(Algorithm::Patience, &old, &new), 3) {
-        writeln!(out, "{}", UnifiedHunkHeader::new(&hunk))?;
+        patch.extend(format!("{}\n", UnifiedHunkHeader::new(&hunk)).bytes());
         for change in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
-            out.write_all(match change.tag() {
-                ChangeTag::Equal => b" ",
-                ChangeTag::Delete => b"-",
-                ChangeTag::Insert => b"+",
-            })?;
-            out.write_all(change.value())?;
+            patch.extend(change.tag().to_string().bytes());
+            patch.extend(change.value());
             if !change.value().ends_with(b"\n") {
-                out.write_all(b"\n\\ No newline at end of file\n")?;
+                patch.extend(b"\n\\ No newline at end of file\n");
             }
         }
     }
-    Ok(())
+    patch
 }
 
 /// Writes a patch to be read, not applied: in colour, and with control characters spelt out.

@@ -26,17 +26,8 @@ pub enum Row {
 }
 
 pub fn rows(source: &Source, edits: &[Edit]) -> Vec<Row> {
-    let mut rows = Vec::new();
-    let mut rest = edits;
-    while !rest.is_empty() && rows.len() <= MAX_ROWS {
-        let (region, edits) = next_region(source, rest);
-        rest = &rest[edits.len()..];
-        let new = apply(source.text(), region, edits);
-        push_changes(source.slice(region), &new, &mut rows);
-    }
-    while rows.last() == Some(&Row::Gap) {
-        rows.pop();
-    }
+    let region = region(source, edits[0].span.cover(edits[edits.len() - 1].span));
+    let mut rows = changes(source.slice(region), &apply(source.text(), region, edits));
     if rows.len() > MAX_ROWS {
         rows.truncate(MAX_ROWS - 1);
         rows.push(Row::More);
@@ -44,27 +35,18 @@ pub fn rows(source: &Source, edits: &[Edit]) -> Vec<Row> {
     rows
 }
 
-/// The first edits that lie on the same or adjacent lines, and those lines with one more on each side.
-fn next_region<'e>(source: &Source, edits: &'e [Edit]) -> (Span, &'e [Edit]) {
-    let around = |edit: &Edit| {
-        let starts = source.line_starts();
-        let first = starts[source.line(edit.span.start).saturating_sub(2)];
-        let last = starts.get(source.line(edit.span.end) + 1).copied().unwrap_or(source.text().len());
-        let lines = Span::new(first, last);
-        let is_long = lines.len() - edit.span.len() > 4 * WIDTH;
-        if is_long { surroundings(source.text(), edit.span, lines, MARGIN) } else { lines }
-    };
-    let mut region = around(&edits[0]);
-    let mut count = 1;
-    while let Some(next) = edits.get(count).map(around).filter(|next| next.start <= region.end) {
-        region = region.cover(next);
-        count += 1;
-    }
-    (region, &edits[..count])
+/// The lines of `edited`, with one more on each side. Of long lines it has only the part nearby.
+fn region(source: &Source, edited: Span) -> Span {
+    let starts = source.line_starts();
+    let first = starts[source.line(edited.start).saturating_sub(2)];
+    let last = starts.get(source.line(edited.end) + 1).copied().unwrap_or(source.text().len());
+    let lines = Span::new(first, last);
+    let is_long = lines.len() - edited.len() > 4 * WIDTH;
+    if is_long { surroundings(source.text(), edited, lines, MARGIN) } else { lines }
 }
 
 /// Each change with the unchanged line before it, which says where it goes.
-fn push_changes(old: &str, new: &str, rows: &mut Vec<Row>) {
+fn changes(old: &str, new: &str) -> Vec<Row> {
     let (mut old, mut new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     // While indentation still tells them apart, or a new `}` would be taken for the old one below it.
     while !old.is_empty() && old.last() == new.last() {
@@ -74,24 +56,20 @@ fn push_changes(old: &str, new: &str, rows: &mut Vec<Row>) {
     let [old_bare, new_bare] =
         [&old, &new].map(|lines| lines.iter().map(|line| line.trim()).collect::<Vec<_>>());
     let operations = capture_diff_slices(Algorithm::Myers, &old_bare, &new_bare);
-    let gap = |rows: &mut Vec<Row>| {
-        if rows.last().is_some_and(|last| *last != Row::Gap) {
-            rows.push(Row::Gap);
-        }
-    };
+    let mut rows = Vec::new();
     for (index, (tag, removed, added)) in operations.iter().map(DiffOp::as_tag_tuple).enumerate() {
         if tag != DiffTag::Equal {
             rows.extend(old[removed].iter().take(MAX_ROWS).map(|line| Row::Removed(shown(line))));
             rows.extend(new[added].iter().take(MAX_ROWS).map(|line| Row::Added(shown(line))));
         } else if index + 1 < operations.len() {
             let kept = if index > 0 && added.len() <= SHORT_RUN { added.len() } else { 1 };
-            if added.len() > kept {
-                gap(rows);
+            if index > 0 && added.len() > kept {
+                rows.push(Row::Gap);
             }
             rows.extend(new[added.end - kept..added.end].iter().map(|line| Row::Kept(shown(line))));
         }
     }
-    gap(rows);
+    rows
 }
 
 fn shown(line: &str) -> String {

@@ -1,7 +1,5 @@
 //! Keeps users' text from acting on a terminal, ending a line early or breaking XML.
 
-use std::borrow::Cow;
-
 /// Control characters but the tab, line separators, overrides of the writing direction, and non-characters.
 fn is_unprintable(character: char) -> bool {
     (character.is_control() && character != '\t')
@@ -9,19 +7,16 @@ fn is_unprintable(character: char) -> bool {
 }
 
 /// `text` on one line, with each unprintable character spelt out, as in `\n` or `\u{1b}`.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub fn printable(text: &str) -> String {
     escape(text, is_unprintable)
 }
 
 /// The same for a format that has its own way to write a line end.
-pub fn printable_lines(text: &str) -> Cow<'_, str> {
+pub fn printable_lines(text: &str) -> String {
     escape(text, |character| is_unprintable(character) && !matches!(character, '\n' | '\r'))
 }
 
-fn escape(text: &str, must_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&must_escape) {
-        return Cow::Borrowed(text);
-    }
+fn escape(text: &str, must_escape: impl Fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         if must_escape(character) {
@@ -30,5 +25,5 @@ fn escape(text: &str, must_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
             escaped.push(character);
         }
     }
-    Cow::Owned(escaped)
+    escaped
 }

@@ -3,13 +3,10 @@
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::fingerprint::with_fingerprints;
-use super::{
-    FileReport, FileText, Report, Streamed, safety_name, safety_of, with_fix_kind, with_help, write_json,
-};
+use super::{FileReport, FileText, Report, with_fix_kind, with_help, write_json};
 use crate::finding::{Diagnostic, Fix, Label, Rule, Safety};
 use crate::level;
 use crate::source::Span;
@@ -18,47 +15,29 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-#[derive(Serialize)]
-struct Log<R> {
-    #[serde(rename = "$schema")]
-    schema: &'static str,
-    version: &'static str,
-    runs: [Run<R>; 1],
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Run<R> {
-    tool: Value,
-    invocations: [Value; 1],
-    column_kind: &'static str,
-    results: R,
-}
-
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // The rules that only `--caches` checks come last, so to leave them out changes no other rule's index.
     let is_checked = |rule: &Rule| report.has_caches || !rule.is_of_caches() || *rule == Rule::CacheLeak;
     let rules = Value::from_iter(Rule::ALL.iter().copied().filter(is_checked).map(rule));
     let failures =
         report.failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
-    let run = Run {
-        tool: json!({"driver": {"name": "broadcast-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
-        invocations: [json!({
+    let mut log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
+        "tool": {"driver": {"name": "broadcast-lint", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+        "invocations": [{
             "executionSuccessful": report.failures.is_empty(),
             "toolExecutionNotifications": Value::from_iter(failures),
-        })],
-        column_kind: "unicodeCodePoints",
-        results: Streamed(|| {
-            with_fingerprints(report).map(|(file, found, print)| result(file, found, &print))
-        }),
-    };
-    write_json(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] }, out)
+        }],
+        "columnKind": "unicodeCodePoints",
+    }]});
+    log["runs"][0]["results"] =
+        with_fingerprints(report).map(|(file, found, print)| result(file, found, &print)).collect();
+    write_json(&log, out)
 }
 
 fn rule(rule: Rule) -> Value {
     let levels = level::rows(rule).map(|row| {
-        let columns = level::COLUMNS.iter().zip(row.names()).map(|(runs, level)| (runs.name(), level));
-        Value::from_iter(row.subject().map(|subject| ("of", subject)).into_iter().chain(columns))
+        let columns = ["repeatedly", "unknown", "once"].into_iter().zip(row.names());
+        Value::from_iter(row.subject.map(|subject| ("of", subject)).into_iter().chain(columns))
     });
     json!({
         "id": rule.name(),
@@ -87,7 +66,7 @@ fn result(file: &FileReport, diagnostic: &Diagnostic, fingerprint: &str) -> Valu
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"broadcastLint/v1": fingerprint},
         "fixes": Value::from_iter(fixes),
-        "properties": {"fixSafety": safety_of(diagnostic).map(safety_name)},
+        "properties": {"fixSafety": diagnostic.safety().map(Safety::name)},
     })
 }
 
@@ -126,11 +105,10 @@ fn message_with_links(diagnostic: &Diagnostic) -> Value {
 }
 
 fn artifact(file: &FileText) -> Value {
-    if let Ok(absolute) = url::Url::from_file_path(&file.paths.for_ci) {
+    if let Ok(absolute) = url::Url::from_file_path(&file.for_ci) {
         return json!({"uri": absolute.as_str()});
     }
-    let parts =
-        file.paths.for_ci.iter().map(|part| percent_encode(part.as_encoded_bytes(), RESERVED).to_string());
+    let parts = file.for_ci.iter().map(|part| percent_encode(part.as_encoded_bytes(), RESERVED).to_string());
     json!({"uri": parts.collect::<Vec<_>>().join("/"), "uriBaseId": "%SRCROOT%"})
 }
 

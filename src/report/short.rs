@@ -14,8 +14,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn line(file: &FileReport, diagnostic: &Diagnostic, level: Style, out: &mut dyn Write) -> io::Result<()> {
     let Position { line, column } = file.position(diagnostic.span.start);
-    let message = file.full_message(diagnostic, |file| file.paths.shown.clone());
-    let (path, message) = (printable(&file.paths.shown), printable(&message));
+    let message = file.full_message(diagnostic, |file| file.shown.clone());
+    let (path, message) = (printable(&file.shown), printable(&message));
     let (severity, rule) = (diagnostic.severity.name(), diagnostic.rule.name());
     writeln!(out, "{path}:{line}:{column}: {level}{severity}{level:#}: {message} [{rule}]")
 }

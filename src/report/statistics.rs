@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use super::{Report, safety_of};
+use super::Report;
 use crate::finding::{Rule, Safety};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -15,7 +15,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let width = rows.first().map_or(0, |(most, _)| most.to_string().len());
     for (count, rule) in rows {
         write!(out, "{count:<width$} {}", rule.name())?;
-        let fixable = |safety| of(rule).filter(|found| safety_of(found) == Some(safety)).count();
+        let fixable = |safety| of(rule).filter(|found| found.safety() == Some(safety)).count();
         match (fixable(Safety::Safe), fixable(Safety::Unsafe)) {
             (0, 0) => writeln!(out)?,
             (safe, risky) => writeln!(out, " (fixes: {safe} safe, {risky} unsafe)")?,

@@ -10,19 +10,10 @@ use super::{printable, style};
 /// A wider cell pushes its own row out of line, not the whole column.
 const MAX_COLUMN: usize = 60;
 
-pub struct Cell {
-    text: String,
-    style: Style,
-}
+pub type Cell = (String, Style);
 
-impl Cell {
-    pub fn styled(text: &str, style: Style) -> Cell {
-        Cell { text: printable(text).into_owned(), style }
-    }
-
-    pub fn plain(text: &str) -> Cell {
-        Cell::styled(text, style::PLAIN)
-    }
+pub fn plain(text: impl ToString) -> Cell {
+    (text.to_string(), style::PLAIN)
 }
 
 /// The first `numeric` columns are aligned to the right.
@@ -32,13 +23,14 @@ pub fn write(
     mut rows: Vec<Vec<Cell>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    rows.insert(0, heading.iter().map(|title| Cell::styled(title, style::BOLD)).collect());
+    rows.iter_mut().flatten().for_each(|(text, _)| *text = printable(text));
+    rows.insert(0, heading.iter().map(|title| (title.to_string(), style::BOLD)).collect());
     let width = |column: usize| {
-        rows.iter().map(|row| row[column].text.width()).filter(|&it| it <= MAX_COLUMN).max().unwrap_or(0)
+        rows.iter().map(|row| row[column].0.width()).filter(|&it| it <= MAX_COLUMN).max().unwrap_or(0)
     };
     let widths: Vec<_> = (0..heading.len() - 1).map(width).collect();
     for row in &rows {
-        for (column, Cell { text, style }) in row.iter().enumerate() {
+        for (column, (text, style)) in row.iter().enumerate() {
             let (before, after) = match widths.get(column).map(|width| width.saturating_sub(text.width())) {
                 Some(spare) if column < numeric => (spare, 2),
                 Some(spare) => (0, spare + 2),

@@ -1,13 +1,14 @@
 //! Code actions: a finding's fix, "suppress here", and fix-all.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 use serde::Deserialize;
+use serde_json::{Value, json};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::document::Document;
-use crate::finding::{Diagnostic, Rule, Safety};
+use crate::finding::{Diagnostic, Fix, Rule, Safety};
 use crate::project::comment_for;
 use crate::source::{Edit, Source, Span};
 
@@ -30,11 +31,14 @@ struct Context {
 }
 
 /// The actions for the findings on the lines of `params.range`. `fix_all` gives the text after every safe fix.
+///
+/// A client that `takes_versions` is told which version an edit is for, and can refuse it once the text has changed.
 pub fn offered(
     document: &Document,
     params: &Request,
+    takes_versions: bool,
     fix_all: impl FnOnce() -> Option<String>,
-) -> Vec<lsp::CodeAction> {
+) -> Vec<Value> {
     // Kinds form a hierarchy: asking for `source.fixAll` asks for ours too.
     let is_asked = |kind: &str| {
         let covers = |asked: &lsp::CodeActionKind| format!("{kind}.").starts_with(&format!("{asked}."));
@@ -43,70 +47,62 @@ pub fn offered(
     let source = &document.text.source;
     let asked = document.text.span(params.range);
     let lines = source.line_span(asked.start).cover(source.line_span(asked.end));
-    let here: Vec<&Diagnostic> = document
-        .diagnostics
-        .iter()
-        .filter(|it| it.span.start <= lines.end && lines.start <= it.span.end)
-        .collect();
+    let is_here = |found: &&Diagnostic| found.span.start <= lines.end && lines.start <= found.span.end;
+    let here: Vec<_> = document.findings.diagnostics.iter().filter(is_here).collect();
+    let action = |title: &str, kind: &str, edits: &[Edit]| {
+        let edit =
+            |edit: &Edit| json!({"range": document.text.range(edit.span), "newText": edit.replacement});
+        let (Document { uri, version, .. }, edits) = (document, Value::from_iter(edits.iter().map(edit)));
+        let edit = match takes_versions {
+            true => {
+                json!({"documentChanges": [{"textDocument": {"uri": uri, "version": version}, "edits": edits}]})
+            }
+            false => json!({"changes": {&uri.0: edits}}),
+        };
+        json!({"title": title, "kind": kind, "edit": edit})
+    };
 
     let mut actions = Vec::new();
     if is_asked(QUICK_FIX) != Some(false) {
-        actions.extend(fixes(document, &here));
+        for (fix, mended) in by_fix(&here) {
+            let is_safe = fix.safety == Safety::Safe;
+            let title = format!("{}: {}", if is_safe { "Fix" } else { "Unsafe fix" }, fix.message);
+            let mut action = action(&title, QUICK_FIX, &fix.edits);
+            action["isPreferred"] = is_safe.into();
+            action["diagnostics"] = mended.iter().map(|found| json!(document.published(found))).collect();
+            actions.push(action);
+        }
         // The remedy for an unused suppression is not another one.
-        for diagnostic in here.iter().filter(|it| it.rule != Rule::UnusedSuppression) {
-            let Some(comment) = comment_for(source, diagnostic) else { continue };
-            let title = format!("Suppress `{}` here", diagnostic.rule.name());
-            actions.push(lsp::CodeAction {
-                diagnostics: Some(vec![document.published(diagnostic)]),
-                ..action(document, title, QUICK_FIX, &[comment])
-            });
+        for found in here.iter().filter(|it| it.rule != Rule::UnusedSuppression) {
+            let Some(comment) = comment_for(source, found) else { continue };
+            let mut action = action(&format!("Suppress `{}` here", found.rule.name()), QUICK_FIX, &[comment]);
+            action["diagnostics"] = json!([document.published(found)]);
+            actions.push(action);
         }
     }
     // Editors ask at every move of the cursor, so unasked this is worked out only on a finding.
     if is_asked(FIX_ALL).unwrap_or(!here.is_empty())
         && let Some(fixed) = fix_all()
     {
-        let title = "Apply all safe broadcast fixes in this file".to_owned();
-        actions.push(action(document, title, FIX_ALL, &changed_lines(source, &fixed)));
+        actions.push(action(
+            "Apply all safe broadcast fixes in this file",
+            FIX_ALL,
+            &changed_lines(source, &fixed),
+        ));
     }
     actions
 }
 
-/// Siblings share a fix, and so an action.
-fn fixes(document: &Document, diagnostics: &[&Diagnostic]) -> Vec<lsp::CodeAction> {
-    let mut actions = Vec::new();
-    let mut made = HashMap::new();
-    for diagnostic in diagnostics {
-        let Some(fix) = &diagnostic.fix else { continue };
-        let index = *made.entry(std::sync::Arc::as_ptr(fix)).or_insert_with(|| {
-            let is_safe = fix.safety == Safety::Safe;
-            let title = format!("{}: {}", if is_safe { "Fix" } else { "Unsafe fix" }, fix.message);
-            actions.push(lsp::CodeAction {
-                is_preferred: Some(is_safe),
-                ..action(document, title, QUICK_FIX, &fix.edits)
-            });
-            actions.len() - 1
-        });
-        actions[index].diagnostics.get_or_insert_default().push(document.published(diagnostic));
+/// Each fix, with the findings that it mends. Siblings share a fix, and so an action.
+fn by_fix<'d>(findings: &[&'d Diagnostic]) -> Vec<(&'d Arc<Fix>, Vec<&'d Diagnostic>)> {
+    let mut fixes: Vec<(_, Vec<_>)> = Vec::new();
+    for (fix, found) in findings.iter().filter_map(|&found| Some((found.fix.as_ref()?, found))) {
+        match fixes.iter_mut().find(|(known, _)| Arc::ptr_eq(*known, fix)) {
+            Some((_, mended)) => mended.push(found),
+            None => fixes.push((fix, vec![found])),
+        }
     }
-    actions
-}
-
-fn action(document: &Document, title: String, kind: &str, edits: &[Edit]) -> lsp::CodeAction {
-    let edits = edits.iter().map(|edit| document.text.edit(edit));
-    let edit = if document.takes_versions {
-        // With the version, a client can refuse the edit once the text has changed.
-        let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
-            version: Some(document.version),
-            text_document_identifier: lsp::TextDocumentIdentifier { uri: document.uri.clone() },
-        };
-        let change = lsp::TextDocumentEdit { text_document, edits: edits.map(Into::into).collect() };
-        lsp::WorkspaceEdit { document_changes: Some(vec![change.into()]), ..Default::default() }
-    } else {
-        let changes = HashMap::from([(document.uri.clone(), edits.collect())]);
-        lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() }
-    };
-    lsp::CodeAction { title, kind: Some(kind.to_owned().into()), edit: Some(edit), ..Default::default() }
+    fixes
 }
 
 /// Edits of the changed lines alone, which keeps the cursor, marks and folds elsewhere.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use gen_lsp_types as lsp;
 use url::Url;
 
-use crate::finding::{Diagnostic, Listed, Rule, Severity};
+use crate::finding::{Diagnostic, Findings, Rule, Severity};
 use crate::project::{Root, locate};
-use crate::report::{Columns, Unit, with_fix_kind, with_help};
-use crate::source::{Edit, FileId, Source, Span};
+use crate::report::{with_fix_kind, with_help};
+use crate::source::{FileId, Source, Span};
 
 const MARK: &str = "\u{FEFF}";
 
@@ -18,30 +18,22 @@ pub struct Document {
     /// As the client spelled it, since a client may know a file by no other spelling.
     pub uri: lsp::Uri,
     pub version: i32,
-    /// The client understands an edit that names the version which it is for.
-    pub takes_versions: bool,
-    /// `None` for a buffer that is not a file.
-    pub place: Option<Place>,
+    /// It is empty for a buffer that is not a file, which has no root either.
+    pub path: PathBuf,
+    pub root: Option<Root>,
     pub text: Text,
     /// Those last published.
-    pub diagnostics: Vec<Diagnostic>,
-    /// Those that the same check found.
-    pub broadcasts: Vec<Listed>,
-    /// The other files that the labels are in.
+    pub findings: Findings,
+    /// The other files that their labels are in.
     pub others: BTreeMap<FileId, (lsp::Uri, Text)>,
 }
 
-pub struct Place {
-    pub path: PathBuf,
-    pub root: Root,
+pub fn path_of(uri: &lsp::Uri) -> Option<PathBuf> {
+    locate(&Url::parse(&uri.0).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()?).ok()
 }
 
-impl Place {
-    pub fn of(uri: &lsp::Uri) -> Option<Place> {
-        let path = Url::parse(&uri.0).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()?;
-        let path = locate(&path).ok()?;
-        Some(Place { root: Root::of_file(&path), path })
-    }
+pub fn root_of(path: &Path) -> Option<Root> {
+    path.parent().map(Root::of)
 }
 
 pub fn uri_of(path: &Path) -> Option<lsp::Uri> {
@@ -54,18 +46,14 @@ pub fn belongs_to_metals(uri: &lsp::Uri) -> bool {
 }
 
 impl Document {
-    /// It is empty for a buffer that is not a file.
-    pub fn path(&self) -> &Path {
-        self.place.as_ref().map_or(Path::new(""), |place| &place.path)
-    }
-
-    pub fn root(&self) -> Option<&Root> {
-        self.place.as_ref().map(|place| &place.root)
+    pub fn new(uri: lsp::Uri, version: i32, text: Text) -> Document {
+        let (path, findings) = (path_of(&uri).unwrap_or_default(), Findings::default());
+        Document { root: root_of(&path), uri, version, path, text, findings, others: BTreeMap::new() }
     }
 
     /// It is among the helpers of the files of `root`.
-    pub fn is_seen_from(&self, root: Option<&Root>) -> bool {
-        root.map_or(self.place.is_none(), |root| self.path().starts_with(&root.top))
+    pub fn is_seen_from(&self, root: &Option<Root>) -> bool {
+        root.as_ref().map_or(self.root.is_none(), |root| self.path.starts_with(&root.top))
     }
 
     pub fn published(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
@@ -86,15 +74,30 @@ impl Document {
                 Severity::Note => lsp::DiagnosticSeverity::Information,
             }),
             code: Some(lsp::Code::String(diagnostic.rule.name().to_owned())),
-            code_description: None,
             source: Some("broadcast-lint".to_owned()),
-            message: lsp::Message::String(with_help(
-                &with_fix_kind(&diagnostic.message, diagnostic),
-                diagnostic,
-            )),
+            message: with_help(&with_fix_kind(&diagnostic.message, diagnostic), diagnostic).into(),
             tags: (diagnostic.rule == Rule::UnusedSuppression).then(|| vec![lsp::DiagnosticTag::Unnecessary]),
             related_information: Some(related.collect()),
-            data: None,
+            ..lsp::Diagnostic::default()
+        }
+    }
+}
+
+/// What a column counts.
+#[derive(Clone, Copy, Default)]
+pub enum Unit {
+    Byte,
+    #[default]
+    Utf16,
+    Character,
+}
+
+impl Unit {
+    fn count(self, text: &str) -> usize {
+        match self {
+            Unit::Byte => text.len(),
+            Unit::Utf16 => text.encode_utf16().count(),
+            Unit::Character => text.chars().count(),
         }
     }
 }
@@ -104,7 +107,6 @@ pub struct Text {
     /// The byte order mark, if the client's text has one; `source` never does.
     mark: &'static str,
     unit: Unit,
-    columns: Columns,
     /// Unlike the compiler, the protocol ends a line at a lone carriage return too.
     line_starts: Vec<usize>,
 }
@@ -115,13 +117,7 @@ impl Text {
         let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
         let later = ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
         let line_starts = std::iter::once(0).chain(later).collect();
-        Self {
-            source: Arc::new(Source::new(text)),
-            mark,
-            unit,
-            columns: Columns::new(text, unit),
-            line_starts,
-        }
+        Self { source: Arc::new(Source::new(text)), mark, unit, line_starts }
     }
 
     /// The server asks for whole texts, and takes a range from a client that sends one all the same.
@@ -137,13 +133,13 @@ impl Text {
     }
 
     fn width_of_mark(&self, line: usize) -> usize {
-        if line == 0 { self.unit.count(self.mark.as_bytes()) } else { 0 }
+        if line == 0 { self.unit.count(self.mark) } else { 0 }
     }
 
     pub fn range(&self, span: Span) -> lsp::Range {
         let [start, end] = [span.start, span.end].map(|offset| {
             let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-            let column = self.columns.between(self.source.text(), self.line_starts[line], offset);
+            let column = self.unit.count(&self.source.text()[self.line_starts[line]..offset]);
             lsp::Position { line: line as u32, character: (column + self.width_of_mark(line)) as u32 }
         });
         lsp::Range { start, end }
@@ -160,14 +156,10 @@ impl Text {
                 if column >= position.character as usize || matches!(character, '\n' | '\r') {
                     return start + at;
                 }
-                column += self.unit.count(character.encode_utf8(&mut [0; 4]).as_bytes());
+                column += self.unit.count(character.encode_utf8(&mut [0; 4]));
             }
             text.len()
         });
         Span::new(start.min(end), start.max(end))
-    }
-
-    pub fn edit(&self, edit: &Edit) -> lsp::TextEdit {
-        lsp::TextEdit { range: self.range(edit.span), new_text: edit.replacement.clone() }
     }
 }

@@ -3,14 +3,14 @@
 use gen_lsp_types as lsp;
 
 use super::document::Text;
-use crate::finding::{Frequency, Listed, MadeBy};
+use crate::finding::{Findings, Frequency, Listed, MadeBy};
 use crate::source::Span;
 use crate::syntax::words;
 
 /// The hover for the call at `position`, or for the name that the call's broadcast is given.
-pub fn at(text: &Text, position: lsp::Position, broadcasts: &[Listed]) -> Option<lsp::Hover> {
+pub fn at(text: &Text, position: lsp::Position, findings: &Findings) -> Option<lsp::Hover> {
     let cursor = text.span(lsp::Range { start: position, end: position });
-    let places = broadcasts.iter().flat_map(|listed| {
+    let places = findings.broadcasts.iter().chain(&findings.caches).flat_map(|listed| {
         name_of(listed, text).into_iter().chain([listed.origin.span]).map(move |place| (place, listed))
     });
     let (place, listed) =

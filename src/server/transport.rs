@@ -11,21 +11,15 @@ use serde_json::json;
 /// The reader sets aside as much memory as a header announces.
 const MAX_MESSAGE: usize = 1 << 28;
 
-pub enum Incoming {
-    Message(Message),
-    Malformed(String),
-}
+/// A message, or why it is malformed.
+pub type Incoming = Result<Message, String>;
 
 /// What the client sends, until it closes the stream.
 pub fn listen() -> Receiver<Incoming> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut input = io::stdin().lock();
-        while let Some(incoming) = next(&mut input) {
-            if sender.send(incoming).is_err() {
-                break;
-            }
-        }
+        while next(&mut input).is_some_and(|incoming| sender.send(incoming).is_ok()) {}
     });
     receiver
 }
@@ -33,13 +27,13 @@ pub fn listen() -> Receiver<Incoming> {
 fn next(input: &mut impl BufRead) -> Option<Incoming> {
     let length = next_length(input)?;
     if length > MAX_MESSAGE {
-        return Some(Incoming::Malformed(format!("a message of {length} bytes is too long")));
+        return Some(Err(format!("a message of {length} bytes is too long")));
     }
     let header = format!("Content-Length: {length}\r\n");
     match Message::read(&mut header.as_bytes().chain(input)) {
-        Ok(message) => message.map(Incoming::Message),
+        Ok(message) => message.map(Ok),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
-            Some(Incoming::Malformed(error.to_string().chars().take(200).collect()))
+            Some(Err(error.to_string().chars().take(200).collect()))
         }
         Err(_) => None,
     }

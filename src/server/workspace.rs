@@ -1,26 +1,33 @@
 //! The open files and their projects, and which of them need checking again.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::io;
-use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
-use super::document::{Document, Place, Text, belongs_to_metals, uri_of};
+use super::document::{Document, Text, Unit, belongs_to_metals, path_of, root_of, uri_of};
 use super::loaded::{Doubt, Loaded};
 use super::transport::notify;
 use super::{actions, hover};
 use crate::check::Detail;
 use crate::finding::{Diagnostic, Findings, Rule, Safety, Severity};
 use crate::project::{self, Problem, Project, Root};
-use crate::report::Unit;
 use crate::source::Span;
 
+/// What the client has said that it can do.
+#[derive(Default)]
+pub struct Client {
+    pub unit: Unit,
+    pub can_watch_files: bool,
+    /// It understands an edit that names the version which it is for.
+    pub takes_versions: bool,
+}
+
+#[derive(Default)]
 pub struct Workspace {
-    unit: Unit,
-    takes_versions: bool,
+    pub client: Client,
     documents: FxHashMap<lsp::Uri, Document>,
     /// Read from disk on first need. Buffers that are not files share the one without a root.
     projects: BTreeMap<Option<Root>, Loaded>,
@@ -33,37 +40,18 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(unit: Unit, takes_versions: bool) -> Self {
-        Self {
-            unit,
-            takes_versions,
-            documents: FxHashMap::default(),
-            projects: BTreeMap::new(),
-            edited: FxHashSet::default(),
-            affected: FxHashSet::default(),
-            announced: BTreeMap::new(),
-        }
+    pub fn new(client: Client) -> Self {
+        Workspace { client, ..Workspace::default() }
     }
 
     pub fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
         let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
-        if belongs_to_metals(&uri) {
-            return;
+        if !belongs_to_metals(&uri) {
+            let document = Document::new(uri.clone(), version, Text::new(&text, self.client.unit));
+            self.documents.insert(uri.clone(), document);
+            self.forget_unused_projects();
+            self.touch(&uri, Doubt::Near);
         }
-        let (place, text) = (Place::of(&uri), Text::new(&text, self.unit));
-        let document = Document {
-            uri: uri.clone(),
-            version,
-            takes_versions: self.takes_versions,
-            place,
-            text,
-            diagnostics: Vec::new(),
-            broadcasts: Vec::new(),
-            others: BTreeMap::new(),
-        };
-        self.documents.insert(uri.clone(), document);
-        self.forget_unused_projects();
-        self.touch(&uri, Loaded::note_opening_or_closing);
     }
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
@@ -73,66 +61,63 @@ impl Workspace {
         for change in params.content_changes {
             document.text = document.text.changed(change);
         }
-        self.touch(&uri, |loaded, document| loaded.note_change(document.path()));
+        self.touch(&uri, Doubt::None);
     }
 
     pub fn save(&mut self, params: lsp::DidSaveTextDocumentParams) {
         let uri = params.text_document.uri;
-        if !self.documents.contains_key(&uri) {
-            return self.reload();
-        }
-        self.doubt(Doubt::Near);
-        self.affected.extend(self.documents.keys().cloned());
-        self.edited.insert(uri);
+        self.doubt(if self.documents.contains_key(&uri) { Doubt::Near } else { Doubt::Reported });
+        self.edited.extend(self.documents.contains_key(&uri).then_some(uri));
     }
 
     pub fn close(&mut self, params: lsp::DidCloseTextDocumentParams) {
-        let uri = params.text_document.uri;
-        self.touch(&uri, Loaded::note_opening_or_closing);
-        self.documents.remove(&uri);
+        self.touch(&params.text_document.uri, Doubt::Near);
+        self.documents.remove(&params.text_document.uri);
         self.forget_unused_projects();
     }
 
     pub fn change_on_disk(&mut self, params: &lsp::DidChangeWatchedFilesParams) {
-        let changes: Vec<_> =
-            params.changes.iter().map(|it| &it.uri).filter(|it| !belongs_to_metals(it)).collect();
-        for place in changes.iter().filter_map(|uri| Place::of(uri)) {
-            self.projects.values_mut().for_each(|loaded| loaded.note_report(&place.path));
+        let changes = params.changes.iter().map(|it| &it.uri).filter(|it| !belongs_to_metals(it));
+        for path in changes.clone().filter_map(path_of) {
+            self.projects.values_mut().flat_map(|it| &mut it.helpers).for_each(|it| it.distrust(&path));
         }
         // A client that watches files reports each save as a change too.
-        if !changes.iter().all(|uri| self.documents.contains_key(uri)) {
-            self.reload();
-        } else if !changes.is_empty() {
-            self.doubt(Doubt::Near);
-            self.affected.extend(self.documents.keys().cloned());
+        let doubts =
+            changes.map(|uri| if self.documents.contains_key(uri) { Doubt::Near } else { Doubt::Reported });
+        if let Some(doubt) = doubts.max() {
+            self.doubt(doubt);
         }
     }
 
-    /// Looks again at all that was read from disk: roots, settings, baselines and helpers.
-    pub fn reload(&mut self) {
-        self.doubt(Doubt::Reported);
-        self.edited.extend(self.documents.keys().cloned());
-    }
-
-    fn doubt(&mut self, doubt: Doubt) {
-        self.documents.iter_mut().for_each(|(uri, document)| document.place = Place::of(uri));
+    /// Has all that was read from disk looked at again: roots, settings, baselines and helpers.
+    pub fn doubt(&mut self, doubt: Doubt) {
+        self.documents.values_mut().for_each(|document| document.root = root_of(&document.path));
         self.forget_unused_projects();
         self.projects.values_mut().for_each(|loaded| loaded.raise(doubt));
+        let queue = if doubt == Doubt::Reported { &mut self.edited } else { &mut self.affected };
+        queue.extend(self.documents.keys().cloned());
     }
 
     /// While no file is open, the last projects are kept, since the next file is likely to be in one of them.
     fn forget_unused_projects(&mut self) {
-        let is_used = |root: &Option<Root>| self.documents.values().any(|it| it.root() == root.as_ref());
+        let is_used = |root: &Option<Root>| self.documents.values().any(|it| it.root == *root);
         self.projects.retain(|root, _| self.documents.is_empty() || is_used(root));
     }
 
     /// Shows a document to each project that it is a helper in, and marks what must be checked again.
-    fn touch(&mut self, uri: &lsp::Uri, note: impl Fn(&mut Loaded, &Document)) {
+    ///
+    /// `doubt` is `Near` if the document is being opened or closed. That changes no text if it has its file's.
+    fn touch(&mut self, uri: &lsp::Uri, doubt: Doubt) {
         let Some(document) = self.documents.get(uri) else { return };
-        let projects = self.projects.iter_mut().filter(|(root, _)| document.is_seen_from(root.as_ref()));
-        projects.for_each(|(_, loaded)| note(loaded, document));
+        let is_saved =
+            || project::read_text(&document.path).is_ok_and(|text| text == document.text.source.text());
+        let is_edited = doubt == Doubt::None || !is_saved();
+        for (_, loaded) in self.projects.iter_mut().filter(|(root, _)| document.is_seen_from(root)) {
+            loaded.edited.extend(is_edited.then(|| document.path.clone()));
+            loaded.raise(doubt);
+        }
         let neighbours =
-            self.documents.values().filter(|other| other.uri != *uri && document.is_seen_from(other.root()));
+            self.documents.values().filter(|it| it.uri != *uri && document.is_seen_from(&it.root));
         self.affected.extend(neighbours.map(|other| other.uri.clone()));
         self.edited.insert(uri.clone());
     }
@@ -152,10 +137,9 @@ impl Workspace {
 
     /// Looks at the files that were left for later. A change among them affects each open file of their project.
     fn settle(&mut self) {
-        let open: Vec<_> = self.documents.values().collect();
         for (root, loaded) in &mut self.projects {
-            if loaded.settle(&open) {
-                let own = open.iter().filter(|document| document.root() == root.as_ref());
+            if loaded.settle() {
+                let own = self.documents.values().filter(|document| document.root == *root);
                 self.affected.extend(own.map(|document| document.uri.clone()));
             }
         }
@@ -166,101 +150,89 @@ impl Workspace {
         self.refresh(&uri)?;
         let document = self.documents.get(&uri);
         let diagnostics =
-            document.iter().flat_map(|it| it.diagnostics.iter().map(|found| it.published(found)));
+            document.iter().flat_map(|it| it.findings.diagnostics.iter().map(|found| it.published(found)));
         let (version, diagnostics) = (document.map(|it| it.version), diagnostics.collect());
         notify("textDocument/publishDiagnostics", lsp::PublishDiagnosticsParams { uri, version, diagnostics })
     }
 
     fn refresh(&mut self, uri: &lsp::Uri) -> io::Result<()> {
         self.affected.remove(uri);
-        let Some(root) = self.documents.get(uri).map(|it| it.root().cloned()) else { return Ok(()) };
+        let Some(root) = self.documents.get(uri).map(|it| it.root.clone()) else { return Ok(()) };
         let project = self.project_for(uri);
         match &project {
             Ok(_) => drop(self.announced.remove(&root)),
             Err(problem) if self.announced.insert(root, problem.clone()).as_ref() == Some(problem) => {}
             Err(problem) => {
                 let message = format!("broadcast-lint: {}", problem.describe(&problem.path));
-                notify(
-                    "window/showMessage",
-                    lsp::ShowMessageParams { kind: lsp::MessageType::Error, message },
-                )?;
+                let params = lsp::ShowMessageParams { kind: lsp::MessageType::Error, message };
+                notify("window/showMessage", params)?;
             }
         }
-        let document = &self.documents[uri];
+        let checked = project.and_then(|project| check(&project, &self.documents[uri], Detail::Findings));
         // An unchecked file must not look clean.
-        let findings = project
-            .and_then(|project| check(&project, document, Detail::Findings))
-            .unwrap_or_else(|problem| {
-                let message = format!("this file was not analysed: {}", problem.describe(&problem.path));
-                Findings {
-                    diagnostics: vec![Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)],
-                    ..Findings::default()
-                }
-            });
-        let others = findings.others.into_iter().filter_map(|(file, (path, source))| {
-            let open = self.documents.values().find(|other| other.path() == path);
-            let uri = open.map(|other| other.uri.clone()).or_else(|| uri_of(&path))?;
-            Some((file, (uri, Text::new(source.text(), self.unit))))
+        let findings = checked.unwrap_or_else(|problem| {
+            let message = format!("this file was not analysed: {}", problem.describe(&problem.path));
+            let diagnostics = vec![Diagnostic::new(Rule::NotAnalysed, Span::at(0), message)];
+            Findings { diagnostics, ..Findings::default() }
+        });
+        let others = findings.others.iter().filter_map(|(&file, (path, source))| {
+            let open = self.documents.values().find(|other| other.path == *path);
+            let uri = open.map(|other| other.uri.clone()).or_else(|| uri_of(path))?;
+            Some((file, (uri, Text::new(source.text(), self.client.unit))))
         });
         let others = others.collect();
         let document = self.documents.get_mut(uri).expect("found above");
-        (document.diagnostics, document.broadcasts) =
-            (findings.diagnostics, [findings.broadcasts, findings.caches].concat());
-        document.others = others;
+        (document.findings, document.others) = (findings, others);
         Ok(())
     }
 
     /// The project of an open file, up to date with every other open file.
-    fn project_for(&mut self, uri: &lsp::Uri) -> Result<Arc<Project>, Problem> {
+    fn project_for(&mut self, uri: &lsp::Uri) -> Result<Project, Problem> {
         let (document, open) = (&self.documents[uri], Vec::from_iter(self.documents.values()));
-        let loaded = match self.projects.entry(document.root().cloned()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(Loaded::new(document.root(), &open)?),
-        };
-        loaded.project_for(document.path(), &open)
+        let loaded =
+            self.projects.entry(document.root.clone()).or_insert_with_key(|it| Loaded::new(it.clone()));
+        loaded.project_for(&document.path, &open)
     }
 
-    pub fn code_actions(&mut self, request: &actions::Request) -> io::Result<Vec<lsp::CodeAction>> {
-        let uri = &request.text_document.uri;
+    pub fn code_actions(&mut self, request: &actions::Request) -> io::Result<Vec<Value>> {
+        let (uri, takes_versions) = (&request.text_document.uri, self.client.takes_versions);
+        let has_fix = |document: &Document| document.findings.diagnostics.iter().any(|it| it.fix.is_some());
         // A fix was proved against the helpers as they were, so it must not outlast a change to one.
         if self.affected.contains(uri) {
             self.publish(uri.clone())?;
         }
-        if self.documents.get(uri).is_some_and(|it| it.diagnostics.iter().any(|found| found.fix.is_some())) {
+        if self.documents.get(uri).is_some_and(has_fix) {
             self.settle();
             if self.affected.contains(uri) {
                 self.publish(uri.clone())?;
             }
         }
         let Some((project, document)) = self.opened(uri) else { return Ok(Vec::new()) };
-        Ok(actions::offered(document, request, || {
-            document.diagnostics.iter().find(|diagnostic| diagnostic.fix.is_some())?;
-            let fixed = project.fix(document.path(), &document.text.source, Safety::Safe, Severity::Note);
-            fixed.ok()?
-        }))
+        let fix_all = || project.fix(&document.path, &document.text.source, Safety::Safe, Severity::Note);
+        Ok(actions::offered(document, request, takes_versions, || has_fix(document).then(fix_all)?.ok()?))
     }
 
     pub fn hover(&mut self, params: &lsp::TextDocumentPositionParams) -> Option<lsp::Hover> {
         let (project, document) = self.opened(&params.text_document.uri)?;
         // How often a broadcast is made takes a search for callers, which most hovers can do without.
-        hover::at(&document.text, params.position, &document.broadcasts)?;
-        let findings = check(&project, document, Detail::List).ok()?;
-        hover::at(&document.text, params.position, &[findings.broadcasts, findings.caches].concat())
+        hover::at(&document.text, params.position, &document.findings)?;
+        hover::at(&document.text, params.position, &check(&project, document, Detail::List).ok()?)
     }
 
-    fn opened(&mut self, uri: &lsp::Uri) -> Option<(Arc<Project>, &Document)> {
+    fn opened(&mut self, uri: &lsp::Uri) -> Option<(Project, &Document)> {
         self.documents.get(uri)?;
         Some((self.project_for(uri).ok()?, &self.documents[uri]))
     }
 }
 
-fn check(project: &Project, document: &Document, detail: Detail) -> Result<Findings, Problem> {
-    let (path, source) = (document.path(), &document.text.source);
+fn check(
+    project: &Project,
+    Document { path, text, .. }: &Document,
+    detail: Detail,
+) -> Result<Findings, Problem> {
     if project.settings.excludes(path) {
-        Ok(Findings::default())
-    } else if let Err(unfit) = project::decode(source.text().as_bytes()) {
-        Ok(project.unfit(path, unfit)?.0)
-    } else {
-        Ok(project.check(path, source, detail)?.0)
+        return Ok(Findings::default());
     }
+    let decoded = project::decode(text.source.text().as_bytes());
+    Ok(project.check(path, decoded.as_ref().map(|_| &*text.source), detail)?.0)
 }

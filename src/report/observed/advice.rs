@@ -2,47 +2,39 @@
 
 use super::join::{Joined, Subject};
 use crate::driver_log::Counts;
-use crate::finding::{Frequency, Safety};
+use crate::finding::{Diagnostic, Frequency, Safety};
 use crate::report::list::Row;
 use crate::report::units::size;
 
 const MAX_CANDIDATES: usize = 5;
 
+// Why a site is no row of the source.
+const AMBIGUOUS: &str =
+    "The log names no folder, and the project has more than one call with this name and line.";
+const STREAM: &str = "\
+Spark logs every broadcast of a stream under this one site, with those of its own scans and joins.
+To get the true sites, call `sparkContext.clearCallSite()` at the start of each batch.";
+const ELSEWHERE: &str = "No listed call has this site. It is a library's, another revision's, or in a file that was not named or analysed.";
+const SPARKS_OWN: &str =
+    "It destroys none of these, and leaves them to its cleaner. A cached Dataset keeps those of its joins.";
+
 pub fn lines(joined: &Joined, subject: &Subject, counts: Counts) -> Vec<String> {
     if counts.made == counts.destroyed {
         return vec!["Every broadcast in the log is destroyed.".to_owned()];
     }
-    let (title, rest) = match subject {
-        Subject::Source(row) => (title(row), about(joined, row)),
+    let (title, cause, rest) = match subject {
+        Subject::Source(row) => (title(row), "", about(joined, row)),
         Subject::Ambiguous(site, rows) => {
-            let cause =
-                "The log names no folder, and the project has more than one call with this name and line.";
-            (
-                format!("`{}`", site.text),
-                [vec![cause.to_owned()], candidates("Among them are:", rows)].concat(),
-            )
+            (format!("`{}`", site.text), AMBIGUOUS, candidates("Among them are:", rows))
         }
         Subject::Stream(site, rows) => {
-            let cause = [
-                "Spark logs every broadcast of a stream under this one site, with those of its own scans and joins.",
-                "To get the true sites, call `sparkContext.clearCallSite()` at the start of each batch.",
-            ];
-            let heading = "These repeat, and are not always destroyed:";
-            (
-                format!("The stream of `{}`", site.text),
-                [cause.map(String::from).into(), candidates(heading, rows)].concat(),
-            )
+            let suspects = candidates("These repeat, and are not always destroyed:", rows);
+            (format!("The stream of `{}`", site.text), STREAM, suspects)
         }
-        Subject::Elsewhere(site) => {
-            let cause = "No listed call has this site. It is a library's, another revision's, or in a file that was not named or analysed.";
-            (format!("`{}`", site.text), vec![cause.to_owned()])
-        }
-        Subject::Spark => {
-            let cause = "It destroys none of these, and leaves them to its cleaner. A cached Dataset keeps those of its joins.";
-            ("Spark itself".to_owned(), vec![cause.to_owned()])
-        }
+        Subject::Elsewhere(site) => (format!("`{}`", site.text), ELSEWHERE, Vec::new()),
+        Subject::Spark => ("Spark itself".to_owned(), SPARKS_OWN, Vec::new()),
     };
-    let Counts { made, destroyed, without_size, .. } = counts;
+    let Counts { made, destroyed, removed, without_size, .. } = counts;
     let left = size(counts.bytes_not_destroyed);
     let tally = match without_size {
         0 => {
@@ -54,19 +46,18 @@ pub fn lines(joined: &Joined, subject: &Subject, counts: Counts) -> Vec<String> 
         ),
     };
     let mut lines = vec![format!("{title}:"), format!("  {tally}")];
-    if counts.removed > counts.destroyed {
+    if removed > destroyed {
         lines.push(format!(
-            "  Spark dropped a copy of {} of them, so its cleaner may have freed some.",
-            counts.removed
+            "  Spark dropped a copy of {removed} of them, so its cleaner may have freed some."
         ));
     }
-    lines.extend(rest.into_iter().map(|line| format!("  {line}")));
+    lines.extend(cause.lines().chain(rest.iter().map(String::as_str)).map(|line| format!("  {line}")));
     lines
 }
 
 fn title(row: &Row) -> String {
     let name = row.listed.origin.name.as_ref().map_or("The broadcast".to_owned(), |name| format!("`{name}`"));
-    format!("{name} in `{}`, at {}:{}", row.listed.function, row.file.paths.shown, row.line())
+    format!("{name} in `{}`, at {}:{}", row.listed.function, row.file.shown, row.line())
 }
 
 fn about(joined: &Joined, row: &Row) -> Vec<String> {
@@ -75,10 +66,8 @@ fn about(joined: &Joined, row: &Row) -> Vec<String> {
         (None, Frequency::Once) => "It does not repeat: no loop, stream or server leads to it.".to_owned(),
         (None, _) => "The source does not show whether it repeats.".to_owned(),
     };
-    let mut lines = vec![
-        repeats,
-        format!("Its fate is `{}`. {}.", row.listed.fate.in_words(), row.listed.fate.meaning()),
-    ];
+    let fate = row.listed.fate;
+    let mut lines = vec![repeats, format!("Its fate is `{}`. {}.", fate.in_words(), fate.meaning())];
     lines.extend(command(row));
     lines.extend(candidates("These callers get it, and do not always destroy it:", &joined.owners(row)));
     lines
@@ -96,21 +85,16 @@ fn candidates(heading: &str, rows: &[Row]) -> Vec<String> {
 
 /// The command that shows the fix of a broadcast's finding, or else the finding's help.
 fn command(row: &Row) -> Option<String> {
-    let is_its = |origin: &crate::finding::Origin| origin.span == row.listed.origin.span;
-    let mut found = row
-        .file
-        .findings
-        .diagnostics
-        .iter()
-        .filter(|it| it.broadcast.as_ref().is_some_and(is_its))
-        .peekable();
-    found.peek()?;
-    let (what, options) = match found.filter_map(|it| Some(it.fix.as_ref()?.safety)).min() {
+    let is_its =
+        |found: &&Diagnostic| found.broadcast.as_ref().is_some_and(|it| it.span == row.listed.origin.span);
+    let found: Vec<_> = row.file.findings.diagnostics.iter().filter(is_its).collect();
+    let (what, options) = match found.iter().filter_map(|it| it.safety()).min() {
         Some(Safety::Safe) => ("the fix", "--diff"),
         Some(Safety::Unsafe) => ("the fix", "--diff --unsafe-fixes"),
+        None if found.is_empty() => return None,
         None => ("what to do", "--verbose"),
     };
-    let path = &row.file.paths.shown;
+    let path = &row.file.shown;
     let path = if path.starts_with('-') { format!("./{path}") } else { path.clone() };
     Some(format!("To see {what}: broadcast-lint {options} --no-baseline {}", shlex::try_quote(&path).ok()?))
 }

@@ -12,6 +12,8 @@ use crate::report::{FileReport, Report};
 pub struct Joined<'r> {
     /// With the most bytes that are not destroyed first, and those that the log lacks last.
     pub(super) entries: Vec<Entry<'r>>,
+    /// The rows of the source, in its order.
+    source: Vec<Row<'r>>,
     pub(super) growth: &'r Growth,
 }
 
@@ -37,7 +39,7 @@ pub(super) enum Subject<'r> {
 impl<'r> Joined<'r> {
     /// `has_twin` says whether a file of the project, other than the given one, may have the site.
     pub fn of(
-        report: &Report<'r>,
+        report: &'r Report,
         observed: &'r Observed,
         has_twin: impl Fn(&Site, &FileReport) -> bool,
     ) -> Self {
@@ -45,7 +47,7 @@ impl<'r> Joined<'r> {
         let mut calls: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         // The log has the `broadcast` inside a factory, and never the call of that factory.
         for (index, row) in source.iter().enumerate().filter(|(_, row)| row.listed.made_by == MadeBy::Spark) {
-            let name = row.file.paths.in_repository.file_name().unwrap_or_default().to_string_lossy();
+            let name = row.file.absolute.file_name().unwrap_or_default().to_string_lossy();
             calls.entry((name, row.line())).or_default().push(index);
         }
         let unseen = |&row| Entry { subject: Subject::Source(row), counts: None, is_ambiguous: false };
@@ -72,15 +74,13 @@ impl<'r> Joined<'r> {
             let is_ambiguous = !matches!(subject, Subject::Elsewhere(_));
             entries.push(Entry { subject, counts: Some(*counts), is_ambiguous });
         }
-        entries.extend(sparks_own.map(|counts| Entry {
-            subject: Subject::Spark,
-            counts: Some(counts),
-            is_ambiguous: false,
-        }));
+        if sparks_own.is_some() {
+            entries.push(Entry { subject: Subject::Spark, counts: sparks_own, is_ambiguous: false });
+        }
         entries.sort_by_key(|entry| {
             Reverse(entry.counts.map(|it| (it.bytes_not_destroyed, it.made - it.destroyed)))
         });
-        Joined { entries, growth: &observed.growth }
+        Joined { entries, source, growth: &observed.growth }
     }
 
     /// How many of the source's broadcasts the log is not known to have.
@@ -96,11 +96,9 @@ impl<'r> Joined<'r> {
             next += 1;
             let calls_it = |caller: &Row| {
                 let MadeBy::Factory(name) = &caller.listed.made_by else { return false };
-                factory
-                    .strip_suffix(name.as_str())
-                    .is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+                factory == name || factory.ends_with(&format!(".{name}"))
             };
-            for caller in self.source().filter(calls_it) {
+            for caller in self.source.iter().copied().filter(calls_it) {
                 match caller.listed.fate {
                     Fate::Finding(_) => found.push(caller),
                     Fate::HandedOn if !factories.contains(&caller.listed.function.as_str()) => {
@@ -111,12 +109,6 @@ impl<'r> Joined<'r> {
             }
         }
         found
-    }
-
-    fn source(&self) -> impl Iterator<Item = Row<'r>> {
-        self.entries
-            .iter()
-            .filter_map(|entry| if let Subject::Source(row) = entry.subject { Some(row) } else { None })
     }
 }
 

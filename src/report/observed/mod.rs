@@ -10,9 +10,8 @@ use serde_json::{Value, json};
 
 pub use self::join::Joined;
 use self::join::{Entry, Subject};
-use super::table::{self, Cell};
+use super::table::{self, Cell, plain};
 use super::{Report, list, printable, units};
-use crate::driver_log::Counts;
 use crate::finding::Frequency;
 
 impl Joined<'_> {
@@ -20,22 +19,16 @@ impl Joined<'_> {
     pub fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let observed = || self.entries.iter().filter_map(|entry| Some((&entry.subject, entry.counts?)));
         let rows = observed().map(|(subject, counts)| {
-            let numbers = [
-                units::size(counts.bytes_not_destroyed),
-                counts.made.to_string(),
-                counts.destroyed.to_string(),
-            ];
-            numbers.iter().map(|number| Cell::plain(number)).chain(subject.cells()).collect()
+            let left = plain(units::size(counts.bytes_not_destroyed));
+            [vec![left, plain(counts.made), plain(counts.destroyed)], subject.cells()].concat()
         });
         let numeric = ["NOT DESTROYED", "MADE", "DESTROYED"];
         table::write(&[&numeric[..], &list::HEADING].concat(), numeric.len(), rows.collect(), out)?;
         // Spark's own are never destroyed, so in a long log they may outgrow a leak.
-        let is_sparks = |subject: &Subject| matches!(subject, Subject::Spark);
-        let second = observed().nth(1).filter(|(_, counts)| counts.made > counts.destroyed);
-        let first = observed().next();
-        for (subject, counts) in
-            first.into_iter().chain(second.filter(|_| first.is_some_and(|it| is_sparks(it.0))))
-        {
+        let is_sparks_first = matches!(observed().next(), Some((Subject::Spark, _)));
+        let second =
+            observed().nth(1).filter(|(_, counts)| is_sparks_first && counts.made > counts.destroyed);
+        for (subject, counts) in observed().take(1).chain(second) {
             writeln!(out)?;
             for line in advice::lines(self, subject, counts) {
                 writeln!(out, "{}", printable(&line))?;
@@ -58,7 +51,7 @@ impl Subject<'_> {
             Subject::Elsewhere(site) => ("(not in this source)", site.text.as_str()),
             Subject::Spark => ("(Spark's own)", "tasks, file scans and joins"),
         };
-        [name, "-", "-", "-", place].map(Cell::plain).into()
+        [name, "-", "-", "-", place].map(plain).into()
     }
 }
 
@@ -78,7 +71,7 @@ impl Entry<'_> {
                 "name": null,
                 "function": "",
                 "repeats": false,
-                "runs": Frequency::Unknown.name(),
+                "runs": Frequency::Unknown,
                 "fate": "unknown",
                 "released": null,
                 "path": site.map_or("", |site| &site.file),
@@ -91,17 +84,7 @@ impl Entry<'_> {
         row["ambiguous"] = self.is_ambiguous.into();
         row["candidates"] = candidates.iter().map(list::Row::json).collect();
         row["without_size"] = self.counts.map_or(0, |counts| counts.without_size).into();
-        row["observed"] = json!(self.counts.map(
-            |Counts { made, destroyed, removed, bytes, bytes_not_destroyed, .. }| {
-                json!({
-                    "made": made,
-                    "destroyed": destroyed,
-                    "bytes": bytes,
-                    "bytes_not_destroyed": bytes_not_destroyed,
-                    "removed": removed,
-                })
-            }
-        ));
+        row["observed"] = json!(self.counts);
         row
     }
 }
