@@ -3,7 +3,7 @@
 use super::scope::local_name;
 use super::{Unwritable, Writer};
 use crate::fix::locate::{Body, Container};
-use crate::semantic::Owner;
+use crate::semantic::{Owner, Term};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Kind};
 
@@ -65,14 +65,8 @@ impl<'p> Writer<'_, 'p> {
         let here = Owner { file: self.file, template: item.owner };
         let has_declaration = |statement: &Expr| statement.find(|expr| declares(expr, name)).is_some();
         (self.file.slice(item.span).contains(name) && self.file.statements(id).iter().any(has_declaration))
-            || self
-                .file
-                .imports()
-                .filter(|clause| clause.contains(name))
-                .flat_map(crate::syntax::imports)
-                .any(|import| local_name(&import) == Some(name))
-            || !self.symbols.enclosing_members(here, name).is_empty()
-            || !self.symbols.imported(here, name).is_empty()
+            || self.file.imports().any(|clause| clause.contains(name))
+            || !matches!(self.symbols.resolve_term(here, at.start, name), Term::Library(_))
     }
 }
 
