@@ -14,7 +14,7 @@ use super::memo::Memo;
 use super::outcome::{Limit, Outcome};
 use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
-use crate::analysis::Program;
+use super::{KnownEffects, Program};
 use crate::index::OpenFile;
 use crate::infer::Inference;
 use crate::infer::Ty;
@@ -38,6 +38,10 @@ pub struct Analyzer<'p> {
     pub(super) program: Arc<Program<'p>>,
     pub(super) resource: Resource,
     pub(super) own: &'p OpenFile,
+    /// If there are any, no other function counts as a factory.
+    pub(super) known_effects: Option<Arc<KnownEffects<'p>>>,
+    /// The functions that have been looked up in `known_effects`.
+    pub asked: RefCell<Vec<DefId>>,
     pub(super) callers: Callers<'p>,
     pub(super) releasers: Memo<(Owner<'p>, Path<'p>), Rc<Releasers<'p>>>,
     units: Memo<DefId, Option<Rc<Unit<'p>>>>,
@@ -55,8 +59,7 @@ impl<'p> Analyzer<'p> {
         Analyzer {
             program,
             resource,
-            own,
-            callers: Callers::default(),
+            own, known_effects: None, asked: RefCell::default(), callers: Callers::default(),
             releasers: Memo::default(),
             units: Memo::default(),
             summaries: Memo::default(),
@@ -65,6 +68,11 @@ impl<'p> Analyzer<'p> {
             call_depth: Cell::new(0),
             steps: Cell::new(STEPS),
         }
+    }
+
+    /// The same analyzer, which reads no function to learn whether it is a factory.
+    pub fn knowing(self, effects: Arc<KnownEffects<'p>>) -> Self {
+        Analyzer { known_effects: Some(effects), ..self }
     }
 
     pub fn inference(&self) -> &Inference<'p> {

@@ -66,6 +66,10 @@ impl<'p> Callees<'p> for Analyzer<'p> {
         if method.declared_type().is_some_and(|result| result.name == NOTHING) {
             return self.own_ending(method).or(Some(Ending::Halt));
         }
+        // A method that promises a value is read only if it has a `throw`, which spares parsing most callees.
+        if method.declared_type().is_some_and(|result| result.name != "Unit") && !method.text().contains("throw") {
+            return None;
+        }
         let ending = self.own_ending(method)?;
         let overrides = self.overrides(method.owner, method);
         let or_override = |ending: Ending<'p>, other: &Member<'p>| Some(ending.or(self.own_ending(*other)?));

@@ -28,6 +28,10 @@ pub(super) const MAX_NAMESAKE_FILES: usize = 32;
 impl<'p> Analyzer<'p> {
     /// What `callable` itself makes for its caller, whatever its overrides do.
     pub fn effects(&self, callable: Callable<'p>) -> Vec<ReturnEffect<'p>> {
+        if let Some(known) = &self.known_effects {
+            self.asked.borrow_mut().push(callable.id());
+            return known.get(&callable.id()).cloned().unwrap_or_default();
+        }
         let (key, file) = ((self.resource, callable.id()), callable.owner().file.id);
         let is_ruled_out = self.program.factories.get().is_some_and(|all| !all.contains(&key));
         if is_ruled_out && !self.symbols().is_overlaid(file) {
@@ -36,17 +40,21 @@ impl<'p> Analyzer<'p> {
         self.program.effects.get(key, Vec::new, || {
             // The answer must not depend on whose check asks first.
             let Some(home) = self.symbols().open(file) else { return Vec::new() };
-            let analyzer = Analyzer::new(Arc::clone(&self.program), home, self.resource);
-            match callable {
-                Callable::Member(method) => analyzer.effects_of_method(method).unwrap_or_default(),
-                // A cache in a field is its class's business.
-                Callable::Constructor(_) if self.resource == Resource::Cache => Vec::new(),
-                Callable::Constructor(class) => analyzer.effects_of_constructor(class),
-            }
+            Analyzer::new(Arc::clone(&self.program), home, self.resource).find_effects(callable)
         })
     }
 
-    fn effects_of_method(&self, method: Member<'p>) -> Option<Vec<ReturnEffect<'p>>> {
+    /// Works out [`Self::effects`] for code of this analyzer's own file.
+    pub fn find_effects(&self, callable: Callable<'p>) -> Vec<ReturnEffect<'p>> {
+        match callable {
+            Callable::Member(method) => self.effects_of_method(method).unwrap_or_default(),
+            // A cache in a field is its class's business.
+            Callable::Constructor(_) if self.resource == Resource::Cache => Vec::new(),
+            Callable::Constructor(class) => self.effects_of_constructor(class),
+        }
+    }
+
+fn effects_of_method(&self, method: Member<'p>) -> Option<Vec<ReturnEffect<'p>>> {
         let written = |ty| self.inference().written(method.owner, ty);
         let mut parameters = method.signature()?.parameters.iter().map(|it| written(it.declared.as_ref()));
         // A lambda may stand for a trait with one method.

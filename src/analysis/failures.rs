@@ -1,5 +1,9 @@
 //! Whether a call of one of the project's functions can throw.
 
+use std::sync::Arc;
+
+use crate::semantic::Member;
+use crate::model::caches::Resource;
 use super::analyzer::Analyzer;
 use crate::ir::Extent;
 use crate::ir::LocalEffects;
@@ -51,21 +55,19 @@ impl<'p> Analyzer<'p> {
     fn reaches_failure(&self, callee: &Callee<'p>, style: Style) -> bool {
         match *callee {
             Callee::Local(ref graph) => self.can_fail(graph, style),
-            Callee::Member(method) => self.program.throwing.get(
-                (method.id(), style),
-                || false,
-                || {
-                    let Some(typed) = self.inference().body_of(method) else { return style == Style::Call };
-                    self.can_fail(
-                        &self
-                            .lower(&typed, &LocalEffects::default(), Extent::Broadcasts, Precision::Failures)
-                            .graph,
-                        style,
-                    )
-                },
-            ),
-            Callee::Unknown => style == Style::Call,
+            Callee::Member(method) => {
+                self.program.throwing.get((method.id(), style), || false, || self.method_can_fail(method, style))
+            }
+Callee::Unknown => style == Style::Call,
         }
+    }
+
+    fn method_can_fail(&self, method: Member<'p>, style: Style) -> bool {
+        let Some(typed) = self.inference().body_of(method) else { return style == Style::Call };
+        // All checks share the answer, so it must not depend on the resource or on the factories found so far.
+        let plain = Analyzer::new(Arc::clone(&self.program), self.own, Resource::Broadcast).knowing(Arc::default());
+        let unit = plain.lower(&typed, &LocalEffects::default(), Extent::Broadcasts, Precision::Failures);
+        self.can_fail(&unit.graph, style)
     }
 
     fn can_fail(&self, graph: &Graph<'p>, style: Style) -> bool {

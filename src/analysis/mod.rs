@@ -39,6 +39,6 @@ pub use callers::{Again, Chain, Kept, Link, Location, RepeatedEscape, RoundKind,
 pub use classes::FieldFate;
 pub use fact::MAX_EXITS;
 pub use outcome::{Limit, Misuse, MisuseKind, Outcome, Replaced};
-pub use program::{Callable, Factories, Program};
+pub use program::{Callable, Factories, KnownEffects, Program};
 
 pub use verdict::{Analysed, Subject, Verdict};

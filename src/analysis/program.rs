@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callers::Code;
 use super::failures::Style;
@@ -54,6 +54,9 @@ impl<'p> Callable<'p> {
 
 /// The functions and classes that give their caller a broadcast or a cache.
 pub type Factories = FxHashSet<(Resource, DefId)>;
+
+/// What each factory of one resource gives its caller, as far as a survey has come.
+pub type KnownEffects<'p> = FxHashMap<DefId, Vec<ReturnEffect<'p>>>;
 
 pub struct Program<'p> {
     pub inference: Inference<'p>,

@@ -7,8 +7,10 @@ mod roots;
 mod rounds;
 mod survey;
 mod text;
+#[cfg(test)]
+mod work;
 
-use std::sync::atomic::Ordering;
+
 use std::sync::{Arc, OnceLock};
 
 pub use self::graphs::graphs;
@@ -50,13 +52,7 @@ pub struct Checker<F> {
     surveys: OnceLock<Surveys>,
 }
 
-/// How much work the checks have done so far. A test counts it, to notice a slowdown without a clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Work {
-    pub files_opened: usize,
-    pub bodies_inferred: usize,
-    pub graphs_built: usize,
-}
+
 
 impl<F: Files + 'static> Checker<F> {
     /// Without `all_caches`, only those caches are checked that keep a broadcast.
@@ -79,13 +75,7 @@ impl<F: Files + 'static> Checker<F> {
         self.project().opened()
     }
 
-    pub fn work(&self) -> Work {
-        self.analysed.with_dependent(|_, program| Work {
-            files_opened: self.files_read().count(),
-            bodies_inferred: program.inference.work(),
-            graphs_built: program.graphs_built.load(Ordering::Relaxed),
-        })
-    }
+
 
     /// If not, the file has no broadcasts and no findings. The first call surveys the project.
     pub fn may_matter(&self, file: FileId) -> bool {
@@ -99,10 +89,10 @@ impl<F: Files + 'static> Checker<F> {
         let broadcasts = Survey::of(program, Resource::Broadcast, |_| true, &mut factories);
         let near = (!self.all_caches).then(|| near_a_broadcast(&*project.files));
         let may_keep_one = |near: &Vec<bool>, file: FileId| {
-            project.digest(file).calls_broadcast
-                || (near[file.index()] && DATASET_WORDS.iter().any(|it| project.may_name(file, it)))
+            let names_one = || DATASET_WORDS.iter().any(|it| project.may_name(file, it));
+            near[file.index()] && (project.digest(file).calls_broadcast || names_one())
         };
-        let is_searched = |file| near.as_ref().is_none_or(|near| may_keep_one(near, file));
+let is_searched = |file| near.as_ref().is_none_or(|near| may_keep_one(near, file));
         let caches = Survey::of(program, Resource::Cache, is_searched, &mut factories);
         _ = program.factories.set(Arc::new(factories));
         Surveys { broadcasts, caches }

@@ -3,6 +3,9 @@
 //! A finding needs a broadcast, which a function makes, gets from a factory, or holds from the start. The search goes
 //! backwards from Spark's own words: each factory, and each member whose type is a handle, adds its name to the words
 //! that are sought. It decides nothing else, and a file that is named is checked whole, without it.
+//!
+//! It goes in waves. Within one, only the factories of earlier waves count, so no callee is read on suspicion. Code that
+//! asked about a function is searched again if that turns out to be a factory.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,7 +13,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Analyzer, Callable, Factories, Program};
+use crate::syntax::tree::Kind;
+use crate::syntax::tree::Expr;
+use crate::semantic::Body;
+use crate::semantic::DefId;
+use crate::index::Project;
+use crate::analysis::{Analyzer, Callable, Factories, KnownEffects, Program};
 use crate::index::{FileId, OpenFile, Part};
 use crate::infer::Ty;
 use crate::model::Family;
@@ -66,53 +74,69 @@ impl Survey {
         is_searched: impl Fn(FileId) -> bool,
         factories: &mut Factories,
     ) -> Survey {
-        let project = program.inference.symbols.project;
         let first = if resource == Resource::Cache { ACQUIRES } else { ["broadcast", "Broadcast"] };
-        let (mut survey, mut seen) = (Survey::default(), FxHashSet::default());
         let mut clues = Vec::from(first.map(|word| Clue::Name(word.to_owned())));
-        while !clues.is_empty() {
-            let mut chosen = FxHashMap::<FileId, Vec<_>>::default();
+        let (mut survey, mut seen) = (Survey::default(), FxHashSet::default());
+        let (mut known, mut askers) = (Arc::<KnownEffects>::default(), FxHashMap::<DefId, Vec<Visit>>::default());
+        let (project, mut visits) = (program.inference.symbols.project, BTreeSet::<Visit>::new());
+        while !clues.is_empty() || !visits.is_empty() {
+            let mut words = Vec::new();
             for clue in clues.drain(..).filter(|clue| seen.insert(clue.clone())) {
-                for word in project.spellings(clue.word()) {
-                    let mut files = project.naming(word);
-                    if let Clue::Member(class, _) = &clue {
-                        files = project.naming_any_heir(&files, &[class]);
-                    }
-                    files.retain(|&file| {
-                        is_searched(file) && (word != "broadcast" || project.digest(file).calls_broadcast)
-                    });
-                    let word = Some(word.to_owned()).filter(|_| !matches!(clue, Clue::AppliedClass(_)));
-                    let is_applied = matches!(clue, Clue::Applied(_) | Clue::AppliedClass(_));
-                    for file in files {
-                        if survey.0.entry(file).or_default().insert(word.clone()) || is_applied {
-                            chosen.entry(file).or_default().push((word.clone(), is_applied));
-                        }
-                    }
-                }
+                words.extend(survey.add(project, &clue, &is_searched));
             }
-            let search = |(file, words): (FileId, Vec<(Option<String>, bool)>)| {
-                let open = project.open(file)?;
-                let analyzer = Analyzer::new(Arc::clone(program), open, resource);
-                let mut found =
-                    Found { analyzer, open, resource, clues: Vec::new(), factories: Factories::default() };
-                for (word, is_applied) in words {
-                    parts_with(open, word.as_deref())
-                        .into_iter()
-                        .for_each(|part| found.search(part, is_applied));
-                }
-                Some((found.clues, found.factories))
+            visits.par_extend(words.into_par_iter().flat_map_iter(|(file, word, is_applied)| {
+                let parts = project.open(file).map(|open| parts_with(open, word.as_deref()));
+                parts.into_iter().flatten().map(move |part| Visit { file, part, is_applied })
+            }));
+            let wave = Vec::from_iter(std::mem::take(&mut visits));
+            let search = |visits: &[Visit]| {
+                let open = project.open(visits[0].file)?;
+                let analyzer = Analyzer::new(Arc::clone(program), open, resource).knowing(Arc::clone(&known));
+                let mut search = Search { analyzer, open, resource, found: Found::default() };
+                visits.iter().for_each(|&visit| search.visit(visit));
+                Some(search.found)
             };
-            let found: Vec<_> =
-                Vec::from_iter(chosen).into_par_iter().with_max_len(1).filter_map(search).collect();
-            for (more_clues, more_factories) in found {
-                clues.extend(more_clues);
-                factories.extend(more_factories);
+            let by_file = Vec::from_iter(wave.chunk_by(|first, second| first.file == second.file));
+            let found: Vec<_> = by_file.into_par_iter().with_max_len(1).filter_map(search).collect();
+            for &(callee, visit) in found.iter().flat_map(|it| &it.asked) {
+                askers.entry(callee).or_default().push(visit);
+            }
+            for found in found {
+                clues.extend(found.clues);
+                for (factory, effects) in found.effects {
+                    if effects.len() > known.get(&factory).map_or(0, Vec::len) {
+                        visits.extend(askers.remove(&factory).into_iter().flatten());
+                        Arc::make_mut(&mut known).insert(factory, effects);
+                    }
+                }
             }
         }
+        factories.extend(known.keys().map(|&factory| (resource, factory)));
         survey
     }
 
-    pub fn has(&self, file: FileId) -> bool {
+    /// Adds the files that have `clue`. It returns each that is to be searched, with its word and whether that is applied.
+    fn add(
+        &mut self,
+        project: &Project,
+        clue: &Clue,
+        is_searched: impl Fn(FileId) -> bool,
+    ) -> Vec<(FileId, Option<String>, bool)> {
+        let (is_applied, mut added) = (matches!(clue, Clue::Applied(_) | Clue::AppliedClass(_)), Vec::new());
+        for word in project.spellings(clue.word()) {
+            let mut files = project.naming(word);
+            if let Clue::Member(class, _) = clue {
+                files = project.naming_any_heir(&files, &[class]);
+            }
+            files.retain(|&file| is_searched(file) && (word != "broadcast" || project.digest(file).calls_broadcast));
+            let word = Some(word.to_owned()).filter(|_| !matches!(clue, Clue::AppliedClass(_)));
+            files.retain(|&file| self.0.entry(file).or_default().insert(word.clone()) || is_applied);
+            added.extend(files.into_iter().map(|file| (file, word.clone(), is_applied)));
+        }
+        added
+    }
+
+pub fn has(&self, file: FileId) -> bool {
         self.0.contains_key(&file)
     }
 
@@ -123,28 +147,64 @@ impl Survey {
     }
 }
 
-/// What the search of one file finds.
+/// A part that is to be searched.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Visit {
+    file: FileId,
+    part: Part,
+    /// It has the name of something whose `apply` is a factory, and may give that a further name.
+    is_applied: bool,
+}
+
+#[derive(Default)]
 struct Found<'p> {
+    clues: Vec<Clue>,
+    /// Of all that was tried, factory or not.
+    effects: KnownEffects<'p>,
+    /// Each function whose effects a visit has asked for.
+    asked: Vec<(DefId, Visit)>,
+}
+
+/// The search of one file in one wave.
+struct Search<'p> {
     analyzer: Analyzer<'p>,
     open: &'p OpenFile,
     resource: Resource,
-    clues: Vec<Clue>,
-    factories: Factories,
+    found: Found<'p>,
 }
 
-impl<'p> Found<'p> {
-    fn is_factory(&mut self, callable: Callable<'p>) -> bool {
-        let is_one = !self.analyzer.effects(callable).is_empty();
-        self.factories.extend(is_one.then_some((self.resource, callable.id())));
-        is_one
+impl<'p> Search<'p> {
+    fn visit(&mut self, visit: Visit) {
+        self.search(visit.part, visit.is_applied);
+        let asked = FxHashSet::from_iter(self.analyzer.asked.take());
+        self.found.asked.extend(asked.into_iter().map(|callee| (callee, visit)));
     }
 
-    fn has_factory_apply(&self, class: Owner<'p>) -> bool {
+    fn is_factory(&mut self, callable: Callable<'p>) -> bool {
+        !self.found.effects.entry(callable.id()).or_insert_with(|| self.analyzer.find_effects(callable)).is_empty()
+    }
+
+fn has_factory_apply(&self, class: Owner<'p>) -> bool {
         let applies = self.analyzer.symbols().members(class, APPLY);
         applies.into_iter().any(|apply| !self.analyzer.effects(Callable::Member(apply)).is_empty())
     }
 
-    /// Searches what `part` defines. If it has the name of something that `is_applied`, it may give that a further name.
+    /// If not, this part of `class` puts no new broadcast in a field. That spares reading all of a test suite.
+    fn may_fill_a_field(&self, class: Owner<'p>, part: Part) -> bool {
+        let owns_one = |&parent: &Owner<'p>| !self.analyzer.effects(Callable::Constructor(parent)).is_empty();
+        let fills_one = |statement: &'p Expr| {
+            let typed = self.analyzer.inference().body(class, &Body::Initializer(vec![statement]));
+            let stores = |it: &Expr| matches!(&it.kind, Kind::Assign { target, .. } if typed.locals.named_by(target).is_none());
+            (statement.binder().is_some() || statement.find(stores).is_some()) && self.analyzer.makes_one(&typed)
+        };
+        match part {
+            _ if class.kind() != TemplateKind::Class || self.resource == Resource::Cache => false,
+            Part::Header(_) => self.analyzer.symbols().ancestors(class).iter().skip(1).any(owns_one),
+            Part::Item(item) => class.file.statements(item).iter().any(fills_one),
+        }
+    }
+
+    /// Searches what `part` defines. 
     fn search(&mut self, part: Part, is_applied: bool) {
         let file = &self.open.file;
         let (template, kind, names): (_, _, Vec<_>) = match part {
@@ -163,13 +223,12 @@ impl<'p> Found<'p> {
             }
         };
         let owner = Owner { file, template };
-        let is_constructed =
-            owner.kind() == TemplateKind::Class && matches!(kind, ItemKind::Value | ItemKind::Statement);
+        let is_constructed = matches!(kind, ItemKind::Value | ItemKind::Statement) && self.may_fill_a_field(owner, part);
         if is_constructed && self.is_factory(Callable::Constructor(owner)) {
-            self.clues.push(Clue::Name(owner.name().to_owned()));
+self.found.clues.push(Clue::Name(owner.name().to_owned()));
         }
         if is_applied && matches!(part, Part::Header(_)) && self.has_factory_apply(owner) {
-            self.clues.push(Clue::of_applied(owner));
+            self.found.clues.push(Clue::of_applied(owner));
         }
         for name in names {
             owner
@@ -182,7 +241,7 @@ impl<'p> Found<'p> {
     fn search_member(&mut self, member: Member<'p>, name: &str, is_applied: bool) {
         let (owner, is_method) = (member.owner, member.signature().is_some());
         if is_method && self.is_factory(Callable::Member(member)) {
-            self.clues.push(if name == APPLY {
+            self.found.clues.push(if name == APPLY {
                 Clue::of_applied(owner)
             } else {
                 Clue::Name(name.to_owned())
@@ -193,19 +252,19 @@ impl<'p> Found<'p> {
         }
         let ty = self.analyzer.inference().type_of(member);
         if ty.family() == Family::Broadcast || ty.element().family() == Family::Broadcast {
-            self.clues.push(Clue::Member(owner.name().to_owned(), name.to_owned()));
+            self.found.clues.push(Clue::Member(owner.name().to_owned(), name.to_owned()));
         }
         if is_applied
             && ty.has(&|part: &Ty<'p>| part.class().is_some_and(|class| self.has_factory_apply(class)))
         {
-            self.clues.push(if name == APPLY {
+            self.found.clues.push(if name == APPLY {
                 Clue::of_applied(owner)
             } else {
                 Clue::Applied(name.to_owned())
             });
             // A pattern takes the field of a case class by the class's name.
             if !is_method && owner.header().modifiers.case {
-                self.clues.push(Clue::Applied(owner.name().to_owned()));
+                self.found.clues.push(Clue::Applied(owner.name().to_owned()));
             }
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::model::Family;
 use super::account::Account;
 use super::roots::{Unparsed, roots};
 use crate::analysis::{Analyzer, Program};
@@ -115,6 +116,10 @@ impl<'s, 'p> Check<'s, 'p> {
             match root.body {
                 Ok(body) => {
                     let typed = analyzer.inference().body(root.owner, &body);
+                    // Only a cached Dataset keeps a broadcast for good.
+                    if !all_caches && !typed.all_types().any(|ty| ty.has(&|it| it.family() == Family::Dataset)) {
+                        continue;
+                    }
                     let past_limits = self.analyse(analyzer, &typed, |function, _| {
                         rules::caches::apply(function, all_caches, findings)
                     });

@@ -82,7 +82,8 @@ impl<'p> Inference<'p> {
     }
 
     /// How many bodies have been inferred.
-    pub fn work(&self) -> usize {
+    #[cfg(test)]
+    pub fn bodies_inferred(&self) -> usize {
         self.bodies.computed()
     }
 

@@ -310,12 +310,5 @@ impl<'p> Symbols<'p> {
             .unwrap_or_default()
     }
 
-    pub fn imported(&self, from: Owner<'p>, name: &str) -> Vec<Member<'p>> {
-        match self.resolve_term(from, Self::end_of(from), name) {
-            Term::Members(_, members) => {
-                members.into_iter().filter(|member| member.signature().is_some()).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
+
 }

@@ -101,6 +101,7 @@ impl<K: Hash + Eq + Clone, V: Clone> Query<K, V> {
     }
 
     /// How many answers have been worked out.
+    #[cfg(test)]
     pub fn computed(&self) -> usize {
         self.computed.load(Ordering::Relaxed)
     }

@@ -4,11 +4,11 @@ use super::Reason;
 use super::held::{BroadcastId, Held, Ownership};
 use super::walk::{Cell, Walk};
 use crate::infer::{Shape, Ty};
-use crate::model::{Family, Idiom, trusted};
+use crate::model::{Family, Idiom, details, trusted};
 use crate::semantic::Term;
 use crate::source::Span;
-use crate::syntax::tree::Binder;
-use crate::syntax::tree::{Case, Class, Expr, Kind, Let, Literal, Pattern, TextKind};
+
+use crate::syntax::tree::{Binder, Call, Case, Class, Expr, Kind, Let, Literal, Pattern, TextKind};
 use crate::syntax::with_stack;
 
 /// A value of type `given` can have the type `wanted` only through an implicit conversion, or as a method that becomes
@@ -74,13 +74,10 @@ impl<'p> Walk<'_, 'p> {
             return held;
         }
         self.obstruct(&held, expr.span, &Reason::Unmodelled);
-        // To make a function of a method, the compiler evaluates its receiver first.
-        match expr
-            .as_call()
-            .filter(|call| call.lists.is_empty() && wanted.is_function())
-            .and_then(|it| it.receiver.as_ref())
-        {
-            Some(receiver) => held.join(&self.value(receiver)).widened(),
+        // A method that lacks its argument becomes a function, and the compiler evaluates its receiver first.
+        let lacks_argument = |call: &&Call| call.lists.is_empty() && details::has_key(&call.name);
+        match expr.as_call().filter(lacks_argument).and_then(|it| it.receiver.as_ref()) {
+Some(receiver) => held.join(&self.value(receiver)).widened(),
             None => held.needing(&self.captured_by(expr)).widened(),
         }
     }
