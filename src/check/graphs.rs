@@ -29,7 +29,7 @@ impl Files for Alone {
 /// The typed calls and the graph of each function of `source` that concerns a broadcast.
 pub fn graphs(source: &Source) -> String {
     let (project, calls) = (Project::new(Arc::new(Alone)), Calls::default());
-    let open = OpenFile::new(None, source.text().to_owned());
+    let open = OpenFile::new(None, source.text().to_owned(), None);
     let analyzer = Analyzer::new(Program::new(&project, &calls, Some(&open)), &open, Resource::Broadcast);
     let mut printed = Vec::new();
     for root in roots(&analyzer, &open.file, &open.parts()) {

@@ -24,7 +24,7 @@ pub use crate::model::Calls;
 use crate::model::caches::{ACQUIRES, DATASET_WORDS, Resource};
 pub use crate::rules::Detail;
 use crate::source::Source;
-pub use crate::syntax::warm_up;
+pub use crate::syntax::{Dialect, warm_up};
 
 type SharedProgram<'p> = Arc<Program<'p>>;
 
@@ -118,7 +118,7 @@ let is_searched = |file| near.as_ref().is_none_or(|near| may_keep_one(near, file
                 Some(open) => self.check_in(shared, open, source, detail),
                 // Any other text shares the parses of the other files, and none of the answers.
                 None => {
-                    let edited = OpenFile::new(id, source.text().to_owned());
+                    let edited = OpenFile::new(id, source.text().to_owned(), self.files.dialect());
                     let program = Program::new(project, calls, Some(&edited));
                     shared
                         .factories

@@ -10,7 +10,7 @@ use super::FileId;
 use super::clauses::may_be_method;
 use super::code::{each_word, first_word};
 use super::digest::Key;
-use crate::syntax::{File, ItemId, TemplateId};
+use crate::syntax::{Dialect, File, ItemId, TemplateId};
 
 /// A piece of a file that is parsed by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,9 +55,9 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn new(id: Option<FileId>, source: String) -> OpenFile {
+    pub fn new(id: Option<FileId>, source: String, dialect: Option<Dialect>) -> OpenFile {
         let mut file = File::new(source);
-        file.id = id;
+        (file.id, file.dialect) = (id, dialect);
         OpenFile { id, file, places: OnceLock::new() }
     }
 

@@ -12,6 +12,7 @@ use super::open::OpenFile;
 use super::packages::{FileList, PackageFiles, Packages};
 use super::postings::Postings;
 use crate::source::FileId;
+use crate::syntax::Dialect;
 
 /// Every Scala file under one project root. The analysis reaches other files through this alone.
 pub trait Files: Send + Sync {
@@ -19,6 +20,11 @@ pub trait Files: Send + Sync {
 
     /// The file's text, or `None` if it cannot be read.
     fn text(&self, file: FileId) -> Option<String>;
+
+    /// The version of Scala that the user has set.
+    fn dialect(&self) -> Option<Dialect> {
+        None
+    }
 
     /// The file is among the sources of the project's tests.
     fn is_test(&self, _file: FileId) -> bool {
@@ -78,7 +84,7 @@ impl Project {
     }
 
     pub fn open(&self, file: FileId) -> Option<&OpenFile> {
-        let read = || Some(Box::new(OpenFile::new(Some(file), self.files.text(file)?)));
+        let read = || Some(Box::new(OpenFile::new(Some(file), self.files.text(file)?, self.files.dialect())));
         self.opened[file.index()].get_or_init(read).as_deref()
     }
 

@@ -174,11 +174,14 @@ impl<'i, 'p> Walk<'i, 'p> {
     }
 
     fn parameters(&mut self, parameters: &'p [Parameter], mut expected: Vec<Ty<'p>>) -> Vec<Ty<'p>> {
-        // The function takes its one argument apart, or is given it more than once.
-        if expected.len() != parameters.len() {
-            expected = vec![expected.pop().unwrap_or_default().guessed(); parameters.len()];
+        // A `{ case (index, rows) => … }` takes several arguments as one tuple, and Scala 3 takes a tuple as several.
+        if parameters.len() == 1 && expected.len() > 1 {
+            expected = vec![Ty::tuple(expected)];
+        } else if expected.len() != parameters.len() {
+            let whole = expected.pop().unwrap_or_default();
+            expected = (0..parameters.len()).map(|index| whole.part(index).guessed()).collect();
         }
-        let each = parameters.iter().zip(expected).map(|(parameter, expected)| {
+let each = parameters.iter().zip(expected).map(|(parameter, expected)| {
             self.all(parameter.mentions.iter().chain(&parameter.default));
             let ty = self.written(parameter.declared.as_ref()).or(expected);
             self.bind(parameter, &parameter.pattern, ty.clone(), self.typed.body.span().start);

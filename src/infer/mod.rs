@@ -48,7 +48,7 @@ use crate::source::Span;
 use crate::syntax::tree::Type;
 
 /// So many typed bodies are kept. They are large, and quick to make again.
-const BODIES_KEPT: usize = 512;
+const BODIES_KEPT: usize = 128;
 
 pub struct Inference<'p> {
     pub symbols: Symbols<'p>,

@@ -9,13 +9,13 @@ use super::levels::{FailOn, PathOverride, RuleLevels, level_named};
 use super::paths::{folder_of, locate};
 use super::problem::unknown;
 use super::{Globs, Problem, Settings, content};
-use crate::check::Calls;
+use crate::check::{Calls, Dialect};
 use crate::finding::{Rule, Severity};
 use crate::source::Source;
 
 pub const FILE_NAME: &str = "broadcast-lint.toml";
 
-const TOP_KEYS: [&str; 7] = ["exclude", "fail-on", "baseline", "caches", "rules", "overrides", "calls"];
+const TOP_KEYS: [&str; 8] = ["exclude", "fail-on", "baseline", "caches", "scala", "rules", "overrides", "calls"];
 
 /// The settings that the file at `path` gives.
 pub fn read(path: &Path) -> Result<Settings, Problem> {
@@ -51,7 +51,8 @@ fn parse(text: &str, folder: &Path) -> Result<Settings, Fault> {
             "caches" => {
                 settings.caches = content.as_bool().ok_or_else(|| must_be("true or false, without quotes"))?
             }
-            "rules" => settings.levels = levels(value)?,
+            "scala" => settings.dialect = Some(dialect(&text[value.span()]).ok_or_else(|| must_be("2 or 3"))?),
+"rules" => settings.levels = levels(value)?,
             "overrides" => settings.overrides = overrides(value, folder)?,
             "calls" => settings.calls = calls(value)?,
             _ => return Err(fault(key, unknown_key("key", name, TOP_KEYS))),
@@ -66,6 +67,15 @@ fn unknown_key<'k>(kind: &str, name: &str, known: impl IntoIterator<Item = &'k s
         format!("`{name}` belongs at the top of the file, above the first [table]")
     } else {
         unknown(kind, name, known)
+    }
+}
+
+/// People write a version as `2`, `2.13` or `"2.13.14"`.
+fn dialect(written: &str) -> Option<Dialect> {
+    match written.trim_matches(['"', '\'']).split('.').next()? {
+        "2" => Some(Dialect::Scala2),
+        "3" => Some(Dialect::Scala3),
+        _ => None,
     }
 }
 

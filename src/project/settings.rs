@@ -9,7 +9,7 @@ use super::levels::{FailOn, FileLevels, PathOverride, RuleLevels};
 use super::paths::{Marker, Root};
 use super::test_sources::TestSources;
 use super::{Globs, Problem, config, suppress};
-use crate::check::Calls;
+use crate::check::{Calls, Dialect};
 use crate::finding::{Diagnostic, Rule};
 use crate::source::Source;
 
@@ -33,6 +33,7 @@ pub struct Settings {
     pub fail_on: FailOn,
     pub caches: bool,
     pub(super) calls: Calls,
+ pub(super) dialect: Option<Dialect>,
     pub(super) excludes: Vec<Globs>,
     /// The levels of `[rules]`. Those of `overrides` win over them, and those of `command_line` over both.
     pub(super) levels: RuleLevels,

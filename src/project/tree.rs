@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::content;
 use super::test_sources::TestSources;
-use crate::check::{Digest, FileId, Files};
+use crate::check::{Dialect, Digest, FileId, Files};
 use crate::source::Source;
 
 /// Keeps a digest of each file and none of the text, but for what is not on disk.
@@ -18,6 +18,7 @@ pub struct Tree {
     /// Whether each file is a test's.
     tests: Arc<[bool]>,
     unsaved: FxHashMap<FileId, Arc<Source>>,
+    pub(super) dialect: Option<Dialect>,
 }
 
 impl Tree {
@@ -28,7 +29,7 @@ impl Tree {
         let layouts: Vec<_> = tops.iter().map(|top| (top, TestSources::under(top))).collect();
         let layout = |path: &Path| layouts.iter().find(|(top, _)| path.starts_with(top));
         let tests = paths.iter().map(|path| layout(path).is_some_and(|(_, it)| it.may_have(path))).collect();
-        Self { paths: paths.into(), digests: Arc::new(digests), tests, unsaved: FxHashMap::default() }
+        Self { paths: paths.into(), digests: Arc::new(digests), tests, ..Self::default() }
     }
 
     /// The absolute path of each file.
@@ -62,7 +63,11 @@ impl Files for Tree {
         &self.digests
     }
 
-    fn is_test(&self, file: FileId) -> bool {
+    fn dialect(&self) -> Option<Dialect> {
+ self.dialect
+ }
+
+ fn is_test(&self, file: FileId) -> bool {
         self.tests[file.index()]
     }
 

@@ -15,9 +15,18 @@ use crate::source::{FileId, Span};
 pub type TemplateId = usize;
 pub type ItemId = usize;
 
+/// Scala 3 may read a statement's indentation as a block, where Scala 2 does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Scala2,
+    Scala3,
+}
+
 pub struct File {
     /// The file of the project that it is, or that it stands in for.
     pub id: Option<FileId>,
+    /// What the user has said of the project. It counts only where the file's own syntax does not show Scala 3.
+    pub dialect: Option<Dialect>,
     code: Code,
     outline: Outline,
     shows_scala_3: OnceLock<bool>,
@@ -93,7 +102,7 @@ impl File {
         let code = Code::of(text);
         let outline = cutter::outline(code.laid_out());
         File {
-            id: None,
+            id: None, dialect: None,
             code,
             shows_scala_3: OnceLock::new(),
             of_items: outline.items.iter().map(|_| OfItem::default()).collect(),
@@ -229,10 +238,9 @@ impl File {
         *phrases.entry(phrase).or_insert_with(|| self.text().contains(phrase))
     }
 
-    /// Some syntax in it is Scala 3's alone.
+    /// The user says so, or some syntax in it is Scala 3's alone.
     pub fn shows_scala_3(&self) -> bool {
-        self.is_braceless()
-            || *self.shows_scala_3.get_or_init(|| ambiguity::has_scala_3_syntax(self.code.laid_out()))
+        self.is_braceless() || self.dialect == Some(Dialect::Scala3) || *self.shows_scala_3.get_or_init(|| ambiguity::has_scala_3_syntax(self.code.laid_out()))
     }
 
     /// A statement in the items around `code` whose place depends on the dialect, where the file does not show that.
@@ -247,7 +255,7 @@ impl File {
             ambiguity::ambiguous_statement(self.code.laid_out(), item.span.up_to(end))
         };
         let found = ids.find_map(|id| *self.of_items[id].ambiguity.get_or_init(|| search(id)));
-        found.filter(|_| !self.shows_scala_3())
+        found.filter(|_| self.dialect.is_none() && !self.shows_scala_3())
     }
 
     /// How the code at `span` is read. Where its own layout leaves that open, the rest of the file may settle it.

@@ -27,7 +27,7 @@ mod walk;
 
 pub use captures::warm_up;
 pub use extents::Extents;
-pub use file::{File, ItemId, TemplateId};
+pub use file::{Dialect, File, ItemId, TemplateId};
 pub use imports::{Import, Selector, first_import};
 pub use outline::{ItemKind, TemplateKind};
 pub use parser::MAX_DEPTH;

@@ -22,7 +22,7 @@ use crate::syntax::File;
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
 
 /// So many members are kept. They are large, and quick to index again.
-const MEMBERS_KEPT: usize = 256;
+const MEMBERS_KEPT: usize = 64;
 
 pub struct Code<'p> {
     pub id: DefId,

@@ -4,7 +4,7 @@ use crate::model;
 use crate::source::Span;
 
 pub const AMBIGUOUS_LAYOUT: &str = "Scala 2 and Scala 3 read the indentation of the code here, or of code that it \
-    runs, differently; braces would settle it";
+    runs, differently; braces would settle it, or `scala = 2` or `3` in the configuration";
 
 /// A use of a holder that the proof does not model, or that lets it outlive its scope.
 #[derive(Clone, Debug, PartialEq)]

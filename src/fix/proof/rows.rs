@@ -167,7 +167,9 @@ impl<'p> Walk<'_, 'p> {
                 }
             };
             let outer = self.is_in_task;
-            self.is_in_task |= call.runs_tasks();
+            // In `rows.map(shared.value)` it is the driver that reads the broadcast.
+            let is_read = matches!(typed.target(function), Some(Target::Read));
+            self.is_in_task |= call.runs_tasks() && !is_read;
             let (result, value) = self.apply(function, &inputs, is_wanted);
             self.is_in_task = outer;
             self.add(total, &result);

@@ -11,7 +11,7 @@ use super::{MAX_CALLS, bound_arguments};
 use crate::infer::Head;
 use crate::infer::Resolution;
 use crate::infer::Target;
-use crate::infer::Typed;
+use crate::infer::{Ty, Typed};
 use crate::ir::Var;
 use crate::ir::resolve::Resolver;
 use crate::ir::scopes::{Binding, function_of};
@@ -314,7 +314,12 @@ impl<'p> Tracer<'_, 'p> {
         };
         let is_on_value =
             matches!(frame.typed.resolved(expr)?.head, Head::Receiver(it) if !matches!(it.kind, Kind::This));
-        let this = if is_on_value { Some(receiver.clone()) } else { frame.this.clone() };
+        let mut this = if is_on_value { Some(receiver.clone()) } else { frame.this.clone() };
+        // What a task gets from an object that has the handle is data, unless its type leaves room for the handle.
+        let has_room = |ty: &Ty| ty.has_handle() || ty.is_function() || ty.family() == Family::Iterator;
+        if self.side == Side::Task && is_on_value && !frame.typed.ty(expr).has(&has_room) {
+            this.iter_mut().for_each(|sources| sources.retain(|&source| !self.is_handle(source)));
+        }
         let mut inner =
             Frame { typed, names: FxHashMap::default(), this, calls: frame.calls.checked_sub(1)? };
         let bound = bound_arguments(typed.owner, function, call);
