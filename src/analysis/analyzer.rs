@@ -22,7 +22,9 @@ use crate::infer::Typed;
 use crate::ir::Callees;
 use crate::ir::{self, Callee, Extent, Graph, Invoke, LocalEffects, Path, Precision, Unit};
 use crate::model::caches::Resource;
-use crate::semantic::DefId;
+use crate::semantic::{DefId, MAX_ANCESTORS};
+use crate::source::Span;
+use crate::infer::{Resolution, Target};
 use crate::semantic::SyntaxId;
 use crate::semantic::{Member, Overrides, Owner, Symbols};
 use crate::syntax::tree::Function;
@@ -30,7 +32,7 @@ use crate::syntax::tree::Function;
 /// A broadcast is followed through so many calls, one inside the other.
 pub const MAX_CALL_DEPTH: usize = 200;
 /// The solver's steps for one function, with those of the functions that it calls.
-const STEPS: usize = 10_000_000;
+const STEPS: usize = 1_000_000;
 
 type Summary<'p> = Result<Rc<Outcome<'p>>, Limit>;
 
@@ -44,6 +46,7 @@ pub struct Analyzer<'p> {
     pub asked: RefCell<Vec<DefId>>,
     pub(super) callers: Callers<'p>,
     pub(super) releasers: Memo<(Owner<'p>, Path<'p>), Rc<Releasers<'p>>>,
+    pub(super) cleanups: Memo<Owner<'p>, Option<Member<'p>>>,
     units: Memo<DefId, Option<Rc<Unit<'p>>>>,
     summaries: Memo<(*const Graph<'p>, State, Vec<Alias<'p>>), Summary<'p>>,
     overrides: Memo<(Owner<'p>, DefId), Rc<Overrides<'p>>>,
@@ -61,7 +64,7 @@ impl<'p> Analyzer<'p> {
             resource,
             own, known_effects: None, asked: RefCell::default(), callers: Callers::default(),
             releasers: Memo::default(),
-            units: Memo::default(),
+            cleanups: Memo::default(), units: Memo::default(),
             summaries: Memo::default(),
             overrides: Memo::default(),
             graphs: RefCell::default(),
@@ -91,6 +94,15 @@ impl<'p> Analyzer<'p> {
             || typed.all_types().any(Ty::has_handle) || typed.local_types().any(|ty| ty.has(&owns_one));
         (self.resource == Resource::Broadcast && may_borrow())
             || typed.calls().any(|(expr, it)| ir::concerns(self, expr, it))
+    }
+
+    /// The first call of `typed` that may mean a member of an ancestor past [`MAX_ANCESTORS`].
+    pub fn call_past_ancestors(&self, typed: &Typed<'p>) -> Option<Span> {
+        let is_past = |call: &Resolution<'p>| {
+            matches!(call.target, Target::Unknown | Target::Part)
+                && self.symbols().ancestors(call.receiver.class().unwrap_or(typed.owner)).len() == MAX_ANCESTORS
+        };
+        typed.calls().find(|(_, it)| is_past(&it.call)).map(|(expr, _)| expr.span)
     }
 
     /// The graphs of something that counts as a function, with all the steps that a first question has.

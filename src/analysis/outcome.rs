@@ -15,6 +15,7 @@ pub enum Limit {
     Aliases,
     Steps,
     CallDepth,
+ Ancestors,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -62,9 +62,9 @@ fn parts_with(open: &OpenFile, word: Option<&str>) -> BTreeSet<Part> {
     }
 }
 
-/// The words by which the parts of each file are chosen. They hold for the file's text after a fix too.
+/// The words by which the parts of each file are chosen, each with whether it is applied. They hold for the file's text after a fix too.
 #[derive(Default)]
-pub struct Survey(FxHashMap<FileId, FxHashSet<Option<String>>>);
+pub struct Survey(FxHashMap<FileId, FxHashSet<(Option<String>, bool)>>);
 
 impl Survey {
     /// Surveys the files that pass `is_searched`, and adds their `factories`.
@@ -130,7 +130,7 @@ impl Survey {
             }
             files.retain(|&file| is_searched(file) && (word != "broadcast" || project.digest(file).calls_broadcast));
             let word = Some(word.to_owned()).filter(|_| !matches!(clue, Clue::AppliedClass(_)));
-            files.retain(|&file| self.0.entry(file).or_default().insert(word.clone()) || is_applied);
+            files.retain(|&file| self.0.entry(file).or_default().insert((word.clone(), is_applied)));
             added.extend(files.into_iter().map(|file| (file, word.clone(), is_applied)));
         }
         added
@@ -143,7 +143,7 @@ pub fn has(&self, file: FileId) -> bool {
     /// The parts of `open` that may concern a broadcast.
     pub fn parts_of(&self, open: &OpenFile) -> BTreeSet<Part> {
         let words = open.id.and_then(|file| self.0.get(&file)).into_iter().flatten();
-        words.flat_map(|word| parts_with(open, word.as_deref())).collect()
+        words.flat_map(|(word, _)| parts_with(open, word.as_deref())).collect()
     }
 }
 

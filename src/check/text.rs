@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::model::Family;
 use super::account::Account;
 use super::roots::{Unparsed, roots};
-use crate::analysis::{Analyzer, Program};
+use crate::analysis::{Analyzer, Limit, Program};
 use crate::finding::{Diagnostic, Findings, Rule};
 use crate::fix::{Planner, Prover};
 use crate::index::{OpenFile, Part};
@@ -52,7 +52,7 @@ impl<'s, 'p> Check<'s, 'p> {
         analyzer: &Analyzer<'p>,
         typed: &Arc<Typed<'p>>,
         mut report: impl FnMut(&rules::Function<'_, 'p>, bool),
-    ) -> Vec<(Rc<Graph<'p>>, crate::analysis::Limit)> {
+    ) -> Vec<(Rc<Graph<'p>>, Limit)> {
         if !analyzer.is_concerned(typed) {
             return Vec::new();
         }
@@ -90,6 +90,7 @@ impl<'s, 'p> Check<'s, 'p> {
                 Ok(body) => {
                     let typed = analyzer.inference().body(root.owner, &body);
                     account.inferred(&typed);
+                    findings.diagnostics.extend(analyzer.call_past_ancestors(&typed).map(|call| not_analysed::past_limit(&body.name(root.owner), call, Limit::Ancestors)));
                     let past_limits = self.analyse(analyzer, &typed, |function, is_outermost| {
                         rules::apply(function, &mut findings);
                         if is_outermost {

@@ -2,6 +2,7 @@
 
 use crate::analysis::{Limit, MAX_CALL_DEPTH};
 use crate::finding::{Diagnostic, Label, Rule};
+use crate::semantic::MAX_ANCESTORS;
 use crate::source::Span;
 use crate::syntax::MAX_DEPTH;
 use crate::syntax::tree::Broken;
@@ -48,12 +49,14 @@ pub fn unseen(function: &str, call: Span) -> Diagnostic {
 }
 
 pub fn past_limit(function: &str, call: Span, limit: Limit) -> Diagnostic {
-    let why = match limit {
-        Limit::Aliases => "too many variables may or may not be the same broadcast".to_owned(),
-        Limit::Steps => "too many broadcasts are held by the same values".to_owned(),
-        Limit::CallDepth => format!("a broadcast is passed down through more than {MAX_CALL_DEPTH} calls"),
+    let split = "split the function";
+    let (why, help) = match limit {
+        Limit::Aliases => ("too many variables may or may not be the same broadcast".to_owned(), split),
+        Limit::Steps => ("too many broadcasts are held by the same values".to_owned(), split),
+        Limit::CallDepth => (format!("a broadcast is passed down through more than {MAX_CALL_DEPTH} calls"), split),
+        Limit::Ancestors => (format!("it uses a class that has {MAX_ANCESTORS} ancestors or more"), "shorten the line of inheritance"),
     };
-    diagnostic(function, call, &why, "split the function")
+    diagnostic(function, call, &why, help)
 }
 
 /// The same finding, for a function that has a cache in place of a broadcast.

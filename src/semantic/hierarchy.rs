@@ -16,7 +16,7 @@ use crate::syntax::{File, TemplateKind, is_word_byte};
 /// The search for overrides opens so many files. Past that, it says that it may have missed some.
 const MAX_SUBCLASS_FILES: usize = 32;
 /// A class has at most so many ancestors, the nearest first, so that a long line of them takes linear time.
-const MAX_ANCESTORS: usize = 128;
+pub const MAX_ANCESTORS: usize = 128;
 
 /// A method's name says which one is meant only if at most so many files define it.
 const MAX_DEFINING_FILES: usize = 3;
@@ -147,7 +147,7 @@ impl<'p> Symbols<'p> {
     fn find_subclasses(&self, class: Owner<'p>) -> Subclasses<'p> {
         let mut found = Subclasses::default();
         let mut seen: FxHashSet<_> = self.ancestors(class).iter().copied().collect();
-        let (mut todo, mut reached, mut opened) = (VecDeque::from([class]), FxHashSet::from_iter([class]), 0);
+        let (mut todo, mut scanned, mut opened) = (VecDeque::from([class]), FxHashSet::default(), 0);
         while let Some(parent) = todo.pop_front() {
             let candidates = self.project.extending(parent.name());
             opened += candidates.len();
@@ -158,9 +158,10 @@ impl<'p> Symbols<'p> {
             // The overlay is searched for every class, and counts against the limit only where the index has it.
             for file in self.open_all(&candidates) {
                 found.searched.push((file, parent.name()));
-                for other in (0..file.templates().len()).map(|template| Owner { file, template }) {
+                let templates = if scanned.insert(file.id) { file.templates().len() } else { 0 };
+                for other in (0..templates).map(|template| Owner { file, template }) {
                     let ancestors = self.ancestors(other);
-                    if ancestors.contains(&parent) && reached.insert(other) {
+                    if ancestors[1..].contains(&class) {
                         todo.push_back(other);
                         found.added.extend(ancestors.iter().filter(|&&it| seen.insert(it)));
                     }
