@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
-"""Check that the fast mode agrees with the reference mode, and that every `broadcast` call is accounted for.
+"""Check that the survey changes no finding, and that every `broadcast` call is accounted for.
 
     check_reference.py LINTER TREE... [--copies N] [--seed S]
 
 Each tree is checked as it is, and as N copies whose Scala 2 files are re-indented at random. The findings and the
-list of broadcasts must be the same in both modes, and a copy must have its findings on the lines of the original.
-It may lack an `unpersist-only`, which needs a proof that layout with two readings does not allow.
+list of broadcasts must be the same in a run on the folder, which is surveyed, as in a run that names its files,
+which are checked whole. A copy must have its findings on the lines of the original. It may lack an
+`unpersist-only`, which needs a proof that layout with two readings does not allow.
 The calls are counted by a scanner that shares nothing with the linter's.
+
+Give it clean checkouts: the run on a folder skips a file that git ignores, and that shows as a fault.
 """
 
 import argparse
@@ -97,6 +100,13 @@ def scala_files(tree: Path) -> list[Path]:
     return sorted(path for path in paths if not any(part[0] == "." for part in path.relative_to(tree).parts))
 
 
+def naming_files(tree: Path) -> list[str]:
+    """The arguments that name each file of `tree`. Like a run on the folder, they prefer a file to a link to it."""
+    links_last = sorted(scala_files(tree), key=Path.is_symlink)
+    by_target = {path.resolve(): path for path in reversed(links_last)}
+    return ["--force-exclude", "--", *sorted(path.relative_to(tree).as_posix() for path in by_target.values())]
+
+
 def reindented(text: str, dice: random.Random) -> str:
     scanner = Scanner(text)
     if SCALA_3.search("".join(scanner.blanked)):
@@ -150,13 +160,13 @@ def in_full(result: dict[str, Any]) -> str:
     return f"{brief(result)}\0{json.dumps(result)}"
 
 
-def account(linter: Path, tree: Path, fast: list[dict[str, Any]]) -> tuple[Counter[str], list[str]]:
+def account(linter: Path, tree: Path, surveyed: list[dict[str, Any]]) -> tuple[Counter[str], list[str]]:
     """How many of the calls in `tree` ended in each way, and the faults."""
     claimed: dict[tuple[str, int], list[str]] = {}
     for row in map(json.loads, output(linter, tree, "list", "--calls").splitlines()):
         claimed.setdefault((row["path"], row["line"]), []).append(row["end"])
-    listed = {(result["path"], result["line"]) for result in fast if "fate" in result}
-    reported = {result["path"] for result in fast if result.get("rule") == "not-analysed"}
+    listed = {(result["path"], result["line"]) for result in surveyed if "fate" in result}
+    reported = {result["path"] for result in surveyed if result.get("rule") == "not-analysed"}
     ends: Counter[str] = Counter()
     faults = []
     for path in scala_files(tree):
@@ -177,19 +187,19 @@ def account(linter: Path, tree: Path, fast: list[dict[str, Any]]) -> tuple[Count
 
 def check(linter: Path, tree: Path, title: str, original: list[str] | None) -> tuple[list[str], Counter[str]]:
     """Prints the outcome for one tree. Returns its results in brief, and its figures."""
-    fast, reference = results(linter, tree), results(linter, tree, "--reference")
-    figures, faults = account(linter, tree, fast)
-    faults += differences(("fast", "reference"), [*map(in_full, fast)], [*map(in_full, reference)])
+    surveyed, named = results(linter, tree), results(linter, tree, *naming_files(tree))
+    figures, faults = account(linter, tree, surveyed)
+    faults += differences(("surveyed", "named"), [*map(in_full, surveyed)], [*map(in_full, named)])
     if original is not None:
-        found = [*map(brief, fast)]
+        found = [*map(brief, surveyed)]
         expected = [result for result in original if result in found or not result.endswith(" unpersist-only")]
         faults += differences(("in the original", "in the copy"), expected, found)
-    figures.update(results=len(fast), faults=len(faults))
+    figures.update(results=len(surveyed), faults=len(faults))
     print(f"{title}: {summary(figures)}")
     for fault in faults:
         print("   ", fault.split("\0")[0])
     sys.stdout.flush()
-    return [*map(brief, fast)], figures
+    return [*map(brief, surveyed)], figures
 
 
 def summary(figures: Counter[str]) -> str:
