@@ -37,9 +37,8 @@ fn results(scratch: &Scratch, options: &[&str]) -> BTreeSet<String> {
 #[track_caller]
 fn assert_survey_loses_nothing(projects: &[(String, Project)]) {
     let scratch = laid_out(projects);
-    let files = projects
-        .iter()
-        .flat_map(|(name, project)| project.iter().map(move |(file, _)| format!("{name}/{file}")));
+    let files =
+        projects.iter().flat_map(|(name, project)| project.keys().map(move |file| format!("{name}/{file}")));
     let files: Vec<_> = files.filter(|file| !file.ends_with(".toml")).collect();
     let (fast, reference) =
         (results(&scratch, &[]), results(&scratch, &Vec::from_iter(files.iter().map(String::as_str))));

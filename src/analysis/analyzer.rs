@@ -16,17 +16,11 @@ use super::return_effects::return_effects_of;
 use super::solver::{Followed, Solver};
 use super::{KnownEffects, Program};
 use crate::index::OpenFile;
-use crate::infer::Inference;
-use crate::infer::Ty;
-use crate::infer::Typed;
-use crate::ir::Callees;
-use crate::ir::{self, Callee, Extent, Graph, Invoke, LocalEffects, Path, Precision, Unit};
+use crate::infer::{Inference, Resolution, Target, Ty, Typed};
+use crate::ir::{self, Callee, Callees, Extent, Graph, Invoke, LocalEffects, Path, Precision, Unit};
 use crate::model::caches::Resource;
-use crate::semantic::{DefId, MAX_ANCESTORS};
+use crate::semantic::{DefId, MAX_ANCESTORS, Member, Overrides, Owner, Symbols, SyntaxId};
 use crate::source::Span;
-use crate::infer::{Resolution, Target};
-use crate::semantic::SyntaxId;
-use crate::semantic::{Member, Overrides, Owner, Symbols};
 use crate::syntax::tree::Function;
 
 /// A broadcast is followed through so many calls, one inside the other.
@@ -62,9 +56,13 @@ impl<'p> Analyzer<'p> {
         Analyzer {
             program,
             resource,
-            own, known_effects: None, asked: RefCell::default(), callers: Callers::default(),
+            own,
+            known_effects: None,
+            asked: RefCell::default(),
+            callers: Callers::default(),
             releasers: Memo::default(),
-            cleanups: Memo::default(), units: Memo::default(),
+            cleanups: Memo::default(),
+            units: Memo::default(),
             summaries: Memo::default(),
             overrides: Memo::default(),
             graphs: RefCell::default(),
@@ -100,7 +98,8 @@ impl<'p> Analyzer<'p> {
     pub fn call_past_ancestors(&self, typed: &Typed<'p>) -> Option<Span> {
         let is_past = |call: &Resolution<'p>| {
             matches!(call.target, Target::Unknown | Target::Part)
-                && self.symbols().ancestors(call.receiver.class().unwrap_or(typed.owner)).len() == MAX_ANCESTORS
+                && self.symbols().ancestors(call.receiver.class().unwrap_or(typed.owner)).len()
+                    == MAX_ANCESTORS
         };
         typed.calls().find(|(_, it)| is_past(&it.call)).map(|(expr, _)| expr.span)
     }

@@ -5,12 +5,10 @@ use super::callers::{Chain, Link, Location, RoundKind, Runs};
 use super::fact::Fact;
 use super::outcome::{Limit, Outcome};
 use super::verdict::{Subject, Verdict, verdict};
-use crate::ir::Extent;
-use crate::ir::{Graph, LocalEffects, Op, Plan, Precision, Site, Var};
+use crate::ir::{Extent, Graph, LocalEffects, Op, Plan, Precision, Site, Var};
 use crate::model::Family;
 use crate::model::caches::{Sweep, only_names};
-use crate::semantic::Body;
-use crate::semantic::Owner;
+use crate::semantic::{Body, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Kind};
 

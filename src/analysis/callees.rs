@@ -67,7 +67,9 @@ impl<'p> Callees<'p> for Analyzer<'p> {
             return self.own_ending(method).or(Some(Ending::Halt));
         }
         // A method that promises a value is read only if it has a `throw`, which spares parsing most callees.
-        if method.declared_type().is_some_and(|result| result.name != "Unit") && !method.text().contains("throw") {
+        if method.declared_type().is_some_and(|result| result.name != "Unit")
+            && !method.text().contains("throw")
+        {
             return None;
         }
         let ending = self.own_ending(method)?;

@@ -276,8 +276,11 @@ impl<'p> Analyzer<'p> {
                 && !is_overridden
                 && self.effect_on_field(method, &alias.path).is_some_and(|it| !it.exposed)
         };
-        let cleanup =
-            if is_in_doubt || is_given_away { None } else { self.cleanups.get(class, || self.any_cleanup(class)).flatten().filter(forgets) };
+        let cleanup = if is_in_doubt || is_given_away {
+            None
+        } else {
+            self.cleanups.get(class, || self.any_cleanup(class)).flatten().filter(forgets)
+        };
         Some(cleanup.filter(|_| !outside().is_taken).map_or(FieldFate::Kept, FieldFate::Forgotten))
     }
 }

@@ -54,7 +54,7 @@ impl<'p> Analyzer<'p> {
         }
     }
 
-fn effects_of_method(&self, method: Member<'p>) -> Option<Vec<ReturnEffect<'p>>> {
+    fn effects_of_method(&self, method: Member<'p>) -> Option<Vec<ReturnEffect<'p>>> {
         let written = |ty| self.inference().written(method.owner, ty);
         let mut parameters = method.signature()?.parameters.iter().map(|it| written(it.declared.as_ref()));
         // A lambda may stand for a trait with one method.

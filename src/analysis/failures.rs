@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::semantic::Member;
-use crate::model::caches::Resource;
 use super::analyzer::Analyzer;
-use crate::ir::Extent;
-use crate::ir::LocalEffects;
-use crate::ir::Precision;
-use crate::ir::{Callee, Graph, Invoke, Jump, Node, Op, Throws};
+use crate::ir::{Callee, Extent, Graph, Invoke, Jump, LocalEffects, Node, Op, Precision, Throws};
+use crate::model::caches::Resource;
+use crate::semantic::Member;
 
 /// How a function is called. A getter fails only by a job or a `throw`; any other function by an unknown call too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,17 +52,20 @@ impl<'p> Analyzer<'p> {
     fn reaches_failure(&self, callee: &Callee<'p>, style: Style) -> bool {
         match *callee {
             Callee::Local(ref graph) => self.can_fail(graph, style),
-            Callee::Member(method) => {
-                self.program.throwing.get((method.id(), style), || false, || self.method_can_fail(method, style))
-            }
-Callee::Unknown => style == Style::Call,
+            Callee::Member(method) => self.program.throwing.get(
+                (method.id(), style),
+                || false,
+                || self.method_can_fail(method, style),
+            ),
+            Callee::Unknown => style == Style::Call,
         }
     }
 
     fn method_can_fail(&self, method: Member<'p>, style: Style) -> bool {
         let Some(typed) = self.inference().body_of(method) else { return style == Style::Call };
         // All checks share the answer, so it must not depend on the resource or on the factories found so far.
-        let plain = Analyzer::new(Arc::clone(&self.program), self.own, Resource::Broadcast).knowing(Arc::default());
+        let plain =
+            Analyzer::new(Arc::clone(&self.program), self.own, Resource::Broadcast).knowing(Arc::default());
         let unit = plain.lower(&typed, &LocalEffects::default(), Extent::Broadcasts, Precision::Failures);
         self.can_fail(&unit.graph, style)
     }

@@ -6,13 +6,10 @@
 //! ```
 
 use super::analyzer::Analyzer;
-use crate::infer::Signature;
-use crate::infer::Target;
-use crate::infer::positioned;
+use crate::infer::{Signature, Target, positioned};
 use crate::ir::{Graph, Site, SiteKind};
 use crate::model::control::{self, Test};
-use crate::semantic::Body;
-use crate::semantic::{Definition, Owner};
+use crate::semantic::{Body, Definition, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Function, Kind, Parameter};
 use crate::syntax::{TemplateKind, with_stack};

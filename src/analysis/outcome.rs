@@ -15,7 +15,7 @@ pub enum Limit {
     Aliases,
     Steps,
     CallDepth,
- Ancestors,
+    Ancestors,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use super::roots::roots;
 use super::{Digest, FileId, Files};
-use crate::analysis::Analyzer;
-use crate::analysis::Program;
-use crate::index::OpenFile;
-use crate::index::Project;
-use crate::ir::{self};
+use crate::analysis::{Analyzer, Program};
+use crate::index::{OpenFile, Project};
+use crate::ir;
 use crate::model::Calls;
 use crate::model::caches::Resource;
 use crate::source::Source;

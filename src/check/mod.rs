@@ -10,7 +10,6 @@ mod text;
 #[cfg(test)]
 mod work;
 
-
 use std::sync::{Arc, OnceLock};
 
 pub use self::graphs::graphs;
@@ -52,8 +51,6 @@ pub struct Checker<F> {
     surveys: OnceLock<Surveys>,
 }
 
-
-
 impl<F: Files + 'static> Checker<F> {
     /// Without `all_caches`, only those caches are checked that keep a broadcast.
     pub fn new(files: F, calls: Calls, all_caches: bool) -> Self {
@@ -75,8 +72,6 @@ impl<F: Files + 'static> Checker<F> {
         self.project().opened()
     }
 
-
-
     /// If not, the file has no broadcasts and no findings. The first call surveys the project.
     pub fn may_matter(&self, file: FileId) -> bool {
         let surveys =
@@ -92,7 +87,7 @@ impl<F: Files + 'static> Checker<F> {
             let names_one = || DATASET_WORDS.iter().any(|it| project.may_name(file, it));
             near[file.index()] && (project.digest(file).calls_broadcast || names_one())
         };
-let is_searched = |file| near.as_ref().is_none_or(|near| may_keep_one(near, file));
+        let is_searched = |file| near.as_ref().is_none_or(|near| may_keep_one(near, file));
         let caches = Survey::of(program, Resource::Cache, is_searched, &mut factories);
         _ = program.factories.set(Arc::new(factories));
         Surveys { broadcasts, caches }

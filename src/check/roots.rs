@@ -6,8 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::Analyzer;
 use crate::index::Part;
-use crate::semantic::Body;
-use crate::semantic::Owner;
+use crate::semantic::{Body, Owner};
 use crate::source::Span;
 use crate::syntax::tree::{Broken, Expr, Kind};
 use crate::syntax::{File, ItemId, ItemKind, TemplateId};

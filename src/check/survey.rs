@@ -13,18 +13,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::syntax::tree::Kind;
-use crate::syntax::tree::Expr;
-use crate::semantic::Body;
-use crate::semantic::DefId;
-use crate::index::Project;
 use crate::analysis::{Analyzer, Callable, Factories, KnownEffects, Program};
-use crate::index::{FileId, OpenFile, Part};
+use crate::index::{FileId, OpenFile, Part, Project};
 use crate::infer::Ty;
 use crate::model::Family;
 use crate::model::caches::{ACQUIRES, Resource};
 use crate::model::control::APPLY;
-use crate::semantic::{Member, Owner};
+use crate::semantic::{Body, DefId, Member, Owner};
+use crate::syntax::tree::{Expr, Kind};
 use crate::syntax::{ItemKind, TemplateKind};
 
 /// A word that code must have to get at a broadcast.
@@ -77,7 +73,8 @@ impl Survey {
         let first = if resource == Resource::Cache { ACQUIRES } else { ["broadcast", "Broadcast"] };
         let mut clues = Vec::from(first.map(|word| Clue::Name(word.to_owned())));
         let (mut survey, mut seen) = (Survey::default(), FxHashSet::default());
-        let (mut known, mut askers) = (Arc::<KnownEffects>::default(), FxHashMap::<DefId, Vec<Visit>>::default());
+        let (mut known, mut askers) =
+            (Arc::<KnownEffects>::default(), FxHashMap::<DefId, Vec<Visit>>::default());
         let (project, mut visits) = (program.inference.symbols.project, BTreeSet::<Visit>::new());
         while !clues.is_empty() || !visits.is_empty() {
             let mut words = Vec::new();
@@ -128,7 +125,9 @@ impl Survey {
             if let Clue::Member(class, _) = clue {
                 files = project.naming_any_heir(&files, &[class]);
             }
-            files.retain(|&file| is_searched(file) && (word != "broadcast" || project.digest(file).calls_broadcast));
+            files.retain(|&file| {
+                is_searched(file) && (word != "broadcast" || project.digest(file).calls_broadcast)
+            });
             let word = Some(word.to_owned()).filter(|_| !matches!(clue, Clue::AppliedClass(_)));
             files.retain(|&file| self.0.entry(file).or_default().insert((word.clone(), is_applied)));
             added.extend(files.into_iter().map(|file| (file, word.clone(), is_applied)));
@@ -136,7 +135,7 @@ impl Survey {
         added
     }
 
-pub fn has(&self, file: FileId) -> bool {
+    pub fn has(&self, file: FileId) -> bool {
         self.0.contains_key(&file)
     }
 
@@ -181,10 +180,15 @@ impl<'p> Search<'p> {
     }
 
     fn is_factory(&mut self, callable: Callable<'p>) -> bool {
-        !self.found.effects.entry(callable.id()).or_insert_with(|| self.analyzer.find_effects(callable)).is_empty()
+        !self
+            .found
+            .effects
+            .entry(callable.id())
+            .or_insert_with(|| self.analyzer.find_effects(callable))
+            .is_empty()
     }
 
-fn has_factory_apply(&self, class: Owner<'p>) -> bool {
+    fn has_factory_apply(&self, class: Owner<'p>) -> bool {
         let applies = self.analyzer.symbols().members(class, APPLY);
         applies.into_iter().any(|apply| !self.analyzer.effects(Callable::Member(apply)).is_empty())
     }
@@ -195,7 +199,8 @@ fn has_factory_apply(&self, class: Owner<'p>) -> bool {
         let fills_one = |statement: &'p Expr| {
             let typed = self.analyzer.inference().body(class, &Body::Initializer(vec![statement]));
             let stores = |it: &Expr| matches!(&it.kind, Kind::Assign { target, .. } if typed.locals.named_by(target).is_none());
-            (statement.binder().is_some() || statement.find(stores).is_some()) && self.analyzer.makes_one(&typed)
+            (statement.binder().is_some() || statement.find(stores).is_some())
+                && self.analyzer.makes_one(&typed)
         };
         match part {
             _ if class.kind() != TemplateKind::Class || self.resource == Resource::Cache => false,
@@ -204,7 +209,7 @@ fn has_factory_apply(&self, class: Owner<'p>) -> bool {
         }
     }
 
-    /// Searches what `part` defines. 
+    /// Searches what `part` defines.
     fn search(&mut self, part: Part, is_applied: bool) {
         let file = &self.open.file;
         let (template, kind, names): (_, _, Vec<_>) = match part {
@@ -223,9 +228,10 @@ fn has_factory_apply(&self, class: Owner<'p>) -> bool {
             }
         };
         let owner = Owner { file, template };
-        let is_constructed = matches!(kind, ItemKind::Value | ItemKind::Statement) && self.may_fill_a_field(owner, part);
+        let is_constructed =
+            matches!(kind, ItemKind::Value | ItemKind::Statement) && self.may_fill_a_field(owner, part);
         if is_constructed && self.is_factory(Callable::Constructor(owner)) {
-self.found.clues.push(Clue::Name(owner.name().to_owned()));
+            self.found.clues.push(Clue::Name(owner.name().to_owned()));
         }
         if is_applied && matches!(part, Part::Header(_)) && self.has_factory_apply(owner) {
             self.found.clues.push(Clue::of_applied(owner));

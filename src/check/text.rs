@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::model::Family;
 use super::account::Account;
 use super::roots::{Unparsed, roots};
 use crate::analysis::{Analyzer, Limit, Program};
@@ -13,6 +12,7 @@ use crate::fix::{Planner, Prover};
 use crate::index::{OpenFile, Part};
 use crate::infer::Typed;
 use crate::ir::Graph;
+use crate::model::Family;
 use crate::model::caches::{ACQUIRES, Resource};
 use crate::rules::{self, Detail, not_analysed};
 use crate::source::{Source, Span};
@@ -90,7 +90,9 @@ impl<'s, 'p> Check<'s, 'p> {
                 Ok(body) => {
                     let typed = analyzer.inference().body(root.owner, &body);
                     account.inferred(&typed);
-                    findings.diagnostics.extend(analyzer.call_past_ancestors(&typed).map(|call| not_analysed::past_limit(&body.name(root.owner), call, Limit::Ancestors)));
+                    findings.diagnostics.extend(analyzer.call_past_ancestors(&typed).map(|call| {
+                        not_analysed::past_limit(&body.name(root.owner), call, Limit::Ancestors)
+                    }));
                     let past_limits = self.analyse(analyzer, &typed, |function, is_outermost| {
                         rules::apply(function, &mut findings);
                         if is_outermost {
@@ -118,7 +120,9 @@ impl<'s, 'p> Check<'s, 'p> {
                 Ok(body) => {
                     let typed = analyzer.inference().body(root.owner, &body);
                     // Only a cached Dataset keeps a broadcast for good.
-                    if !all_caches && !typed.all_types().any(|ty| ty.has(&|it| it.family() == Family::Dataset)) {
+                    if !all_caches
+                        && !typed.all_types().any(|ty| ty.has(&|it| it.family() == Family::Dataset))
+                    {
                         continue;
                     }
                     let past_limits = self.analyse(analyzer, &typed, |function, _| {

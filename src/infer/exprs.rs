@@ -181,7 +181,7 @@ impl<'i, 'p> Walk<'i, 'p> {
             let whole = expected.pop().unwrap_or_default();
             expected = (0..parameters.len()).map(|index| whole.part(index).guessed()).collect();
         }
-let each = parameters.iter().zip(expected).map(|(parameter, expected)| {
+        let each = parameters.iter().zip(expected).map(|(parameter, expected)| {
             self.all(parameter.mentions.iter().chain(&parameter.default));
             let ty = self.written(parameter.declared.as_ref()).or(expected);
             self.bind(parameter, &parameter.pattern, ty.clone(), self.typed.body.span().start);

@@ -42,8 +42,7 @@ pub use self::site::{CallSite, fingerprint, tuple_index};
 pub use self::ty::{Basis, Shape, Strictness, Ty};
 pub use self::typed::{Head, Resolution, Resolved, Target, Typed};
 use crate::model::Calls;
-use crate::semantic::Overrides;
-use crate::semantic::{Body, DefId, Definition, Member, Owner, Query, Symbols};
+use crate::semantic::{Body, DefId, Definition, Member, Overrides, Owner, Query, Symbols};
 use crate::source::Span;
 use crate::syntax::tree::Type;
 

@@ -5,8 +5,7 @@ use super::{Basis, CallSite, Resolution, Shape, Strictness, Target, Ty, fingerpr
 use crate::model::control::{APPLY, Control};
 use crate::model::details::{self, Constructor, Partitioning};
 use crate::model::{Effect, Family, Idiom, Method, guesses, trusted};
-use crate::syntax::tree::Expr;
-use crate::syntax::tree::Role;
+use crate::syntax::tree::{Expr, Role};
 
 /// The types of a call's arguments, in order.
 type Given<'g, 'p> = &'g mut [Ty<'p>];

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::details;
-use crate::model::{Family, trusted};
+use crate::model::{Family, details, trusted};
 use crate::semantic::{Owner, Symbols, TypeKind};
 use crate::syntax::tree::Type;
 

@@ -8,8 +8,7 @@ use smallvec::SmallVec;
 use super::op::{AliasKind, Jump, Op, Path, Place, Step};
 use crate::infer::Ty;
 use crate::model::Family;
-use crate::semantic::Owner;
-use crate::semantic::SyntaxId;
+use crate::semantic::{Owner, SyntaxId};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Verb};
 

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{AliasKind, Cleanup, Ending, Graph, Path};
 use crate::infer::Inference;
 use crate::model::caches::{Resource, Sweep};
-use crate::semantic::SyntaxId;
-use crate::semantic::{Member, Owner};
+use crate::semantic::{Member, Owner, SyntaxId};
 use crate::syntax::tree::Verb;
 
 /// A broadcast that a function makes for its caller.

@@ -15,7 +15,8 @@ use crate::source::Source;
 
 pub const FILE_NAME: &str = "broadcast-lint.toml";
 
-const TOP_KEYS: [&str; 8] = ["exclude", "fail-on", "baseline", "caches", "scala", "rules", "overrides", "calls"];
+const TOP_KEYS: [&str; 8] =
+    ["exclude", "fail-on", "baseline", "caches", "scala", "rules", "overrides", "calls"];
 
 /// The settings that the file at `path` gives.
 pub fn read(path: &Path) -> Result<Settings, Problem> {
@@ -51,8 +52,10 @@ fn parse(text: &str, folder: &Path) -> Result<Settings, Fault> {
             "caches" => {
                 settings.caches = content.as_bool().ok_or_else(|| must_be("true or false, without quotes"))?
             }
-            "scala" => settings.dialect = Some(dialect(&text[value.span()]).ok_or_else(|| must_be("2 or 3"))?),
-"rules" => settings.levels = levels(value)?,
+            "scala" => {
+                settings.dialect = Some(dialect(&text[value.span()]).ok_or_else(|| must_be("2 or 3"))?)
+            }
+            "rules" => settings.levels = levels(value)?,
             "overrides" => settings.overrides = overrides(value, folder)?,
             "calls" => settings.calls = calls(value)?,
             _ => return Err(fault(key, unknown_key("key", name, TOP_KEYS))),

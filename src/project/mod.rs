@@ -58,7 +58,7 @@ pub struct Project {
 
 impl Project {
     pub fn new(settings: Arc<Settings>, mut tree: Tree) -> Self {
- tree.dialect = settings.dialect;
+        tree.dialect = settings.dialect;
         let checker = Arc::new(Checker::new(tree, settings.calls.clone(), settings.caches));
         Self { settings, checker, pasts: Arc::default() }
     }
@@ -66,7 +66,8 @@ impl Project {
     /// The same files and parses under other settings, unless those would change what was found in the helpers.
     pub fn with_settings(&self, settings: &Arc<Settings>) -> Option<Project> {
         let own = &self.settings;
-        let is_alike = (&own.calls, own.caches, own.dialect) == (&settings.calls, settings.caches, settings.dialect);
+        let is_alike =
+            (&own.calls, own.caches, own.dialect) == (&settings.calls, settings.caches, settings.dialect);
         is_alike.then(|| Project { settings: Arc::clone(settings), ..self.clone() })
     }
 

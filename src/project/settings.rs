@@ -33,7 +33,7 @@ pub struct Settings {
     pub fail_on: FailOn,
     pub caches: bool,
     pub(super) calls: Calls,
- pub(super) dialect: Option<Dialect>,
+    pub(super) dialect: Option<Dialect>,
     pub(super) excludes: Vec<Globs>,
     /// The levels of `[rules]`. Those of `overrides` win over them, and those of `command_line` over both.
     pub(super) levels: RuleLevels,

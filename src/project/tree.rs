@@ -64,10 +64,10 @@ impl Files for Tree {
     }
 
     fn dialect(&self) -> Option<Dialect> {
- self.dialect
- }
+        self.dialect
+    }
 
- fn is_test(&self, file: FileId) -> bool {
+    fn is_test(&self, file: FileId) -> bool {
         self.tests[file.index()]
     }
 

@@ -53,8 +53,13 @@ pub fn past_limit(function: &str, call: Span, limit: Limit) -> Diagnostic {
     let (why, help) = match limit {
         Limit::Aliases => ("too many variables may or may not be the same broadcast".to_owned(), split),
         Limit::Steps => ("too many broadcasts are held by the same values".to_owned(), split),
-        Limit::CallDepth => (format!("a broadcast is passed down through more than {MAX_CALL_DEPTH} calls"), split),
-        Limit::Ancestors => (format!("it uses a class that has {MAX_ANCESTORS} ancestors or more"), "shorten the line of inheritance"),
+        Limit::CallDepth => {
+            (format!("a broadcast is passed down through more than {MAX_CALL_DEPTH} calls"), split)
+        }
+        Limit::Ancestors => (
+            format!("it uses a class that has {MAX_ANCESTORS} ancestors or more"),
+            "shorten the line of inheritance",
+        ),
     };
     diagnostic(function, call, &why, help)
 }

@@ -2,9 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::syntax::tree::Binder;
-use crate::syntax::tree::Passing;
-use crate::syntax::tree::{Class, Expr, Function, Kind, Let, Modifiers, Parameter, Type};
+use crate::syntax::tree::{Binder, Class, Expr, Function, Kind, Let, Modifiers, Parameter, Passing, Type};
 use crate::syntax::{File, Import, ItemId, ItemKind, TemplateId, TemplateKind, words};
 
 /// A class, an object or a file, as the place where code stands.

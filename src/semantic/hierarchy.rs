@@ -310,6 +310,4 @@ impl<'p> Symbols<'p> {
             .find(|found| !found.is_empty())
             .unwrap_or_default()
     }
-
-
 }

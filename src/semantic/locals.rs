@@ -1,12 +1,12 @@
 //! Resolves every local name of one member once: which declaration each use means, and what each closure captures.
 
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SyntaxId;
 use crate::source::Span;
-use crate::syntax::tree::Passing;
-use crate::syntax::tree::{Argument, Binder, Case, Expr, Function, Kind, Let, Parameter, Pattern, Type};
+use crate::syntax::tree::{
+    Argument, Binder, Case, Expr, Function, Kind, Let, Parameter, Passing, Pattern, Type,
+};
 use crate::syntax::with_stack;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,19 +5,15 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Query;
-use super::SyntaxId;
 use super::definitions::{Member, Owner};
 use super::extensions::Visible;
-use super::hierarchy::Overrides;
-use super::hierarchy::Subclasses;
+use super::hierarchy::{Overrides, Subclasses};
 use super::locals::Locals;
 use super::packages::Package;
 use super::paths::LibraryPath;
 use super::scopes::{Declared, declarations};
-use crate::index::FileId;
-use crate::index::OpenFile;
-use crate::index::Project;
+use super::{Query, SyntaxId};
+use crate::index::{FileId, OpenFile, Project};
 use crate::source::Span;
 use crate::syntax::tree::Type;
 use crate::syntax::{File, Import, ItemKind, Selector, TemplateKind, with_stack};

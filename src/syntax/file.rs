@@ -102,7 +102,8 @@ impl File {
         let code = Code::of(text);
         let outline = cutter::outline(code.laid_out());
         File {
-            id: None, dialect: None,
+            id: None,
+            dialect: None,
             code,
             shows_scala_3: OnceLock::new(),
             of_items: outline.items.iter().map(|_| OfItem::default()).collect(),
@@ -240,7 +241,9 @@ impl File {
 
     /// The user says so, or some syntax in it is Scala 3's alone.
     pub fn shows_scala_3(&self) -> bool {
-        self.is_braceless() || self.dialect == Some(Dialect::Scala3) || *self.shows_scala_3.get_or_init(|| ambiguity::has_scala_3_syntax(self.code.laid_out()))
+        self.is_braceless()
+            || self.dialect == Some(Dialect::Scala3)
+            || *self.shows_scala_3.get_or_init(|| ambiguity::has_scala_3_syntax(self.code.laid_out()))
     }
 
     /// A statement in the items around `code` whose place depends on the dialect, where the file does not show that.

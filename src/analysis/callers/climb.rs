@@ -10,10 +10,8 @@ use super::uses::Routine;
 use super::{Location, Round, RoundKind};
 use crate::analysis::Analyzer;
 use crate::model::control::{self, CONSTRUCTOR, Test};
-use crate::model::repetition;
-use crate::semantic::Body;
-use crate::semantic::SyntaxId;
-use crate::semantic::{Declaration, LocalId, Owner};
+use crate::model::{details, repetition};
+use crate::semantic::{Body, Declaration, LocalId, Owner, SyntaxId};
 use crate::source::Span;
 use crate::syntax::TemplateKind;
 use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern, Try};
@@ -22,7 +20,7 @@ use crate::syntax::tree::{Binder, Expr, Function, Kind, Literal, Pattern, Try};
 #[derive(Clone, Default)]
 pub enum Top<'p> {
     Routine(Routine<'p>),
-    /// A `main`, an `App`, a script, or the initialiser of an object.
+    /// A `main`, an `App`, a script, a test, or the initialiser of an object.
     Start,
     #[default]
     Unknown,
@@ -192,6 +190,14 @@ impl<'p> Climber<'_, 'p> {
             }
             Kind::Let(binding) => self.climb.is_deferred |= binding.binder == Binder::Lazy,
             Kind::While { .. } => self.add(self.code.round(RoundKind::Loop, parent), parent),
+            // A framework runs the block of `test("…") { … }` once.
+            Kind::Call(call)
+                if details::declares_test(&call.name)
+                    && matches!(child.kind, Kind::Block(_))
+                    && self.analyzer.is_in_test() =>
+            {
+                return Some(Top::Start);
+            }
             Kind::Call(_) | Kind::New(_) => self.hand_over(child, parent),
             // The statements of a local class run when it is made, and its uses are not followed.
             Kind::Class(_) => return Some(Top::Unknown),

@@ -3,8 +3,7 @@
 //! A test counts only if what it tests is state. `if (!batch.isEmpty)` lets every batch through.
 
 use super::code::Code;
-use crate::infer::Head;
-use crate::infer::Target;
+use crate::infer::{Head, Target};
 use crate::model::control::{self, Extractor, Test};
 use crate::model::{details, repetition};
 use crate::semantic::{Definition, Member, Owner};

@@ -8,15 +8,10 @@ use super::uses::Routine;
 use super::{Link, Round, RoundKind};
 use crate::analysis::Analyzer;
 use crate::analysis::memo::DepthMemo;
-use crate::infer::Position;
-use crate::infer::Resolution;
-use crate::infer::Signature;
-use crate::infer::Target;
-use crate::infer::positioned;
+use crate::infer::{Position, Resolution, Signature, Target, positioned};
 use crate::model::repetition::{self, Schedule};
 use crate::model::{Effect, Family, Method};
-use crate::semantic::SyntaxId;
-use crate::semantic::{Declaration, LocalId, Member};
+use crate::semantic::{Declaration, LocalId, Member, SyntaxId};
 use crate::syntax::tree::{Call, Expr, Kind, Passing, Pattern, Role};
 
 /// A function is followed through so many methods that hand it on.

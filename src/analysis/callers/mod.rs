@@ -29,8 +29,7 @@ use std::rc::Rc;
 
 use self::climb::Climb;
 use crate::ir::Graph;
-use crate::semantic::DefId;
-use crate::semantic::SyntaxId;
+use crate::semantic::{DefId, Owner, SyntaxId};
 
 pub use self::code::Code;
 pub use self::escapes::RepeatedEscape;
@@ -42,7 +41,6 @@ pub use self::overwrites::Again;
 pub use self::repetition::Runs;
 use self::uses::{RoutineKey, Uses};
 use super::memo::Memo;
-use crate::semantic::Owner;
 use crate::source::Span;
 
 /// One question looks at the callers of so many functions. Past that, the answer is unknown.

@@ -126,6 +126,7 @@ impl<'p> Analyzer<'p> {
                 {
                     routine
                 }
+
                 (_, top) => {
                     is_whole &= matches!(top, Top::Start);
                     continue;

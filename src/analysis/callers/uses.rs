@@ -10,15 +10,11 @@ use super::climb::{Climb, Start, Top};
 use super::code::Code;
 use crate::analysis::Analyzer;
 use crate::index::{OpenFile, Part, mentions};
-use crate::infer::Shape;
-use crate::infer::Signature;
-use crate::infer::Target;
-use crate::ir::{self};
+use crate::infer::{Shape, Signature, Target};
+use crate::ir;
 use crate::model::control::APPLY;
 use crate::model::{details, repetition};
-use crate::semantic::Body;
-use crate::semantic::DefId;
-use crate::semantic::{LocalId, Member, Owner};
+use crate::semantic::{Body, DefId, LocalId, Member, Owner};
 use crate::syntax::tree::{Call, Expr, Kind};
 use crate::syntax::{ItemKind, TemplateKind};
 

@@ -8,8 +8,7 @@ use crate::infer::{Basis, CallSite, Head, Resolution, Shape, Target, Ty, positio
 use crate::model::control::{APPLY, CLOSE, Control};
 use crate::model::details::{self, Constructor};
 use crate::model::{Effect, Family, Idiom, Method, guesses, trusted};
-use crate::semantic::Declaration;
-use crate::semantic::Term;
+use crate::semantic::{Declaration, Term};
 use crate::source::Span;
 use crate::syntax::tree::{Argument, Class, Expr, Kind, Literal, Passing, Role};
 

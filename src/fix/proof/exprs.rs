@@ -77,7 +77,7 @@ impl<'p> Walk<'_, 'p> {
         // A method that lacks its argument becomes a function, and the compiler evaluates its receiver first.
         let lacks_argument = |call: &&Call| call.lists.is_empty() && details::has_key(&call.name);
         match expr.as_call().filter(lacks_argument).and_then(|it| it.receiver.as_ref()) {
-Some(receiver) => held.join(&self.value(receiver)).widened(),
+            Some(receiver) => held.join(&self.value(receiver)).widened(),
             None => held.needing(&self.captured_by(expr)).widened(),
         }
     }

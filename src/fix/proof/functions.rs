@@ -6,8 +6,7 @@ use super::Reason;
 use super::held::{Broadcasts, Held};
 use super::walk::{Cell, Frame, Walk};
 use crate::infer::{CallSite, Resolution, Signature, Target, Typed, positioned};
-use crate::semantic::SyntaxId;
-use crate::semantic::{LocalId, Member};
+use crate::semantic::{LocalId, Member, SyntaxId};
 use crate::source::Span;
 use crate::syntax::tree::{Expr, Function, Kind, Parameter, Passing};
 

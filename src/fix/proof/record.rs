@@ -1,7 +1,6 @@
 //! What one pass of the proof finds out about each broadcast.
 
-use super::held::Broadcasts;
-use super::held::Held;
+use super::held::{Broadcasts, Held};
 use super::obstacle::{Obstacle, Reason};
 use crate::semantic::LocalId;
 use crate::source::Span;

@@ -5,13 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Ownership;
-use super::held::BroadcastId;
-use super::held::Broadcasts;
-use super::held::Held;
+use super::held::{BroadcastId, Broadcasts, Held};
 use super::obstacle::{Obstacle, Reason};
 use super::record::{CacheCall, Record, Release};
-use crate::infer::Strictness;
-use crate::infer::Typed;
+use crate::infer::{Strictness, Typed};
 use crate::ir::Step;
 use crate::model::Family;
 use crate::semantic::{Declaration, LocalId, Locals};

@@ -1,15 +1,10 @@
 //! Whether some code makes or releases a broadcast.
 
-use super::callee;
-use super::{MAX_CALLS, bound_arguments};
-use crate::infer::Inference;
-use crate::infer::Resolved;
-use crate::infer::Target;
-use crate::infer::Typed;
-use crate::ir::Callees;
-use crate::ir::Var;
+use super::{MAX_CALLS, bound_arguments, callee};
+use crate::infer::{Inference, Resolved, Target, Typed};
 use crate::ir::resolve::Resolver;
 use crate::ir::scopes::Binding;
+use crate::ir::{Callees, Var};
 use crate::model::caches::{self, Resource};
 use crate::model::{Family, details};
 use crate::syntax::tree::{Call, Expr, Kind, Role, Verb};

@@ -14,12 +14,7 @@ pub use taint::{Side, Source, trace};
 
 use std::sync::Arc;
 
-use crate::infer::Basis;
-use crate::infer::Inference;
-use crate::infer::Signature;
-use crate::infer::Target;
-use crate::infer::Typed;
-use crate::infer::positioned;
+use crate::infer::{Basis, Inference, Signature, Target, Typed, positioned};
 use crate::semantic::Owner;
 use crate::syntax::tree::{Call, Expr, Function, Kind};
 

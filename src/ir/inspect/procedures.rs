@@ -1,15 +1,10 @@
 //! The shape of a function's body: it runs a block once, it never returns, or it returns a new object.
 
-use super::callee;
-use super::{MAX_CALLS, bound_arguments, tail};
-use crate::infer::Basis;
-use crate::infer::Target;
-use crate::infer::Typed;
-use crate::ir::Callees;
-use crate::ir::{Step, Via};
-use crate::model::Method;
+use super::{MAX_CALLS, bound_arguments, callee, tail};
+use crate::infer::{Basis, Target, Typed};
+use crate::ir::{Callees, Step, Via};
 use crate::model::control::{CLOSE, NOTHING};
-use crate::model::{self, Effect};
+use crate::model::{self, Effect, Method};
 use crate::syntax::tree::{Argument, Binder, Case, Expr, Function, Kind, Passing};
 use crate::syntax::with_stack;
 

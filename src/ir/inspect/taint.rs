@@ -5,13 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::callee;
 use super::closures::root;
-use super::{MAX_CALLS, bound_arguments};
-use crate::infer::Head;
-use crate::infer::Resolution;
-use crate::infer::Target;
-use crate::infer::{Ty, Typed};
+use super::{MAX_CALLS, bound_arguments, callee};
+use crate::infer::{Head, Resolution, Target, Ty, Typed};
 use crate::ir::Var;
 use crate::ir::resolve::Resolver;
 use crate::ir::scopes::{Binding, function_of};

@@ -3,19 +3,13 @@
 use super::Lowering;
 use super::functions::Runs;
 use super::invoke::Application;
-use crate::infer::CallSite;
-use crate::infer::Head;
-use crate::infer::Resolution;
-use crate::infer::Target;
-use crate::infer::Ty;
-use crate::ir::Input;
+use crate::infer::{CallSite, Head, Resolution, Target, Ty};
 use crate::ir::builder::Quiet;
 use crate::ir::scopes::Binding;
 use crate::ir::variables::{Value, all_via, vars};
-use crate::ir::{AliasKind, Job, Op, Place, SiteKind, Step, Var, Via};
-use crate::model::caches;
+use crate::ir::{AliasKind, Input, Job, Op, Place, SiteKind, Step, Var, Via};
 use crate::model::control::{APPLY, CONSTRUCTOR};
-use crate::model::{Family, details, guesses};
+use crate::model::{Family, caches, details, guesses};
 use crate::syntax::tree::{Expr, Kind, Role, Verb};
 
 /// What a method is called on.

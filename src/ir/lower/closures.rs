@@ -2,8 +2,7 @@
 
 use super::Lowering;
 use super::functions::Runs;
-use crate::infer::Shape;
-use crate::infer::Ty;
+use crate::infer::{Shape, Ty};
 use crate::ir::inspect::{self, Side, Source};
 use crate::ir::resolve::Captures;
 use crate::ir::variables::Value;

@@ -1,13 +1,9 @@
 //! What a condition says about the paths behind it: guards on a handle, and conditions that are tested twice.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Lowering;
-use crate::infer::CallSite;
-use crate::infer::Head;
-use crate::infer::Target;
-use crate::infer::Ty;
-use crate::infer::fingerprint;
+use crate::infer::{CallSite, Head, Target, Ty, fingerprint};
 use crate::ir::builder::Frontier;
 use crate::ir::emitter::{Destination, Emitter};
 use crate::ir::variables::Value;
@@ -17,7 +13,6 @@ use crate::model::{Family, details};
 use crate::semantic::SyntaxId;
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
 use crate::syntax::with_stack;
-use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
 /// An option is traced back through so many `map`s and `val`s.

@@ -1,8 +1,7 @@
 //! Blocks, branches, jumps and `try`.
 
 use super::Lowering;
-use crate::infer::Shape;
-use crate::infer::Ty;
+use crate::infer::{Shape, Ty};
 use crate::ir::builder::{Frontier, Quiet};
 use crate::ir::emitter::Destination;
 use crate::ir::variables::Value;

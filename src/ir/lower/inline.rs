@@ -3,14 +3,11 @@
 use super::Lowering;
 use super::functions::Runs;
 use super::invoke::{Application, Passed};
-use crate::infer::CallSite;
-use crate::infer::Position;
-use crate::infer::Ty;
+use crate::infer::{CallSite, Position, Ty};
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
-use crate::ir::inspect;
 use crate::ir::variables::Value;
-use crate::ir::{AliasKind, Assumption, FrameKind, Job, Jump, Op, Via};
+use crate::ir::{AliasKind, Assumption, FrameKind, Job, Jump, Op, Via, inspect};
 use crate::model::Family;
 use crate::model::control::{APPLY, Control};
 use crate::source::Span;

@@ -4,23 +4,16 @@ use std::rc::Rc;
 
 use super::Lowering;
 use super::calls::Receiver;
-use crate::infer::CallSite;
-use crate::infer::Position;
-use crate::infer::Signature;
-use crate::infer::Ty;
-use crate::ir::Extent;
-use crate::ir::SiteKind;
+use crate::infer::{CallSite, Position, Signature, Ty};
 use crate::ir::builder::Quiet;
 use crate::ir::variables::{Value, all_via};
 use crate::ir::{
-    Cached, Callee, Ending, Input, Invoke, Jump, Op, Plan, Precision, ReturnEffect, Step, Throws, Var, Via,
-    inspect,
+    Cached, Callee, Ending, Extent, Input, Invoke, Jump, Op, Plan, Precision, ReturnEffect, SiteKind, Step,
+    Throws, Var, Via, inspect,
 };
 use crate::model::{Family, guesses};
-use crate::semantic::Member;
-use crate::semantic::SyntaxId;
-use crate::syntax::tree::Expr;
-use crate::syntax::tree::{Passing, Role};
+use crate::semantic::{Member, SyntaxId};
+use crate::syntax::tree::{Expr, Passing, Role};
 
 /// An argument, evaluated.
 #[derive(Clone)]

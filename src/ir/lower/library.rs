@@ -3,9 +3,7 @@
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
-use crate::infer::CallSite;
-use crate::infer::Shape;
-use crate::infer::Ty;
+use crate::infer::{CallSite, Shape, Ty};
 use crate::ir::builder::Quiet;
 use crate::ir::inspect::Side;
 use crate::ir::variables::{Value, all_via, vars};

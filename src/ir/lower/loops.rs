@@ -2,8 +2,7 @@
 
 use super::Lowering;
 use super::calls::Receiver;
-use crate::infer::CallSite;
-use crate::infer::Ty;
+use crate::infer::{CallSite, Ty};
 use crate::ir::builder::Rounds;
 use crate::ir::emitter::Destination;
 use crate::ir::variables::Value;

@@ -3,10 +3,7 @@
 use super::Lowering;
 use super::functions::Runs;
 use super::invoke::Passed;
-use crate::infer::CallSite;
-use crate::infer::Position;
-use crate::infer::Signature;
-use crate::infer::Ty;
+use crate::infer::{CallSite, Position, Signature, Ty};
 use crate::ir::builder::Quiet;
 use crate::ir::scopes::Binding;
 use crate::ir::variables::Value;

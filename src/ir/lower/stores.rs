@@ -3,8 +3,7 @@
 use super::Lowering;
 use super::calls::Receiver;
 use super::functions::Runs;
-use crate::infer::CallSite;
-use crate::infer::Ty;
+use crate::infer::{CallSite, Ty};
 use crate::ir::variables::{Value, all_via};
 use crate::ir::{AliasKind, Op, Step, Via};
 use crate::model::details::{self, Constructor};

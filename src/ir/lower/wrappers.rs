@@ -2,16 +2,12 @@
 
 use super::Lowering;
 use super::invoke::{Application, Passed};
-use crate::infer::CallSite;
-use crate::infer::Signature;
-use crate::infer::Ty;
-use crate::infer::positioned;
-use crate::ir::Callee;
+use crate::infer::{CallSite, Signature, Ty, positioned};
 use crate::ir::builder::Quiet;
 use crate::ir::emitter::Destination;
 use crate::ir::inspect::Wrapper;
 use crate::ir::variables::{Value, all_via};
-use crate::ir::{Op, ReturnEffect, SiteKind, Via};
+use crate::ir::{Callee, Op, ReturnEffect, SiteKind, Via};
 use crate::model::control::{self, CLOSE};
 use crate::model::{self, Effect, Family};
 use crate::source::Span;

@@ -1,8 +1,7 @@
 //! The implicit broadcasts that a call is given without naming them.
 
 use super::Resolver;
-use crate::infer::Position;
-use crate::infer::Signature;
+use crate::infer::{Position, Signature};
 use crate::ir::{Input, Var, Via};
 use crate::model::Family;
 use crate::syntax::tree::Type;
