@@ -40,12 +40,12 @@ fn assert_survey_loses_nothing(projects: &[(String, Project)]) {
     let files =
         projects.iter().flat_map(|(name, project)| project.keys().map(move |file| format!("{name}/{file}")));
     let files: Vec<_> = files.filter(|file| !file.ends_with(".toml")).collect();
-    let (fast, reference) =
+    let (surveyed, named) =
         (results(&scratch, &[]), results(&scratch, &Vec::from_iter(files.iter().map(String::as_str))));
-    assert!(fast.len() > projects.len(), "only {} results", fast.len());
-    let only_fast = fast.difference(&reference).map(|it| format!("surveyed only: {it}"));
-    let only_reference = reference.difference(&fast).map(|it| format!("named only: {it}"));
-    assert_none(&only_fast.chain(only_reference).collect::<Vec<_>>());
+    assert!(surveyed.len() > projects.len(), "only {} results", surveyed.len());
+    let only_surveyed = surveyed.difference(&named).map(|it| format!("surveyed only: {it}"));
+    let only_named = named.difference(&surveyed).map(|it| format!("named only: {it}"));
+    assert_none(&only_surveyed.chain(only_named).collect::<Vec<_>>());
 }
 
 fn nodes(root: Node) -> Vec<Node> {
@@ -224,7 +224,7 @@ fn a_helper_is_found_with_a_line_break_or_a_comment_after_its_keywords() {
 #[test]
 fn a_factory_that_is_an_apply_is_found_under_each_name_of_its_instance() {
     let maker = "class Maker { def apply(sc: org.apache.spark.SparkContext) = sc.broadcast(1) }";
-    let holder = "class Holder(val passed: Maker) { val made = new Maker; val all = List(new Maker) }
+    let holder = "class Holder(val passed: Maker) { val made = new Maker; val broadcast = new Maker; val all = List(new Maker) }
 object Tables extends Maker
 class Heir extends Maker
 case class Kit(tool: Maker)
@@ -235,6 +235,7 @@ object Makers { def apply(): Maker = new Maker }";
         ("Holder", "it.made(sc)"),
         ("Holder", "it.made.apply(sc)"),
         ("Holder", "it.passed(sc)"),
+        ("Holder", "it.broadcast.apply(sc)"),
         ("Holder", "it.all.head.apply(sc)"),
         ("Holder", "{ val local = it.made; local(sc) }"),
         ("Heir", "it(sc)"),

@@ -4,7 +4,7 @@ import org.apache.spark.SparkContext
 object SamDefault {
   trait Step { def go(x: Int): Int; def apply(x: Int): () => Int = () => go(x) }
   def work(sc: SparkContext, n: Int) = {
-    val b = sc.broadcast(3) // want leak
+    val b = sc.broadcast(3) // want lazy-escape
     val s: Step = x => x + b.value
     s(1)
   }

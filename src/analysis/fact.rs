@@ -7,7 +7,7 @@ use crate::source::Span;
 
 /// Parts of parts deeper than this are not told apart.
 pub(super) const MAX_PATH: usize = 3;
-/// So many exits are labelled.
+/// So many exits are labelled, and a fact takes so many of the jumps in the statements that it steps over.
 pub const MAX_EXITS: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -13,7 +13,7 @@ use super::outcome::{Limit, Outcome};
 use crate::ir::{AliasKind, FrameId, FrameKind, Graph, Jump, NodeId, Op, Site, Step, Var};
 use crate::source::Span;
 
-/// Besides those that wait for a `finally`.
+/// One node takes so many different facts, besides those that wait for a `finally`. Past that, the solver gives up.
 const MAX_FACTS_AT_A_NODE: usize = 64;
 
 /// What the solver follows.

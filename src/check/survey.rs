@@ -2,7 +2,7 @@
 //!
 //! A finding needs a broadcast, which a function makes, gets from a factory, or holds from the start. The search goes
 //! backwards from Spark's own words: each factory, and each member whose type is a handle, adds its name to the words
-//! that are sought. It decides nothing else, and a file that is named is checked whole, without it.
+//! that are sought. After it, no other function counts as a factory. A file that is named is checked whole, without it.
 //!
 //! It goes in waves. Within one, only the factories of earlier waves count, so no callee is read on suspicion. Code that
 //! asked about a function is searched again if that turns out to be a factory.
@@ -26,7 +26,9 @@ use crate::syntax::{ItemKind, TemplateKind};
 /// A word that code must have to get at a broadcast.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Clue {
-    /// Spark's own method, or the name of a factory or of the handle's type.
+    /// Spark's own `broadcast`, which counts only where it may be a method.
+    Acquire,
+    /// The name of a factory, of the handle's type or of a method that caches.
     Name(String),
     /// A member of this class whose type is a handle. It counts in the files that also name the class or an heir.
     Member(String, String),
@@ -38,9 +40,10 @@ enum Clue {
 
 impl Clue {
     fn word(&self) -> &str {
-        let (Clue::Name(word) | Clue::Member(_, word) | Clue::Applied(word) | Clue::AppliedClass(word)) =
-            self;
-        word
+        match self {
+            Clue::Acquire => "broadcast",
+            Clue::Name(word) | Clue::Member(_, word) | Clue::Applied(word) | Clue::AppliedClass(word) => word,
+        }
     }
 
     fn of_applied(owner: Owner) -> Clue {
@@ -49,18 +52,27 @@ impl Clue {
     }
 }
 
-/// The parts of `open` that have `word`. With no word, that is all of them.
-fn parts_with(open: &OpenFile, word: Option<&str>) -> BTreeSet<Part> {
-    match word {
-        Some("broadcast") => open.parts_at(open.possible_calls()),
-        Some(word) => open.parts_at(open.places(word)),
-        None => open.parts(),
+/// How the parts of a file are chosen.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Choice {
+    Acquires,
+    Word(String),
+    All,
+}
+
+impl Choice {
+    fn parts(&self, open: &OpenFile) -> BTreeSet<Part> {
+        match self {
+            Choice::Acquires => open.parts_at(open.possible_calls()),
+            Choice::Word(word) => open.parts_at(open.places(word)),
+            Choice::All => open.parts(),
+        }
     }
 }
 
 /// The words by which the parts of each file are chosen, each with whether it is applied. They hold for the file's text after a fix too.
 #[derive(Default)]
-pub struct Survey(FxHashMap<FileId, FxHashSet<(Option<String>, bool)>>);
+pub struct Survey(FxHashMap<FileId, FxHashSet<(Choice, bool)>>);
 
 impl Survey {
     /// Surveys the files that pass `is_searched`, and adds their `factories`.
@@ -70,19 +82,21 @@ impl Survey {
         is_searched: impl Fn(FileId) -> bool,
         factories: &mut Factories,
     ) -> Survey {
-        let first = if resource == Resource::Cache { ACQUIRES } else { ["broadcast", "Broadcast"] };
-        let mut clues = Vec::from(first.map(|word| Clue::Name(word.to_owned())));
+        let mut clues = match resource {
+            Resource::Broadcast => vec![Clue::Acquire, Clue::Name("Broadcast".to_owned())],
+            Resource::Cache => Vec::from(ACQUIRES.map(|word| Clue::Name(word.to_owned()))),
+        };
         let (mut survey, mut seen) = (Survey::default(), FxHashSet::default());
         let (mut known, mut askers) =
             (Arc::<KnownEffects>::default(), FxHashMap::<DefId, Vec<Visit>>::default());
         let (project, mut visits) = (program.inference.symbols.project, BTreeSet::<Visit>::new());
         while !clues.is_empty() || !visits.is_empty() {
-            let mut words = Vec::new();
+            let mut choices = Vec::new();
             for clue in clues.drain(..).filter(|clue| seen.insert(clue.clone())) {
-                words.extend(survey.add(project, &clue, &is_searched));
+                choices.extend(survey.add(project, &clue, &is_searched));
             }
-            visits.par_extend(words.into_par_iter().flat_map_iter(|(file, word, is_applied)| {
-                let parts = project.open(file).map(|open| parts_with(open, word.as_deref()));
+            visits.par_extend(choices.into_par_iter().flat_map_iter(|(file, choice, is_applied)| {
+                let parts = project.open(file).map(|open| choice.parts(open));
                 parts.into_iter().flatten().map(move |part| Visit { file, part, is_applied })
             }));
             let wave = Vec::from_iter(std::mem::take(&mut visits));
@@ -112,25 +126,29 @@ impl Survey {
         survey
     }
 
-    /// Adds the files that have `clue`. It returns each that is to be searched, with its word and whether that is applied.
+    /// Adds the files that have `clue`. It returns each that is to be searched, with its choice and whether the clue is applied.
     fn add(
         &mut self,
         project: &Project,
         clue: &Clue,
         is_searched: impl Fn(FileId) -> bool,
-    ) -> Vec<(FileId, Option<String>, bool)> {
+    ) -> Vec<(FileId, Choice, bool)> {
         let (is_applied, mut added) = (matches!(clue, Clue::Applied(_) | Clue::AppliedClass(_)), Vec::new());
         for word in project.spellings(clue.word()) {
             let mut files = project.naming(word);
             if let Clue::Member(class, _) = clue {
                 files = project.naming_any_heir(&files, &[class]);
             }
+            let choice = match clue {
+                Clue::Acquire if word == clue.word() => Choice::Acquires,
+                Clue::AppliedClass(_) => Choice::All,
+                _ => Choice::Word(word.to_owned()),
+            };
             files.retain(|&file| {
-                is_searched(file) && (word != "broadcast" || project.digest(file).calls_broadcast)
+                is_searched(file) && (choice != Choice::Acquires || project.digest(file).calls_broadcast)
             });
-            let word = Some(word.to_owned()).filter(|_| !matches!(clue, Clue::AppliedClass(_)));
-            files.retain(|&file| self.0.entry(file).or_default().insert((word.clone(), is_applied)));
-            added.extend(files.into_iter().map(|file| (file, word.clone(), is_applied)));
+            files.retain(|&file| self.0.entry(file).or_default().insert((choice.clone(), is_applied)));
+            added.extend(files.into_iter().map(|file| (file, choice.clone(), is_applied)));
         }
         added
     }
@@ -141,8 +159,8 @@ impl Survey {
 
     /// The parts of `open` that may concern a broadcast.
     pub fn parts_of(&self, open: &OpenFile) -> BTreeSet<Part> {
-        let words = open.id.and_then(|file| self.0.get(&file)).into_iter().flatten();
-        words.flat_map(|(word, _)| parts_with(open, word.as_deref())).collect()
+        let choices = open.id.and_then(|file| self.0.get(&file)).into_iter().flatten();
+        choices.flat_map(|(choice, _)| choice.parts(open)).collect()
     }
 }
 

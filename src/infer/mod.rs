@@ -46,9 +46,6 @@ use crate::semantic::{Body, DefId, Definition, Member, Overrides, Owner, Query, 
 use crate::source::Span;
 use crate::syntax::tree::Type;
 
-/// So many typed bodies are kept. They are large, and quick to make again.
-const BODIES_KEPT: usize = 128;
-
 pub struct Inference<'p> {
     pub symbols: Symbols<'p>,
     pub calls: &'p Calls,
@@ -64,8 +61,11 @@ impl<'p> Inference<'p> {
 
     pub fn body(&self, owner: Owner<'p>, body: &Body<'p>) -> Arc<Typed<'p>> {
         let Span { start, end } = body.span();
-        let infer = || Arc::new(exprs::Walk::run(self, owner, body.clone()));
-        self.bodies.forget_past(BODIES_KEPT);
+        let infer = || {
+            self.bodies.weigh(end - start);
+            Arc::new(exprs::Walk::run(self, owner, body.clone()))
+        };
+
         let known = self.bodies.get(
             (owner.id_at(start), end, std::mem::discriminant(body)),
             || None,

@@ -22,7 +22,7 @@ pub enum ReturnEffect<'p> {
 /// The effects of local functions. One that is not in it has none.
 pub type LocalEffects<'p> = FxHashMap<SyntaxId, Vec<ReturnEffect<'p>>>;
 
-/// What lowering must know of other functions. The analysis answers, without running the solver.
+/// What lowering must know of other functions.  The analysis answers.
 pub trait Callees<'p> {
     fn inference(&self) -> &Inference<'p>;
 
@@ -56,7 +56,7 @@ pub enum Precision {
 /// Which closures get a graph of their own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
-    /// Those that make or destroy a broadcast.
+    /// Those that make or release what is followed: a broadcast, or a cache.
     Broadcasts,
     /// All of them. The result of each call can then be followed too.
     Everything,

@@ -1,4 +1,4 @@
-//! Every guess that a finding rests on. Each is used only where no declared type or definition gives the answer,
+//! The guesses that go by a name. Each is used only where no declared type or definition gives the answer,
 //! and each says which way it errs. No fix rests on any of them.
 
 use super::table::{Effect, Family, Method, is_package, method};

@@ -11,7 +11,8 @@
 //! ```
 //!
 //! What rests on a fallback is provisional. Only its own thread sees it, and only until the first question of the cycle
-//! is answered. So each member of a cycle ends with the answer that it gets when it is asked first.
+//! is answered. So the answer that is kept for a member of a cycle is always the one worked out from that member,
+//! whichever member was asked about first.
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -22,6 +23,9 @@ use std::thread::{self, ThreadId};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::with_stack;
+
+/// A table whose answers are weighed keeps those for so many bytes of source.
+const BYTES_KEPT: usize = 256 << 10;
 
 const UNPOISONED: &str = "no code that can panic runs under the lock";
 
@@ -46,11 +50,17 @@ pub struct Query<K, V> {
     /// Fallbacks and what rests on them, each with the open question for whose duration it holds.
     provisional: Mutex<FxHashMap<(ThreadId, K), (V, Question)>>,
     computed: AtomicUsize,
+    weight: AtomicUsize,
 }
 
 impl<K, V> Default for Query<K, V> {
     fn default() -> Self {
-        Query { answers: RwLock::default(), provisional: Mutex::default(), computed: AtomicUsize::new(0) }
+        Query {
+            answers: RwLock::default(),
+            provisional: Mutex::default(),
+            computed: AtomicUsize::new(0),
+            weight: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -106,9 +116,11 @@ impl<K: Hash + Eq + Clone, V: Clone> Query<K, V> {
         self.computed.load(Ordering::Relaxed)
     }
 
-    /// Forgets all answers once there are more than `limit`.
-    pub fn forget_past(&self, limit: usize) {
-        if self.answers.read().expect(UNPOISONED).len() > limit {
+    /// Counts `bytes` of source for an answer that is large and quick to work out again. Past [`BYTES_KEPT`], all answers
+    /// are forgotten.
+    pub fn weigh(&self, bytes: usize) {
+        if self.weight.fetch_add(bytes, Ordering::Relaxed) > BYTES_KEPT {
+            self.weight.store(0, Ordering::Relaxed);
             let _freed_after_the_lock = std::mem::take(&mut *self.answers.write().expect(UNPOISONED));
         }
     }

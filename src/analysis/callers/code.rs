@@ -15,9 +15,6 @@ use crate::source::Span;
 use crate::syntax::File;
 use crate::syntax::tree::{Call, Expr, Kind, Literal};
 
-/// So many members are kept. They are large, and quick to index again.
-const MEMBERS_KEPT: usize = 64;
-
 pub struct Code<'p> {
     pub id: DefId,
     pub owner: Owner<'p>,
@@ -128,11 +125,14 @@ impl<'p> Analyzer<'p> {
     pub(super) fn code_at(&self, file: &'p File, offset: usize) -> Option<Arc<Code<'p>>> {
         let (owner, body, statements) = Body::around(file, offset)?;
         let id = owner.id_at(statements.first()?.span.start);
-        self.program.code.forget_past(MEMBERS_KEPT);
+
         self.program.code.get(
             id,
             || None,
-            || Some(Arc::new(Code::new(id, self.inference().body(owner, &body), &statements))),
+            || {
+                self.program.code.weigh(body.span().range().len());
+                Some(Arc::new(Code::new(id, self.inference().body(owner, &body), &statements)))
+            },
         )
     }
 

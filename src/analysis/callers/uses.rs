@@ -1,6 +1,6 @@
 //! Finds the calls of a method, a constructor or a local function.
 //!
-//! The index chooses the members that have the name, and lowering says which of their calls mean this one.
+//! The index chooses the members that have the name, and the typed body says which of their calls mean this one.
 
 use std::rc::Rc;
 use std::sync::Arc;

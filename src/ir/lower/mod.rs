@@ -1,8 +1,8 @@
 //! Walks the tree of a function and emits its graph. This file has the entry points and the dispatch.
 //!
 //! The walk decides little. It reads each type and each call's target from the typed body, asks [`super::inspect`] about code
-//! that it does not enter, and tells an [`Emitter`] what to emit. It never runs the solver: what only the solver
-//! knows comes in as a table.
+//! that it does not enter, and tells an [`Emitter`] what to emit. What it must know of other functions comes from
+//! [`Callees`], and what it must know of local ones comes in as a table.
 
 mod arguments;
 mod bindings;
