@@ -280,3 +280,11 @@ fn a_function_past_a_limit_is_reported_though_it_makes_no_broadcast() {
     let expected = ["Large.scala:8 not-analysed", "Large.scala:8 use-after-destroy"];
     assert!(found.iter().any(|it| expected.contains(&it.as_str())), "{found:?}");
 }
+
+#[test]
+fn a_line_of_subclasses_past_the_limit_is_not_called_clean() {
+    let line = numbered(200, |at| format!("class Step{} extends Step{at}", at + 1));
+    let members = format!("class Step0 {{ def make(sc: SparkContext) = sc.broadcast(3) }}\n{line}");
+    let body = "b.destroy()\n    val made = new Step200().make(sc)\n    println(made.value)";
+    assert_eq!(rules(&file(body, &members)), ["not-analysed"]);
+}

@@ -12,6 +12,7 @@ mod driver_log;
 mod formats;
 mod graphs;
 mod help;
+mod inference;
 mod inputs;
 mod layers;
 mod levels;

@@ -2,7 +2,8 @@
 
 use super::exprs::Walk;
 use super::{
-    CallSite, Head, Position, Resolution, Resolved, Shape, Signature, Strictness, Target, Ty, positioned,
+    Basis, CallSite, Head, Position, Resolution, Resolved, Shape, Signature, Strictness, Target, Ty,
+    positioned,
 };
 use crate::model::Family;
 use crate::model::control::APPLY;
@@ -64,6 +65,16 @@ impl<'p> Walk<'_, 'p> {
             call.is_value &= !fitting.is_empty();
         } else if fitting.len() > 1 {
             fitting.retain(|&it| Signature::of_method(it).is_some_and(|it| self.suits(it, site, given)));
+        }
+        let suits_directly = |&member: &Member<'p>| {
+            let mut arguments = positioned(site.lists()).zip(given.iter());
+            Signature::of_method(member)
+                .is_some_and(|it| arguments.all(|((at, _), ty)| it.suits_directly(self.symbols, at, ty)))
+        };
+        if fitting.len() > 1 && !call.is_value && fitting.iter().copied().filter(suits_directly).count() == 1
+        {
+            fitting.retain(suits_directly);
+            call.basis = Basis::Guessed;
         }
         if let [member] = fitting[..]
             && let Some(function) = member.signature()
@@ -150,7 +161,7 @@ impl<'p> Walk<'_, 'p> {
             .unwrap_or(first);
         let mut call = Resolution::new(site.name, Target::Local(local), Ty::UNKNOWN);
         if !locals.namesakes(first).is_empty() {
-            call.basis = super::Basis::Guessed;
+            call.basis = Basis::Guessed;
         }
         self.complete(call, site)
     }
@@ -196,7 +207,7 @@ impl<'p> Walk<'_, 'p> {
                 (call.target, call.result) = (Target::Method(only), self.inference.type_of(only));
                 return (Head::Instance(object), call);
             }
-            _ => (call.target, call.basis) = (Target::Overloads(applies), super::Basis::Guessed),
+            _ => (call.target, call.basis) = (Target::Overloads(applies), Basis::Guessed),
         }
         (Head::Static, call)
     }

@@ -94,6 +94,24 @@ impl<'p> Signature<'p> {
             (wanted, given) => wanted == given,
         }
     }
+
+    /// An argument of type `given` at `position` needs no implicit conversion, as far as the project's classes show.
+    ///
+    /// ```scala
+    /// def split(rows: RDD[Row], settings: Settings)
+    /// def split(rows: RDD[Row], sizes: Seq[Int])   // `split(rows, Seq(1, 2))` most likely means this one.
+    /// ```
+    pub fn suits_directly(self, symbols: &Symbols<'p>, position: Position, given: &Ty<'p>) -> bool {
+        let wanted = self.parameter(position).map(|it| self.type_of(symbols, it)).unwrap_or_default();
+        match (wanted.class(), given.class()) {
+            (Some(wanted), Some(given)) => symbols.ancestors(given).contains(&wanted),
+            (Some(_), None) => given.family() == Family::Unknown,
+            (None, Some(given)) => {
+                wanted.family() == Family::Unknown || !symbols.outside_parents(given).is_empty()
+            }
+            (None, None) => true,
+        }
+    }
 }
 
 /// Each argument of `lists`, with its position.
