@@ -39,6 +39,96 @@ fn ordinary_work_that_has_finished_gets_a_safe_fix() {
     }
 }
 
+/// Helpers through which work may outlive its function, or the context may be stopped.
+const HAZARDS: &str = "trait Step { def done(): Unit }
+class Env(sc: SparkContext) extends AutoCloseable { def close(): Unit = sc.stop(); def shutDown: Unit = close() }
+case class Box[T](content: T)
+class Stopping { SparkContext.getOrCreate().stop() }
+object Last extends Stopping { def touch(): Unit = () }
+object Help {
+  val kept = new Array[RDD[Int]](1)
+  def using[R <: AutoCloseable, T](resource: R)(work: R => T): T = try work(resource) finally resource.close()
+  def logError(sc: SparkContext): Unit = sc.stop()
+  def finish(sc: SparkContext)(last: Unit = sc.stop()): Unit = ()
+  def step(sc: SparkContext): Step = new Step { def done(): Unit = sc.stop() }
+  def pick[T](first: T, others: T*): T = others.last
+  def find[T](all: Map[Int, T], default: T): T = all.getOrElse(1, default)
+}";
+
+/// Whether `--fix` changes a function that does `first`, builds `work` over a broadcast, runs it, and then does `last`.
+fn is_fixed(first: &str, last: &str) -> bool {
+    let source = format!(
+        "{IMPORTS}{HAZARDS}
+object Job {{
+  def run(sc: SparkContext, rows: RDD[Int], sizes: Seq[Int], javas: java.util.ArrayList[RDD[Int]]): Any = {{
+    {first}
+    val shared = sc.broadcast(3)
+    val work = rows.map(_ + shared.value)
+    work.count()
+    {last}
+  }}
+}}
+"
+    );
+    let scratch = Scratch::with(&[("Job.scala", &source)]);
+    let run = scratch.run(&["--fix", "--fail-on", "never"]).exits(0);
+    assert!(!run.out.contains("not-analysed"), "{}", run.out);
+    scratch.text("Job.scala") != source
+}
+
+#[test]
+fn work_that_may_run_later_gets_no_safe_fix() {
+    assert!(is_fixed("", "Seq(work, rows).map(_.count())"));
+    for last in [
+        "Seq(work, rows).iterator.map(_.count())",
+        "Map(1 -> work).get(1).getOrElse(rows)",
+        "var last = rows; Map(1 -> work).mapValues { it => last = it; 1 }.toList; last",
+        "javas.get(0).filter(_ < shared.value)",
+        "List(1).foldLeft[Seq[Int]](Nil)((_, _) => sizes).map(_ + shared.value)",
+        "List(1, 2).reduceLeft[Any]((_, _) => work)",
+        "Help.pick(0, work)",
+        "Help.find(Map(1 -> sizes), Nil).map(_ + shared.value)",
+        "val wrapped = scala.collection.mutable.ArraySeq.make(Help.kept); wrapped(0) = work; 1",
+    ] {
+        assert!(!is_fixed("", last), "{last}");
+    }
+}
+
+#[test]
+fn code_that_may_stop_the_context_gets_no_safe_fix() {
+    let around = |call| format!("try work.count() catch {{ case _: Exception => {call}; 0L }}");
+    assert!(is_fixed("", &around("println(1)")));
+    for (first, call) in [
+        ("", "Help.using(new Env(sc))(_ => ())"),
+        ("", "Help.logError(sc)"),
+        ("", "Help.finish(sc)()"),
+        ("", "Last.touch()"),
+        ("val step = Help.step(sc)", "step.done()"),
+        ("val box = Box(new Env(sc))", "box.content.shutDown"),
+        ("val resource: AutoCloseable = library.Sessions.current()", "resource.close()"),
+        ("class Closer { def done(): Unit = sc.stop() }; val closer = new Closer", "closer.done()"),
+        ("var hook = () => (); hook = () => sc.stop()", "hook()"),
+    ] {
+        assert!(!is_fixed(first, &around(call)), "{call}");
+    }
+}
+
+#[test]
+fn the_lazy_tail_of_a_pattern_is_no_leak() {
+    let source = "object Job { def run(sc: org.apache.spark.SparkContext) = {
+  val shared = sc.broadcast(3)
+  LazyList(1, 2).map(_ * shared.value) match { case _ +: rest => rest; case _ => Nil }
+} }";
+    assert_eq!(verdict(&Scratch::with(&[("Job.scala", source)])), "lazy-escape none");
+}
+
+#[test]
+fn scala_2_does_not_settle_a_line_that_starts_with_an_operator() {
+    let scratch = job("    val count = rows.map(_ + table.value.size).count()\n      - 1\n    count");
+    scratch.write(CONFIG, "scala = 2\n");
+    assert_eq!(verdict(&scratch), "leak none");
+}
+
 #[test]
 fn the_scala_setting_settles_a_layout_that_the_dialects_read_differently() {
     let scratch = job(

@@ -101,7 +101,7 @@ impl<'p> Analyzer<'p> {
         typed.calls().any(|(_, resolved)| self.is_fresh(resolved))
     }
 
-    /// The same, where a call that returns an object or work counts only on its way to one of `values`. To ask about
+    /// Like [`Self::makes_one`], but a call that returns an object or work counts only on its way to one of `values`. To ask about
     /// all of those would read most of the project.
     pub(super) fn may_be_fresh(&self, typed: &Typed<'p>, mut values: Vec<&'p Expr>) -> bool {
         let is_plain = |it: &Resolved| it.call.caches.is_some() || it.last().result.has_handle();

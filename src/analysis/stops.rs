@@ -13,11 +13,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Analyzer, Callable};
-use crate::infer::{Basis, CallSite, Head, Resolution, Target, Typed};
+use crate::infer::{Basis, CallSite, Head, Resolution, Shape, Target, Typed};
 use crate::ir;
-use crate::model::control::{CONSTRUCTOR, Control, STOP_WORDS};
-use crate::model::{Effect, trusted};
-use crate::semantic::{LocalId, Member, Term};
+use crate::model::control::{CLOSE, CONSTRUCTOR, Control, STOP_WORDS};
+use crate::model::{Effect, Method, trusted};
+use crate::semantic::{Body, LocalId, Member, Owner, Term};
 use crate::source::Span;
 use crate::syntax::tree::{Binder, Expr, Kind, Pattern};
 use crate::syntax::{TemplateKind, with_stack};
@@ -103,7 +103,7 @@ impl<'p> Calls<'_, 'p> {
                 && !object.is_app()
                 && self.typed.owner.enclosing().all(|outer| outer != object)
             {
-                self.found.push(Called::Code(Callable::Constructor(object)));
+                self.construct(object);
             }
         }
     }
@@ -127,6 +127,11 @@ impl<'p> Calls<'_, 'p> {
         if let Some(code) = code.filter(|_| self.entered.insert(local)) {
             with_stack(|| self.visit(code));
         }
+    }
+
+    fn construct(&mut self, class: Owner<'p>) {
+        let ancestors = self.analyzer.symbols().ancestors(class);
+        self.found.extend(ancestors.iter().map(|&it| Called::Code(Callable::Constructor(it))));
     }
 
     fn extractors(&mut self, pattern: &'p Pattern, at: Span) {
@@ -174,6 +179,22 @@ impl<'p> Calls<'_, 'p> {
             {
                 return self.found.push(Called::Stop);
             }
+            // A session is `Closeable`, so a helper such as `closeQuietly(resource: AutoCloseable)` may be given one.
+            _ if call.name == CLOSE
+                && !call.receiver.is_exact
+                && matches!(call.receiver.shape, Shape::Library { is_closeable: true, .. }) =>
+            {
+                return self.found.push(Called::Stop);
+            }
+            Target::Control(Control::Using | Control::UsingInAttempt) => {
+                let resources =
+                    site.into_iter().flat_map(CallSite::arguments).filter_map(|it| self.typed.ty(it).class());
+                resources.flat_map(|class| symbols.members(class, CLOSE)).collect()
+            }
+            // What is guessed to be a field or a logger's method may be a method of the project.
+            Target::Part | Target::Row(Method::INSPECT) if call.basis == Basis::Guessed => {
+                symbols.implementations(call.name, |_| true)
+            }
             Target::Method(method) => vec![*method],
             Target::Overloads(overloads) => overloads.clone(),
             // A value of a library's type may be code too, as a `Runnable` is.
@@ -184,17 +205,17 @@ impl<'p> Calls<'_, 'p> {
                 vec![*field]
             }
             Target::Constructor(class) => {
-                self.found.extend(
-                    symbols.ancestors(*class).iter().map(|&it| Called::Code(Callable::Constructor(it))),
-                );
+                self.construct(*class);
                 class.own_members(CONSTRUCTOR)
             }
             _ => return,
         };
         for member in members {
-            let overrides = self.analyzer.inference().alternatives(self.typed, call, member).members;
-            self.found
-                .extend(overrides.into_iter().chain([member]).map(|it| Called::Code(Callable::Member(it))));
+            let overrides = self.analyzer.inference().alternatives(self.typed, call, member);
+            self.found.extend(overrides.is_open.then_some(Called::Stop));
+            self.found.extend(
+                overrides.members.into_iter().chain([member]).map(|it| Called::Code(Callable::Member(it))),
+            );
         }
     }
 }
@@ -211,7 +232,11 @@ impl<'p> Analyzer<'p> {
     fn called_by(&self, callable: Callable<'p>, certainty: Certainty) -> Arc<[Called<'p>]> {
         self.program.called.get((callable.id(), certainty), Arc::default, || {
             let Some(body) = callable.body() else { return Arc::default() };
-            self.calls_in(&self.inference().body(callable.owner(), &body), &body.code(), certainty).into()
+            let mut code = body.code();
+            if let (Body::Function(function), Certainty::Possible) = (&body, certainty) {
+                code.extend(function.parameters.iter().flat_map(|it| &it.default));
+            }
+            self.calls_in(&self.inference().body(callable.owner(), &body), &code, certainty).into()
         })
     }
 
@@ -247,8 +272,15 @@ impl<'p> Analyzer<'p> {
         for code in typed.body.code() {
             code.walk(&mut |expr| {
                 let is_inside = span.contains(expr.span);
-                parts.extend(is_inside.then_some(expr));
-                !is_inside && expr.span.start < span.end && span.start < expr.span.end
+                // The code within may call a method of a local class, or a function that was assigned to a variable.
+                let is_kept = match &expr.kind {
+                    Kind::Class(class) | Kind::New(class) => !class.body.is_empty(),
+                    Kind::Assign { value, .. } => value.as_lambda().is_some(),
+                    _ => false,
+                };
+                let counts = is_inside || (is_kept && expr.span.end <= span.start);
+                parts.extend(counts.then_some(expr));
+                !counts && expr.span.start < span.end
             });
         }
         let mut seen = FxHashSet::default();

@@ -211,7 +211,7 @@ impl<'p> Search<'p> {
         applies.into_iter().any(|apply| !self.analyzer.effects(Callable::Member(apply)).is_empty())
     }
 
-    /// If not, this part of `class` puts no new broadcast in a field. That spares reading all of a test suite.
+    /// Whether this part of `class` may put a new broadcast in a field. The test spares reading all of a test suite.
     fn may_fill_a_field(&self, class: Owner<'p>, part: Part) -> bool {
         let owns_one = |&parent: &Owner<'p>| !self.analyzer.effects(Callable::Constructor(parent)).is_empty();
         let fills_one = |statement: &'p Expr| {

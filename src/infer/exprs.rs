@@ -2,7 +2,7 @@
 
 use super::{CallSite, Inference, Shape, Signature, Ty, Typed};
 use crate::model::control::{self, Extractor};
-use crate::model::{Family, trusted};
+use crate::model::{self, Family, trusted};
 use crate::semantic::{Body, LocalId, Owner, Symbols, SyntaxId, Term};
 use crate::syntax::tree::{
     Binder, Case, Class, Expr, Function, Kind, Let, Literal, Parameter, Pattern, TextKind, Type,
@@ -279,6 +279,8 @@ impl<'i, 'p> Walk<'i, 'p> {
         match control::extractor(name) {
             Some(Extractor::Cons) if index == 1 => ty.clone(),
             Some(Extractor::Cons | Extractor::Element) => ty.element(),
+            // Either side of `first +: rest` or `rest :+ last` may be the collection.
+            _ if model::is_operator(name) => Ty::UNKNOWN,
             // The last part of a sequence's pattern may be `rest @ _*`.
             _ if trusted::extracts_elements(name) => ty.element().guessed(),
             _ => match self

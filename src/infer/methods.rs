@@ -25,6 +25,8 @@ fn unify<'p>(function: &'p Function, written: &'p Type, ty: &Ty<'p>, bindings: &
             .for_each(|result| unify(function, result, &ty.result(), bindings));
     } else if let [element] = &written.arguments[..] {
         unify(function, element, &ty.element(), bindings);
+    } else {
+        written.arguments.iter().for_each(|part| unify(function, part, &Ty::UNKNOWN, bindings));
     }
 }
 
@@ -119,10 +121,13 @@ impl<'p> Walk<'_, 'p> {
             for (parameter, ty) in
                 parameters.iter().zip(given).filter(|(_, ty)| !ty.is_function() || !ty.parts().is_empty())
             {
-                let written = parameter
-                    .filter(|it| it.passing != Passing::Repeated)
-                    .and_then(|it| it.declared.as_ref());
-                written.into_iter().for_each(|written| unify(function, written, ty, &mut bindings));
+                let Some((written, passing)) =
+                    parameter.and_then(|it| Some((it.declared.as_ref()?, it.passing)))
+                else {
+                    continue;
+                };
+                let ty = if passing == Passing::Repeated { Ty::UNKNOWN } else { ty.clone() };
+                unify(function, written, &ty, &mut bindings);
             }
             bindings.retain(|(_, ty)| !ty.is_unknown());
             bindings

@@ -9,7 +9,7 @@
 //! | [`Inference::type_of`] | the type of a field or of a method's result; its body is read only if none is written |
 //!
 //! The two lead to each other, and a cycle between them ends as [`Query`] describes. Scala wants a result type on a
-//! recursive method, so valid code seldom has one.
+//! recursive method, so valid code seldom has such a cycle.
 //!
 //! One pass walks the body in the order of evaluation. A lambda comes after the other arguments of its call, which give
 //! its parameters their types. Implicit conversions are not resolved.

@@ -227,7 +227,15 @@ impl<'p> Walk<'_, 'p> {
             | Effect::Pick
             | Effect::Fold
             | Effect::Mix
-            | Effect::With => self.collection(row, receiver, site, given),
+            | Effect::With => {
+                // Written type arguments may widen the result, and a collection of Java's has a `get` of its own.
+                let is_widened = site.call.is_some_and(|it| !it.types.is_empty());
+                let may_be_javas = family == Family::Collection
+                    && row.effect == Effect::Keep
+                    && details::looks_up(site.name);
+                let basis = if is_widened || may_be_javas { Basis::Guessed } else { Basis::Known };
+                self.collection(row, receiver, site, given).resting_on(basis)
+            }
             _ => own,
         }
     }

@@ -1,7 +1,7 @@
 //! What the proof of a fix may rely on, beyond the effects in the method table.
 //!
 //! Most lists here permit something, so a name that is missing makes a fix unsafe. Those whose names start with `may_`,
-//! and `writes_elements`, `uses_an_implicit`, `views_keys` and `starts_a_thread`, forbid something, so a name that is
+//! and `writes_elements`, `uses_an_implicit`, `views_keys`, `takes_a_factory` and `starts_a_thread`, forbid something, so a name that is
 //! missing there can let a wrong fix through.
 
 use super::{Effect, Family};

@@ -10,17 +10,17 @@
 //! trait Syntax extends Base           // and with it the ancestors of its package object.
 //! ```
 //!
-//! What rests on a fallback is provisional. Only its own thread sees it, and only until the first question of the cycle
-//! is answered. So the answer that is kept for a member of a cycle is always the one worked out from that member,
-//! whichever member was asked about first.
+//! What rests on a fallback is provisional. Only its own thread sees it, and only until the first question of the cycle,
+//! its *head*, is answered. The head's answer is kept, but no other member of its cycle is served with it. So the answer
+//! that is kept for each member is the one worked out from that member, whichever was asked about first.
 
 use std::cell::RefCell;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, RwLock};
 use std::thread::{self, ThreadId};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::syntax::with_stack;
 
@@ -36,17 +36,22 @@ struct Question {
     serial: usize,
     /// The depth of the outermost open question whose fallback it rests on, or else its own depth.
     rests_on: usize,
+    /// The hash of its table and its key.
+    hash: u64,
 }
 
 thread_local! {
     /// The open questions of all tables, outermost first.
     static OPEN: RefCell<Vec<Question>> = const { RefCell::new(Vec::new()) };
+    /// The hashes of the provisional answers, which become the cycle of their head.
+    static MEMBERS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
 }
 
 static SERIALS: AtomicUsize = AtomicUsize::new(0);
 
 pub struct Query<K, V> {
-    answers: RwLock<FxHashMap<K, V>>,
+    /// Each with the other members of its cycle, if it is the head of one.
+    answers: RwLock<FxHashMap<K, (V, Option<Box<FxHashSet<u64>>>)>>,
     /// Fallbacks and what rests on them, each with the open question for whose duration it holds.
     provisional: Mutex<FxHashMap<(ThreadId, K), (V, Question)>>,
     computed: AtomicUsize,
@@ -87,8 +92,9 @@ impl<K: Hash + Eq + Clone, V: Clone> Query<K, V> {
         {
             return value.clone();
         }
-        let depth = OPEN.with_borrow(Vec::len);
-        let question = Question { serial: SERIALS.fetch_add(1, Ordering::Relaxed), rests_on: depth };
+        let (depth, earlier_members) = (OPEN.with_borrow(Vec::len), MEMBERS.with_borrow(Vec::len));
+        let hash = FxBuildHasher.hash_one((std::ptr::from_ref(self), &own.1));
+        let question = Question { serial: SERIALS.fetch_add(1, Ordering::Relaxed), rests_on: depth, hash };
         let fallback = fallback();
         provisional().insert(own.clone(), (fallback, question));
         OPEN.with_borrow_mut(|open| open.push(question));
@@ -96,18 +102,25 @@ impl<K: Hash + Eq + Clone, V: Clone> Query<K, V> {
         let value = with_stack(compute);
         let rests_on = OPEN.with_borrow_mut(Vec::pop).map_or(depth, |it| it.rests_on);
         if rests_on < depth {
-            let head = Question { serial: OPEN.with_borrow(|open| open[rests_on].serial), rests_on };
+            let head = Question { rests_on, ..OPEN.with_borrow(|open| open[rests_on]) };
+            MEMBERS.with_borrow_mut(|members| members.push(hash));
             rest_on(head);
             provisional().insert(own, (value.clone(), head));
             return value;
         }
         provisional().remove(&own);
-        self.answers.write().expect(UNPOISONED).entry(own.1).or_insert(value).clone()
+        let members = MEMBERS.with_borrow_mut(|members| members.split_off(earlier_members));
+        let cycle = (!members.is_empty()).then(|| Box::new(FxHashSet::from_iter(members)));
+        self.answers.write().expect(UNPOISONED).entry(own.1).or_insert((value, cycle)).0.clone()
     }
 
-    /// The answer, if it has been worked out.
-    pub fn peek(&self, key: &K) -> Option<V> {
-        self.answers.read().expect(UNPOISONED).get(key).cloned()
+    /// The answer, if it has been worked out and no open question belongs to its cycle.
+    fn peek(&self, key: &K) -> Option<V> {
+        let answers = self.answers.read().expect(UNPOISONED);
+        let (value, cycle) = answers.get(key)?;
+        let is_open =
+            |cycle: &FxHashSet<u64>| OPEN.with_borrow(|open| open.iter().any(|it| cycle.contains(&it.hash)));
+        (!cycle.as_deref().is_some_and(is_open)).then(|| value.clone())
     }
 
     /// How many answers have been worked out.
@@ -136,10 +149,11 @@ mod tests {
     }
 
     #[test]
-    fn only_the_first_question_of_a_cycle_keeps_its_answer() {
+    fn each_member_of_a_cycle_gets_the_answer_that_it_would_get_if_asked_first() {
         let query = Query::default();
         assert_eq!(steps(&query, 1), 3);
         assert_eq!([0, 1, 2].map(|at| query.peek(&at)), [None, Some(3), None]);
+        assert_eq!([0, 2, 1].map(|at| steps(&query, at)), [3, 3, 3]);
     }
 
     #[test]

@@ -30,17 +30,21 @@ struct Level {
 
 /// The first token of the first statement in `span` that Scala 3 takes for a part of the statement above, and Scala 2
 /// does not.
-pub fn ambiguous_statement(text: &str, span: Span) -> Option<Span> {
-    search(text, span, 0)
+///
+/// If the code `is_scala_2`, a statement that starts with a word does not count, since the parser reads that as Scala 2
+/// does. One that starts with an operator or a bracket still does.
+pub fn ambiguous_statement(text: &str, span: Span, is_scala_2: bool) -> Option<Span> {
+    search(text, span, is_scala_2, 0)
 }
 
-fn search(text: &str, span: Span, embedding: usize) -> Option<Span> {
+fn search(text: &str, span: Span, is_scala_2: bool, embedding: usize) -> Option<Span> {
     let margin = Some(margin_before(text, span.start));
     let mut levels = vec![Level { has_statements: true, margin, ..Level::default() }];
     let (mut bodies, mut last) = (Bodies::default(), Token::END);
     for token in scan::tokens_from(&text[..span.end], span.start) {
         if last.kind != TokenKind::End
             && levels.last_mut()?.is_ambiguous(text, &last, &token, bodies.follows(last.word))
+            && !(is_scala_2 && token.kind == TokenKind::Word)
         {
             return Some(token.span);
         }
@@ -49,7 +53,7 @@ fn search(text: &str, span: Span, embedding: usize) -> Option<Span> {
                 .push(Level { has_statements: token.word == "{" && last.word != "for", ..Level::default() }),
             TokenKind::Close if levels.len() > 1 => _ = levels.pop(),
             TokenKind::Text if embedding < MAX_EMBEDDING && token.word.contains('\n') => {
-                let inside = |code| search(text, code, embedding + 1);
+                let inside = |code| search(text, code, is_scala_2, embedding + 1);
                 if let Some(found) = scan::embedded(text, token.span).into_iter().find_map(inside) {
                     return Some(found);
                 }

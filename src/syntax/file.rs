@@ -255,15 +255,19 @@ impl File {
             let item = &self.items()[id];
             let next = self.items().get(id + 1).filter(|next| next.owner == item.owner);
             let end = next.map_or(item.span.end, |next| scan::token(self.text(), next.span.start).span.end);
-            ambiguity::ambiguous_statement(self.code.laid_out(), item.span.up_to(end))
+            ambiguity::ambiguous_statement(
+                self.code.laid_out(),
+                item.span.up_to(end),
+                self.dialect == Some(Dialect::Scala2),
+            )
         };
         let found = ids.find_map(|id| *self.of_items[id].ambiguity.get_or_init(|| search(id)));
-        found.filter(|_| self.dialect.is_none() && !self.shows_scala_3())
+        found.filter(|_| !self.shows_scala_3())
     }
 
     /// How the code at `span` is read. Where its own layout leaves that open, the rest of the file may settle it.
     pub(super) fn indentation_of(&self, span: Span) -> Indentation {
-        let is_ambiguous = || ambiguity::ambiguous_statement(self.code.laid_out(), span).is_some();
+        let is_ambiguous = || ambiguity::ambiguous_statement(self.code.laid_out(), span, false).is_some();
         let is_settled = self.is_braceless() || (is_ambiguous() && self.shows_scala_3());
         if is_settled { Indentation::Significant } else { self.outline.indentation }
     }

@@ -47,7 +47,7 @@ impl<'p> Walk<'_, 'p> {
         self.evaluate(expr, true)
     }
 
-    /// What the value of `expr` holds. One that `is_wanted` by nothing holds nothing.
+    /// What the value of `expr` holds. Unless it `is_wanted`, the value is dropped, and so holds nothing.
     pub fn evaluate(&mut self, expr: &'p Expr, is_wanted: bool) -> Held {
         if !self.spend(1) {
             return Held::foreign();

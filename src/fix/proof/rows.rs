@@ -5,6 +5,7 @@ use super::held::{Broadcasts, Held};
 use super::record::CacheCall;
 use super::walk::{Cell, Walk};
 use crate::infer::{Basis, CallSite, Resolution, Shape, Strictness, Target, Ty};
+use crate::model::details::Constructor;
 use crate::model::{Effect, Family, Idiom, Method, caches, details, trusted};
 use crate::semantic::{LocalId, SyntaxId};
 use crate::syntax::tree::{Expr, Kind};
@@ -48,7 +49,7 @@ fn in_plan(receiver: &Held, call: &Resolution, operands: &Operands, result: Fami
 }
 
 impl<'p> Walk<'_, 'p> {
-    /// There is no answer, and nothing has been evaluated, if no rule takes the row.
+    /// Returns `None`, before it evaluates anything, if no rule takes the row.
     pub fn row(
         &mut self,
         row: Method,
@@ -236,6 +237,14 @@ impl<'p> Walk<'_, 'p> {
         if call.receiver.family() == Family::Collection && !own.is_holder() && !is_kept {
             own = Held::foreign();
         }
+        // The element of a map is a pair, but `values` and `mapValues` take the value out of it.
+        let takes_whole = trusted::stays_strict(name)
+            || trusted::keeps_elements_lazily(name)
+            || matches!(row.effect, Effect::Each | Effect::Fold | Effect::Pick);
+        let element = call.receiver.element().sure();
+        if !takes_whole && own.is_holder() && (element.is_unknown() || element.shape == Shape::Tuple) {
+            own = own.widened();
+        }
         let is_followed = matches!(idiom, Idiom::Convert | Idiom::Fold)
             || !matches!(row.effect, Effect::Other | Effect::Remove | Effect::Clear | Effect::Same);
         if matches!(row.effect, Effect::Add | Effect::AddAll) {
@@ -250,6 +259,13 @@ impl<'p> Walk<'_, 'p> {
         let is_of_pairs = call.receiver.shape == Shape::Map || call.receiver.element().shape == Shape::Tuple;
         let element = match (row.effect, idiom) {
             _ if row.result == Family::Scalar => return Some(Held::foreign()),
+            // `get` gives an option on a map of Scala's, and the value itself on a list or a map of Java's.
+            _ if call.receiver.family() == Family::Collection
+                && details::looks_up(name)
+                && idiom != Idiom::Apply =>
+            {
+                return Some(receiver.join(&data).join(results).widened());
+            }
             (Effect::Fold, _) | (Effect::Other, Idiom::Fold) if site.lists().len() == 2 => {
                 return Some(data.join(results));
             }
@@ -267,7 +283,7 @@ impl<'p> Walk<'_, 'p> {
             (Effect::FlatMap, _) if site.arity() == 1 => results.element(),
             (Effect::Keep, _) if !trusted::views_keys(name) => own.join(&data.element()),
             (Effect::With, _) => own.join(&data),
-            (_, Idiom::Convert) => own,
+            (_, Idiom::Convert) => own.clone(),
             (_, Idiom::Zip | Idiom::ZipWithIndex) => own.join(&data.element()).wrapped(),
             // The elements may be lazy parts of the receiver, as those of `tails` are.
             _ => receiver.join(&data).join(results).widened(),
@@ -276,7 +292,8 @@ impl<'p> Walk<'_, 'p> {
             if trusted::forces(name) { Broadcasts::default() } else { receiver.code().with(data.code()) };
         // A further list may have an ordering, which the result keeps.
         if call.result.sure().strictness == Strictness::PerhapsLazy || site.lists().len() > 1 {
-            code = code.with(&operands.code);
+            // The function has yet to be given the elements, and may run their jobs.
+            code = code.with(&operands.code).with(&own.join(&data).join(results).all());
             // A lazy collection may take an argument by name, as `++` does.
             for argument in site.arguments().filter(|_| !trusted::takes_values(name)) {
                 code = code.with(&self.captured_by(argument));
@@ -294,7 +311,10 @@ impl<'p> Walk<'_, 'p> {
         let typed = self.typed();
         let id = typed.locals.named_by(receiver)?;
         let (local, is_new) = (typed.locals.get(id), |made: &Expr| {
-            let is_made = matches!(typed.target(made), Some(Target::Collection { .. }))
+            let is_built = |method| {
+                details::constructor(method) != Constructor::Other || Idiom::of(method) == Idiom::Empty
+            };
+            let is_made = matches!(typed.target(made), Some(Target::Collection { method, .. }) if is_built(method))
                 || matches!(made.kind, Kind::New(_));
             is_made && typed.ty(made).sure().family() == Family::Collection
         });

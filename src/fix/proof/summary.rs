@@ -122,7 +122,7 @@ impl<'p> Proof<'p> {
         self.handle_in(variable, path).map_or(Ownership::Foreign, |handle| handle.ownership)
     }
 
-    /// What happens to the broadcasts that `sites` make, and on any other that a release of `variable` may reach.
+    /// What happens to the broadcasts that `sites` make, and to any other that a release of `variable` may reach.
     /// They are to be released in the block whose statements are `scope`.
     pub fn summary(&self, sites: &[Span], variable: Option<(LocalId, &[Step])>, scope: Span) -> UseSummary {
         let mut summary = UseSummary::default();
