@@ -25,7 +25,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::syntax::with_stack;
 
 /// A table whose answers are weighed keeps those for so many bytes of source.
-const BYTES_KEPT: usize = 256 << 10;
+const BYTES_KEPT: usize = 128 << 10;
 
 const UNPOISONED: &str = "no code that can panic runs under the lock";
 
