@@ -3,7 +3,6 @@
 use crate::check::{Calls, Checker, Detail, Digest, FileId, Files};
 use crate::driver_log::Ledger;
 use crate::finding::{Diagnostic, Safety};
-
 use crate::index::Project;
 use crate::semantic::{Owner, Symbols, Term};
 use crate::source::{Source, Span};
@@ -11,18 +10,21 @@ use crate::syntax::tree::Kind;
 use crate::syntax::{self, File};
 
 /// A project whose files are in memory.
-struct Texts<'t> {
-    texts: Vec<&'t str>,
+struct Texts {
+    texts: Vec<String>,
     digests: Vec<Digest>,
 }
 
-impl<'t> Texts<'t> {
-    fn of(texts: Vec<&'t str>) -> Self {
-        Texts { digests: texts.iter().map(|text| Digest::of(text)).collect(), texts }
+impl Texts {
+    fn of(texts: Vec<&str>) -> Self {
+        Texts {
+            digests: texts.iter().map(|text| Digest::of(text)).collect(),
+            texts: texts.into_iter().map(str::to_owned).collect(),
+        }
     }
 }
 
-impl Files for Texts<'_> {
+impl Files for Texts {
     fn digests(&self) -> &[Digest] {
         &self.digests
     }

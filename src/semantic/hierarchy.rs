@@ -146,7 +146,7 @@ impl<'p> Symbols<'p> {
 
     fn find_subclasses(&self, class: Owner<'p>) -> Subclasses<'p> {
         let mut found = Subclasses::default();
-        let mut seen: FxHashSet<_> = self.ancestors(class).iter().copied().collect();
+        let mut seen: FxHashSet<_> = self.ancestors(class).iter().map(|it| it.id()).collect();
         let (mut todo, mut scanned, mut opened) = (VecDeque::from([class]), FxHashSet::default(), 0);
         while let Some(parent) = todo.pop_front() {
             let candidates = self.project.extending(parent.name());
@@ -163,7 +163,7 @@ impl<'p> Symbols<'p> {
                     let ancestors = self.ancestors(other);
                     if ancestors[1..].contains(&class) {
                         todo.push_back(other);
-                        found.added.extend(ancestors.iter().filter(|&&it| seen.insert(it)));
+                        found.added.extend(ancestors.iter().filter(|it| seen.insert(it.id())));
                     }
                 }
             }

@@ -49,9 +49,11 @@ thread_local! {
 
 static SERIALS: AtomicUsize = AtomicUsize::new(0);
 
+/// The hashes of the other members of an answer's cycle, if it is the head of one.
+type Cycle = Option<Box<FxHashSet<u64>>>;
+
 pub struct Query<K, V> {
-    /// Each with the other members of its cycle, if it is the head of one.
-    answers: RwLock<FxHashMap<K, (V, Option<Box<FxHashSet<u64>>>)>>,
+    answers: RwLock<FxHashMap<K, (V, Cycle)>>,
     /// Fallbacks and what rests on them, each with the open question for whose duration it holds.
     provisional: Mutex<FxHashMap<(ThreadId, K), (V, Question)>>,
     computed: AtomicUsize,

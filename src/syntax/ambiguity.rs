@@ -166,7 +166,7 @@ mod tests {
 
     fn found(body: &str) -> Option<String> {
         let text = format!("def f = {{\n{body}\n}}");
-        ambiguous_statement(&text, Span::new(0, text.len())).map(|span| text[span.range()].to_owned())
+        ambiguous_statement(&text, Span::new(0, text.len()), false).map(|span| text[span.range()].to_owned())
     }
 
     #[test]
