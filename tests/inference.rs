@@ -123,7 +123,14 @@ fn the_lazy_tail_of_a_pattern_is_no_leak() {
 }
 
 #[test]
-fn scala_2_does_not_settle_a_line_that_starts_with_an_operator() {
+fn scala_2_settles_a_line_that_starts_with_a_bracket_but_not_with_an_operator() {
+    let scratch = job(
+        "    rows.map { row =>\n      val sum = row + table.value.size\n        (row, sum)\n    }.count()",
+    );
+    assert_eq!(verdict(&scratch), "leak none");
+    scratch.write(CONFIG, "scala = 2\n");
+    assert_eq!(verdict(&scratch), "leak safe");
+
     let scratch = job("    val count = rows.map(_ + table.value.size).count()\n      - 1\n    count");
     scratch.write(CONFIG, "scala = 2\n");
     assert_eq!(verdict(&scratch), "leak none");

@@ -31,8 +31,8 @@ struct Level {
 /// The first token of the first statement in `span` that Scala 3 takes for a part of the statement above, and Scala 2
 /// does not.
 ///
-/// If the code `is_scala_2`, a statement that starts with a word does not count, since the parser reads that as Scala 2
-/// does. One that starts with an operator or a bracket still does.
+/// If the code `is_scala_2`, a statement that starts with a word or a round bracket does not count, since the parser
+/// reads that as Scala 2 does. One that starts with an operator or a brace still does.
 pub fn ambiguous_statement(text: &str, span: Span, is_scala_2: bool) -> Option<Span> {
     search(text, span, is_scala_2, 0)
 }
@@ -44,7 +44,7 @@ fn search(text: &str, span: Span, is_scala_2: bool, embedding: usize) -> Option<
     for token in scan::tokens_from(&text[..span.end], span.start) {
         if last.kind != TokenKind::End
             && levels.last_mut()?.is_ambiguous(text, &last, &token, bodies.follows(last.word))
-            && !(is_scala_2 && token.kind == TokenKind::Word)
+            && !(is_scala_2 && (token.kind == TokenKind::Word || token.word == "("))
         {
             return Some(token.span);
         }
